@@ -1,0 +1,1 @@
+"""Inference: a rule base and a block of cases in, figures out."""

@@ -1,0 +1,112 @@
+"""What a block's answers make of a source: whether it can fire, and its masses."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_, or_
+
+import numpy as np
+
+from evshell.engine.cases import UNANSWERED, Cases, PerCase
+from evshell.language.expressions import Constant, Expression, evaluate, variables_read
+from evshell.language.model import TOLERANCE, Source
+from evshell.language.propositions import COMPARISONS, And, Compare, Is, Or, Proposition
+from evshell.language.variables import Variable
+
+FLOAT32_TOLERANCE = 5e-7
+
+
+def anywhere(flags: PerCase) -> bool:
+    return bool(flags.any() if isinstance(flags, np.ndarray) else flags)
+
+
+def number(expression: Expression, cases: Cases) -> PerCase:
+    if isinstance(expression, Constant):
+        return expression.value
+    with np.errstate(all="ignore"):
+        return evaluate(expression, lambda variable: cases.numbers.get(variable.name, np.nan))
+
+
+def possible(premise: Proposition, cases: Cases) -> PerCase:
+    """The cases whose answers have not silenced a premise; its frames may be anything."""
+    if isinstance(premise, Is):
+        if premise.variable.kind == "frame":
+            return True
+        return cases.choices.get(premise.variable.name, UNANSWERED).within(premise.holds)
+    if isinstance(premise, Compare):
+        left, right = number(premise.left, cases), number(premise.right, cases)
+        return COMPARISONS[premise.operator](left, right)
+    if isinstance(premise, And | Or):
+        if not premise.parts:
+            return isinstance(premise, And)
+        parts = (possible(part, cases) for part in premise.parts)
+        return reduce(and_ if isinstance(premise, And) else or_, parts)
+    return True
+
+
+def numbers_needed(source: Source) -> tuple[Variable, ...]:
+    """The numbers without which a source has no masses."""
+    expressions = (source.reliability, *(claim.mass for claim in source.claims))
+    return tuple({v: None for expression in expressions for v in variables_read(expression)})
+
+
+@dataclass(frozen=True, slots=True)
+class Masses:
+    """A source's discounted masses: 0 where it is silent or its masses are not valid."""
+
+    claims: list[PerCase]
+    rest: PerCase
+    invalid: PerCase = False
+
+
+def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
+    """The masses of a source in the cases where it `fires`."""
+    stated = [number(claim.mass, cases) for claim in source.claims]
+    reliability = number(source.reliability, cases)
+    total = reduce(np.add, stated) if len(stated) > 1 else stated[0]
+    slack = FLOAT32_TOLERANCE if getattr(total, "dtype", None) == np.float32 else TOLERANCE
+    bounded = [total, reliability, *stated] if len(stated) > 1 else [total, reliability]
+    invalid: PerCase = False
+    if not all(_between(figure, 0.0, 1 + slack) for figure in bounded):
+        for variable in numbers_needed(source):
+            fires = fires & ~np.isnan(cases.numbers.get(variable.name, np.nan))
+        valid = reduce(np.logical_and, ((x >= -slack) & (x <= 1 + slack) for x in bounded))
+        invalid, fires = fires & ~valid, fires & valid
+        stated = [np.where(fires, np.maximum(mass, 0.0), 0.0)[()] for mass in stated]
+        reliability = np.where(fires, np.maximum(reliability, 0.0), 0.0)[()]
+        total = reduce(np.add, stated)
+    if isinstance(reliability, np.ndarray) or reliability != 1:
+        stated, total = [mass * reliability for mass in stated], total * reliability
+    if not _between(total, None, 1 - slack):
+        full = total >= 1 - slack
+        if len(stated) > 1:
+            stated = [mass / np.where(full, total, 1.0)[()] for mass in stated]
+        total = np.where(full, 1.0, total)[()]
+    if fires is not True:
+        total = fires * total
+    if len(stated) == 1:
+        return Masses([total], 1.0 - total, invalid)
+    return Masses([fires * mass for mass in stated], 1.0 - total, invalid)
+
+
+def _between(figure: PerCase, low: float | None, high: float) -> bool:
+    """Whether every case is in range, and so not NaN."""
+    if isinstance(figure, np.ndarray):
+        return bool(figure.max() <= high and (low is None or figure.min() >= low))
+    return bool(figure <= high and (low is None or figure >= low))
+
+
+def invalid_masses(source: Source, case: Cases) -> str:
+    """What is wrong with a source's masses in one case."""
+    stated = [float(np.ravel(number(claim.mass, case))[0]) for claim in source.claims]
+    reliability = float(np.ravel(number(source.reliability, case))[0])
+    figures = [("a mass", mass) for mass in stated] + [("its reliability", reliability)]
+    for what, figure in figures:
+        if not -TOLERANCE <= figure <= 1 + TOLERANCE:
+            fault = "is undefined" if np.isnan(figure) else f"is {figure:.10g}, not in 0..1"
+            break
+    else:
+        what, fault = "its masses", f"sum to {sum(stated):.10g}, more than 1"
+    given = case.answers(0)
+    read = ", ".join(f"{v.name} = {given[v.name]:g}" for v in numbers_needed(source))
+    place = f"{source.span}: " if source.span else ""
+    return f"{place}in {source.name}, {what} {fault}" + (f" when {read}" if read else "")

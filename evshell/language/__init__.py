@@ -1,0 +1,1 @@
+"""The rule language: text to a checked rule base, and back."""

@@ -1,0 +1,96 @@
+"""A checked, immutable rule base: what the engine and the explanations read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from evshell.language.expressions import Expression
+from evshell.language.propositions import Proposition
+from evshell.language.variables import Span, Variable
+
+Mode = Literal["ds", "bayes", "cf"]
+MODES: tuple[Mode, ...] = ("ds", "bayes", "cf")
+TOLERANCE = 1e-9  # masses that sum to within this of 1 sum to 1; scores this close tie
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One of the values in `mask` is true, believed to the degree `confidence`."""
+
+    mask: int
+    confidence: float = 1.0
+
+
+# By declared name: a float for a number, else an Answer. What is unknown has no entry.
+Answers = Mapping[str, Answer | float]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    conclusion: Proposition  # over frames
+    mass: Expression  # over numbers; a Constant if it reads none
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Source:
+    """A rule or, with the premise TRUE, a piece of evidence."""
+
+    name: str  # unique; made from its place if the author gave none
+    premise: Proposition
+    claims: tuple[Claim, ...]
+    reliability: Expression
+    because: str | None = None
+    text: str = ""  # as the author wrote it
+    span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str | None  # None for an input or number without `ask`
+    when: Proposition  # over inputs and numbers; TRUE if not given
+    cost: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str  # `disease is flu`, or a `let` name
+    column: str  # the stem of its result columns: `disease_flu`, `viral`
+    proposition: Proposition  # over frames
+    whole: Variable | None = None  # the frame, if this is one value of a frame queried whole
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    proposition: Proposition
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    mode: Mode
+    query: Query | None  # None expects the conflict
+    figures: tuple[float, ...]  # (Bel, Pl), or one figure
+    within: float
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: str
+    answers: Answers
+    expectations: tuple[Expectation, ...]
+    span: Span
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleBase:
+    title: str | None
+    variables: Mapping[str, Variable]  # in declared order
+    questions: Mapping[str, Question]  # every input and number, and each frame with `ask`
+    lets: Mapping[str, Proposition | Expression]
+    sources: tuple[Source, ...]
+    priors: Mapping[str, tuple[float, ...]]  # by frame, in the order of its values; sum 1
+    notes: tuple[Note, ...]
+    queries: tuple[Query, ...]  # never empty if there is a frame: the default is filled in
+    cases: tuple[Case, ...]
+    texts: Mapping[str, str]  # each file that was read, by its Span.file; the main one first

@@ -1,0 +1,136 @@
+"""Propositions, with `not` pushed down to the single conditions."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evshell.language.expressions import Expression, evaluate, variables_read
+from evshell.language.variables import Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Is:
+    """A frame or input has one of the values named in `mask` or, if `negated`, none of them.
+
+    Certainty factors tell `x is not a` from naming all other values, so the form is kept.
+    """
+
+    variable: Variable
+    mask: int
+    negated: bool = False
+
+    @property
+    def holds(self) -> int:
+        """The values that make it true."""
+        return self.variable.everything ^ self.mask if self.negated else self.mask
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """A comparison over numbers. With a number missing, it and its negation are both false."""
+
+    operator: str  # a key of COMPARISONS
+    left: Expression
+    right: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A comparison over two or more frames whose values are numbers."""
+
+    operator: str
+    left: Expression
+    right: Expression
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Proposition", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    parts: tuple["Proposition", ...]
+
+
+Condition = Is | Compare | Relation
+Proposition = Is | Compare | Relation | And | Or
+TRUE = And(())
+FALSE = Or(())
+
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": lambda a, b: (a < b) | (a > b),  # false for NaN, as the others are
+}
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+
+
+def all_of(parts: Iterable[Proposition]) -> Proposition:
+    flat = [inner for part in parts for inner in (part.parts if isinstance(part, And) else (part,))]
+    return flat[0] if len(flat) == 1 else And(tuple(flat))
+
+
+def any_of(parts: Iterable[Proposition]) -> Proposition:
+    flat = [inner for part in parts for inner in (part.parts if isinstance(part, Or) else (part,))]
+    return flat[0] if len(flat) == 1 else Or(tuple(flat))
+
+
+def negate(p: Proposition) -> Proposition:
+    if isinstance(p, Is):
+        return Is(p.variable, p.mask, not p.negated)
+    if isinstance(p, Compare):
+        return Compare(_OPPOSITE[p.operator], p.left, p.right)
+    if isinstance(p, Relation):
+        return Relation(p.operator, p.left, p.right, not p.negated)
+    return (Or if isinstance(p, And) else And)(tuple(map(negate, p.parts)))
+
+
+def join_input_conditions(p: Proposition) -> Proposition:
+    """Take the conditions on one input that `or` joins as one. The last step for a premise."""
+    if isinstance(p, And):
+        return all_of(map(join_input_conditions, p.parts))
+    if not isinstance(p, Or):
+        return p
+    joined: dict[Variable | int, Proposition] = {}
+    for place, part in enumerate(p.parts):
+        if isinstance(part, Is) and part.variable.kind == "input":
+            earlier = joined.get(part.variable)
+            joined[part.variable] = (
+                Is(part.variable, earlier.holds | part.holds) if isinstance(earlier, Is) else part
+            )
+        else:
+            joined[place] = join_input_conditions(part)
+    return any_of(joined.values())
+
+
+def conditions(p: Proposition) -> Iterator[Condition]:
+    if isinstance(p, And | Or):
+        for part in p.parts:
+            yield from conditions(part)
+    else:
+        yield p
+
+
+def mentioned(p: Proposition) -> tuple[Variable, ...]:
+    """The variables of a proposition, once each, in order of appearance."""
+    if isinstance(p, Is):
+        return (p.variable,)
+    if isinstance(p, And | Or):
+        return tuple({variable: None for part in p.parts for variable in mentioned(part)})
+    return tuple(dict.fromkeys((*variables_read(p.left), *variables_read(p.right))))
+
+
+def relates(relation: Relation, read: Callable[[Variable], Any]) -> Any:
+    """Where a relation holds. Values are typed as decimals, so 0.1 + 0.2 equals 0.3."""
+    with np.errstate(all="ignore"):
+        left, right = evaluate(relation.left, read), evaluate(relation.right, read)
+        left = np.where(np.isclose(left, right, rtol=1e-14, atol=1e-14), right, left)
+        return COMPARISONS[relation.operator](left, right) ^ relation.negated

@@ -1,0 +1,60 @@
+"""Frames, inputs and numbers. A set of values is an int whose bit i stands for value i."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["frame", "input", "number"]
+YES_NO = ("yes", "no")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of a file. Lines and columns count from 1; the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Variable:
+    """One declaration; two variables are equal only if they are the same object."""
+
+    name: str
+    kind: Kind
+    values: tuple[str, ...] = field(default=(), repr=False)
+    labels: tuple[str, ...] | None = field(default=None, repr=False)
+    numbers: tuple[float, ...] | None = field(default=None, repr=False)  # if all values are
+    low: float = field(default=-math.inf, repr=False)
+    high: float = field(default=math.inf, repr=False)
+    span: Span | None = field(default=None, repr=False)
+
+    @property
+    def everything(self) -> int:
+        return (1 << len(self.values)) - 1
+
+    @property
+    def yes(self) -> int | None:
+        """The index of `yes` if the values are yes and no, in any order and letter case."""
+        if len(self.values) != 2:
+            return None
+        folded = [value.casefold() for value in self.values]
+        return folded.index("yes") if sorted(folded) == ["no", "yes"] else None
+
+    def named(self, mask: int) -> tuple[str, ...]:
+        return tuple(self.values[i] for i in members(mask))
+
+
+def members(mask: int) -> Iterator[int]:
+    """The indices of a set's values, in rising order."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
