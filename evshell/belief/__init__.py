@@ -1,0 +1,1 @@
+"""Frames, mass functions and their combination."""
