@@ -1,0 +1,52 @@
+"""Reasoning with uncertain evidence: rules, exact Dempster-Shafer inference, and explanations."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evshell.errors import Error, LimitError, TotalConflict
+
+if TYPE_CHECKING:
+    from evshell.api.knowledge_base import KnowledgeBase, load, loads
+    from evshell.api.result import Result
+    from evshell.belief.combination import combine
+    from evshell.belief.frame import Frame
+    from evshell.belief.mass import Mass
+    from evshell.engine.verdict import Verdict
+
+__version__ = "0.1.0"
+__all__ = [
+    "Error",
+    "Frame",
+    "KnowledgeBase",
+    "LimitError",
+    "Mass",
+    "Result",
+    "TotalConflict",
+    "Verdict",
+    "combine",
+    "load",
+    "loads",
+]
+
+# Imported on first use, so that `evshell --help` and users of Mass alone load no parser.
+_HOMES = {
+    "Frame": "belief.frame",
+    "KnowledgeBase": "api.knowledge_base",
+    "Mass": "belief.mass",
+    "Result": "api.result",
+    "Verdict": "engine.verdict",
+    "combine": "belief.combination",
+    "load": "api.knowledge_base",
+    "loads": "api.knowledge_base",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evshell' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"evshell.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

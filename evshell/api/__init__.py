@@ -1,0 +1,1 @@
+"""What Python users call: loading a knowledge base, and reading its results."""

@@ -1,0 +1,41 @@
+"""The knowledge bases that ship with evshell, and finding a file by path or by bare name."""
+
+import os
+from pathlib import Path
+
+from evshell.errors import Error
+
+_FOLDER = Path(__file__).parent.parent / "knowledge_bases"
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.ev"))}
+
+
+def locate(name: str | os.PathLike[str]) -> Path:
+    """The user's own file if there is one, or else the bundled knowledge base of that name."""
+    if not isinstance(name, str | os.PathLike):
+        raise Error(f"a knowledge base is given by its path or name, not as {type(name).__name__}")
+    text = os.path.expanduser(name)
+    if os.path.exists(text) and not os.path.isdir(text):
+        return Path(text)
+    if path := bundled().get(text.lower()):
+        return path
+    raise Error(_not_found(text))
+
+
+def _not_found(text: str) -> str:
+    from difflib import get_close_matches
+    from glob import escape, glob
+
+    if os.path.isdir(text):
+        return f"{text} is a folder, not a knowledge base"
+    if "\n" in text:
+        return "this looks like the text of a knowledge base, not a path: use evshell.loads"
+    beside = [] if "\0" in text else glob(os.path.join(escape(os.path.dirname(text)), "*.ev"))
+    close = get_close_matches(text, [*beside, *bundled()], n=1)
+    hint = f"; did you mean `{close[0]}`?" if close else "."
+    return (
+        f"there is no file or bundled knowledge base `{text}`{hint}\n"
+        f"The bundled ones are {', '.join(bundled())}."
+    )

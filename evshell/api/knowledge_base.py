@@ -1,0 +1,57 @@
+"""Loading a knowledge base, and putting a case to it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from evshell.api.bundled import locate
+from evshell.api.options import checked_options
+from evshell.api.result import Result
+from evshell.engine.inference import Inference
+from evshell.errors import Error
+from evshell.language.answers import parse_answers
+from evshell.language.model import RuleBase
+from evshell.language.reading import read_file, read_text
+
+
+class KnowledgeBase(RuleBase):
+    """A checked, immutable set of frames, inputs and rules. Made by `load` or `loads`."""
+
+    @classmethod
+    def of(cls, rules: RuleBase) -> "KnowledgeBase":
+        return cls(**{field.name: getattr(rules, field.name) for field in fields(RuleBase)})
+
+    def infer(self, answers: Mapping[str, Any] | None = None, **options: Any) -> Result:
+        """Put one case, such as `{"fever": "yes", "cough": "dry @ 0.8", "temperature": 38.5}`.
+
+        The options are `threshold` (above which a premise fires in the certainty-factor mode),
+        `exact` (refuse rather than estimate), `seed` (of an estimate) and `progress`.
+        Raises TotalConflict if the answers and rules leave no possibility.
+        """
+        if answers is not None and not hasattr(answers, "items"):
+            raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
+        given = parse_answers(self, {} if answers is None else answers)
+        inference = Inference(self, given, checked_options(**options))
+        inference.check()
+        return Result(inference)
+
+    def __repr__(self) -> str:
+        title = f" {self.title!r}" if self.title else ""
+        frames = sum(variable.kind == "frame" for variable in self.variables.values())
+        inputs = len(self.variables) - frames
+        return (
+            f"<KnowledgeBase{title}: frames {frames}, inputs {inputs}, rules {len(self.sources)}>"
+        )
+
+
+def load(path: str | os.PathLike[str], encoding: str | None = None) -> KnowledgeBase:
+    """Read a `.ev` file, or a bundled knowledge base by its bare name."""
+    return KnowledgeBase.of(read_file(locate(path), encoding))
+
+
+def loads(text: str) -> KnowledgeBase:
+    """Read a knowledge base from its text."""
+    if not isinstance(text, str):
+        raise Error(f"loads takes text, not {type(text).__name__}; `load` reads a file")
+    return KnowledgeBase.of(read_text(text))

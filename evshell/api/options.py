@@ -1,0 +1,23 @@
+"""Options as users give them, checked."""
+
+from dataclasses import fields
+from numbers import Integral, Real
+from typing import Any
+
+from evshell.engine.options import Options
+from evshell.errors import Error
+
+
+def checked_options(**given: Any) -> Options:
+    known = [field.name for field in fields(Options)]
+    if unknown := [name for name in given if name not in known]:
+        raise Error(
+            f"there is no option `{unknown[0]}`; the options are {', '.join(known)}. "
+            'Answers go in a dictionary: infer({"fever": "yes"})'
+        )
+    threshold, seed = given.get("threshold", 0), given.get("seed", 0)
+    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+        raise Error(f"the threshold must be a number from 0 to 1, not {threshold!r}")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise Error(f"the seed must be a whole number, 0 or more, not {seed!r}")
+    return Options(**given)

@@ -1,0 +1,100 @@
+"""The result of one consultation."""
+
+from evshell.belief.frame import Frame
+from evshell.belief.mass import Mass
+from evshell.engine.inference import Inference
+from evshell.engine.report import (
+    Report,
+    each_value,
+    figures_of,
+    make_report,
+    modes_named,
+    verdict_of,
+)
+from evshell.engine.verdict import Verdict
+from evshell.errors import Error
+from evshell.language.answers import find_variable
+from evshell.language.propositions import Proposition
+from evshell.language.reading import read_proposition, read_queries
+from evshell.language.variables import Variable
+
+
+class Result:
+    """Figures are computed when first asked for. `print(result)` shows the file's queries."""
+
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
+
+    def interval(self, proposition: str) -> tuple[float, float]:
+        """Bel and Pl of a proposition such as `disease is flu`."""
+        return self.inference.bounds([self._proposition(proposition)])[0]
+
+    def intervals(self, frame: str) -> dict[str, tuple[float, float]]:
+        """Bel and Pl of each value of a frame, in declared order."""
+        found = self._frame(frame)
+        return dict(zip(found.values, self.inference.bounds(each_value(found)), strict=True))
+
+    def masses(self, frame: str) -> Mass:
+        """The combined evidence, as it bears on one frame."""
+        found = self._frame(frame)
+        return Mass.from_masks(Frame(found.values), self.inference.focal_sets(found))
+
+    def probability(self, proposition: str) -> float:
+        """The Bayesian mode's figure."""
+        return self.inference.probabilities([self._proposition(proposition)])[0]
+
+    def certainty(self, proposition: str) -> float | None:
+        """The certainty factor, or None where MYCIN's arithmetic gives none."""
+        return self.inference.certainties([self._proposition(proposition)])[0]
+
+    def verdict(self, frame: str, mode: str = "ds") -> Verdict | None:
+        """The best values of a frame and their rivals; None if the mode has no figures for it."""
+        found, (chosen, *others) = self._frame(frame), modes_named(mode)
+        if others:
+            raise Error("a verdict is for one mode: ds, bayes or cf")
+        return verdict_of(found, chosen, figures_of(self.inference, chosen, each_value(found)))
+
+    def report(self, *queries: str, mode: str = "ds") -> Report:
+        """All that `evshell query` shows, as data. With no queries, the file's own."""
+        asked = [query for text in queries for query in read_queries(self.inference.kb, text)]
+        return make_report(self.inference, asked, modes_named(mode))
+
+    @property
+    def conflict(self) -> float:
+        """The mass that fell on the empty set, before normalising."""
+        return self.inference.conflict
+
+    @property
+    def exact(self) -> bool:
+        """False if any figure read so far is an estimate."""
+        return self.inference.exact
+
+    @property
+    def error(self) -> float:
+        """A 95% bound on the error of the figures read so far; 0 if they are exact."""
+        return self.inference.error
+
+    def _proposition(self, text: str) -> Proposition:
+        return read_proposition(self.inference.kb, _text(text)).proposition
+
+    def _frame(self, name: str) -> Variable:
+        variable = find_variable(self.inference.kb, _text(name))
+        if variable.kind != "frame":
+            raise Error(f"`{variable.name}` is an input, not a frame: it has no belief of its own")
+        return variable
+
+    def __str__(self) -> str:
+        from click import unstyle
+
+        from evshell.views.report_text import report_text
+
+        return unstyle(report_text(self.report()))
+
+    def __repr__(self) -> str:
+        return f"<Result for {self.inference.kb!r}, answers {len(self.inference.answers)}>"
+
+
+def _text(given: object) -> str:
+    if not isinstance(given, str):
+        raise Error(f"a frame or proposition is given as text, not as {type(given).__name__}")
+    return given

@@ -1,0 +1,35 @@
+"""`evshell check`."""
+
+import sys
+
+import click
+
+from evshell.api.knowledge_base import load
+from evshell.cli import options as shared
+from evshell.cli.failures import complain
+from evshell.errors import Error
+from evshell.language.diagnostics import render
+from evshell.language.lint import lint
+from evshell.views.messages import diagnostic_text
+from evshell.views.terminal import printable, show
+from evshell.views.wording import counted
+
+
+@click.command("check")
+@shared.kbs_argument
+@shared.encoding_option
+def command(kb_names: tuple[str, ...], encoding: str | None) -> None:
+    """Find errors and likely mistakes in rule files. Warnings alone leave the exit status 0."""
+    status = 0
+    for name in kb_names:
+        try:
+            kb = load(name, encoding)
+            warnings = lint(kb)
+        except Error as error:
+            status = max(status, complain(error))
+            continue
+        for warning in warnings:
+            show(diagnostic_text(render(warning, kb.texts)) + "\n")
+        found = counted(len(warnings), "warning") if warnings else "no problems"
+        show(f"{printable(name)}: {counted(len(kb.sources), 'rule')}, {found}")
+    sys.exit(status)

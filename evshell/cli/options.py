@@ -1,0 +1,67 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import click
+
+from evshell.api.options import checked_options
+from evshell.engine.options import Options
+from evshell.language.answers import parse_words
+from evshell.language.model import MODES, Answers, RuleBase
+from evshell.views.progress import ProgressBar
+
+kb_argument = click.argument("kb_name", metavar="KB")
+kbs_argument = click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
+answers_argument = click.argument("words", metavar="[ANSWERS]...", nargs=-1)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, figures in full.")
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of the files read, if not UTF-8, UTF-16 or Windows-1252.",
+)
+
+
+def mode_option(default: str = "ds") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--mode",
+        type=click.Choice([*MODES, "all"], case_sensitive=False),
+        default=default,
+        show_default=True,
+        help="Dempster-Shafer, Bayes, certainty factors, or all side by side.",
+    )
+
+
+def inference_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --exact, --seed and --threshold, which the command receives as one `options`.
+
+    Its `progress` draws on standard error; `with progress_of(options):` clears it after the work.
+    """
+    defaults = Options()
+
+    @click.option("--exact", is_flag=True, help="Refuse, rather than estimate, what is too hard.")
+    @click.option("--seed", default=defaults.seed, show_default=True, help="For estimates.")
+    @click.option(
+        "--threshold",
+        default=defaults.threshold,
+        show_default=True,
+        help="The certainty factor above which a premise fires.",
+    )
+    @wraps(command)
+    def with_options(*args: Any, exact: bool, seed: int, threshold: float, **rest: Any) -> Any:
+        with ProgressBar() as bar:
+            options = checked_options(exact=exact, seed=seed, threshold=threshold, progress=bar)
+            return command(*args, options=options, **rest)
+
+    return with_options
+
+
+def progress_of(options: Options) -> ProgressBar:
+    assert isinstance(options.progress, ProgressBar)
+    return options.progress
+
+
+def answers_of(kb: RuleBase, words: Sequence[str]) -> Answers:
+    """The answers in words such as `fever=yes`."""
+    return {name: given for name, given in parse_words(kb, words).items() if given is not None}

@@ -1,0 +1,54 @@
+"""`evshell test`."""
+
+import sys
+
+import click
+
+from evshell.api.knowledge_base import load
+from evshell.cli import options as shared
+from evshell.cli.failures import complain
+from evshell.engine.expectations import Outcome, run_cases
+from evshell.engine.options import Options
+from evshell.errors import Error, TotalConflict
+from evshell.views.outcomes import failure_text, tally_text
+from evshell.views.terminal import printable, show
+from evshell.views.wording import counted
+
+
+@click.command("test")
+@shared.kbs_argument
+@shared.encoding_option
+@shared.inference_options
+def command(kb_names: tuple[str, ...], encoding: str | None, options: Options) -> None:
+    """Run the `case` blocks of rule files, and count the `expect` lines that pass."""
+    status = 0
+    everything: list[Outcome] = []
+    for name in kb_names:
+        try:
+            with shared.progress_of(options):
+                outcomes = list(run_cases(load(name, encoding), options))
+        except Error as error:
+            status = max(status, complain(error))
+            show(f"{printable(name)}: not run")
+            continue
+        failures = [outcome for outcome in outcomes if not outcome.passed]
+        for failure in failures:
+            show(failure_text(failure))
+        show(f"{printable(name)}: {_summary(outcomes, len(failures))}")
+        status = max([status, *map(_status, failures)])
+        everything += outcomes
+    show(tally_text(everything))
+    sys.exit(status)
+
+
+def _summary(outcomes: list[Outcome], failed: int) -> str:
+    if not outcomes:
+        return "no `expect` lines"
+    estimated = " (some figures are approximate)" * any(outcome.error for outcome in outcomes)
+    return f"{len(outcomes) - failed} of {counted(len(outcomes), 'expectation')} met{estimated}"
+
+
+def _status(failure: Outcome) -> int:
+    """A wrong figure or an unexpected clash is a failed test; a bad mass or a limit is more."""
+    problem = failure.problem
+    return 1 if problem is None or isinstance(problem, TotalConflict) else problem.exit_status

@@ -1,0 +1,88 @@
+"""Figures, lists and verdicts in words. The text is plain, for any view to escape its own way."""
+
+from collections.abc import Sequence
+
+from evshell.engine.report import HIGH_CONFLICT, Report
+from evshell.engine.verdict import Verdict
+from evshell.language.model import Mode
+from evshell.language.variables import Variable
+
+MODE_NAMES: dict[Mode, str] = {
+    "ds": "Dempster-Shafer",
+    "bayes": "Bayes",
+    "cf": "Certainty factors",
+}
+
+
+def decimal(figure: float) -> str:
+    return f"{figure:z.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or the first few and a count of the others."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def value_names(frame: Variable) -> dict[str, str]:
+    """Each value as people read it: a code is followed by its label."""
+    pairs = zip(frame.values, frame.labels or frame.values, strict=True)
+    return {
+        value: value if label in (value, "") else f"{value} ({label})" for value, label in pairs
+    }
+
+
+def verdict_sentence(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "none, for want of figures."
+    frame, names = verdict.frame.name, value_names(verdict.frame)
+    if verdict.nothing_known and verdict.mode == "bayes":
+        return f"all values of {frame} are equally probable."
+    if verdict.nothing_known:
+        return f"nothing is known about {frame}{', so it is undecided' * verdict.undecided}."
+    if verdict.undecided:
+        return f"{frame} is undecided: neither yes nor no has belief above 0.5."
+    best = [names[value] for value in verdict.best]
+    rivals = [names[value] for value in verdict.running]
+    if len(best) > 1:
+        lead = f"{listed(best)} are tied"
+    elif verdict.mode == "ds" and not rivals:
+        lead = f"{frame} is {best[0]}"
+    else:
+        lead = f"{best[0]} leads"
+    if rivals:
+        return f"{lead}; {listed(rivals)} {'are' if rivals[1:] else 'is'} still in the running."
+    return f"{lead}."
+
+
+def conflict_sentence(report: Report) -> str:
+    conflict = report.conflict
+    if conflict is None:
+        return "not computed in this mode."
+    figure = "over 0.999" if conflict > 0.999 else decimal(conflict)
+    if not report.exact:
+        figure += " (approximate)"
+    if conflict < HIGH_CONFLICT:
+        return figure
+    return (
+        f"{figure}, which is high. The sources largely contradict each other, "
+        "and the figures rest on the part where they agree."
+    )
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know to trust the figures: estimates, assumptions and gaps."""
+    sentences = []
+    if not report.exact:
+        sentences.append(
+            "Approximate: exact inference is out of reach here, so figures marked ~ are "
+            f"estimated by sampling, to within {report.error:.2g} (95% bound)."
+        )
+    if report.even_odds:
+        sentences.append(f"Bayes assumed even odds for {listed(report.even_odds, 8)} (no prior).")
+    return [*sentences, *report.gaps]

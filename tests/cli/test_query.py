@@ -1,0 +1,125 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import pytest
+
+import evshell
+from evshell.views.report_json import report_data
+from evshell.views.report_text import report_text
+from evshell.views.terminal import Screen
+
+RULES = """
+frame x = {a: "Alpha", b, c}
+input sign
+input other
+rule first: if sign then x is a @ 0.8
+rule second: if other then x in {b, c} @ 0.5
+note x is a: "Treat a."
+note x is b: "Treat b."
+"""
+
+
+@pytest.fixture
+def query(cli):
+    def run(rules, *args, **options):
+        Path("kb.ev").write_text(rules, encoding="utf-8")
+        return cli("query", "kb.ev", *args, **options)
+
+    return run
+
+
+def test_json_in_all_modes(query):
+    data = json.loads(query(RULES, "sign=yes", "other=y", "--mode", "all", "--json").stdout)
+    assert data["conflict"] == pytest.approx(0.4)
+    assert (data["exact"], data["verdicts"], data["notes"]) == (True, {"x": ["a"]}, ["Treat a."])
+    assert [row["query"] for row in data["results"]] == ["x is a", "x is b", "x is c"]
+    assert data["results"][0] == pytest.approx(
+        {"query": "x is a", "bel": 4 / 6, "pl": 5 / 6, "p": 5 / 9, "cf": 0.8}
+    )
+
+
+def test_for_replaces_the_queries_and_a_mode_brings_only_its_keys(query):
+    done = query(RULES, "sign=yes", "--for", "x is not a", "--mode", "cf", "--json")
+    data = json.loads(done.stdout)
+    assert data["results"] == [{"query": "x is not a", "cf": -0.8}]
+    assert data["verdicts"] == {}
+
+
+def test_table_is_ranked_and_labelled(query):
+    lines = query(RULES, "other=yes", "sign=unknown").stdout.splitlines()
+    assert [line.split()[0] for line in lines[:4]] == ["x", "b", "c", "a"]
+    assert "a (Alpha)   0.000   0.500" in lines[3]
+    assert lines[4] == "Verdict: b and c are tied; a (Alpha) is still in the running."
+
+
+@pytest.mark.parametrize(
+    ("rules", "mode", "said"),
+    [
+        ("frame x = {a, b}", "ds", "nothing is known about x"),
+        ("frame x  evidence x @ 0.5", "ds", "x is undecided"),
+        ("frame x", "bayes", "Bayes assumed even odds for x"),
+        ("frame x  evidence x @ 0.9  evidence not x @ 0.9", "ds", "0.810, which is high"),
+        ('frame x = {a, b}  evidence x is a @ 0.1  note x is a: "Go."', "ds", "Note: Go."),
+        ('frame x = {a, b, c}  evidence x is not c @ 0.6  note x != c: "Go."', "ds", "Note: Go."),
+        ("frame x frame y  rule loop: if x then y @ 0.5  if y then x @ 0.5", "cf", "none"),
+        ("input x", "all", "nothing to report"),
+    ],
+)
+def test_sentences(query, rules, mode, said):
+    assert said in query(rules, "--mode", mode).stdout
+
+
+def test_total_conflict(query):
+    done = query("frame x  evidence pro: x  evidence con: not x", "--json")
+    data = json.loads(done.stdout)
+    assert (done.exit_code, data["conflict"], sorted(data["clash"])) == (3, 1, ["con", "pro"])
+    assert "pro" in done.stderr
+
+
+def test_a_prior_that_leaves_no_world_spoils_only_bayes(query):
+    rules = "frame x = {a, b}  prior x = {a: 0, b: 1}  evidence x is a"
+    data = json.loads(query(rules, "--mode", "all", "--json").stdout)
+    assert data["results"][0] == {"query": "x is a", "bel": 1, "pl": 1, "p": None, "cf": 1}
+    assert "Bayes has no figure" in query(rules, "--mode", "all").stdout
+    assert query(rules, "--mode", "bayes").exit_code == 3
+
+
+def test_thousands_of_values(query):
+    rules = "frame x = {1..3000}  evidence x is 2500 @ 0.7"
+    lines = query(rules).stdout.splitlines()
+    assert lines[1].split()[:3] == ["2500", "0.700", "1.000"]
+    assert "2,980 more values" in lines[21]
+    assert len(query(rules, "--top", 0).stdout.splitlines()) > 3000
+
+
+def test_long_names_fit_and_are_not_cut(query):
+    name = "a very long name " * 6
+    text = query(f'frame x = {{"{name}one", "{name}two"}}', "--mode", "all").stdout
+    assert max(map(len, text.splitlines())) < 80
+    assert "one" in text and "two" in text
+
+
+@pytest.mark.parametrize("args", [[], ["--json"], ["x\x1b[2J=1"]])
+def test_control_characters_never_reach_the_terminal(query, args):
+    wipe = "\x1b[2J\x9b\x07"
+    rules = (
+        f'title "{wipe}" frame x = {{"a{wipe}", b: "{wipe}"}} evidence x != b note x != b: "{wipe}"'
+    )
+    output = query(rules, *args, color=True).output
+    assert output
+    assert not any(part in output for part in ("\x1b[2J", "\x9b", "\x07"))
+
+
+def test_colour_only_where_it_is_wanted(query):
+    assert "\x1b[" in query(RULES, color=True, env={"NO_COLOR": None, "TERM": "xterm"}).stdout
+    assert "\x1b[" not in query(RULES, color=True, env={"NO_COLOR": "1"}).stdout
+    assert "\x1b[" not in query(RULES).stdout
+
+
+def test_estimates_are_marked():
+    report = replace(evshell.loads(RULES).infer({"sign": "yes"}).report(), exact=False, error=0.004)
+    text = click.unstyle(report_text(report, Screen(200)))
+    assert "~0.800" in text and "within 0.004" in text
+    assert (report_data(report)["exact"], report_data(report)["error"]) == (False, 0.004)

@@ -1,0 +1,16 @@
+import pytest
+from click.testing import CliRunner
+
+from evshell.cli.main import main
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `evshell ARGS` in this process, in an empty folder of its own and in 80 columns."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*args, **options):
+        return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False, **options)
+
+    return run
