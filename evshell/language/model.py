@@ -6,6 +6,7 @@ from typing import Literal
 
 from evshell.language.expressions import Expression
 from evshell.language.propositions import Proposition
+from evshell.language.syntax import Program
 from evshell.language.variables import Span, Variable
 
 Mode = Literal["ds", "bayes", "cf"]
@@ -94,3 +95,4 @@ class RuleBase:
     queries: tuple[Query, ...]  # never empty if there is a frame: the default is filled in
     cases: tuple[Case, ...]
     texts: Mapping[str, str]  # each file that was read, by its Span.file; the main one first
+    program: Program | None = None  # what it was checked from, so that it can be extended

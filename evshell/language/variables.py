@@ -1,6 +1,7 @@
 """Frames, inputs and numbers. A set of values is an int whose bit i stands for value i."""
 
 import math
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -35,6 +36,8 @@ class Variable:
     low: float = field(default=-math.inf, repr=False)
     high: float = field(default=math.inf, repr=False)
     span: Span | None = field(default=None, repr=False)
+    # Each spelling of a value, filled in when `match_value` first needs it.
+    spellings: dict[object, int | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def everything(self) -> int:
@@ -58,3 +61,8 @@ def members(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+
+
+def fold(name: str) -> str:
+    """A name without regard to letter case, or to how its accents are encoded."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFKD", name).casefold()

@@ -1,0 +1,177 @@
+"""The statements that give names a meaning: `frame`, `input`, `number` and `let`."""
+
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from evshell.language import limits
+from evshell.language.answers import match_value
+from evshell.language.arithmetic import ARITHMETIC, check_depth, expression
+from evshell.language.diagnostics import listed, shown
+from evshell.language.expressions import Call, Constant, Read
+from evshell.language.logic import bounds, proposition, whole_bounds
+from evshell.language.report import Report, attempt
+from evshell.language.scope import Scope, Term, measure
+from evshell.language.syntax import Syntax, Token, literal, parts, ungrouped
+from evshell.language.tokens import as_number
+from evshell.language.variables import YES_NO, Kind, Variable
+
+_DECLARING = ("frame", "input", "number", "let")
+
+
+def declare(statements: Sequence[Syntax], report: Report) -> tuple[Scope, dict[str, Syntax]]:
+    """The scope, and the statement that declares each name."""
+    declared = _declared(statements, report)
+    variables: dict[str, Variable] = {}
+    lets: dict[str, Term] = {}
+    scope = Scope(report, variables, lets, declared)
+    values = 0
+    for name, statement in declared.items():
+        if statement.type in ("variable", "number"):
+            if variable := attempt(_variable, scope, statement):
+                variables[name] = variable
+                values += len(variable.values)
+            if values > limits.ALL_VALUES:
+                report.refuse(
+                    statement, f"more than the limit of {limits.ALL_VALUES:,} values in all"
+                )
+    bodies = {name: parts(s)[3] for name, s in declared.items() if s.type == "let"}
+    for name in _in_order_of_need(scope, bodies):
+        if (term := attempt(_let, scope, bodies[name])) is not None:
+            lets[name] = term
+    return scope, declared
+
+
+def _declared(statements: Sequence[Syntax], report: Report) -> dict[str, Syntax]:
+    declared: dict[str, Syntax] = {}
+    for statement in statements:
+        if statement.type in ("variable", "number", "let"):
+            name = parts(statement)[1]
+            if not name.text.strip():
+                report.add(name, "empty-name", "a name cannot be blank")
+            elif name.text in declared:
+                first = parts(declared[name.text])[1].span
+                report.add(
+                    name, "duplicate-name", f"{shown(name.text)} is declared twice", see=first
+                )
+            else:
+                declared[name.text] = statement
+    for statement in statements:
+        if statement.type == "broken":  # so that uses of what it declares are not blamed
+            for keyword, name in zip(parts(statement), parts(statement)[1:], strict=False):
+                if keyword.text.lower() in _DECLARING or keyword is parts(statement)[0]:
+                    declared.setdefault(name.text, statement)
+    return declared
+
+
+def _variable(scope: Scope, statement: Syntax) -> Variable:
+    keyword, name, *rest = parts(statement)
+    if statement.type == "number":
+        if len(rest) == 1:
+            return Variable(name.text, "number", span=name.span)
+        low, high = bounds(scope, rest[1])
+        return Variable(name.text, "number", low=low, high=high, span=name.span)
+    kind: Kind = "frame" if keyword.text.lower() == "frame" else "input"
+    if len(rest) == 1:
+        return Variable(name.text, kind, YES_NO, span=name.span)
+    labelled = _values(scope, rest[1])
+    values, labels = tuple(labelled), tuple(labelled.values())
+    numbers = tuple(number for value in values if (number := as_number(value)) is not None)
+    return Variable(
+        name.text,
+        kind,
+        values,
+        labels if labels != values else None,
+        numbers if len(numbers) == len(values) else None,
+        span=name.span,
+    )
+
+
+def _values(scope: Scope, collection: Syntax) -> dict[str, str]:
+    """Each value with its label, which is the value itself if none is given."""
+    values: dict[str, str] = {}
+    for item in parts(collection)[1:-1:2]:
+        for value, label in _item(scope, item):
+            if value in values:
+                scope.report.fail(item, "duplicate-value", f"{shown(value)} is listed twice")
+            values[value] = label
+            if len(values) > limits.VALUES:
+                message = f"more than the limit of {limits.VALUES:,} values"
+                scope.report.refuse(item, message, "a measurement is a `number`")
+    return values
+
+
+def _item(scope: Scope, item: Syntax) -> Iterator[tuple[str, str]]:
+    if item.type == "range":
+        low, high = whole_bounds(scope, item)
+        if max(-low, high) > 2**53:
+            scope.report.refuse(item, "this range passes the limit of 2^53 for whole numbers")
+        yield from ((text, text) for text in map(str, range(low, high + 1)))
+        return
+    value, label = parts(item)[::2] if item.type == "pair" else (item, item)
+    if label is not value and label.type not in ("STRING", "NAME"):
+        hint = "probabilities go in a `prior` statement"
+        scope.report.fail(label, "label", "a value's label is text in double quotes", hint)
+    text = literal(value) or ""
+    if not text.strip():
+        scope.report.fail(value, "empty-name", "a value cannot be blank")
+    yield text, text if label is value else label.text
+
+
+def _in_order_of_need(scope: Scope, bodies: dict[str, Syntax]) -> list[str]:
+    needs = {
+        name: [used for used in _names_used(scope, body) if used in bodies]
+        for name, body in bodies.items()
+    }
+    while True:
+        try:
+            return [name for name in TopologicalSorter(needs).static_order() if name in needs]
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            message = f"{shown(cycle[0])} is defined in terms of itself"
+            hint = f"each of these needs the next: {listed(cycle)}" if len(cycle) > 2 else None
+            scope.report.add(bodies[cycle[0]], "let-cycle", message, hint)
+            for name in cycle[1:]:
+                del needs[name]
+
+
+def _names_used(scope: Scope, body: Syntax) -> Iterator[str | None]:
+    """Values are left out: `let flu = disease is flu` is no cycle."""
+    waiting = [body]
+    while waiting:
+        item = waiting.pop()
+        children = parts(item)
+        if isinstance(item, Token):
+            if item.type in ("NAME", "STRING") and item.written.lower() not in ("and", "or", "not"):
+                yield scope.find(item.text)
+        elif item.type == "call":
+            waiting.append(children[2])
+        elif not _names_values(scope, item):
+            waiting += children
+
+
+def _names_values(scope: Scope, syntax: Syntax) -> bool:
+    if syntax.type not in ("comparison", "membership"):
+        return False
+    first, last = (scope.variable(ungrouped(parts(syntax)[end])) for end in (0, -1))
+    if first is None:
+        return last is not None and match_value(last, parts(syntax)[0].text) is not None
+    return bool(first.values) and (syntax.type == "membership" or first.numbers is None)
+
+
+def _let(scope: Scope, body: Syntax) -> Term:
+    term = expression(scope, body) if _is_numeric(scope, body) else proposition(scope, body)
+    size, depth = measure(term)
+    check_depth(scope, body, depth)
+    if size > limits.LET_SIZE:
+        message = f"written out, this `let` passes the limit of {limits.LET_SIZE:,} terms"
+        scope.report.refuse(body, message)
+    return term
+
+
+def _is_numeric(scope: Scope, body: Syntax) -> bool:
+    body = ungrouped(body)
+    if variable := scope.variable(body):
+        return variable.kind == "number" or variable.numbers is not None
+    if body.type in ("NAME", "STRING"):
+        return isinstance(scope.lets.get(scope.find(body.text) or ""), Constant | Read | Call)
+    return body.type in ARITHMETIC

@@ -1,0 +1,143 @@
+"""Tokens to syntax trees, with lark. After an error, parsing resumes at the next statement."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, UnexpectedToken
+from lark.lexer import Lexer
+from lark.parsers.lalr_analysis import Shift
+
+from evshell.language import limits
+from evshell.language.model import MODES
+from evshell.language.report import Abandoned, Report
+from evshell.language.slips import describe_slip, opens_statement
+from evshell.language.syntax import File, Node, Syntax, Token
+from evshell.language.tokens import RESERVED, STATEMENTS, tokenize
+
+_END = "$END"
+
+
+class _NoLexer(Lexer):
+    """Tokens are fed by hand, so lark need not build a lexer."""
+
+    def __init__(self, configuration: Any) -> None:
+        pass
+
+    def lex(self, *arguments: Any) -> Any:
+        return iter(())
+
+
+@cache
+def _grammar() -> tuple[Any, dict[str, str]]:
+    """The parser, and the terminal of each keyword and symbol."""
+    text = (files("evshell") / "grammars" / "evshell.lark").read_text(encoding="utf-8")
+    lark = Lark(
+        text,
+        parser="lalr",
+        lexer=_NoLexer,
+        start=["statement", "terms"],
+        tree_class=Node,
+        keep_all_tokens=True,
+        maybe_placeholders=False,
+    )
+    return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
+
+
+def parse_statements(file: File, report: Report, start: int = 0) -> list[Syntax]:
+    """A statement with a syntax error becomes a `broken` node that holds its tokens."""
+    parser, statements = _Parser(file, report, start), []
+    while parser.tokens[parser.place].type != "END":
+        first = parser.place
+        try:
+            statements.append(parser.parse("statement"))
+        except Abandoned:
+            parser.skip_statement(first)
+            statements.append(Node("broken", [*parser.tokens[first : parser.place]]))
+    return statements
+
+
+def parse_terms(file: File, report: Report) -> Syntax:
+    """Propositions between commas."""
+    return _Parser(file, report, 0).parse("terms")
+
+
+class _Parser:
+    def __init__(self, file: File, report: Report, start: int) -> None:
+        self.lark, self.terminals = _grammar()
+        self.report = report
+        self.tokens = list(tokenize(file, start))
+        self.place = 0
+
+    def parse(self, goal: str) -> Syntax:
+        state = self.lark.parse_interactive(start=goal).parser_state
+        table, stack, first = state.parse_conf.states, state.state_stack, self.place
+        try:
+            while True:
+                token = self.tokens[self.place]
+                terminal = self._terminal(token, table[stack[-1]], goal)
+                if terminal == _END:
+                    end = Token(_END, "", token.file, token.start, token.start)
+                    tree: Syntax = state.feed_token(end, True)
+                    return tree
+                state.feed_token(Token(terminal, token.text, token.file, token.start, token.end))
+                self.place += 1
+                if len(stack) > limits.OPEN_SYMBOLS:
+                    self.report.refuse(token, f"nested deeper than the limit of {limits.DEPTH}")
+        except UnexpectedToken:
+            names = {name: text for text, name in self.terminals.items()}
+            expected = {names.get(t, t) for t in table[stack[-1]] if _fits(t, state)}
+            at, message, hint = describe_slip(self.tokens, first, self.place, expected)
+            self.report.fail(at, "syntax", message, hint)
+
+    def _terminal(self, token: Token, accepted: dict[str, Any], goal: str) -> str:
+        if token.type == "SYMBOL":
+            return self.terminals.get(token.text, "SYMBOL")
+        if token.type != "NAME":
+            return _END if token.type == "END" else token.type
+        word = token.text.lower()
+        keyword = self.terminals.get(word)
+        if keyword is None:
+            return "MODE" if "MODE" in accepted and word in MODES and self._is_mode() else "NAME"
+        if keyword in accepted:
+            return keyword
+        if "NAME" in accepted:
+            return "NAME" if word not in RESERVED or self._is_listed() else keyword
+        return _END if word in STATEMENTS and goal == "statement" else keyword
+
+    def _is_mode(self) -> bool:
+        """Whether a proposition follows, which tells `expect cf x` from `expect cf is high`."""
+        ahead = self.tokens[self.place + 1 : self.place + 3]
+        words = [token.written.lower() for token in ahead]
+        if ahead[0].type == "SYMBOL":
+            return words[0] in ("(", "-")
+        return words[0] not in RESERVED or (words[0] == "not" and words[1] != "in")
+
+    def _is_listed(self) -> bool:
+        """Whether this word is a whole item of a set, as in `{in, out}`."""
+        before, after = self.tokens[self.place - 1], self.tokens[self.place + 1]
+        return before.written in ("{", ",") and after.written in (",", "}", ":")
+
+    def skip_statement(self, first: int) -> None:
+        # The word before the error may have begun a statement, and been taken for a name.
+        self.place = max(first + 1, self.place - 1)
+        while self.tokens[self.place].type != "END" and not opens_statement(
+            self.tokens, self.place
+        ):
+            self.place += 1
+
+
+def _fits(terminal: str, state: Any) -> bool:
+    """Whether a terminal can really come next: an LALR state alone lists too many."""
+    if not terminal.isupper():
+        return False
+    table, stack = state.parse_conf.states, list(state.state_stack)
+    while terminal in table[stack[-1]]:
+        action, rule = table[stack[-1]][terminal]
+        if action is Shift:
+            return True
+        del stack[len(stack) - len(rule.expansion) :]
+        stack.append(table[stack[-1]][rule.origin.name][1])
+        if stack[-1] == state.parse_conf.end_state:
+            return True
+    return False

@@ -1,0 +1,71 @@
+"""What to report, and what to call it on screen and in a result column."""
+
+import re
+import zlib
+from collections.abc import Iterable
+
+from evshell.language.model import Query
+from evshell.language.propositions import Is
+from evshell.language.roles import over_frames
+from evshell.language.scope import Scope
+from evshell.language.syntax import Syntax, ungrouped
+from evshell.language.tokens import is_name
+from evshell.language.variables import Variable
+from evshell.language.writing import quote, write_condition, write_proposition
+
+_ORDERINGS = ("<", "<=", ">", ">=")
+_SPELLED = {"<=": "le", ">=": "ge", "!=": "ne", "<": "lt", ">": "gt", "=": "eq", "*": "times"}
+_COLUMN_BYTES = 160  # file names stop at 255
+
+
+def queries(scope: Scope, syntax: Syntax) -> list[Query]:
+    """A frame's name stands for each of its values."""
+    variable = scope.variable(ungrouped(syntax))
+    if variable and variable.kind == "frame":
+        return each_value(variable)
+    return [single_query(scope, syntax)]
+
+
+def each_value(frame: Variable) -> list[Query]:
+    return [_of_value(Is(frame, 1 << index), frame) for index in range(len(frame.values))]
+
+
+def _of_value(p: Is, whole: Variable | None = None) -> Query:
+    value = p.variable.values[p.mask.bit_length() - 1]
+    return Query(write_condition(p), column_name(f"{p.variable.name} {value}"), p, whole)
+
+
+def single_query(scope: Scope, syntax: Syntax) -> Query:
+    syntax = ungrouped(syntax)
+    p = over_frames(scope, syntax, "a query")
+    if syntax.type in ("NAME", "STRING") and (name := scope.find(syntax.text)) in scope.lets:
+        return Query(quote(name), column_name(name), p)
+    words = [token.text for token in syntax.tokens()]
+    # `arrival <= 2` and `not viral` say more than the lists of values that they stand for.
+    one_value = isinstance(p, Is) and p.mask.bit_count() == 1 and not p.negated
+    if any(w in _ORDERINGS or (not one_value and w in scope.lets) for w in words):
+        text = syntax.text
+    elif isinstance(p, Is) and one_value:
+        return _of_value(p)
+    else:
+        text = write_proposition(p)
+    return Query(text, column_name(re.sub(" (is|in) ", " ", text)), p)
+
+
+def distinct(found: Iterable[Query]) -> tuple[Query, ...]:
+    """Each query once. A value named alone gives way to its whole frame, which keeps its order."""
+    found = list(found)
+    in_whole = {query.text for query in found if query.whole}
+    return tuple({q.text: q for q in found if q.whole or q.text not in in_whole}.values())
+
+
+def column_name(text: str) -> str:
+    """A name that is safe as a column and as a file's."""
+    if not text.replace(" ", "_").isidentifier():
+        text = re.sub(r"[<>!]=|[<>=*]", lambda match: f" {_SPELLED[match[0]]} ", text)
+        text = "".join(c if c in "-+." or is_name("a" + c) else " " for c in text)
+    name = "_".join(text.split()).lstrip("-+.") or "query"
+    data = name.encode()
+    if len(data) > _COLUMN_BYTES:
+        return f"{data[:_COLUMN_BYTES].decode(errors='ignore')}_{zlib.crc32(data):08x}"
+    return name

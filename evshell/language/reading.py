@@ -1,0 +1,141 @@
+"""Files and texts to rule bases and queries."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from evshell import files
+from evshell.errors import Error, LimitError
+from evshell.language import limits
+from evshell.language.checking import check
+from evshell.language.diagnostics import shown
+from evshell.language.model import Query, RuleBase
+from evshell.language.parsing import parse_statements, parse_terms
+from evshell.language.queries import distinct, queries, single_query
+from evshell.language.report import Abandoned, Report, each
+from evshell.language.scope import Scope
+from evshell.language.syntax import File, Program, Syntax, Token, parts
+
+T = TypeVar("T")
+_QUERY = "<query>"
+
+
+def read_file(path: files.AnyPath, encoding: str | None = None) -> RuleBase:
+    text = files.read_text(path, encoding, limits.FILE_BYTES)
+    real = os.path.realpath(path)
+    start = Program(Path(path).parent, encoding, paths=frozenset({real}))
+    return _Reader(start).read(text, os.fspath(path), (real,))
+
+
+def read_text(text: str, file: str = "<text>", folder: files.AnyPath | None = None) -> RuleBase:
+    """Includes are found in `folder`, or else in the working folder."""
+    return _Reader(Program(Path(folder or ""))).read(text, file)
+
+
+def extend(kb: RuleBase, text: str, file: str = "<typed>") -> RuleBase:
+    """A new rule base with more statements. Texts given under one `file` follow one another."""
+    if kb.program is None:
+        raise Error("only a knowledge base that was read from text can be extended")
+    return _Reader(kb.program).read(text, file)
+
+
+def read_queries(kb: RuleBase, text: str) -> tuple[Query, ...]:
+    """As after `query`: a frame's name stands for each of its values."""
+    groups = _read_terms(kb, text, queries, several=True)
+    return distinct(query for group in groups for query in group)
+
+
+def read_proposition(kb: RuleBase, text: str) -> Query:
+    return _read_terms(kb, text, single_query, several=False)[0]
+
+
+def _read_terms(
+    kb: RuleBase, text: str, read: Callable[[Scope, Syntax], T], several: bool
+) -> list[T]:
+    text = _tidy(text, _QUERY)
+    report = Report({_QUERY: text})
+    scope = Scope(report, kb.variables, kb.lets)
+    try:
+        if text in kb.variables or text in kb.lets:  # a name by itself needs no quotes
+            return [read(scope, Token("STRING", text, File(_QUERY, text), 0, len(text)))]
+        terms = parts(parse_terms(File(_QUERY, text), report))
+        if len(terms) > 1 and not several:
+            report.fail(terms[1], "syntax", "expected one proposition", "join with `and` or `or`")
+        return each(partial(read, scope), terms[::2])
+    except Abandoned:
+        report.finish()
+        raise
+
+
+def _tidy(text: str, file: str) -> str:
+    if not isinstance(text, str):
+        raise Error(f"expected text in the rule language, not {type(text).__name__}")
+    if len(text) > limits.FILE_BYTES:
+        raise LimitError(f"{file} is larger than the limit of {limits.FILE_BYTES >> 20} MB")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+class _Reader:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.paths = set(program.paths)
+        self.report = Report(program.texts)
+        self.complete = True
+
+    def read(self, text: str, file: str, open_paths: tuple[str, ...] = ()) -> RuleBase:
+        new = tuple(self._statements(text, file, self.program.folder, open_paths))
+        if not self.complete:  # every name from a missing file would be blamed
+            self.report.finish()
+        program = replace(
+            self.program,
+            statements=self.program.statements + new,
+            texts=self.report.texts,
+            paths=frozenset(self.paths),
+        )
+        return check(program, self.report)
+
+    def _statements(
+        self, text: str, name: str, folder: Path, open_paths: tuple[str, ...]
+    ) -> Iterator[Syntax]:
+        earlier = self.report.texts.get(name, "")
+        earlier += "\n" if earlier and not earlier.endswith("\n") else ""
+        file = File(name, earlier + _tidy(text, name))
+        self.report.texts[name] = file.text
+        for statement in parse_statements(file, self.report, len(earlier)):
+            if statement.type == "include":
+                yield from self._include(parts(statement)[1], folder, open_paths)
+            else:
+                yield statement
+
+    def _include(self, at: Syntax, folder: Path, open_paths: tuple[str, ...]) -> Iterator[Syntax]:
+        path = folder / at.text
+        if path.suffix.lower() != ".ev" or not at.text.isprintable():
+            self.report.add(at, "include", f"{shown(at.text)} is not the name of an .ev file")
+            self.complete = False
+            return
+        real = os.path.realpath(path)
+        if real in open_paths:
+            message = f"{shown(at.text)} includes itself, directly or through other files"
+            self.report.add(at, "include-cycle", message, "move what both need to a third file")
+        elif real not in self.paths:
+            if len(open_paths) > limits.INCLUDE_DEPTH:
+                self.report.refuse(at, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
+            self.paths.add(real)
+            yield from self._statements(
+                self._load(at, path), str(path), path.parent, (*open_paths, real)
+            )
+
+    def _load(self, at: Syntax, path: Path) -> str:
+        try:
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise Error(f"cannot read {path}: it is not a file")
+            return files.read_text(path, self.program.encoding, limits.FILE_BYTES)
+        except LimitError as error:
+            self.report.refuse(at, str(error))
+        except Error as error:
+            self.report.add(at, "include", str(error))
+            self.complete = False
+            return ""

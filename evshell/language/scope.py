@@ -1,0 +1,93 @@
+"""What the names in a text stand for."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from evshell.language import limits
+from evshell.language.diagnostics import did_you_mean, listed, shown
+from evshell.language.expressions import Call, Expression
+from evshell.language.propositions import And, Compare, Or, Proposition, Relation
+from evshell.language.report import Abandoned, Report
+from evshell.language.syntax import Syntax
+from evshell.language.variables import Variable, fold
+from evshell.language.writing import quote
+
+Term = Proposition | Expression
+
+
+class Scope:
+    def __init__(
+        self,
+        report: Report,
+        variables: Mapping[str, Variable],
+        lets: Mapping[str, Term],
+        declared: Iterable[str] = (),
+    ) -> None:
+        """A name in `declared` that has no meaning is one whose declaration had an error."""
+        self.report, self.variables, self.lets = report, variables, lets
+        self._declared = dict.fromkeys(declared)
+        self._sizes: dict[str, int] = {}
+        self._expanded = 0
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
+        for name in {**self._declared, **self.variables, **self.lets}:
+            folded.setdefault(fold(name), []).append(name)
+        return folded
+
+    def find(self, name: str) -> str | None:
+        """The declared spelling of a name."""
+        if name in self.variables or name in self.lets or name in self._declared:
+            return name
+        matches = self._folded.get(fold(name), ())
+        return matches[0] if len(matches) == 1 else None
+
+    def variable(self, syntax: Syntax) -> Variable | None:
+        """The variable, if this is just the name of one."""
+        name = self.find(syntax.text) if syntax.type in ("NAME", "STRING") else None
+        return None if name is None else self.variables.get(name)
+
+    def resolve(self, syntax: Syntax) -> Variable | Term:
+        name = self.find(syntax.text)
+        if name is None:
+            message = f"{shown(syntax.text)} is not declared"
+            self.report.fail(syntax, "unknown-name", message, self._hint(syntax.text))
+        if name in self.variables:
+            return self.variables[name]
+        if name not in self.lets:
+            raise Abandoned
+        if name not in self._sizes:
+            self._sizes[name] = measure(self.lets[name])[0]
+        self._expanded += self._sizes[name] - 1
+        if self._expanded > limits.ALL_LET_SIZES:
+            message = f"written out, the lets pass the limit of {limits.ALL_LET_SIZES:,} terms"
+            self.report.refuse(syntax, message)
+        return self.lets[name]
+
+    def _hint(self, name: str) -> str:
+        if matches := self._folded.get(fold(name)):
+            return f"it could be any of {listed(matches)}"
+        for variable in self.variables.values():
+            if name in variable.values:
+                return f"did you mean {shown(f'{quote(variable.name)} is {quote(name)}')}?"
+        names = (names[0] for names in self._folded.values())
+        return did_you_mean(name, names) or "declare it with `frame`, `input`, `number` or `let`"
+
+
+def measure(term: Term) -> tuple[int, int]:
+    """Its size and its depth."""
+    size = depth = 0
+    level: list[Term] = [term]
+    while level:
+        size, depth = size + len(level), depth + 1
+        below: list[Term] = []
+        for item in level:
+            if isinstance(item, (And, Or)):
+                below += item.parts
+            elif isinstance(item, Call):
+                below += item.arguments
+            elif isinstance(item, (Compare, Relation)):
+                below += (item.left, item.right)
+        level = below
+    return size, depth

@@ -1,0 +1,66 @@
+"""Text to words, numbers, strings and symbols."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from evshell.language.syntax import File, Token
+
+STATEMENTS = (
+    *("frame", "input", "number", "let", "rule", "if", "evidence"),
+    *("prior", "note", "query", "case", "title", "include"),
+)
+RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "in"})
+KEYWORDS = RESERVED | {
+    *STATEMENTS,
+    *("ask", "when", "cost", "reliability", "because", "given", "expect", "within"),
+}
+
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_NUMBER = r"(?:[0-9]++(?:\.(?!\.)[0-9]*+)?+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+_LETTER = r"(?:\w|[^\s\x00-\x7f])"  # generous, since `\w` lacks combining marks; see `is_name`
+# A string may run over lines, but only to a quote that looks like a closing one. Otherwise one
+# missing quote would turn the rest of the file inside out.
+_LONG_STRING = r'"(?:(?:[^"\\\n]|\\.)*+\n){1,40}+(?:[^"\\\n]|\\.)*+(?<!\s)"(?!\S)'
+_TOKEN = re.compile(
+    rf"""(?:\s++|\#.*+)*+(?:
+      (?P<NUMBER>{_NUMBER})(?!\w)
+    | (?P<NAME>{_LETTER}++)
+    | (?P<SYMBOL>\.\.|[<>!]=|==|=>|=<|<>|->|&&|\|\||//|\*\*|[^"])
+    | (?P<STRING>{STRING}|{_LONG_STRING})
+    | (?P<UNCLOSED>".*+)
+    | (?P<END>\Z))""",
+    re.VERBOSE,
+)
+_SIGNED_NUMBER = re.compile(rf"[-+]?{_NUMBER}")
+_ESCAPE = re.compile(r'\\(["\\nt]|u\{[0-9a-fA-F]{1,5}\}|u\{10[0-9a-fA-F]{4}\})|\n\s*')
+_ESCAPED = {'"': '"', "\\": "\\", "n": "\n", "t": "\t", None: " "}
+
+
+def tokenize(file: File, start: int = 0) -> Iterator[Token]:
+    """Never fails: what belongs to no token has a type that the grammar does not know."""
+    for match in _TOKEN.finditer(file.text, start):
+        kind = match.lastgroup or "END"
+        text = match[kind]
+        if kind == "STRING":
+            text = unquote(text)
+        elif kind == "NAME" and not is_name(text):
+            kind = "MALFORMED"
+        yield Token(kind, text, file, match.start(match.lastindex or 0), match.end())
+        if kind == "END":
+            return
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() or (text[:1] + re.sub("[\u200c\u200d]", "", text[1:])).isidentifier()
+
+
+def unquote(string: str) -> str:
+    return _ESCAPE.sub(lambda m: _ESCAPED.get(m[1]) or chr(int(m[1][2:-1], 16)), string[1:-1])
+
+
+def as_number(text: str) -> float | None:
+    """The value of a finite decimal number; stricter than `float`, which takes `inf` and `1_0`."""
+    if _SIGNED_NUMBER.fullmatch(text) and math.isfinite(value := float(text)):
+        return value
+    return None

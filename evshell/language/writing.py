@@ -1,0 +1,107 @@
+"""The model back to text that reads as the same thing."""
+
+from evshell.language.diagnostics import is_harmless
+from evshell.language.expressions import Call, Constant, Expression, Read
+from evshell.language.model import MODES, Answer, Claim, Source
+from evshell.language.propositions import TRUE, And, Compare, Is, Or, Proposition, Relation
+from evshell.language.tokens import KEYWORDS, as_number, is_name
+from evshell.language.variables import Variable
+
+_SPECIAL = KEYWORDS | {*MODES, "conflict"}
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
+
+
+def quote(name: str) -> str:
+    """A name or value, in quotes unless it is safe without them in every position."""
+    return name if is_name(name) and name.lower() not in _SPECIAL else quote_text(name)
+
+
+def quote_value(value: str) -> str:
+    """As `quote`, but a number stays bare. For values only."""
+    return value if as_number(value) is not None else quote(value)
+
+
+def quote_text(text: str) -> str:
+    escaped = (_ESCAPES.get(c) or (c if is_harmless(c) else f"\\u{{{ord(c):x}}}") for c in text)
+    return f'"{"".join(escaped)}"'
+
+
+def write_number(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def write_expression(e: Expression, binding: int = 0) -> str:
+    """In brackets if it binds less tightly than `binding`."""
+    if isinstance(e, Constant):
+        return write_number(e.value)
+    if isinstance(e, Read):
+        return quote(e.variable.name)
+    if e.function == "negative":
+        return "-" + write_expression(e.arguments[0], 3)
+    if e.function not in _BINDING:
+        return f"{e.function}({', '.join(map(write_expression, e.arguments))})"
+    text = _write_arithmetic(e)
+    return f"({text})" if _BINDING[e.function] < binding else text
+
+
+def _write_arithmetic(e: Call) -> str:
+    (left, right), own = e.arguments, _BINDING[e.function]
+    return f"{write_expression(left, own)} {e.function} {write_expression(right, own + 1)}"
+
+
+def write_proposition(p: Proposition) -> str:
+    if isinstance(p, Is):
+        if p.variable.yes is not None and p.mask == 1 << p.variable.yes:
+            return ("not " if p.negated else "") + quote(p.variable.name)
+        return write_condition(p)
+    if isinstance(p, Compare | Relation):
+        text = f"{write_expression(p.left)} {p.operator} {write_expression(p.right)}"
+        return f"not ({text})" if isinstance(p, Relation) and p.negated else text
+    if not p.parts:
+        return "0 = 0" if isinstance(p, And) else "0 = 1"
+    if isinstance(p, Or):
+        return " or ".join(map(write_proposition, p.parts))
+    return " and ".join(
+        f"({write_proposition(part)})" if isinstance(part, Or) else write_proposition(part)
+        for part in p.parts
+    )
+
+
+def write_condition(p: Is) -> str:
+    """With its values spelled out, even for a yes/no variable."""
+    name, values = quote(p.variable.name), [quote_value(v) for v in p.variable.named(p.mask)]
+    if not values:  # there is no empty set to write
+        return write_condition(Is(p.variable, p.variable.everything, not p.negated))
+    if len(values) == 1:
+        return f"{name} is {'not ' if p.negated else ''}{values[0]}"
+    return f"{name} {'not ' if p.negated else ''}in {{{', '.join(values)}}}"
+
+
+def write_answer(variable: Variable, answer: Answer | float | None) -> str:
+    """What follows the `=`."""
+    if answer is None:
+        return "?" if any(value.lower() == "unknown" for value in variable.values) else "unknown"
+    if not isinstance(answer, Answer):
+        return write_number(answer)
+    text = " | ".join(map(quote_value, variable.named(answer.mask)))
+    return text if answer.confidence == 1 else f"{text} @ {write_number(answer.confidence)}"
+
+
+def write_claim(claim: Claim) -> str:
+    text = write_proposition(claim.conclusion)
+    return text if claim.mass == Constant(1) else f"{text} @ {write_expression(claim.mass)}"
+
+
+def write_source(source: Source) -> str:
+    name = quote(source.name)
+    if source.premise == TRUE:
+        words = [f"evidence {name}:"]
+    else:
+        words = [f"rule {name}: if {write_proposition(source.premise)} then"]
+    words.append(", ".join(map(write_claim, source.claims)))
+    if source.reliability != Constant(1):
+        words.append(f"reliability {write_expression(source.reliability)}")
+    if source.because is not None:
+        words.append(f"because {quote_text(source.because)}")
+    return " ".join(words)
