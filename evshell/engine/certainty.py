@@ -188,7 +188,7 @@ class Chaining:
     def _weigh(self, frame: Variable) -> Weights:
         weights = np.zeros((factors.height(frame), self.cases.count))
         for gift in self.gifts(frame):
-            weights[factors.rows(gift.mask)] += gift.weight
+            factors.add(weights, gift.mask, gift.weight)
         missing = np.isnan(weights).any(axis=0)
         if missing.any():
             weights[:, missing] = np.nan

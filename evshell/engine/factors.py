@@ -52,6 +52,12 @@ def rows(mask: int) -> Any:
     return np.unpackbits(packed, bitorder="little").nonzero()[0]
 
 
+def add(weights: Weights, mask: int, weight: PerCase) -> None:
+    # A row at a time is in place; picking many at once copies them, which pays only if short.
+    for row in members(mask) if weights.shape[1] > 256 else (rows(mask),):
+        weights[row] += weight
+
+
 def score(p: Proposition, cases: Cases, weights: Mapping[Variable, Weights]) -> PerCase:
     """The weight of a premise or query."""
     if isinstance(p, Is):
@@ -71,8 +77,11 @@ def score(p: Proposition, cases: Cases, weights: Mapping[Variable, Weights]) -> 
 
 
 def _answered(p: Is, answer: Choices) -> PerCase:
-    sign = 1.0 * answer.within(p.holds) - answer.within(p.variable.everything ^ p.holds)
-    return weight(sign * answer.confidence)
+    holds = p.holds
+    signs = [(not given & ~holds) - (not given & holds) for given in answer.sets]
+    if isinstance(answer.confidence, np.ndarray) or isinstance(answer.codes, int):
+        return weight(np.array(signs, float)[answer.codes] * answer.confidence)
+    return weight(np.array(signs, float) * answer.confidence).take(answer.codes)
 
 
 def _best(frame: Variable, mask: int, weights: Weights) -> PerCase:

@@ -55,6 +55,9 @@ class Author:
             return self.number_condition(name)
         values = self.model.frames.get(name) or self.model.inputs[name]
         if values[0].isdigit() and self.chance(0.4):
+            if self.chance(0.3):
+                low, high = sorted(self.some(values, 2, 2))
+                return Comparison((low, name, high), (self.pick(["<", "<="]), "<="))
             sign = self.pick(["<", "<=", ">", ">="])
             bound = self.pick(values[1:] if sign in ("<", ">=") else values[:-1])
             return Comparison((name, bound), (sign,))
@@ -85,7 +88,7 @@ class Author:
             parts = (self.proposition(among, depth - 1) for _ in range(self.pick([2, 2, 3])))
             p = Join(self.pick(["and", "or"]), tuple(parts))
         else:
-            numeric = [v for v in variables if self.model.frames.get(v, "a")[0].isdigit()]
+            numeric = sorted({v for v in variables if self.model.frames.get(v, "a")[0].isdigit()})
             related = len(numeric) > 1 and self.chance(0.15)
             p = self.relation(numeric) if related else self.condition(self.pick(variables))
         return self.name_sometimes(Not(p) if self.chance(0.15) else p)

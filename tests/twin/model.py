@@ -131,8 +131,10 @@ class Model:
                 return self._push_not(part, not negative)
             case In():
                 return replace(p, negative=p.negative != negative)
+            case Comparison() if len(names(p)) == 1 and not names(p) <= self.numbers.keys():
+                return self._push_not(self._short_for_in(p), negative)
             case Comparison((left, right), (sign,)):
-                return self._short_for_in(Test(left, sign, right, negative))
+                return Test(left, sign, right, negative)
             case Comparison(terms, signs):
                 links = (Comparison(terms[i : i + 2], (sign,)) for i, sign in enumerate(signs))
                 return self._push_not(Join("and", tuple(links)), negative)
@@ -142,13 +144,13 @@ class Model:
             parts += part.parts if isinstance(part, Join) and part.word == word else [part]
         return Join(word, tuple(parts))
 
-    def _short_for_in(self, test):
-        name, *others = test.names
-        if others or name in self.numbers:
-            return test
+    def _short_for_in(self, p):
+        """A comparison of one frame or input with constants, as the values that pass it."""
+        (name,) = names(p)
+        links = zip(p.terms, p.operators, p.terms[1:], strict=False)
+        tests = [Test(*link, False) for link in links]
         values = self.frames.get(name) or self.inputs[name]
-        named = tuple(v for v in values if test.holds({name: v}) != test.negative)
-        return In(name, named, test.negative)
+        return In(name, tuple(v for v in values if all(t.holds({name: v}) for t in tests)))
 
     def _join_inputs(self, p):
         if not isinstance(p, Join):
