@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral, Rational
 from typing import Any
 
 import numpy as np
@@ -182,7 +182,7 @@ def _as_text(variable: Variable, value: Any) -> str:
         if variable.kind == "number" and isinstance(value, np.floating):
             value = float(value)
         return "" if str(value).lower() == "nan" else str(value)
-    if isinstance(value, Real) and abs(value) < 1e300:
+    if isinstance(value, Rational) and abs(value.numerator) < 10**300:
         return repr(float(value))
     raise Error(f"{shown(variable.name)} cannot be answered with this {type(value).__name__}")
 

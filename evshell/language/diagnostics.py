@@ -23,6 +23,13 @@ class Diagnostic:
     related: Span | None = None  # the other place, for a duplicate or a clash
 
 
+def warning(
+    code: str, span: Span | None, message: str, hint: str | None = None, see: Span | None = None
+) -> Diagnostic:
+    """A part of a model that was built by hand has no span."""
+    return Diagnostic("warning", code, span or Span("<model>", 1, 1, 1, 1), message, hint, see)
+
+
 class InvalidKnowledgeBase(Error):
     """Every independent error in a text. `texts` holds the files that they point into."""
 

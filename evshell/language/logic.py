@@ -103,16 +103,13 @@ def _naming(scope: Scope, left: Syntax, right: Syntax) -> Proposition | None:
     """`left = right` where one side names a value; None where it is an equation."""
     variable = scope.variable(left)
     if variable is None and left.type in ("NAME", "STRING"):
-        name = scope.find(left.text)
-        if name is None and (other := scope.variable(right)):
-            if match_value(other, left.text) is not None:
-                return _naming(scope, right, left)
-        if name is None or name not in scope.lets:
-            scope.resolve(left)  # fails, without blaming the value too
-        elif not isinstance(scope.lets[name], Constant | Read | Call):
-            if right.text.lower() in ("yes", "no"):
-                named = _named(scope, left)
-                return named if right.text.lower() == "yes" else negate(named)
+        name, other = scope.find(left.text), scope.variable(right)
+        if name is None and other and match_value(other, left.text) is not None:
+            return _naming(scope, right, left)
+        is_number = isinstance(scope.resolve(left), Constant | Read | Call)
+        if not is_number and right.text.lower() in ("yes", "no"):
+            named = _named(scope, left)
+            return named if right.text.lower() == "yes" else negate(named)
     if variable is None or not variable.values:
         return None
     text = literal(right)

@@ -38,7 +38,8 @@ def _of_value(p: Is, whole: Variable | None = None) -> Query:
 def single_query(scope: Scope, syntax: Syntax) -> Query:
     syntax = ungrouped(syntax)
     p = over_frames(scope, syntax, "a query")
-    if syntax.type in ("NAME", "STRING") and (name := scope.find(syntax.text)) in scope.lets:
+    name = scope.find(syntax.text) if syntax.type in ("NAME", "STRING") else None
+    if name and name in scope.lets:
         return Query(quote(name), column_name(name), p)
     words = [token.text for token in syntax.tokens()]
     # `arrival <= 2` and `not viral` say more than the lists of values that they stand for.

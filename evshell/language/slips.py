@@ -148,7 +148,7 @@ def _word_hint(token: Token, last: Token, expected: set[str]) -> str | None:
         return guess
     if "then" in expected:
         return "put `then` between the premise and the conclusion"
-    if last.type == "NAME" and token.file.text[last.end : token.start] == " ":
-        if last.text.lower() not in KEYWORDS:
-            return f'a name with a space in it needs quotes: "{last.text} {token.text}"'
+    after_name = last.type == "NAME" and last.text.lower() not in KEYWORDS
+    if after_name and token.file.text[last.end : token.start] == " ":
+        return f'a name with a space in it needs quotes: "{last.text} {token.text}"'
     return None

@@ -20,11 +20,10 @@ _ONE = Constant(1.0)
 def sources(scope: Scope, statements: Sequence[Syntax]) -> tuple[Source, ...]:
     labels = [_label(statement) for statement in statements]
     taken = unique_labels(scope, [label for label in labels if label], "rule or evidence")
-    for name, span in taken.items():
-        if name.lower().startswith(("answer:", "prior:")):
-            label = next(label for label in labels if label and label.span == span)
+    for written in filter(None, labels):
+        if written.text.lower().startswith(("answer:", "prior:")):
             message = "names that start with `answer:` or `prior:` are kept for answers and priors"
-            scope.report.add(label, "reserved-name", message)
+            scope.report.add(written, "reserved-name", message)
     found, main, counts = [], next(iter(scope.report.texts)), dict[str, int]()
     for statement, label in zip(statements, labels, strict=True):
         whole = statement.whole()
