@@ -9,6 +9,7 @@ from evshell.errors import Error, LimitError
 
 AnyPath = str | os.PathLike[str]
 MAX_BYTES = 1 << 30
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
@@ -35,7 +36,9 @@ def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES
 def _decode(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The first encoding that fits: scoring for tidiness rejects `°C?` and garbles valid UTF-8.
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    best = min(fits, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     return None if best is None else str(best)
 
 

@@ -36,6 +36,7 @@ def check(program: Program, report: Report) -> RuleBase:
     }
     rules = sources(scope, of_type["source"])
     asked = [term for statement in of_type["query"] for term in parts(parts(statement)[1])[::2]]
+    asked = list({term.written: term for term in asked}.values())
     wanted = distinct(q for group in _passing(partial(queries, scope), asked) for q in group)
     unique_labels(scope, [parts(statement)[1] for statement in of_type["case"]], "case")
     kb = RuleBase(

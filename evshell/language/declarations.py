@@ -13,9 +13,7 @@ from evshell.language.report import Report, attempt
 from evshell.language.scope import Scope, Term, measure
 from evshell.language.syntax import Syntax, Token, literal, parts, ungrouped
 from evshell.language.tokens import as_number
-from evshell.language.variables import YES_NO, Kind, Variable
-
-_DECLARING = ("frame", "input", "number", "let")
+from evshell.language.variables import YES_NO, Kind, Variable, fold
 
 
 def declare(statements: Sequence[Syntax], report: Report) -> tuple[Scope, dict[str, Syntax]]:
@@ -24,6 +22,7 @@ def declare(statements: Sequence[Syntax], report: Report) -> tuple[Scope, dict[s
     variables: dict[str, Variable] = {}
     lets: dict[str, Term] = {}
     scope = Scope(report, variables, lets, declared)
+    scope.excused = {fold(t.text) for s in statements if s.type == "broken" for t in s.tokens()}
     values = 0
     for name, statement in declared.items():
         if statement.type in ("variable", "number"):
@@ -55,11 +54,6 @@ def _declared(statements: Sequence[Syntax], report: Report) -> dict[str, Syntax]
                 )
             else:
                 declared[name.text] = statement
-    for statement in statements:
-        if statement.type == "broken":  # so that uses of what it declares are not blamed
-            for keyword, name in zip(parts(statement), parts(statement)[1:], strict=False):
-                if keyword.text.lower() in _DECLARING or keyword is parts(statement)[0]:
-                    declared.setdefault(name.text, statement)
     return declared
 
 

@@ -47,7 +47,8 @@ def proposition(scope: Scope, syntax: Syntax, depth: int = 0) -> Proposition:
         return negate(proposition(scope, children[1], depth + 1))
     if kind in ARITHMETIC:
         expression(scope, syntax, depth)
-        hint = "compare it with something; decimals take a point, as in 0.8"
+        before = syntax.whole().file.text[: syntax.whole().start]
+        hint = "decimals take a point, as in 0.8" if before.endswith(",") else None
         scope.report.fail(syntax, "not-a-proposition", "expected a proposition, not a number", hint)
     join = any_of if kind == "term" else all_of
     return join(each(partial(proposition, scope, depth=depth + 1), children[::2]))

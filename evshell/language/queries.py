@@ -11,7 +11,7 @@ from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, ungrouped
 from evshell.language.tokens import is_name
 from evshell.language.variables import Variable
-from evshell.language.writing import quote, write_condition, write_proposition
+from evshell.language.writing import quote, quote_value, write_proposition
 
 _ORDERINGS = ("<", "<=", ">", ">=")
 _SPELLED = {"<=": "le", ">=": "ge", "!=": "ne", "<": "lt", ">": "gt", "=": "eq", "*": "times"}
@@ -27,12 +27,13 @@ def queries(scope: Scope, syntax: Syntax) -> list[Query]:
 
 
 def each_value(frame: Variable) -> list[Query]:
-    return [_of_value(Is(frame, 1 << index), frame) for index in range(len(frame.values))]
+    return [_of_value(frame, index, whole=True) for index in range(len(frame.values))]
 
 
-def _of_value(p: Is, whole: Variable | None = None) -> Query:
-    value = p.variable.values[p.mask.bit_length() - 1]
-    return Query(write_condition(p), column_name(f"{p.variable.name} {value}"), p, whole)
+def _of_value(frame: Variable, index: int, whole: bool = False) -> Query:
+    value = frame.values[index]
+    text, column = f"{quote(frame.name)} is {quote_value(value)}", f"{frame.name} {value}"
+    return Query(text, column_name(column), Is(frame, 1 << index), frame if whole else None)
 
 
 def single_query(scope: Scope, syntax: Syntax) -> Query:
@@ -47,7 +48,7 @@ def single_query(scope: Scope, syntax: Syntax) -> Query:
     if any(w in _ORDERINGS or (not one_value and w in scope.lets) for w in words):
         text = syntax.text
     elif isinstance(p, Is) and one_value:
-        return _of_value(p)
+        return _of_value(p.variable, p.mask.bit_length() - 1)
     else:
         text = write_proposition(p)
     return Query(text, column_name(re.sub(" (is|in) ", " ", text)), p)

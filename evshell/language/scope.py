@@ -25,6 +25,7 @@ class Scope:
     ) -> None:
         """A name in `declared` that has no meaning is one whose declaration had an error."""
         self.report, self.variables, self.lets = report, variables, lets
+        self.excused: set[str] = set()  # words that a statement with a syntax error may declare
         self._declared = dict.fromkeys(declared)
         self._sizes: dict[str, int] = {}
         self._expanded = 0
@@ -50,12 +51,12 @@ class Scope:
 
     def resolve(self, syntax: Syntax) -> Variable | Term:
         name = self.find(syntax.text)
-        if name is None:
+        if name is None and fold(syntax.text) not in self.excused:
             message = f"{shown(syntax.text)} is not declared"
             self.report.fail(syntax, "unknown-name", message, self._hint(syntax.text))
-        if name in self.variables:
+        if name is not None and name in self.variables:
             return self.variables[name]
-        if name not in self.lets:
+        if name is None or name not in self.lets:
             raise Abandoned
         if name not in self._sizes:
             self._sizes[name] = measure(self.lets[name])[0]

@@ -107,7 +107,7 @@ def _wanted(expected: set[str]) -> str:
     if "frame" in expected:
         return "a statement, such as `frame`, `input` or `if`"
     if "(" in expected and "NAME" in expected:
-        return "a condition" if "not" in expected and "MODE" in expected else "a name or a number"
+        return "a name, a value or a number"
     if kinds := [words for kind, words in _KINDS.items() if kind in expected]:
         return "a value" if "-" in expected and len(kinds) > 1 else kinds[0]
     closers = [word for word in _CLOSERS if word in expected]
@@ -128,7 +128,7 @@ def _hint(tokens: list[Token], place: int, expected: set[str]) -> str | None:
         if joined and joined.end() >= token.end:
             return f'a name with {shown(word)} in it needs quotes: "{joined[0]}"'
     if word in RESERVED and "NAME" in expected:
-        return f'{shown(token.text)} is a keyword; as a name it needs quotes: "{token.text}"'
+        return f'{shown(token.text)} is a keyword; if you mean a name, quote it: "{token.text}"'
     if word == "," and "then" in expected:
         return "join conditions with `and` or `or`"
     if word in _INSTEAD:
