@@ -1,9 +1,11 @@
 """The knowledge bases that ship with evshell, and finding a file by path or by bare name."""
 
 import os
+from glob import escape, glob
 from pathlib import Path
 
 from evshell.errors import Error
+from evshell.language.diagnostics import suggest
 
 _FOLDER = Path(__file__).parent.parent / "knowledge_bases"
 
@@ -25,16 +27,13 @@ def locate(name: str | os.PathLike[str]) -> Path:
 
 
 def _not_found(text: str) -> str:
-    from difflib import get_close_matches
-    from glob import escape, glob
-
     if os.path.isdir(text):
         return f"{text} is a folder, not a knowledge base"
     if "\n" in text:
         return "this looks like the text of a knowledge base, not a path: use evshell.loads"
     beside = [] if "\0" in text else glob(os.path.join(escape(os.path.dirname(text)), "*.ev"))
-    close = get_close_matches(text, [*beside, *bundled()], n=1)
-    hint = f"; did you mean `{close[0]}`?" if close else "."
+    close = suggest(text, [*beside, *bundled()])
+    hint = f"; did you mean `{close}`?" if close else "."
     return (
         f"there is no file or bundled knowledge base `{text}`{hint}\n"
         f"The bundled ones are {', '.join(bundled())}."

@@ -10,6 +10,7 @@ import click
 from evshell import __version__
 from evshell.api.bundled import bundled
 from evshell.cli.failures import failures_reported
+from evshell.language.diagnostics import suggest
 
 # Name: (the module whose `command` it runs, its line in --help). Only the one in use is imported.
 COMMANDS = {
@@ -63,15 +64,13 @@ class _Commands(click.Group):
 
 
 def _refuse_mistyped_command(ctx: click.Context, word: str) -> None:
-    from difflib import get_close_matches
-
     if word.startswith("-") or os.path.isfile(word) or word.lower() in bundled():
         return
     if word == "help":
         ctx.fail("No such command 'help'. Did you mean '--help'?")
-    close = get_close_matches(word.lower(), [*COMMANDS, *bundled()], n=1, cutoff=0.7)
-    if close and close[0] in COMMANDS and not word.endswith(".ev"):
-        ctx.fail(f"No such command {word!r}. Did you mean {close[0]!r}?")
+    close = suggest(word, [*COMMANDS, *bundled()])
+    if close in COMMANDS and not word.endswith(".ev"):
+        ctx.fail(f"No such command {word!r}. Did you mean {close!r}?")
 
 
 @click.group(

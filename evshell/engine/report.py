@@ -30,6 +30,7 @@ class Report:
     verdicts: Mapping[str, Mapping[Mode, Verdict | None]]  # by the name of a frame queried whole
     notes: tuple[str, ...]
     conflict: float | None  # None if only other modes were asked for and it is out of reach
+    total_conflict: bool  # only certainty factors are reported in spite of it
     even_odds: tuple[str, ...]  # the frames that Bayes gave a uniform prior
     gaps: tuple[str, ...]  # sentences on why some figures are None
     exact: bool
@@ -77,7 +78,7 @@ def make_report(
         except TotalConflict as clash:
             gaps.append(f"Bayes has no figure here. {clash}")
     if "cf" in modes:
-        gaps += inference.without_certainty
+        gaps += (f"No certainty factor: {reason}" for reason in inference.without_certainty)
     conflict = inference.conflict if "ds" in modes else inference.conflict_if_cheap
     return Report(
         title=kb.title,
@@ -92,6 +93,7 @@ def make_report(
         },
         notes=tuple(dict.fromkeys(note.text for note in kb.notes if first.calls_for(note))),
         conflict=conflict,
+        total_conflict=conflict == 1 and _is_total(inference),
         even_odds=inference.even_odds if "bayes" in found else (),
         gaps=tuple(gaps),
         exact=inference.exact,
@@ -141,6 +143,14 @@ class _Findings:
                 return True
         figure = self.figure(note.proposition)
         return figure is not None and figure[0] > 0.5 + TOLERANCE
+
+
+def _is_total(inference: Inference) -> bool:
+    try:
+        inference.check()
+    except TotalConflict:
+        return True
+    return False
 
 
 def _whole_frames(queries: Sequence[Query]) -> list[Variable]:

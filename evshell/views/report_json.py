@@ -30,6 +30,7 @@ def report_data(report: Report) -> dict[str, Any]:
             frame: {mode: _verdict_data(v) if v else None for mode, v in by_mode.items()}
             for frame, by_mode in report.verdicts.items()
         },
+        "total_conflict": report.total_conflict,
         "even_odds": list(report.even_odds),
         "gaps": list(report.gaps),
     }

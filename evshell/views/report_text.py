@@ -53,7 +53,8 @@ def report_text(report: Report, screen: Screen | None = None, top: int = TOP) ->
 def plan_text(report: Report, screen: Screen) -> str:
     """The routes that the engine chose, and why."""
     steps = report.plans or ("Nothing needed planning.",)
-    return "\n".join(["Plan:", *(screen.wrap(step, "  ", "    ") for step in steps)])
+    lines = (screen.wrap(step, "    " if step[:1] == " " else "  ", "      ") for step in steps)
+    return "\n".join(["Plan:", *lines])
 
 
 def _tables(report: Report, top: int) -> Iterator[_Table]:

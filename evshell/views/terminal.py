@@ -5,7 +5,6 @@ Views return text styled by `click.style`, and pass whatever a user wrote throug
 """
 
 import os
-import re
 import shutil
 import sys
 import textwrap
@@ -13,8 +12,7 @@ from dataclasses import dataclass
 
 import click
 
-# Control characters, line separators, and the marks that reorder the text around them.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from evshell.language.diagnostics import printable as printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +36,6 @@ class Screen:
             subsequent_indent=indent if hanging is None else hanging,
             break_on_hyphens=False,
         )
-
-
-def printable(text: str) -> str:
-    """One line of text, with control characters spelt out as escapes."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def printable_lines(text: str) -> str:

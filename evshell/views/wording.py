@@ -12,6 +12,11 @@ MODE_NAMES: dict[Mode, str] = {
     "bayes": "Bayes",
     "cf": "Certainty factors",
 }
+_SOLE_BEST: dict[Mode, str] = {
+    "ds": "the evidence points to {}; nothing else is in the running",
+    "bayes": "the most probable value is {}",
+    "cf": "the value with the highest factor is {}",
+}
 
 
 def decimal(figure: float) -> str:
@@ -51,10 +56,10 @@ def verdict_sentence(verdict: Verdict | None) -> str:
     rivals = [names[value] for value in verdict.running]
     if len(best) > 1:
         lead = f"{listed(best)} are tied"
-    elif verdict.mode == "ds" and not rivals:
-        lead = f"{frame} is {best[0]}"
-    else:
+    elif rivals:
         lead = f"{best[0]} leads"
+    else:
+        lead = _SOLE_BEST[verdict.mode].format(best[0])
     if rivals:
         return f"{lead}; {listed(rivals)} {'are' if rivals[1:] else 'is'} still in the running."
     return f"{lead}."
@@ -64,7 +69,11 @@ def conflict_sentence(report: Report) -> str:
     conflict = report.conflict
     if conflict is None:
         return "not computed in this mode."
-    figure = "over 0.999" if conflict > 0.999 else decimal(conflict)
+    if report.total_conflict:
+        return "total. These rules and answers cannot all be right; `--mode ds` names the clash."
+    figure = decimal(conflict)
+    if conflict > 0.999:  # never shown as 1, which would be total
+        figure = "almost 1" if conflict > 0.999999 else f"{conflict:.6g}"
     if not report.exact:
         figure += " (approximate)"
     if conflict < HIGH_CONFLICT:

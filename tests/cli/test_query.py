@@ -64,6 +64,8 @@ def test_table_is_ranked_and_labelled(query):
         ('frame x = {a, b}  evidence x is a @ 0.1  note x is a: "Go."', "ds", "Note: Go."),
         ('frame x = {a, b, c}  evidence x is not c @ 0.6  note x != c: "Go."', "ds", "Note: Go."),
         ("frame x frame y  rule loop: if x then y @ 0.5  if y then x @ 0.5", "cf", "none"),
+        ("frame x  evidence x  evidence not x", "cf", "Conflict: total"),
+        ("frame x  evidence x @ 0.9999999  evidence not x", "ds", "Conflict: almost 1"),
         ("input x", "all", "nothing to report"),
     ],
 )
