@@ -100,7 +100,8 @@ def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return _parse_pairs(kb, (_split_word(kb, " ".join(group)) for group in groups))
+    joined = (" ".join(group) for group in groups)
+    return _parse_pairs(kb, (_split_word(kb, word.removesuffix(",")) for word in joined))
 
 
 def _continues(group: list[str], word: str) -> bool:
@@ -132,9 +133,17 @@ def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
         before = masked[starts[-1] : match.start()].rstrip()
         named = match_names(_unquoted(text[match.start(1) : match.end(1)]), kb.variables)
         if "=" in before and (named or not before.endswith(("=", "|"))):
-            starts.append(match.start())
+            starts.append(_name_start(kb, masked, starts[-1], match))
     words = (text[a:b].strip(", \t\r\n") for a, b in zip(starts, [*starts[1:], None], strict=True))
     return _parse_pairs(kb, (_split_word(kb, word) for word in words if word))
+
+
+def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) -> int:
+    """After a comma, a name with spaces needs no quotes."""
+    after_comma = line.rfind(",", previous, match.start()) + 1
+    if after_comma and match_names(line[after_comma : match.end(1)].strip(), kb.variables):
+        return after_comma
+    return match.start()
 
 
 def _parse_pairs(kb: RuleBase, pairs: Iterable[tuple[str, Any]]) -> dict[str, Given]:
@@ -182,7 +191,7 @@ def _as_text(variable: Variable, value: Any) -> str:
         if variable.kind == "number" and isinstance(value, np.floating):
             value = float(value)
         return "" if str(value).lower() == "nan" else str(value)
-    if isinstance(value, Rational) and abs(value.numerator) < 10**300:
+    if isinstance(value, Rational) and abs(int(value.numerator)) < 10**300:
         return repr(float(value))
     raise Error(f"{shown(variable.name)} cannot be answered with this {type(value).__name__}")
 

@@ -120,7 +120,7 @@ def _unspoken_values(kb: RuleBase) -> Iterator[Diagnostic]:
 def _shape(p: Proposition) -> Hashable:
     """Equal for propositions that differ only in order or wording."""
     if isinstance(p, And | Or):
-        return type(p), frozenset(map(_shape, p.parts))
+        return isinstance(p, And), frozenset(map(_shape, p.parts))
     return (p.variable, p.holds) if isinstance(p, Is) else p
 
 

@@ -24,7 +24,7 @@ from evshell.language.propositions import (
     relates,
 )
 from evshell.language.report import each
-from evshell.language.scope import Scope
+from evshell.language.scope import Scope, measure
 from evshell.language.syntax import Syntax, literal, parts, ungrouped
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, quote_value
@@ -163,9 +163,9 @@ def _membership(scope: Scope, syntax: Syntax, depth: int) -> Proposition:
             mask |= bits
         return Is(variable, mask)
     term = expression(scope, subject, depth)
+    scope.count_copies(syntax, measure(term)[0] * len(items))
 
     def matches(item: Syntax) -> Proposition:
-        expression(scope, subject, depth)  # each copy counts towards the limit on lets
         if item is collection:
             low, high = bounds(scope, item)
             return _chain(

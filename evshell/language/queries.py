@@ -9,7 +9,7 @@ from evshell.language.propositions import Is
 from evshell.language.roles import over_frames
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, ungrouped
-from evshell.language.tokens import is_name
+from evshell.language.tokens import RESERVED, is_name
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, quote_value, write_proposition
 
@@ -26,13 +26,20 @@ def queries(scope: Scope, syntax: Syntax) -> list[Query]:
     return [single_query(scope, syntax)]
 
 
+def _plain(name: str) -> str:
+    return quote(name, RESERVED)
+
+
 def each_value(frame: Variable) -> list[Query]:
     return [_of_value(frame, index, whole=True) for index in range(len(frame.values))]
 
 
 def _of_value(frame: Variable, index: int, whole: bool = False) -> Query:
     value = frame.values[index]
-    text, column = f"{quote(frame.name)} is {quote_value(value)}", f"{frame.name} {value}"
+    text, column = (
+        f"{_plain(frame.name)} is {quote_value(value, RESERVED)}",
+        f"{frame.name} {value}",
+    )
     return Query(text, column_name(column), Is(frame, 1 << index), frame if whole else None)
 
 
@@ -41,7 +48,7 @@ def single_query(scope: Scope, syntax: Syntax) -> Query:
     p = over_frames(scope, syntax, "a query")
     name = scope.find(syntax.text) if syntax.type in ("NAME", "STRING") else None
     if name and name in scope.lets:
-        return Query(quote(name), column_name(name), p)
+        return Query(_plain(name), column_name(name), p)
     words = [token.text for token in syntax.tokens()]
     # `arrival <= 2` and `not viral` say more than the lists of values that they stand for.
     one_value = isinstance(p, Is) and p.mask.bit_count() == 1 and not p.negated
@@ -66,7 +73,7 @@ def column_name(text: str) -> str:
     if not text.replace(" ", "_").isidentifier():
         text = re.sub(r"[<>!]=|[<>=*]", lambda match: f" {_SPELLED[match[0]]} ", text)
         text = "".join(c if c in "-+." or is_name("a" + c) else " " for c in text)
-    name = "_".join(text.split()).lstrip("-+.") or "query"
+    name = "_".join(text.lstrip("-+. ").split()) or "query"
     data = name.encode()
     if len(data) > _COLUMN_BYTES:
         return f"{data[:_COLUMN_BYTES].decode(errors='ignore')}_{zlib.crc32(data):08x}"

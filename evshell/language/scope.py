@@ -60,11 +60,15 @@ class Scope:
             raise Abandoned
         if name not in self._sizes:
             self._sizes[name] = measure(self.lets[name])[0]
-        self._expanded += self._sizes[name] - 1
-        if self._expanded > limits.ALL_LET_SIZES:
-            message = f"written out, the lets pass the limit of {limits.ALL_LET_SIZES:,} terms"
-            self.report.refuse(syntax, message)
+        self.count_copies(syntax, self._sizes[name] - 1)
         return self.lets[name]
+
+    def count_copies(self, at: Syntax, terms: int) -> None:
+        """Bound the growth from short text that stands for much."""
+        self._expanded += terms
+        if self._expanded > limits.ALL_LET_SIZES:
+            limit = f"{limits.ALL_LET_SIZES:,}"
+            self.report.refuse(at, f"written out in full, this passes the limit of {limit} terms")
 
     def _hint(self, name: str) -> str:
         if matches := self._folded.get(fold(name)):

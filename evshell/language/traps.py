@@ -39,9 +39,10 @@ def cause_to_sign(kb: RuleBase) -> Iterator[Diagnostic]:
                     holds = c.holds if isinstance(c, Is) else 0
                     harmless[variable] = harmless.get(variable, holds) & holds
     signs = {v for v, mask in harmless.items() if mask and v.name in kb.questions} - in_premises
+    queried = {v for query in kb.queries for v in mentioned(query.proposition)} if signs else ()
     for source in kb.sources if signs else ():
         frames = (v for v in mentioned(source.premise) if v.kind == "frame")
-        cause = next((v for v in frames if v.name not in kb.questions), None)
+        cause = next((v for v in frames if v in queried or v.name not in kb.questions), None)
         concluded = (v for claim in source.claims for v in mentioned(claim.conclusion))
         if cause and (sign := next((v for v in concluded if v in signs), None)):
             signs.remove(sign)

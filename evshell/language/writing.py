@@ -12,14 +12,14 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
 
 
-def quote(name: str) -> str:
-    """A name or value, in quotes unless it is safe without them in every position."""
-    return name if is_name(name) and name.lower() not in _SPECIAL else quote_text(name)
+def quote(name: str, keywords: frozenset[str] = _SPECIAL) -> str:
+    """A name or value, in quotes unless it is an identifier and none of the `keywords`."""
+    return name if is_name(name) and name.lower() not in keywords else quote_text(name)
 
 
-def quote_value(value: str) -> str:
+def quote_value(value: str, keywords: frozenset[str] = _SPECIAL) -> str:
     """As `quote`, but a number stays bare. For values only."""
-    return value if as_number(value) is not None else quote(value)
+    return value if as_number(value) is not None else quote(value, keywords)
 
 
 def quote_text(text: str) -> str:
