@@ -23,8 +23,8 @@ _SYNONYMS = {
     **dict.fromkeys(("yes", "y", "true", "x", 1.0), ("yes", "true")),
     **dict.fromkeys(("no", "n", "false", 0.0), ("no", "false")),
 }
-_STRING = re.compile(STRING)
-_NAMED = re.compile(rf"\s*({STRING}|[^=]*?)\s*=(.*)", re.DOTALL)
+_STRING = re.compile(rf"(?<!\\){STRING}")
+_NAMED = re.compile(rf"\s*+({STRING}|[^=]*+)\s*+=(.*)", re.DOTALL)
 _NEXT_NAME = re.compile(rf'(?<![^\s,])({STRING}|[^\s,="<>!|@]++)\s*+=')
 
 
@@ -117,11 +117,12 @@ def _split_word(kb: RuleBase, word: str) -> tuple[str, str]:
     if not match or not match[1]:
         example = f"{quote(word)}=yes" if match_names(word, kb.variables) else "fever=yes"
         raise Error(f"an answer is written NAME=VALUE, such as {shown(example)}: {shown(word)}")
-    if not match_names(match[1], kb.variables):
+    written = match[1].rstrip()
+    if not match_names(written, kb.variables):
         for name in kb.variables:  # the name itself may hold `=`
             if word.startswith(name + "="):
                 return name, word[len(name) + 1 :]
-    return _unquoted(match[1]), match[2]
+    return _unquoted(written), match[2]
 
 
 def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
