@@ -1,0 +1,191 @@
+"""Putting a block's answers into the sources, which leaves pieces of evidence over frames.
+
+Doubt about an input becomes a switch: a hidden frame, on with the answer's confidence, that
+every condition on that input needs. Rules that share the answer then share its doubt.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from math import prod
+from operator import and_, or_
+
+import numpy as np
+
+from evshell.engine.cases import Cases, Choices, PerCase
+from evshell.engine.pieces import Piece, conjuncts, piece, switch
+from evshell.engine.premises import anywhere, masses, numbers_needed, possible
+from evshell.language.model import RuleBase, Source
+from evshell.language.propositions import (
+    TRUE,
+    And,
+    Compare,
+    Is,
+    Or,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    mentioned,
+)
+from evshell.language.variables import Variable
+
+
+def answer_name(variable: str) -> str:
+    return f"answer:{variable}"
+
+
+@dataclass
+class Grounding:
+    pieces: list[Piece] = field(default_factory=list)
+    invalid: dict[Source, PerCase] = field(default_factory=dict)  # where its masses are bad
+    # A switch that one piece alone needs is folded into that piece's weights. By the switch's
+    # name: the piece's name, and its weights with the switch on.
+    folded: dict[str, tuple[str, tuple[PerCase, ...]]] = field(default_factory=dict)
+    shares: dict[str, PerCase] = field(default_factory=dict)  # by piece: its switches' product
+
+
+class Grounder:
+    """Grounds one block. Variants of a case extend it, to keep a handle on more things."""
+
+    def __init__(self, kb: RuleBase, cases: Cases) -> None:
+        self.kb, self.cases = kb, cases
+        self.grounding = Grounding()
+        self.switches: dict[str, tuple[Is, PerCase]] = {}
+        self.doubts: dict[str, PerCase] = {
+            name: column.confidence
+            for name, column in cases.choices.items()
+            if anywhere(column.confidence < 1) and kb.variables[name].kind == "input"
+        }
+
+    def ground(self) -> Grounding:
+        for source in self.kb.sources:
+            self.add_source(source)
+        for name, column in self.cases.choices.items():
+            if (frame := self.kb.variables[name]).kind == "frame":
+                self.add_answer(frame, column)
+        if self.switches:
+            self._add_switches()
+        return self.grounding
+
+    def add_source(self, source: Source) -> None:
+        fires = True if source.premise is TRUE else possible(source.premise, self.cases)
+        if not isinstance(fires, np.ndarray) and not fires:
+            return
+        found = masses(source, self.cases, fires)
+        if anywhere(found.invalid):
+            self.grounding.invalid[source] = found.invalid
+        premise = self.residue(source.premise, source.name, whole=True)
+        needs = self.trust(numbers_needed(source)) if self.doubts else []
+        premise = all_of([premise if isinstance(premise, Proposition) else TRUE, *needs])
+        conclusions = [claim.conclusion for claim in source.claims]
+        self.add(source.name, premise, conclusions, found.claims, found.rest)
+
+    def add_answer(self, frame: Variable, column: Choices) -> None:
+        given = [mask for mask in dict.fromkeys(column.sets) if mask]
+        weights = [
+            column.where([other == mask for other in column.sets]) * column.confidence
+            for mask in given
+        ]
+        conclusions: list[Proposition] = [Is(frame, mask) for mask in given]
+        self.add(answer_name(frame.name), TRUE, conclusions, weights, 1.0 - sum(weights))
+
+    def add(
+        self,
+        name: str,
+        premise: Proposition,
+        conclusions: list[Proposition],
+        weights: list[PerCase],
+        rest: PerCase,
+    ) -> None:
+        # A weight that varies stays even where it is all 0, so that blocks share one plan.
+        kept = [i for i, w in enumerate(weights) if isinstance(w, np.ndarray) or w]
+        if len(kept) < len(weights):
+            conclusions, weights = [conclusions[i] for i in kept], [weights[i] for i in kept]
+        if (rest[0] or rest.any()) if isinstance(rest, np.ndarray) else rest:
+            conclusions, weights = [*conclusions, TRUE], [*weights, rest]
+        if kept:
+            self.grounding.pieces.append(piece(name, premise, conclusions, weights))
+
+    def residue(self, p: Proposition, name: str, whole: bool = False) -> Proposition | PerCase:
+        """What a premise still needs of the frames or, if nothing, where it is true.
+
+        The `whole` premise's own truth is already in the weights, so it is not worked out again.
+        """
+        if isinstance(p, Relation) or (isinstance(p, Is) and p.variable.kind == "frame"):
+            return p
+        if isinstance(p, Is | Compare):
+            return self.condition(p, name, whole)
+        both = isinstance(p, And)
+        parts = [self.residue(part, name, whole and both) for part in p.parts]
+        truths = [part for part in parts if not isinstance(part, Proposition)]
+        truth = reduce(and_ if both else or_, truths) if truths else both
+        return self._join(both, truth, [x for x in parts if isinstance(x, Proposition)], name)
+
+    def condition(self, p: Is | Compare, name: str, whole: bool) -> Proposition | PerCase:
+        truth = whole or possible(p, self.cases)
+        return self._join(True, truth, self.trust(mentioned(p)), name) if self.doubts else truth
+
+    def _join(
+        self, both: bool, truth: PerCase, needs: list[Proposition], name: str
+    ) -> Proposition | PerCase:
+        if not needs:
+            return truth
+        if isinstance(truth, np.ndarray):
+            needs = [*needs, self.switch(f"{name}:{len(self.switches)}", truth * 1.0)]
+        elif truth != both:
+            return truth
+        return all_of(needs) if both else any_of(needs)
+
+    def trust(self, variables: tuple[Variable, ...]) -> list[Proposition]:
+        doubted = (v.name for v in variables if v.name in self.doubts)
+        return [self.switch(answer_name(name), self.doubts[name]) for name in doubted]
+
+    def switch(self, name: str, chance: PerCase) -> Is:
+        if name not in self.switches:
+            self.switches[name] = switch(name), chance
+        return self.switches[name][0]
+
+    def _add_switches(self) -> None:
+        pieces = self.grounding.pieces
+        uses = Counter(frame for each in pieces for frame in each.frames)
+        unfolded = {on.variable: chance for on, chance in self.switches.values()}
+        for i, each in enumerate(pieces):
+            own = {
+                p.variable: unfolded.pop(p.variable)
+                for p in conjuncts(each.premise)
+                if isinstance(p, Is) and p.variable in unfolded and uses[p.variable] == 1
+                if _only_once(each.premise, p)
+            }
+            if own:
+                pieces[i] = self._fold(each, own)
+        for frame, chance in unfolded.items():
+            if uses[frame]:
+                pieces.append(piece(frame.name, TRUE, [Is(frame, 1), TRUE], [chance, 1 - chance]))
+
+    def _fold(self, each: Piece, chances: dict[Variable, PerCase]) -> Piece:
+        if each.certain:
+            each = replace(each, outcomes=(*each.outcomes, TRUE), weights=(*each.weights, 0.0))
+
+        for frame in chances:
+            share = prod(chance for other, chance in chances.items() if other is not frame)
+            self.grounding.folded[frame.name] = each.name, discounted(each.weights, share)
+        share = self.grounding.shares[each.name] = prod(chances.values())
+        others = [
+            p for p in conjuncts(each.premise) if not (isinstance(p, Is) and p.variable in chances)
+        ]
+        return piece(each.name, all_of(others), each.outcomes, discounted(each.weights, share))
+
+
+def discounted(weights: tuple[PerCase, ...], share: PerCase) -> tuple[PerCase, ...]:
+    """The weights of a piece that speaks only with that chance. The last says nothing."""
+    return (*(weight * share for weight in weights[:-1]), weights[-1] * share + (1 - share))
+
+
+def _only_once(premise: Proposition, condition: Is) -> bool:
+    others = (p for p in conjuncts(premise) if isinstance(p, Or))
+    return all(condition.variable not in mentioned(p) for p in others)
+
+
+def ground(kb: RuleBase, cases: Cases) -> Grounding:
+    return Grounder(kb, cases).ground()

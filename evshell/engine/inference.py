@@ -1,0 +1,166 @@
+"""One consultation in all three modes. Each figure is worked out when first asked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evshell.engine import modes
+from evshell.engine.arithmetic.arrays import Array, Floats
+from evshell.engine.arithmetic.wide import ratios
+from evshell.engine.cases import Cases
+from evshell.engine.clash import is_total, total_conflict
+from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.grounding import ground
+from evshell.engine.options import Options
+from evshell.engine.pieces import Part, Piece
+from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
+from evshell.engine.premises import invalid_masses
+from evshell.engine.routes.route import Job
+from evshell.engine.simplify import coarsen
+from evshell.engine.solver import CHEAP, Solution, Solver, parts_of
+from evshell.errors import Error
+from evshell.language.model import Answers, RuleBase
+from evshell.language.propositions import Proposition
+from evshell.language.variables import Variable
+
+ROUNDING = 1e-14  # what subtraction can leave of a figure that is really 0
+
+
+class Inference:
+    def __init__(self, kb: RuleBase, answers: Answers, options: Options = Options()) -> None:  # noqa: B008
+        self.kb, self.answers, self.options = kb, answers, options
+        self.error = 0.0  # the 95% bound of the figures so far; 0 while they are exact
+        self.without_certainty: tuple[str, ...] = ()
+        self._case = Cases.one(answers)
+        self._solver = Solver(options)
+        self._conflict: float | None = None
+        self._known: dict[str, dict[Proposition, Any]] = defaultdict(dict)
+
+    @property
+    def exact(self) -> bool:
+        return not self.error
+
+    @property
+    def plans(self) -> list[str]:
+        """Which route each part has taken so far, and why."""
+        described = dict.fromkeys(tuple(choice.describe()) for choice in self._solver.choices)
+        return [line for lines in described for line in lines]
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """The evidence in force: the sources that the answers have not silenced."""
+        grounding = ground(self.kb, self._case)
+        if grounding.invalid:
+            raise Error("\n".join(invalid_masses(s, self._case) for s in grounding.invalid))
+        return grounding.pieces
+
+    @cached_property
+    def _total(self) -> bool:
+        return is_total(self.pieces)
+
+    def check(self) -> None:
+        """Raise now what any mode would: an invalid mass, or total conflict."""
+        if self._total:
+            raise total_conflict(self.kb, self.answers)
+
+    def bounds(self, propositions: Sequence[Proposition]) -> list[tuple[float, float]]:
+        """Bel and Pl of each proposition. Asking for many at once costs about as much as one."""
+
+        def compute(missing: list[Proposition]) -> list[tuple[float, float]]:
+            found = self._intervals(self._solver, missing)
+            return list(zip(_clean(found.belief), _clean(found.plausibility), strict=True))
+
+        return self._recall("ds", propositions, compute)
+
+    def _intervals(self, solver: Solver, propositions: Sequence[Proposition]) -> Solution:
+        self.check()
+        found = modes.intervals(solver, self.pieces, propositions, 1)
+        self.error = max(self.error, float(np.max(found.error)))
+        if self._conflict is None:
+            self._conflict = _clean(1 - found.surviving)[0]
+        return found
+
+    @property
+    def conflict(self) -> float:
+        if self._conflict is None:
+            self._intervals(self._solver, [])
+        assert self._conflict is not None
+        return self._conflict
+
+    @property
+    def conflict_if_cheap(self) -> float | None:
+        """For the other two modes, which must not wait on a Dempster-Shafer figure."""
+        if self._total:
+            return 1.0
+        if self._conflict is None:
+            try:
+                self._intervals(Solver(Options(exact=True), CHEAP), [])
+            except OutOfReach:
+                return None
+        return self._conflict
+
+    def probabilities(self, propositions: Sequence[Proposition]) -> list[float]:
+        def compute(missing: list[Proposition]) -> list[float]:
+            self.check()
+            priors = modes.priors(self.kb)
+            if self.kb.priors and is_total([*self.pieces, *priors]):
+                raise total_conflict(self.kb, self.answers, priors)
+            found = modes.probabilities(self._solver, [*self.pieces, *priors], missing, 1)
+            self.error = max(self.error, float(np.max(found.error)))
+            return list(found.plausibility[:, 0].tolist())
+
+        return self._recall("bayes", propositions, compute)
+
+    @property
+    def even_odds(self) -> tuple[str, ...]:
+        return tuple(frame.name for frame in modes.unweighted(self.kb))
+
+    def certainties(self, propositions: Sequence[Proposition]) -> list[float | None]:
+        from evshell.engine.certainty import certainties
+
+        def compute(missing: list[Proposition]) -> list[float | None]:
+            _ = self.pieces  # an invalid mass is an error in every mode
+            found = certainties(self.kb, self._case, missing, self.options.threshold)
+            self.without_certainty = tuple(dict.fromkeys(self.without_certainty + found.reasons))
+            return [None if np.isnan(factor) else factor for factor in found.factors[:, 0].tolist()]
+
+        return self._recall("cf", propositions, compute)
+
+    def focal_sets(self, frame: Variable) -> dict[int, float]:
+        """The frame's marginal: the mass of each set of its values that has any. Always exact."""
+        self.check()
+        part = next(part for part in parts_of(self.pieces, {frame: ()}) if part.asks)
+        pieces, coarser = coarsen(part)
+        to = coarser.get(frame)
+        part = Part(pieces, {to.frame if to else frame: ()})
+        plan = choose_marginal(part, Job(1, self.options, MOST_WORK))
+
+        def normalised(weights: Array) -> Floats:
+            masses = plan.masses(weights)
+            return ratios(masses, masses.sum(0))
+
+        masses = without_underflow(normalised, weights_of(pieces, 1))[:, 0].tolist()
+        found: dict[int, float] = defaultdict(float)
+        for mask, mass in zip(plan.focal_sets(), masses, strict=True):
+            if mass > (ROUNDING if len(part.frames) > 1 else 0):
+                found[to.refine(mask) if to else mask] += mass
+        return dict(found)
+
+    def _recall(
+        self,
+        mode: str,
+        propositions: Sequence[Proposition],
+        compute: Callable[[list[Proposition]], list[Any]],
+    ) -> list[Any]:
+        known = self._known[mode]
+        if missing := [p for p in dict.fromkeys(propositions) if p not in known]:
+            known.update(zip(missing, compute(missing), strict=True))
+        return [known[p] for p in propositions]
+
+
+def _clean(figures: Floats) -> list[float]:
+    snapped = np.where(figures < ROUNDING, 0.0, np.where(figures > 1 - 1e-15, 1.0, figures))
+    return list(snapped.ravel().tolist())

@@ -1,0 +1,83 @@
+"""Choosing a route for a part: the first, cheapest first, that suits it and is within budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from evshell.engine.pieces import Part
+from evshell.engine.routes.diagram import Diagram
+from evshell.engine.routes.focal import Focal
+from evshell.engine.routes.hierarchy import Hierarchy
+from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.route import Job, Marginal, Plan, Unsuited
+from evshell.engine.routes.sampling import Sampling
+from evshell.errors import Error, LimitError
+
+ROUTES: dict[str, Callable[[Part, Job], Plan]] = {
+    "lattice": Lattice,
+    "hierarchy": Hierarchy,
+    "focal": Focal,
+    "diagram": Diagram,
+    "sampling": Sampling,
+}
+MOST_WORK = 4e9  # multiplications for one case: some ten seconds
+
+
+class OutOfReach(LimitError):
+    """No route takes a part."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    part: Part
+    route: str
+    plan: Plan
+    declined: dict[str, str]  # the routes tried before it, and why each would not do
+
+    def describe(self) -> list[str]:
+        count = len(self.part.pieces)
+        return [
+            f"{self.part.describe()}: {count:,} source{'s' * (count != 1)}, by the {self.route} route",
+            f"  because: {self.plan.reason()}",
+            *(f"  not {route}: {reason}" for route, reason in self.declined.items()),
+        ]
+
+
+def out_of_reach(part: Part, declined: dict[str, str]) -> OutOfReach:
+    reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
+    return OutOfReach(
+        f"These frames are too entangled to work out: {part.describe()}.{reasons}\n"
+        "Fewer rules that read the same frames, or answers to some of them, would bring it in reach."
+    )
+
+
+def choose(part: Part, job: Job) -> Choice:
+    forced = job.options.route
+    if forced is not None and forced not in ROUTES:
+        raise Error(f"There is no route {forced!r}. The routes are {', '.join(ROUTES)}.")
+    declined = {}
+    for name in (forced,) if forced and part.frames else ROUTES:
+        try:
+            return Choice(part, name, ROUTES[name](part, job), declined)
+        except Unsuited as reason:
+            declined[name] = str(reason)
+    raise out_of_reach(part, declined)
+
+
+def choose_marginal(part: Part, job: Job) -> Marginal:
+    """A plan that lists the focal sets of the one asked frame."""
+    routes: dict[str, Callable[[Part, Job], Marginal]] = {
+        "focal": Focal,
+        "lattice": Lattice,
+        "diagram": partial(Diagram, listing=True),
+    }
+    reasons = []
+    for name in (job.options.route,) if job.options.route in routes else routes:
+        try:
+            plan = routes[str(name)](part, job)
+            plan.focal_sets()
+        except Unsuited as reason:
+            reasons.append(f"\n  {name}: {reason}")
+        else:
+            return plan
+    raise OutOfReach(f"The focal sets of {part.frames[0].name} cannot be listed.{''.join(reasons)}")

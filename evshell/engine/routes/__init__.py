@@ -1,0 +1,1 @@
+"""The routes that a part of a problem can take, each behind the interface in `route.py`."""

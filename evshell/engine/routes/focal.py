@@ -1,0 +1,138 @@
+"""The focal route: on one frame, list the focal sets and combine one source at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
+from evshell.engine.arithmetic.products import Products
+from evshell.engine.pieces import Part, values_of
+from evshell.engine.routes.route import MOST_FOCAL_SETS, Job, Unsuited, assemble
+from evshell.engine.tables import Sets, as_sets, membership
+from evshell.language.variables import Variable
+
+MOST_INTERSECTIONS = 60_000_000
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class _Listing:
+    """The sets met so far. Set 0 is the empty one, and each keeps its place as more are added.
+
+    Looking sets up by hash is three times quicker than sorting them. When two share a slot, one
+    may be listed twice, which splits its mass and changes no sum.
+    """
+
+    def __init__(self, frame: Variable) -> None:
+        self.sets = as_sets([0, frame.everything], frame)
+        self._slots = np.zeros(0, np.intp)
+
+    def _slot(self, sets: Sets) -> Index:
+        if sets.dtype == object:  # Python's hash of an integer folds its bits onto one another
+            sets = (sets % 0xFFFFFFFFFFFFFFC5).astype(np.uint64)
+        hashed = sets * _SPREAD
+        hashed >>= np.uint64(65 - len(self._slots).bit_length())
+        return hashed.view(np.int64)
+
+    def place(self, sets: Sets) -> Index:
+        if len(self._slots) < 4 * len(self.sets):
+            self._slots = np.zeros(8 << len(self.sets).bit_length(), np.intp)
+            self._slots[self._slot(self.sets)] = np.arange(len(self.sets))
+        slots = self._slot(sets)
+        places = self._slots.take(slots)
+        missing = np.flatnonzero(self.sets.take(places) != sets)
+        if len(missing):
+            new, found = np.unique(sets[missing], return_inverse=True)
+            places[missing] = self._slots[slots[missing]] = found + len(self.sets)
+            self.sets = np.concatenate([self.sets, new])
+        return places
+
+
+class Focal:
+    def __init__(self, part: Part, job: Job) -> None:
+        if len(part.frames) != 1:
+            raise Unsuited("it takes one frame")
+        self._frame = frame = part.frames[0]
+        listing = _Listing(frame)
+        cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
+        most = min(MOST_INTERSECTIONS / cost, job.most_work / 8)
+        # For each piece: the number of sets after it, and where each outcome sends each set.
+        self._steps: list[tuple[int, list[tuple[int, Index | None]]]] = []
+        intersections = 0
+        for each, start in zip(part.pieces, part.starts, strict=False):
+            before, moves = listing.sets, []
+            for row, outcome in enumerate(each.outcomes, start):
+                claim = values_of(outcome, frame)
+                intersections += len(before)
+                if intersections > most or len(listing.sets) * cost > 4 * MOST_FOCAL_SETS:
+                    raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
+                stays = claim == frame.everything
+                moves.append((row, None if stays else listing.place(before & claim)))
+            self._steps.append((len(listing.sets), moves))
+        self._live = np.flatnonzero(listing.sets != 0)
+        self._sets = listing.sets[self._live]
+        self._asks = part.asks.get(frame, ())
+        self._contour = Contour(part) if self._asks else None
+        self.work, self.width = 8 * intersections, 4 * len(listing.sets) + part.starts[-1]
+
+    def reason(self) -> str:
+        return f"one frame, with about {len(self._sets):,} focal sets"
+
+    def focal_sets(self) -> Sequence[int]:
+        sets: list[int] = self._sets.tolist()
+        return sets
+
+    def masses(self, weights: Array) -> Array:
+        masses = scatter(weights[:1], np.ones(1, np.intp), 2)
+        for size, moves in self._steps:
+            shares = []
+            for row, places in moves:
+                share = masses * weights[row]
+                if places is not None:
+                    share = scatter(share, places, size)
+                elif size > share.shape[0]:
+                    padding = weights[0] * np.zeros((size - share.shape[0], 1))
+                    share = concatenate([share, padding])
+                shares.append(share)
+            masses = sum(shares[1:], shares[0])
+        return masses[self._live]
+
+    def evaluate(self, weights: Array) -> Array:
+        masses, sets = self.masses(weights), self._sets
+
+        def total(chosen: Index) -> Array:
+            return scatter(masses[chosen], np.zeros(len(chosen), np.intp), 1)
+
+        surviving = total(np.arange(len(sets)))
+        if self._contour is None:
+            return surviving
+        single = np.flatnonzero(sets & (sets - 1) == 0)
+        values = np.array([int(mask).bit_length() - 1 for mask in sets[single]], np.intp)
+        beliefs = scatter(masses[single], values, len(self._frame.values))
+        return assemble(
+            self._asks,
+            surviving,
+            (beliefs, self._contour(weights)),
+            lambda mask: total(np.flatnonzero(sets & mask == sets)),
+            lambda mask: total(np.flatnonzero(sets & mask != 0)),
+        )
+
+
+class Contour:
+    """Pl of each single value of one frame: the product of the pieces' own."""
+
+    def __init__(self, part: Part) -> None:
+        frame = part.frames[0]
+        size = len(frame.values)
+        claims = [values_of(outcome, frame) for each in part.pieces for outcome in each.outcomes]
+        if len(claims) * size > MOST_INTERSECTIONS:
+            raise Unsuited("there are too many claims on too many values")
+        outcome, value = np.nonzero(membership(claims, size))
+        owner = np.repeat(np.arange(len(part.pieces)), np.diff(part.starts))
+        self._rows = np.append(0, outcome + 1)
+        self._cells = np.append(0, 1 + owner[outcome] * size + value)
+        self._size = 1 + len(part.pieces) * size
+        index = np.arange(1, self._size).reshape(-1, size)
+        self._product = Products(index if len(index) else np.zeros((1, size), np.intp), False)
+
+    def __call__(self, weights: Array) -> Array:
+        return self._product(scatter(weights[self._rows], self._cells, self._size))

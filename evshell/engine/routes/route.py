@@ -1,0 +1,66 @@
+"""What every route provides, and the limits that all keep to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Array, concatenate
+from evshell.engine.options import Options
+
+MEMORY = 2 << 30  # bytes; each route's own limits keep it under this
+MOST_FOCAL_SETS = 1 << 20
+
+
+class Unsuited(Exception):
+    """A route declines a part: the structure is wrong for it, or the cost too high."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What a plan is for. The more cases it will serve, the more planning is worth."""
+
+    cases: int
+    options: Options
+    most_work: float  # multiplications a case
+    differentiate: bool = False
+
+
+class Plan(Protocol):
+    """A polynomial in the weights, settled from a part's structure alone."""
+
+    work: int  # multiplications a case
+    width: int  # numbers held at once for each case
+
+    def reason(self) -> str: ...
+
+    def evaluate(self, weights: Array) -> Array:
+        """Unnormalised rows: the surviving mass; then for each asked frame, Bel of each of its
+        sets and Pl of each."""
+
+
+class Marginal(Plan, Protocol):
+    """A plan that can also give the masses of the one asked frame."""
+
+    def focal_sets(self) -> Sequence[int]: ...
+
+    def masses(self, weights: Array) -> Array:
+        """Unnormalised: a row for each of the focal sets."""
+
+
+def assemble(
+    asks: Sequence[int],
+    surviving: Array,
+    singles: tuple[Array, Array],
+    belief: Callable[[int], Array],
+    plausibility: Callable[[int], Array],
+) -> Array:
+    """A plan's rows, from Bel and Pl of all single values and a row's worth of any other set."""
+    size = singles[0].shape[0]
+    others = [mask for mask in asks if mask.bit_count() != 1]
+    row = {mask: size + i for i, mask in enumerate(others)}
+    chosen = np.array([row.get(mask, mask.bit_length() - 1) for mask in asks], np.intp)
+    beliefs = concatenate([singles[0], *map(belief, others)])
+    plausibilities = concatenate([singles[1], *map(plausibility, others)])
+    return concatenate([surviving, beliefs[chosen], plausibilities[chosen]])

@@ -1,0 +1,111 @@
+"""One frame as the lattice route sees it: the sets it can be narrowed to, and their witnesses.
+
+The evidence narrows a frame to a set of values, its state. If one value of the state triggers no
+condition that another does not, that value is its witness: if any world survives, one with the
+witness does. So a state acts on later rules as its witness does, and the frame is a variable.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Array, Flags, Floats, concatenate
+from evshell.engine.routes.route import Unsuited
+from evshell.engine.tables import as_sets, membership
+from evshell.language.variables import Variable, members
+
+MOST_COEFFICIENTS = 40_000_000
+
+
+def closure(claims: Iterable[int], everything: int, most: int) -> list[int]:
+    """Every non-empty intersection of the claims, smallest first."""
+    sets = {everything}
+    for claim in claims:
+        sets |= {claim & other for other in sets}
+        if len(sets) > most:
+            raise Unsuited(f"the claims intersect in more than {most:,} ways")
+    return sorted(sets - {0}, key=lambda mask: (mask.bit_count(), mask))
+
+
+class States:
+    """A frame's lattice of states, with the Möbius coefficients that read figures off it.
+
+    `link[b, w]` weighs the commonality of state b into the mass of the states whose witness is
+    `witnesses[w]`. `readout` holds such a table for the surviving mass and each Bel and Pl.
+    """
+
+    def __init__(
+        self, frame: Variable, sets: list[int], triggers: frozenset[int], asks: tuple[int, ...]
+    ) -> None:
+        self.sets, self._frame = sets, frame
+        self._array = as_sets(sets, frame)
+        self._inside: dict[int, Flags] = {}
+        everything = frame.everything
+        wanted = [everything, *(everything ^ mask for mask in asks), *asks]
+        if len(wanted) * len(sets) > MOST_COEFFICIENTS:
+            raise Unsuited("too many sets are asked of too many states")
+        met = self._array[:, None] & as_sets(wanted, frame)
+        if triggers:
+            found = np.frompyfunc(_witness(frame, triggers), 1, 1)(met).astype(np.intp)
+            self.witnesses = np.array(sorted(set(found.ravel().tolist()) - {-1}))
+            if found.size * len(self.witnesses) > MOST_COEFFICIENTS:
+                raise Unsuited("too many values are told apart")
+            shares = found[:, :, None] == self.witnesses
+        else:
+            self.witnesses, shares = np.zeros(1, np.intp), (met != 0)[:, :, None]
+        table = self._invert(shares.reshape(len(sets), -1)).reshape(shares.shape)
+        self.link = table[:, 0].copy()
+        table[:, 1 : 1 + len(asks)] = table[:, :1] - table[:, 1 : 1 + len(asks)]
+        self.readout = table.transpose(1, 0, 2).reshape(len(wanted), -1)
+
+    def inside(self, claim: int) -> Flags:
+        """Which states lie inside a set."""
+        if claim not in self._inside:
+            self._inside[claim] = self._array & (self._frame.everything ^ claim) == 0
+        return self._inside[claim]
+
+    @cached_property
+    def _levels(self) -> list[slice]:
+        """Runs of states of one size, of which none can hold another."""
+        sizes = [mask.bit_count() for mask in self.sets]
+        ends = [i for i in range(1, len(sizes)) if sizes[i] != sizes[i - 1]]
+        return [slice(*pair) for pair in zip([0, *ends], [*ends, len(sizes)], strict=True)]
+
+    def _holds(self, larger: slice, smaller: slice) -> Floats:
+        inner = self._array[smaller]
+        holds: Flags = self._array[larger, None] & inner == inner
+        return holds.astype(float)
+
+    def _invert(self, values: Flags) -> Floats:
+        """The coefficients whose sums over each state's subsets are `values`."""
+        table = values.astype(float)
+        for level in self._levels[1:]:
+            table[level] -= self._holds(level, slice(level.start)) @ table[: level.start]
+        return table
+
+    def masses(self, commonalities: Array) -> Array:
+        found = commonalities[self._levels[-1]]
+        for level in reversed(self._levels[:-1]):
+            above = self._holds(slice(level.stop, None), level).T @ found
+            found = concatenate([commonalities[level] - above, found])
+        return found
+
+
+def _witness(frame: Variable, triggers: Iterable[int]) -> Callable[[int], int]:
+    """A function from a state to its witness: one value for each way of triggering; -1 if empty."""
+    table: Sequence[Flags] = list(membership(list(triggers), len(frame.values)).T)
+    triggered = [int.from_bytes(np.packbits(row).tobytes()) for row in table]
+    representative = {conditions: value for value, conditions in enumerate(triggered)}
+    known = {0: -1}
+
+    def witness(state: int) -> int:
+        if state not in known:
+            ways = {triggered[value] for value in members(int(state))}
+            fewest = min(ways, key=int.bit_count)
+            if any(fewest & ~way for way in ways):
+                raise Unsuited(f"{frame.name} needs reasoning by cases")
+            known[state] = representative[fewest]
+        return known[state]
+
+    return witness

@@ -1,0 +1,132 @@
+"""Which worlds survive a choice of outcomes, for many choices at once.
+
+The entries of these tables only meet `&` and `|`. They are bit vectors with a bit for each sample,
+or decision diagrams that stand for every choice there is.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evshell.engine.pieces import Part
+from evshell.engine.routes.route import Unsuited
+from evshell.engine.tables import grid, truth, worlds
+from evshell.language.propositions import TRUE, mentioned
+from evshell.language.variables import Variable
+
+Table = Any  # an axis for each frame, then one for the entries
+Scope = tuple[Variable, ...]
+
+
+class Worlds:
+    """Bucket elimination of a part's frames in a given order, and a pass back to the asked ones."""
+
+    def __init__(self, part: Part, order: Sequence[Variable], largest: int) -> None:
+        self._order, self._asked = order, list(part.asks)
+        place = {frame: i for i, frame in enumerate(order)}
+        found: list[list[tuple[int, Any, Any]]] = [[] for _ in order]
+        together = [{frame} for frame in order]
+        for each, start in zip(part.pieces, part.starts, strict=False):
+            for row, outcome in enumerate(each.outcomes, start):
+                if outcome is not TRUE:
+                    frames = {*mentioned(each.premise), *mentioned(outcome)}
+                    first = min(map(place.__getitem__, frames), default=len(order) - 1)
+                    found[first].append((row, each.premise, outcome))
+                    together[first] |= frames
+        self._scopes: list[Scope] = []
+        self._parents: list[int | None] = []
+        for frames in together:
+            scope = tuple(sorted(frames, key=place.__getitem__))
+            if len(scope) > 30 or worlds(scope) > largest:
+                raise Unsuited(f"a table would have more than {largest:,} entries")
+            self._scopes.append(scope)
+            self._parents.append(place[scope[1]] if scope[1:] else None)
+            if scope[1:]:
+                together[place[scope[1]]].update(scope[1:])
+        self._constraints = found
+        sizes = list(map(worlds, self._scopes))
+        self.cells = sum(sizes)
+        self.work = sum(size * (2 + len(own)) for size, own in zip(sizes, found, strict=True))
+        self._needed: set[int] = set()
+        for frame in self._asked:
+            step: int | None = place[frame]
+            while step is not None and step not in self._needed:
+                self._needed.add(step)
+                step = self._parents[step]
+
+    def __call__(self, avoided: Any, true: Any) -> tuple[Table, list[Table]]:
+        """Where some world survives; and for each asked frame, where each of its values does.
+
+        `avoided[row]` is true where that outcome does not happen.
+        """
+        tables: dict[int, Table] = {}
+        surviving = true
+        for step, scope in enumerate(self._scopes):
+            table = tables.pop(step) if step in tables else self._filled(scope, true)
+            axes = grid(scope)
+            for row, premise, outcome in self._constraints[step]:
+                broken = truth(premise, axes) & ~truth(outcome, axes)
+                table[np.broadcast_to(broken, table.shape[:-1])] &= avoided[row]
+            if step in self._needed:
+                tables[step] = table
+            message = np.bitwise_or.reduce(table)
+            if (parent := self._parents[step]) is None:
+                surviving = surviving & message
+                continue
+            if parent not in tables:
+                tables[parent] = self._filled(self._scopes[parent], true)
+            tables[parent] &= _spread(message, scope[1:], self._scopes[parent])
+        for step in sorted(self._needed, reverse=True):
+            scope, parent = self._scopes[step], self._parents[step]
+            if parent is not None:
+                tables[step] &= _project(tables[parent], self._scopes[parent], scope[1:])
+            elif self._parents.count(None) > 1:
+                tables[step] &= surviving
+        steps = map(self._order.index, self._asked)
+        return surviving, [_project(tables[s], self._scopes[s], self._scopes[s][:1]) for s in steps]
+
+    @staticmethod
+    def _filled(scope: Scope, entry: Any) -> Table:
+        return np.tile(entry, (*(len(frame.values) for frame in scope), 1))
+
+
+def _spread(table: Table, scope: Scope, onto: Scope) -> Table:
+    return table.reshape(*(len(frame.values) if frame in scope else 1 for frame in onto), -1)
+
+
+def _project(table: Table, scope: Scope, onto: Scope) -> Table:
+    for axis in reversed(range(len(scope))):
+        if scope[axis] not in onto:
+            table = np.bitwise_or.reduce(table, axis)
+    return table
+
+
+def meeting(possible: Table, masks: Sequence[int], false: Any) -> Table:
+    """For each set, where one of its values is possible. Any run of values is joined only once."""
+    known: dict[tuple[int, int, int], Any] = {}
+
+    def join(start: int, stop: int, mask: int) -> Any:
+        if not mask or stop - start == 1:
+            return possible[start] if mask else false
+        if (start, stop, mask) not in known:
+            half = (stop - start) // 2
+            low = join(start, start + half, mask & (1 << half) - 1)
+            known[start, stop, mask] = low | join(start + half, stop, mask >> half)
+        return known[start, stop, mask]
+
+    return np.array([join(0, len(possible), mask) for mask in masks], possible.dtype)
+
+
+def events(part: Part, surviving: Table, possible: list[Table]) -> list[Table]:
+    """Where each row of a plan counts, with each Bel given as what counts against it."""
+    rows, false = [surviving], surviving & ~surviving
+    for (frame, masks), values in zip(part.asks.items(), possible, strict=True):
+        rows.extend(meeting(values, [*(frame.everything ^ m for m in masks), *masks], false))
+    return rows
+
+
+def belief_rows(part: Part) -> Any:
+    """Which rows of a plan are Bel."""
+    kinds = (kind for masks in part.asks.values() for kind in (True, False) for _ in masks)
+    return np.array([False, *kinds])

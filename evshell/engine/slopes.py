@@ -1,0 +1,111 @@
+"""What a case's figures would be with one piece's weights changed, for all pieces at once.
+
+Before normalising, every figure is linear in each piece's weights. So one backward pass for each
+figure gives it exactly under any such change, whatever the route.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Array, Floats, concatenate, scatter
+from evshell.engine.arithmetic.tape import Tape
+from evshell.engine.arithmetic.wide import like, ratios
+from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.options import Options
+from evshell.engine.pieces import Part, Piece
+from evshell.engine.planner import MOST_WORK, choose
+from evshell.engine.routes.route import Job, Plan
+from evshell.engine.solver import coarsened, parts_of
+from evshell.engine.targets import Target, asks_of, target
+from evshell.language.propositions import Proposition
+
+Change = tuple[str, Sequence[float]] | None  # a piece's name and its new weights; None is no change
+RESOLUTION = 1e-6  # a change that leaves less of the surviving mass is lost in rounding
+
+
+@dataclass(slots=True)
+class Varied:
+    """Variants by propositions. A variant in total conflict has NaN for Bel and Pl."""
+
+    belief: Floats
+    plausibility: Floats
+    conflict: Floats  # one for each variant
+    error: float = 0.0  # the 95% bound, if any figure is an estimate
+
+
+def changed(
+    pieces: Sequence[Piece],
+    propositions: Sequence[Proposition],
+    changes: Sequence[Change],
+    options: Options,
+) -> Varied:
+    """Raises OutOfReach where no exact route suits. What rounding would spoil is NaN."""
+    targets = [target(p) for p in propositions]
+    shape = len(changes), len(targets)
+    varied = Varied(np.empty(shape), np.empty(shape), np.zeros(len(changes)))
+    for turn, frame in enumerate(dict.fromkeys(t.frame for t in targets) or [None]):
+        own = {i: t for i, t in enumerate(targets) if t.frame is frame}
+        probes = next((t.pieces for t in own.values()), ())
+        surviving = np.ones(len(changes))
+        for part in parts_of([*pieces, *probes], asks_of(list(own.values()))):
+            if part.asks or not turn:
+                surviving *= _change_part(part, own if part.asks else {}, changes, options, varied)
+        if not turn:
+            varied.conflict = np.clip(1 - surviving, 0, 1)
+    varied.plausibility = np.clip(varied.plausibility, 0, 1)
+    varied.belief = np.clip(varied.belief, 0, varied.plausibility)
+    return varied
+
+
+def _change_part(
+    part: Part, targets: dict[int, Target], changes: Sequence[Change], options: Options, into: Varied
+) -> Floats:
+    part, where = coarsened(part)
+    plan = choose(part, Job(1, options, MOST_WORK / 8, differentiate=True)).plan
+    weights = weights_of(part.pieces, 1)
+    starts = {each.name: start for each, start in zip(part.pieces, part.starts, strict=False)}
+    owners, rows, new = [], [], []
+    for i, change in enumerate(changes):
+        if change and change[0] in starts:
+            for row, weight in enumerate(change[1], starts[change[0]]):
+                owners.append(i)
+                rows.append(row)
+                new.append(weight)
+    moved = np.array(rows, np.intp)
+    steps = np.array(new)[:, None] - weights[moved]
+    wanted = [0]
+    for each in targets.values():
+        wanted += [1 + where[each.frame, each.believed][0], 1 + where[each.frame, each.plausible][1]]
+    move = partial(_moved, plan, wanted, moved, steps, np.array(owners, np.intp), len(changes))
+    surviving, figures = without_underflow(move, weights)
+    into.belief[:, list(targets)] = figures[0::2].T
+    into.plausibility[:, list(targets)] = figures[1::2].T
+    return surviving
+
+
+def _moved(
+    plan: Plan,
+    wanted: list[int],
+    rows: Array,
+    steps: Floats,
+    owners: Array,
+    count: int,
+    weights: Array,
+) -> tuple[Floats, Floats]:
+    tape = Tape()
+    traced = tape.record(weights)
+    result = plan.evaluate(traced)
+    found = []
+    for row in wanted:
+        seed = np.zeros(result.shape)
+        seed[row] = 1
+        (slopes,) = tape.slopes(result, seed, [traced])
+        after = scatter(slopes[rows] * steps, owners, count) + result.value[row]
+        found.append(after.reshape((1, count)))
+    total = found[0][0]
+    surviving = ratios(total, like(total, np.ones(1)))
+    surviving[~(ratios(total, result.value[0]) > RESOLUTION)] = np.nan
+    return surviving, ratios(concatenate(found)[1:], total)

@@ -1,0 +1,199 @@
+"""Dempster's rule on the joint frame: simplify, split, plan each part, and evaluate the plans."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Array, Flags, Floats
+from evshell.engine.arithmetic.wide import Wide, ratios
+from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.options import Options
+from evshell.engine.pieces import Asks, Part, Piece, even_odds
+from evshell.engine.planner import MOST_WORK, Choice, OutOfReach, choose, out_of_reach
+from evshell.engine.routes.route import Job, Unsuited
+from evshell.engine.routes.sampling import Sampling
+from evshell.engine.simplify import coarsen, narrow, prune, split
+from evshell.engine.targets import Target, asks_of
+from evshell.language.propositions import TRUE
+from evshell.language.variables import Variable
+
+CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
+MOST_PLANS = 512
+CHEAP = 2e7  # multiplications: what the conflict may cost when another mode is the one asked for
+
+
+@dataclass(slots=True)
+class Solution:
+    """Targets by cases. Figures are NaN in the cases that are `impossible`."""
+
+    belief: Floats
+    plausibility: Floats
+    surviving: Floats  # 1 - conflict; it may round to 0 without the conflict being total
+    impossible: Flags
+    error: Floats | float = 0.0  # the 95% bound of the figures; 0 where they are exact
+
+
+@dataclass(slots=True)
+class _Rows:
+    """A plan's rows after the first, normalised."""
+
+    figures: Floats
+    surviving: Floats
+    impossible: Flags
+    error: Floats | float = 0.0
+
+
+class Solver:
+    """Keeps its plans, so that later blocks of the same structure are only evaluated."""
+
+    def __init__(self, options: Options, most_work: float = MOST_WORK) -> None:
+        self.options, self._most_work = options, most_work
+        self.choices: list[Choice] = []
+        self._plans: dict[object, Choice | None] = {}
+
+    def solve(
+        self, pieces: Sequence[Piece], targets: Sequence[Target], cases: int, shares: bool = False
+    ) -> Solution:
+        """With `shares`, only each Pl's share of its frame's total is wanted, which is easier."""
+        asks = asks_of(targets)
+        probes = {each.name: each for t in targets for each in t.pieces}
+        parts = parts_of([*pieces, *probes.values()], asks)
+        found: list[_Rows] = []
+        offset = 0
+        where: dict[tuple[Variable, int], tuple[int, int]] = {}
+        for part in parts:
+            if shares and not part.asks and not any(each.certain for each in part.pieces):
+                continue
+            if shares and len(part.asks) == 1 and not probes:
+                part = Part((*part.pieces, even_odds(part.frames[0])), part.asks)
+            coarse, rows = coarsened(part)
+            offset += len(found[-1].figures) if found else 0
+            where |= {ask: (offset + bel, offset + pl) for ask, (bel, pl) in rows.items()}
+            found.append(self._solve_part(coarse, cases))
+        whole = _joined(found, cases)
+        return Solution(
+            _take(whole.figures, [where[t.frame, t.believed][0] for t in targets]),
+            _take(whole.figures, [where[t.frame, t.plausible][1] for t in targets]),
+            whole.surviving,
+            whole.impossible,
+            whole.error,
+        )
+
+    def _plan(self, part: Part, cases: int) -> Choice | None:
+        """None if the cases are better planned one by one, each with only what fires in it."""
+        if cases == 1:
+            return choose(part, Job(1, self.options, self._most_work))
+        key = part.pieces, tuple(part.asks.items())
+        plans = self._plans
+        if key not in plans:
+            if len(plans) > MOST_PLANS:
+                plans = self._plans = {}
+            planning_alone = min(self._most_work, 2e6 + 3e4 * len(part.pieces))
+            try:
+                plans[key] = choose(part, Job(cases, self.options, planning_alone))
+            except OutOfReach:
+                plans[key] = None
+        return plans[key]
+
+    def _solve_part(self, part: Part, cases: int) -> _Rows:
+        weights, choice = weights_of(part.pieces, cases), self._plan(part, cases)
+        if choice is None:
+            return self._one_by_one(part, weights)
+        if cases == 1 and len(self.choices) < MOST_PLANS:
+            self.choices.append(choice)
+        plan = choice.plan
+        if isinstance(plan, Sampling):
+            try:
+                rows, error = plan.estimate(weights)
+            except Unsuited as reason:
+                raise out_of_reach(part, {**choice.declined, "sampling": str(reason)}) from None
+            return replace(_normalised(rows), error=error)
+        step = max(1, CACHED_NUMBERS // plan.width, min(64, 16 * CACHED_NUMBERS // plan.width))
+        chunks = (weights[:, start : start + step] for start in range(0, cases, step))
+        return _side_by_side([_normalised(without_underflow(plan.evaluate, w)) for w in chunks])
+
+    def _one_by_one(self, part: Part, weights: Floats) -> _Rows:
+        distinct, same_as = np.unique(weights, axis=1, return_inverse=True)
+        targets = [Target(frame, m, m) for frame, masks in part.asks.items() for m in masks]
+        ends = np.cumsum([len(masks) for masks in part.asks.values()])[:-1]
+        found = []
+        for done, column in enumerate(distinct.T):
+            solved = self.solve(_happening(part, column.tolist()), targets, 1)
+            pairs = zip(np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True)
+            figures = np.concatenate([rows for pair in pairs for rows in pair])
+            found.append(_Rows(figures, solved.surviving, solved.impossible, solved.error))
+            if self.options.progress and done > 200:
+                self.options.progress("cases, one by one", done / distinct.shape[1])
+        rows, same_as = _side_by_side(found), same_as.ravel()
+        error = np.broadcast_to(rows.error, rows.surviving.shape)[same_as]
+        return _Rows(rows.figures[:, same_as], rows.surviving[same_as], rows.impossible[same_as], error)
+
+
+def parts_of(pieces: Sequence[Piece], asks: Asks) -> list[Part]:
+    return split(narrow(prune(pieces, asks)), asks)
+
+
+def coarsened(part: Part) -> tuple[Part, dict[tuple[Variable, int], tuple[int, int]]]:
+    """The part over coarser frames, and the rows of its figures that hold each Bel and Pl."""
+    pieces, coarser = coarsen(part)
+    asks, rows, first = {}, {}, 0
+    for frame, masks in part.asks.items():
+        to = coarser.get(frame)
+        pairs = [(to.inner(mask), to.outer(mask)) if to else (mask, mask) for mask in masks]
+        place = {mask: i for i, mask in enumerate({m: None for pair in pairs for m in pair})}
+        asks[to.frame if to else frame] = tuple(place)
+        for mask, (inner, outer) in zip(masks, pairs, strict=True):
+            rows[frame, mask] = first + place[inner], first + len(place) + place[outer]
+        first += 2 * len(place)
+    return Part(pieces, asks) if coarser else part, rows
+
+
+def _happening(part: Part, weights: list[float]) -> list[Piece]:
+    """The pieces in one case, with only the outcomes that can happen in it."""
+    pieces = []
+    for each, start, stop in zip(part.pieces, part.starts, part.starts[1:], strict=False):
+        kept = [(p, w) for p, w in zip(each.outcomes, weights[start:stop], strict=True) if w]
+        if any(outcome is not TRUE for outcome, _ in kept):
+            outcomes, chances = zip(*kept, strict=True)
+            pieces.append(replace(each, outcomes=outcomes, weights=chances))
+    return pieces
+
+
+def _normalised(rows: Array) -> _Rows:
+    total = rows[0]
+    if isinstance(total, Wide):
+        return _Rows(ratios(rows[1:], total), total.scaled(0), total.fraction == 0)
+    return _Rows(ratios(rows[1:], total), total, total == 0)
+
+
+def _side_by_side(chunks: list[_Rows]) -> _Rows:
+    if len(chunks) == 1:
+        return chunks[0]
+    errors = [np.broadcast_to(chunk.error, chunk.surviving.shape) for chunk in chunks]
+    return _Rows(
+        np.concatenate([chunk.figures for chunk in chunks], axis=1),
+        np.concatenate([chunk.surviving for chunk in chunks]),
+        np.concatenate([chunk.impossible for chunk in chunks]),
+        np.concatenate(errors) if any(np.any(chunk.error) for chunk in chunks) else 0.0,
+    )
+
+
+def _joined(parts: list[_Rows], cases: int) -> _Rows:
+    """Independent parts: each has its own figures, and all must survive."""
+    if len(parts) == 1:
+        return parts[0]
+    whole = _Rows(np.empty((0, cases)), np.ones(cases), np.zeros(cases, bool))
+    whole.figures = np.concatenate([whole.figures, *(part.figures for part in parts)])
+    for part in parts:
+        whole.surviving *= part.surviving
+        whole.impossible |= part.impossible
+        whole.error = np.hypot(whole.error, part.error)
+    whole.figures[:, whole.impossible] = np.nan
+    return whole
+
+
+def _take(figures: Floats, rows: list[int]) -> Floats:
+    if rows and rows == list(range(rows[0], rows[0] + len(rows))):
+        return figures[rows[0] : rows[0] + len(rows)]
+    return figures[rows]

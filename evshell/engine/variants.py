@@ -1,0 +1,148 @@
+"""Many variants of one case in one call: what every explanation is computed from."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evshell.engine import modes
+from evshell.engine.cases import Cases, PerCase
+from evshell.engine.grounding import Grounder, Grounding, answer_name, discounted, ground
+from evshell.engine.inference import Inference
+from evshell.engine.pieces import piece
+from evshell.engine.planner import OutOfReach
+from evshell.engine.slopes import Change, Varied, changed
+from evshell.engine.solver import Solver
+from evshell.language.expressions import Constant
+from evshell.language.model import TOLERANCE, Answer, Answers, Claim, RuleBase
+from evshell.language.propositions import TRUE, Proposition
+
+
+@dataclass(frozen=True, slots=True)
+class Without:
+    """The case with one source, or one `answer:NAME`, taken out."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class WithMasses:
+    """The case with other masses for one source's claims, reliability included."""
+
+    name: str
+    masses: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class WithAnswers:
+    """The case with answers added, replaced or (None) taken back."""
+
+    answers: Mapping[str, Answer | float | None]
+
+
+Variant = Without | WithMasses | WithAnswers
+
+
+class LooseGrounder(Grounder):
+    """Leaves room for the named sources and answers to take any weights, even none."""
+
+    def __init__(self, kb: RuleBase, answers: Answers, loose: Collection[str]) -> None:
+        super().__init__(kb, Cases.one(answers))
+        self.loose = loose
+        for name in answers:
+            if answer_name(name) in loose and kb.variables[name].kind != "frame":
+                self.doubts.setdefault(name, 1.0)
+
+    def add(
+        self,
+        name: str,
+        premise: Proposition,
+        conclusions: list[Proposition],
+        weights: list[PerCase],
+        rest: PerCase,
+    ) -> None:
+        if name in self.loose:
+            loose = piece(name, premise, [*conclusions, TRUE], [*weights, rest])
+            self.grounding.pieces.append(loose)
+        else:
+            super().add(name, premise, conclusions, weights, rest)
+
+
+def vary(
+    inference: Inference, propositions: Sequence[Proposition], variants: Sequence[Variant]
+) -> Varied:
+    """Bel and Pl of each proposition, and the conflict, under each variant.
+
+    Sources left out and masses changed cost about one inference for each figure, however many
+    they are. Changed answers run as one block of cases.
+    """
+    shape = len(variants), len(propositions)
+    varied = Varied(np.full(shape, np.nan), np.full(shape, np.nan), np.full(len(variants), np.nan))
+    linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
+    if linear:
+        loose = {variant.name for variant in linear.values()}
+        grounding = LooseGrounder(inference.kb, inference.answers, loose).ground()
+        sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
+        changes = [_change(variant, grounding, sizes) for variant in linear.values()]
+        try:
+            found = changed(grounding.pieces, propositions, changes, inference.options)
+            _fill(varied, list(linear), found)
+        except OutOfReach:
+            pass
+    afresh = [i for i in linear if np.isnan(varied.conflict[i])]
+    for done, i in enumerate(afresh):
+        kb, answers = _applied(inference, linear[i])
+        _fill(varied, [i], _solved(inference, kb, Cases.one(answers), propositions))
+        if inference.options.progress and len(afresh) > 10:
+            inference.options.progress("variants, one by one", done / len(afresh))
+    if answered := {i: v for i, v in enumerate(variants) if isinstance(v, WithAnswers)}:
+        cases = Cases.of([_applied(inference, variant)[1] for variant in answered.values()])
+        _fill(varied, list(answered), _solved(inference, inference.kb, cases, propositions))
+    return varied
+
+
+def silenced(name: str, grounding: Grounding, sizes: Mapping[str, int]) -> Change:
+    """The change that takes out a piece, or a switch that was folded into one."""
+    name = grounding.folded[name][0] if name in grounding.folded else name
+    return (name, [0.0] * (sizes[name] - 1) + [1.0]) if name in sizes else None
+
+
+def _change(variant: Without | WithMasses, grounding: Grounding, sizes: Mapping[str, int]) -> Change:
+    if isinstance(variant, Without):
+        return silenced(variant.name, grounding, sizes)
+    rest = 1 - sum(variant.masses)
+    weights = (*variant.masses, rest if rest > TOLERANCE else 0.0)
+    return variant.name, discounted(weights, grounding.shares.get(variant.name, 1.0))
+
+
+def _applied(inference: Inference, variant: Variant) -> tuple[RuleBase, Answers]:
+    kb, answers = inference.kb, inference.answers
+    if isinstance(variant, WithAnswers):
+        return kb, {n: a for n, a in {**answers, **variant.answers}.items() if a is not None}
+    sources = [source for source in kb.sources if source.name != variant.name]
+    if isinstance(variant, Without):
+        answers = {n: a for n, a in answers.items() if answer_name(n) != variant.name}
+    elif any(each.name == variant.name for each in inference.pieces):
+        source = next(source for source in kb.sources if source.name == variant.name)
+        pairs = zip(source.claims, variant.masses, strict=True)
+        claims = tuple(Claim(claim.conclusion, Constant(mass)) for claim, mass in pairs)
+        sources.append(replace(source, claims=claims, reliability=Constant(1.0)))
+    return replace(kb, sources=tuple(sources)), answers
+
+
+def _solved(
+    inference: Inference, kb: RuleBase, cases: Cases, propositions: Sequence[Proposition]
+) -> Varied:
+    grounding = ground(kb, cases)
+    found = modes.intervals(Solver(inference.options), grounding.pieces, propositions, cases.count)
+    for invalid in grounding.invalid.values():
+        spoilt = np.broadcast_to(invalid, cases.count)
+        found.belief[:, spoilt] = found.plausibility[:, spoilt] = np.nan
+    conflict = np.clip(1 - found.surviving, 0, 1)
+    return Varied(found.belief.T, found.plausibility.T, conflict, float(np.max(found.error)))
+
+
+def _fill(whole: Varied, rows: list[int], part: Varied) -> None:
+    whole.belief[rows], whole.plausibility[rows] = part.belief, part.plausibility
+    whole.conflict[rows] = part.conflict
+    whole.error = max(whole.error, part.error)
