@@ -27,7 +27,8 @@ def check_beliefs(model, result, twin):
 
 def check_figures(model, found, expected):
     for query in model.queries:
-        assert found(query) == close(expected(query)), query
+        figure = expected(query)
+        assert found(query) == (None if figure is None else close(figure)), query
 
 
 def check(model, text):
@@ -41,7 +42,11 @@ def check(model, text):
             continue
         result = kb.infer(case)
         check_beliefs(model, result, twin)
-        check_figures(model, result.probability, twin.probability)
+        if twin.probability(model.queries[0]) is None:
+            with pytest.raises(evshell.TotalConflict, match="prior"):
+                result.probability(model.queries[0])
+        else:
+            check_figures(model, result.probability, twin.probability)
         check_figures(model, result.certainty, twin.certainty)
 
 

@@ -76,7 +76,12 @@ class BlockSolver:
             figures.certainty = certainties(self.kb, cases, self.propositions, threshold).factors
         if grounding.invalid:
             figures.conflict[invalid], figures.total_conflict[invalid] = np.nan, False
-            for rows in (figures.belief, figures.plausibility, figures.probability, figures.certainty):
+            for rows in (
+                figures.belief,
+                figures.plausibility,
+                figures.probability,
+                figures.certainty,
+            ):
                 if rows is not None:
                     rows[:, invalid] = np.nan
         return figures

@@ -77,7 +77,10 @@ class Cases:
 
         return Cases(
             len(range(self.count)[rows] if isinstance(rows, slice) else rows),
-            {n: Choices(c.sets, part(c.codes), part(c.confidence)) for n, c in self.choices.items()},
+            {
+                n: Choices(c.sets, part(c.codes), part(c.confidence))
+                for n, c in self.choices.items()
+            },
             {name: part(column) for name, column in self.numbers.items()},
         )
 

@@ -61,7 +61,11 @@ def changed(
 
 
 def _change_part(
-    part: Part, targets: dict[int, Target], changes: Sequence[Change], options: Options, into: Varied
+    part: Part,
+    targets: dict[int, Target],
+    changes: Sequence[Change],
+    options: Options,
+    into: Varied,
 ) -> Floats:
     part, where = coarsened(part)
     plan = choose(part, Job(1, options, MOST_WORK / 8, differentiate=True)).plan
@@ -78,7 +82,10 @@ def _change_part(
     steps = np.array(new)[:, None] - weights[moved]
     wanted = [0]
     for each in targets.values():
-        wanted += [1 + where[each.frame, each.believed][0], 1 + where[each.frame, each.plausible][1]]
+        wanted += [
+            1 + where[each.frame, each.believed][0],
+            1 + where[each.frame, each.plausible][1],
+        ]
     move = partial(_moved, plan, wanted, moved, steps, np.array(owners, np.intp), len(changes))
     surviving, figures = without_underflow(move, weights)
     into.belief[:, list(targets)] = figures[0::2].T

@@ -120,14 +120,18 @@ class Solver:
         found = []
         for done, column in enumerate(distinct.T):
             solved = self.solve(_happening(part, column.tolist()), targets, 1)
-            pairs = zip(np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True)
+            pairs = zip(
+                np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True
+            )
             figures = np.concatenate([rows for pair in pairs for rows in pair])
             found.append(_Rows(figures, solved.surviving, solved.impossible, solved.error))
             if self.options.progress and done > 200:
                 self.options.progress("cases, one by one", done / distinct.shape[1])
         rows, same_as = _side_by_side(found), same_as.ravel()
         error = np.broadcast_to(rows.error, rows.surviving.shape)[same_as]
-        return _Rows(rows.figures[:, same_as], rows.surviving[same_as], rows.impossible[same_as], error)
+        return _Rows(
+            rows.figures[:, same_as], rows.surviving[same_as], rows.impossible[same_as], error
+        )
 
 
 def parts_of(pieces: Sequence[Piece], asks: Asks) -> list[Part]:

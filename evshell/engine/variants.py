@@ -107,7 +107,9 @@ def silenced(name: str, grounding: Grounding, sizes: Mapping[str, int]) -> Chang
     return (name, [0.0] * (sizes[name] - 1) + [1.0]) if name in sizes else None
 
 
-def _change(variant: Without | WithMasses, grounding: Grounding, sizes: Mapping[str, int]) -> Change:
+def _change(
+    variant: Without | WithMasses, grounding: Grounding, sizes: Mapping[str, int]
+) -> Change:
     if isinstance(variant, Without):
         return silenced(variant.name, grounding, sizes)
     rest = 1 - sum(variant.masses)

@@ -22,6 +22,10 @@ class Is:
     mask: int
     negated: bool = False
 
+    def __hash__(self) -> int:
+        # The hash of 1 << i takes only 61 values, which would make large frames quadratic.
+        return hash((self.variable, self.mask, self.mask.bit_length(), self.negated))
+
     @property
     def holds(self) -> int:
         """The values that make it true."""

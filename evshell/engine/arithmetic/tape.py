@@ -116,5 +116,7 @@ class Traced:
             return lambda slope: slope[start:stop]
 
         ends = np.cumsum([array.shape[0] for array in arrays])
-        operands = [(a.step, rows(end - a.shape[0], end)) for a, end in zip(arrays, ends, strict=True)]
+        operands = [
+            (a.step, rows(end - a.shape[0], end)) for a, end in zip(arrays, ends, strict=True)
+        ]
         return self.tape.record(concatenate([array.value for array in arrays]), *operands)

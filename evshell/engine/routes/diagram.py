@@ -68,7 +68,9 @@ class Diagram:
             raise Unsuited(f"it would take {self.work:,} multiplications a case")
 
     def reason(self) -> str:
-        return f"cycles, relations or reasoning by cases; a decision diagram of {self._nodes:,} nodes"
+        return (
+            f"cycles, relations or reasoning by cases; a decision diagram of {self._nodes:,} nodes"
+        )
 
     def _build(self, worlds: Worlds, nodes: int) -> list[Any]:
         from oxidd.bdd import BDDManager

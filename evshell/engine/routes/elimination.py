@@ -56,5 +56,3 @@ class Elimination:
             assert product is not None
             tables.append(product.sum(0) if step < len(self._steps) else product)
         return tables.pop()
-
-

@@ -92,6 +92,8 @@ class Hierarchy:
         if len(denied) < FEWEST_DENIED and job.options.route is None:
             raise Unsuited("few classes have evidence against them")
         root, classes = _tree(frame, [*denied, *({m: None for m in about if m} | denied)])
+        if len(classes & denied.keys()) < FEWEST_DENIED and job.options.route is None:
+            raise Unsuited("the classes that have evidence against them are not nested")
         rest = [i for i, mask in enumerate(about) if mask not in classes]
         self._rest_rows = np.array([0, *(r for i in rest for r in range(*part.starts[i : i + 2]))])
         others = Part(tuple(part.pieces[i] for i in rest), {frame: ()})
@@ -135,7 +137,9 @@ class Hierarchy:
     def evaluate(self, weights: Array) -> Array:
         rows, sums, size = self._sums
         pooled = self._classes(scatter(weights[rows], sums, size))
-        unopposed, unclaimed, silent = (pooled[i].reshape((-1, 1, weights.shape[1])) for i in range(3))
+        unopposed, unclaimed, silent = (
+            pooled[i].reshape((-1, 1, weights.shape[1])) for i in range(3)
+        )
         masses = [
             (unopposed[at] - silent[at], unclaimed[at] - silent[at], silent[at])
             for at in (level.classes for level in self._levels)
@@ -206,7 +210,10 @@ class Hierarchy:
                 child, forks = np.argsort(level.places), len(level.places) // 2
                 parent, sibling = child % forks, level.places[child - forks]
                 empty, unclaimed = below[depth]
-                possible, alone = possible[parent] * unclaimed[sibling], alone[parent] * empty[sibling]
+                possible, alone = (
+                    possible[parent] * unclaimed[sibling],
+                    alone[parent] * empty[sibling],
+                )
             possible, alone = possible * (support + silent), alone * silent + possible * support
             if len(level.leaves):
                 allowed = self._allowed[level.leaves]

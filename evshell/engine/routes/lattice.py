@@ -127,7 +127,9 @@ class Lattice:
         each, start = self._part.pieces[i], self._part.starts[i]
 
         def placed(variable: int, array: Any) -> Any:
-            return along(scope.index(variable), len(scope), array) if variable in scope else array[0]
+            return (
+                along(scope.index(variable), len(scope), array) if variable in scope else array[0]
+            )
 
         axes = {v: placed(self._number[v] + 1, self._states[v].witnesses) for v in each.frames}
         met = []
@@ -192,7 +194,7 @@ class Lattice:
 
     def focal_sets(self) -> Sequence[int]:
         assert self._kept is not None
-        if len(self._states[self._kept].witnesses) > 1:
+        if self._states[self._kept].read:
             raise Unsuited(f"premises read {self._kept.name}")
         return self._states[self._kept].sets
 

@@ -38,7 +38,7 @@ class States:
     def __init__(
         self, frame: Variable, sets: list[int], triggers: frozenset[int], asks: tuple[int, ...]
     ) -> None:
-        self.sets, self._frame = sets, frame
+        self.sets, self._frame, self.read = sets, frame, bool(triggers)
         self._array = as_sets(sets, frame)
         self._inside: dict[int, Flags] = {}
         everything = frame.everything
