@@ -41,7 +41,8 @@ def total_conflict(kb: RuleBase, answers: Answers, priors: Sequence[Piece] = ())
     def line(name: str) -> str:
         if name in given:
             variable = kb.variables[given[name]]
-            return f"the answer {quote(variable.name)} = {write_answer(variable, answers[variable.name])}"
+            answer = write_answer(variable, answers[variable.name])
+            return f"the answer {quote(variable.name)} = {answer}"
         if name in stated:
             return f"the prior on {quote(name.removeprefix('prior:'))}"
         return f"{sources[name].span}: {' '.join(sources[name].text.split()) or name}"

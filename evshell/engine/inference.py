@@ -12,6 +12,7 @@ from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.cases import Cases
 from evshell.engine.clash import is_total, total_conflict
+from evshell.engine.coarsening import coarsen
 from evshell.engine.evaluation import weights_of, without_underflow
 from evshell.engine.grounding import ground
 from evshell.engine.options import Options
@@ -19,7 +20,6 @@ from evshell.engine.pieces import Part, Piece
 from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
 from evshell.engine.premises import invalid_masses
 from evshell.engine.routes.route import Job
-from evshell.engine.simplify import coarsen
 from evshell.engine.solver import CHEAP, Solution, Solver, parts_of
 from evshell.errors import Error
 from evshell.language.model import Answers, RuleBase

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from math import prod
+from math import inf, log2, prod
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
@@ -60,25 +60,50 @@ def smallest_first(
     return [*order, *last], [*tables, prod(sizes[node] for node in last)]
 
 
-def sweep(scopes: Iterable[Collection[Node]], last: Node) -> list[Node]:
-    """One front moving across the graph towards `last`, kept as short as a greedy choice can."""
+def sweep(scopes: Iterable[Collection[Node]], sizes: Mapping[Node, int]) -> list[Node]:
+    """An order in which to open variables, so that few wait on unopened ones at any time.
+
+    Greedy, from the first variable of `sizes` or, if that is costly, from the best of several.
+    """
     graph = neighbours(scopes)
-    distance, reached = {last: 0}, [last]
-    for node in reached:
+    bits = {node: log2(size) for node, size in sizes.items()}
+    nodes = list(sizes)
+    best: tuple[float, list[Node]] = inf, []
+    starts = sorted(nodes[1:], key=lambda node: len(graph[node]))
+    for start in [*nodes[:1], *starts[: 2000 // len(nodes) if nodes else 0]]:
+        found = _sweep_from(start, graph, bits)
+        if found[0] < best[0] * 0.8:
+            best = found
+        if best[0] < 1000 * len(nodes):
+            break
+    return best[1]
+
+
+def _sweep_from(
+    start: Node, graph: Mapping[Node, Mapping[Node, None]], bits: Mapping[Node, float]
+) -> tuple[float, list[Node]]:
+    waiting = {node: len(others) for node, others in graph.items()}  # on unopened neighbours
+    opened: dict[Node, None] = {}
+    candidates = {start: None}  # the latest last
+    cost = width = 0.0
+
+    def growth(node: Node) -> float:
+        freed = (bits[other] for other in graph[node] if other in opened and waiting[other] == 1)
+        return bits[node] * bool(waiting[node]) - sum(freed)
+
+    def urgency(node: Node) -> float:
+        """How near it brings open variables to being closed."""
+        return sum(1 / waiting[other] for other in graph[node] if other in opened)
+
+    while len(opened) < len(graph):
+        recent = list(candidates)[-64:] or [next(n for n in graph if n not in opened)]
+        node = min(reversed(recent), key=lambda n: (round(growth(n), 6), -urgency(n), waiting[n]))
+        cost += 4.0 ** min(width + bits[node], 200)
+        width += growth(node)
+        opened[node] = None
+        candidates.pop(node, None)
         for other in graph[node]:
-            if other not in distance:
-                distance[other] = distance[node] + 1
-                reached.append(other)
-    order: list[Node] = []
-    seen, front = {last}, {}
-    while reached[1:]:
-        if not front:
-            front[reached[-1]] = None
-            seen.add(reached[-1])
-        node = min(front, key=lambda n: (sum(o not in seen for o in graph[n]), -distance[n]))
-        del front[node]
-        front.update({other: None for other in graph[node] if other not in seen})
-        seen.update(front)
-        order.append(node)
-        reached.remove(node)
-    return [*order, last]
+            waiting[other] -= 1
+            if other not in opened:
+                candidates[other] = candidates.pop(other, None)
+    return cost, list(opened)

@@ -36,8 +36,9 @@ class Choice:
 
     def describe(self) -> list[str]:
         count = len(self.part.pieces)
+        sources = f"{count:,} source{'s' * (count != 1)}"
         return [
-            f"{self.part.describe()}: {count:,} source{'s' * (count != 1)}, by the {self.route} route",
+            f"{self.part.describe()}: {sources}, by the {self.route} route",
             f"  because: {self.plan.reason()}",
             *(f"  not {route}: {reason}" for route, reason in self.declined.items()),
         ]
@@ -47,7 +48,7 @@ def out_of_reach(part: Part, declined: dict[str, str]) -> OutOfReach:
     reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
     return OutOfReach(
         f"These frames are too entangled to work out: {part.describe()}.{reasons}\n"
-        "Fewer rules that read the same frames, or answers to some of them, would bring it in reach."
+        "Fewer rules on the same frames, or answers to some of those frames, would help."
     )
 
 

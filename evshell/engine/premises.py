@@ -102,11 +102,12 @@ def invalid_masses(source: Source, case: Cases) -> str:
     figures = [("a mass", mass) for mass in stated] + [("its reliability", reliability)]
     for what, figure in figures:
         if not -TOLERANCE <= figure <= 1 + TOLERANCE:
-            fault = "is undefined" if np.isnan(figure) else f"is {figure:.10g}, not in 0..1"
+            size = "undefined" if np.isnan(figure) else f"{figure:.10g}, not in 0..1"
+            fault = f"{what} is {size}"
             break
     else:
-        what, fault = "its masses", f"sum to {sum(stated):.10g}, more than 1"
+        fault = f"its masses sum to {sum(stated):.10g}, more than 1"
     given = case.answers(0)
     read = ", ".join(f"{v.name} = {given[v.name]:g}" for v in numbers_needed(source))
     place = f"{source.span}: " if source.span else ""
-    return f"{place}in {source.name}, {what} {fault}" + (f" when {read}" if read else "")
+    return f"{place}in {source.name}, {fault}" + (f" when {read}" if read else "")

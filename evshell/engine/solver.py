@@ -7,13 +7,15 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
+from evshell.engine.coarsening import coarsen
 from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.narrowing import narrow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Asks, Part, Piece, even_odds
 from evshell.engine.planner import MOST_WORK, Choice, OutOfReach, choose, out_of_reach
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.sampling import Sampling
-from evshell.engine.simplify import coarsen, narrow, prune, split
+from evshell.engine.simplify import prune, split
 from evshell.engine.targets import Target, asks_of
 from evshell.language.propositions import TRUE
 from evshell.language.variables import Variable

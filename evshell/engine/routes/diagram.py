@@ -1,158 +1,178 @@
 """The diagram route: a decision diagram over the sources' outcomes, for any structure at all.
 
-It is the one exact route for cycles, relations and reasoning by cases. Its size cannot be told
-beforehand, so it is built within a fixed number of nodes and given up when they run out.
+It is the one exact route for cycles, relations and reasoning by cases. A front sweeps across the
+frames, and each layer holds the states that the sources so far can leave (see `front.py`). It is
+built from the top down, so that it sees the cost of a layer before paying it, and can stop.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Array, Index
+from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.ordering import sweep
 from evshell.engine.pieces import Part, Piece, conjuncts
-from evshell.engine.routes.route import MOST_FOCAL_SETS, Job, Unsuited
-from evshell.engine.routes.worlds import Worlds, belief_rows, events
+from evshell.engine.routes.front import Front, Threat
+from evshell.engine.routes.route import Job, Unsuited
+from evshell.engine.tables import grid, membership, truth, worlds
 from evshell.language.propositions import Is
 from evshell.language.variables import Variable
 
-MOST_NODES = 1 << 22
-MOST_VARIABLES = 5000  # the library recurses once for each
-LARGEST_TABLE = 1 << 18
-MOST_OPERATIONS = 20_000_000
+MOST_BUILDING = 6e9  # steps of about a nanosecond
 MOST_EDGES = 40_000_000
+LARGEST_TABLE = 1 << 22
 
 
-def _ranked(pieces: Sequence[Piece], order: Sequence[Variable]) -> list[int]:
-    """Pieces that bear on the same worlds go next to each other, which keeps a diagram narrow."""
-    place = {frame: i for i, frame in enumerate(order)}
+@dataclass(frozen=True, slots=True)
+class _Step:
+    threat: Threat
+    rows: Index  # the weights of its outcomes; only row 0 if it just opens or asks of a frame
+    asks: bool = False
 
-    def first_world(i: int) -> list[tuple[int, int]]:
-        read = {p.variable: p.holds for p in conjuncts(pieces[i].premise) if isinstance(p, Is)}
-        return sorted(((place[v], read.get(v, 0)) for v in pieces[i].frames), reverse=True)
 
-    return sorted(range(len(pieces)), key=first_world, reverse=True)
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    rows: Index
+    children: Index  # outcomes by states: where each leads
+    size: int  # of the next layer
+    # For an asked frame: the states that the evidence itself reaches, and where they lead once
+    # the frame is held to each set.
+    held: tuple[Variable, Index, Index] | None = None
 
 
 class Diagram:
     def __init__(self, part: Part, job: Job, listing: bool = False) -> None:
         """With `listing`, it gives the masses of the one asked frame instead of a plan's rows."""
-        from oxidd.util import DDMemoryError
-
-        if not part.frames:
-            raise Unsuited("there is no frame")
-        self._part, self._listing = part, listing
-        self._sets: list[int] = []
-        order = sweep([*(each.frames for each in part.pieces), part.frames[:1]], part.frames[0])
-        worlds = Worlds(part, order, LARGEST_TABLE)
-        self._ranks = _ranked(part.pieces, order)
-        self._bits = [(len(part.pieces[i].outcomes) - 1).bit_length() for i in self._ranks]
-        if sum(self._bits) > MOST_VARIABLES or worlds.work > MOST_OPERATIONS:
-            raise Unsuited("there are too many sources for a decision diagram")
-        most = int(min(MOST_NODES, job.most_work / (100 if job.cases == 1 else 1)))
-        # A large store takes longer to set up than a small diagram takes to build.
-        for nodes in sorted({min(most, 1 << 14), min(most, 1 << 19), most}):
-            try:
-                roots = self._build(worlds, nodes)
-                break
-            except DDMemoryError:
-                if job.options.progress and nodes > 1 << 14:
-                    job.options.progress("building a decision diagram", nodes / most)
-        else:
-            raise Unsuited(f"its decision diagram has more than {most:,} nodes")
-        self._unroll(*_export(roots, most // 2))
-        self.work = 3 * sum(children.size for _, children in self._layers)
-        self.width = 4 * max(children.size for _, children in self._layers) + part.starts[-1]
-        if self.work > job.most_work:
-            raise Unsuited(f"it would take {self.work:,} multiplications a case")
+        self._part, self._layers = part, list[_Layer]()
+        steps = _steps(part, listing)
+        ahead: dict[Variable, dict[int, Threat]] = defaultdict(dict)
+        for i, step in enumerate(steps):
+            for frame in step.threat.frames if step.threat.table.any() else ():
+                ahead[frame][i] = step.threat
+        if listing:
+            (listed,) = part.asks
+            ahead[listed][len(steps)] = Threat((listed,), ~np.eye(len(listed.values), dtype=bool))
+        front, reached, edges = Front(), np.zeros(1, np.intp), 0
+        budget = min(MOST_BUILDING, 2 * job.most_work * job.cases)
+        for i, step in enumerate(steps):
+            for frame in step.threat.frames:
+                ahead[frame].pop(i, None)
+                if frame not in front.values:
+                    front.open(frame)
+            before, count = front.work, len(front.states)
+            states = front.outcomes(step.threat, reached if step.asks else slice(None))
+            if step.asks:
+                states = np.concatenate([front.states, states])
+            places = front.advance(
+                states, {k: t for v in front.values for k, t in ahead[v].items()}.values()
+            )
+            children = places[: len(step.rows) * count].reshape(-1, count)
+            held = (step.threat.frames[0], reached, places[count:]) if step.asks else None
+            self._layers.append(_Layer(step.rows, children, len(front.states), held))
+            reached = np.flatnonzero(np.bincount(children[:, reached].ravel()))
+            edges += len(places)
+            # Layers seldom shrink at once: a third of those to come is a low guess at the cost.
+            expected = front.work + (front.work - before) * ((len(steps) - i) // 3)
+            if expected > budget or edges > min(MOST_EDGES, job.most_work / 3):
+                raise Unsuited(
+                    f"its decision diagram grows past {len(front.states):,} states a layer"
+                )
+            if job.options.progress and front.work > 5e8:
+                job.options.progress("building a decision diagram", i / len(steps))
+        self._ends = front.states.any(1).astype(float)[:, None]
+        self._sets = _sets(front, listed) if listing else []
+        self._widest = max((layer.size for layer in self._layers), default=1)
+        self.work = 3 * edges
+        self.width = part.starts[-1] + (edges if len(part.asks) > 1 else 8 * self._widest)
 
     def reason(self) -> str:
         return (
-            f"cycles, relations or reasoning by cases; a decision diagram of {self._nodes:,} nodes"
+            "cycles, relations or reasoning by cases; "
+            f"a decision diagram of at most {self._widest:,} states a layer"
         )
 
-    def _build(self, worlds: Worlds, nodes: int) -> list[Any]:
-        from oxidd.bdd import BDDManager
-
-        manager = BDDManager(nodes, nodes // 2, 1)
-        variables = iter(manager.add_vars(sum(self._bits)))
-        avoided = np.empty((self._part.starts[-1], 1), object)
-        for i, bits in zip(self._ranks, self._bits, strict=True):
-            codes = [manager.true()]
-            for variable in [next(variables) for _ in range(bits)][::-1]:
-                codes = [manager.not_var(variable) & c for c in codes] + [
-                    manager.var(variable) & c for c in codes
-                ]
-            start, stop = self._part.starts[i : i + 2]
-            for spare in codes[stop - start :]:
-                codes[stop - start - 1] |= spare
-            avoided[start:stop, 0] = [~code for code in codes[: stop - start]]
-        surviving, possible = worlds(avoided, np.array([manager.true()]))
-        if not self._listing:
-            return [event[0] for event in events(self._part, surviving, possible)]
-        exactly = {0: surviving[0]}
-        for value, (there,) in enumerate(possible[0]):
-            halves = ((m | 1 << value, f & there) for m, f in exactly.items())
-            exactly = {**{m: f & ~there for m, f in exactly.items()}, **dict(halves)}
-            exactly = {mask: f for mask, f in exactly.items() if f.satisfiable()}
-            if len(exactly) > MOST_FOCAL_SETS // 8:
-                raise Unsuited(f"there are more than {len(exactly):,} focal sets")
-        self._sets = list(exactly)
-        return [*exactly.values(), manager.false()]
-
-    def _unroll(self, roots: Index, variable: Index, low: Index, high: Index) -> None:
-        """For each piece, where each of its outcomes leads from every node still in play."""
-        self._nodes = len(variable)
-        current, self._roots = np.unique(roots, return_inverse=True)
-        self._layers: list[tuple[slice, Index]] = []
-        first = edges = 0
-        for i, bits in zip(self._ranks, self._bits, strict=True):
-            start, stop = self._part.starts[i : i + 2]
-            if (edges := edges + (len(current) << bits)) > MOST_EDGES:
-                raise Unsuited(f"its decision diagram has more than {MOST_EDGES:,} edges")
-            reached = current[None]
-            for level in range(first, first := first + bits):
-                asks = variable[reached] == level
-                sides = [np.where(asks, side[reached], reached) for side in (low, high)]
-                reached = np.stack(sides, 1).reshape(-1, len(current))
-            current, children = np.unique(reached[: stop - start], return_inverse=True)
-            self._layers.append((slice(start, stop), children.reshape(stop - start, -1)))
-        self._layers.append((slice(1), np.arange(len(current))[None]))
-        self._ends = current.astype(float)[:, None]  # 0 is false, and 1 is true
-
-    def _chances(self, weights: Array) -> Array:
-        values = weights[0] * self._ends
-        for rows, children in reversed(self._layers):
-            values = (values[children] * weights[rows].reshape((len(children), 1, -1))).sum(0)
-        return values[self._roots]
+    def _forward(self, weights: Array, depth: int) -> tuple[Array, dict[int, Array]]:
+        """The mass of each state after `depth` layers, and before each layer that asks."""
+        masses, before = weights[:1], {}
+        for i, layer in enumerate(self._layers[:depth]):
+            if layer.held:
+                before[i] = masses
+            shares = masses * weights[layer.rows].reshape((len(layer.rows), 1, -1))
+            flat = shares.reshape((layer.children.size, -1))
+            masses = scatter(flat, layer.children.ravel(), layer.size)
+        return masses, before
 
     def evaluate(self, weights: Array) -> Array:
-        chances, belief = self._chances(weights), belief_rows(self._part)[:, None] * 1.0
-        return chances[0] * belief + chances * (1 - 2 * belief)
+        depth = max((i + 1 for i, layer in enumerate(self._layers) if layer.held), default=0)
+        before = self._forward(weights, depth)[1]
+        surviving, meeting = weights[0] * self._ends, {}
+        for i, layer in reversed(list(enumerate(self._layers))):
+            if layer.held:
+                frame, reached, places = layer.held
+                chances = surviving[places.reshape(-1, len(reached))]
+                meeting[frame] = (chances * before[i][reached]).sum(1)
+            outcomes = weights[layer.rows].reshape((len(layer.rows), 1, -1))
+            surviving = (surviving[layer.children] * outcomes).sum(0)
+        rows = [surviving]
+        for frame, masks in self._part.asks.items():
+            if masks:
+                rows += [surviving - meeting[frame][: len(masks)], meeting[frame][len(masks) :]]
+        return concatenate(rows)
 
     def focal_sets(self) -> Sequence[int]:
-        return self._sets
+        return [mask for mask in self._sets if mask]
 
     def masses(self, weights: Array) -> Array:
-        return self._chances(weights)[:-1]
+        return self._forward(weights, len(self._layers))[0][np.flatnonzero(self._ends)]
 
 
-def _export(roots: list[Any], most: int) -> tuple[Index, Index, Index, Index]:
-    """The roots' numbers, and each node's variable and two children. False is 0 and true is 1."""
-    manager = roots[0].manager
-    numbers = {manager.false(): 0, manager.true(): 1}
-    firsts = [numbers.setdefault(root, len(numbers)) for root in roots]
-    nodes = list(numbers)[2:]
-    variable, children = [-1, -1], [0, 0, 1, 1]
-    for node in nodes:
-        variable.append(node.node_var())
-        for child in node.cofactors():
-            count = len(numbers)
-            children.append(number := numbers.setdefault(child, count))
-            if number == count:
-                nodes.append(child)
-        if count > most:
-            raise Unsuited(f"its decision diagram has more than {most:,} nodes")
-    high, low = np.array(children).reshape(-1, 2).T
-    return np.array(firsts), np.array(variable), low, high
+def _sets(front: Front, frame: Variable) -> list[int]:
+    """The last states, whose classes are the listed frame's values."""
+    values = front.values[frame].tolist()
+    bits = np.unpackbits(front.states, axis=1, bitorder="little")
+    return [sum(1 << values[i] for i in np.flatnonzero(state)) for state in bits]
+
+
+def _steps(part: Part, listing: bool) -> list[_Step]:
+    """Frames open one at a time, and a piece comes as soon as all its frames are open."""
+    sizes = {frame: len(frame.values) for frame in part.frames}
+    order = sweep([*(each.frames for each in part.pieces), *zip(part.frames)], sizes)
+    place = {frame: i for i, frame in enumerate(order)}
+
+    def first_world(each: Piece) -> list[tuple[int, int]]:
+        """Pieces that bear on the same worlds go together, so that those worlds soon settle."""
+        read = {p.variable: p.holds for p in conjuncts(each.premise) if isinstance(p, Is)}
+        return sorted(((place[v], read.get(v, 0)) for v in each.frames), reverse=True)
+
+    if sum(worlds(each.frames) * len(each.outcomes) for each in part.pieces) > 16 * LARGEST_TABLE:
+        raise Unsuited("the rules' tables are too large")
+    keyed = [
+        (first_world(each), _Step(_threat(each), np.arange(start, start + len(each.outcomes))))
+        for each, start in zip(part.pieces, part.starts, strict=False)
+    ]
+    closing = {key[0][0] for key, _ in keyed if key}
+    for frame, size in sizes.items():
+        masks = () if listing else part.asks.get(frame, ())
+        if len(masks) * size > LARGEST_TABLE:
+            raise Unsuited("too many sets are asked of too many values")
+        if masks:
+            outside = membership([*masks, *(frame.everything ^ mask for mask in masks)], size).T
+            keyed.append(([(place[frame], -1)], _Step(Threat((frame,), outside), _ONE, True)))
+        elif place[frame] not in closing:
+            opening = Threat((frame,), np.zeros((size, 1), bool))
+            keyed.append(([(place[frame], -1)], _Step(opening, _ONE)))
+    return [step for _, step in sorted(keyed, key=lambda pair: pair[0])]
+
+
+_ONE = np.zeros(1, np.intp)
+
+
+def _threat(each: Piece) -> Threat:
+    axes = grid(each.frames)
+    table = np.empty((*(len(frame.values) for frame in each.frames), len(each.outcomes)), bool)
+    fires = truth(each.premise, axes)
+    for i, outcome in enumerate(each.outcomes):
+        table[..., i] = fires & ~truth(outcome, axes)
+    return Threat(each.frames, table)

@@ -4,6 +4,7 @@ Draws in which no world survives are dropped, as Dempster's rule drops them. The
 estimates, so the planner comes here last.
 """
 
+from itertools import pairwise
 from math import sqrt
 
 import numpy as np
@@ -27,7 +28,8 @@ def error_bound(survivors: float) -> float:
 
 class Sampling:
     def __init__(self, part: Part, job: Job) -> None:
-        if job.options.exact:
+        self._random = part.starts[-1] > 1 + len(part.pieces)  # if not, one draw is the answer
+        if job.options.exact and self._random:
             raise Unsuited("an exact answer was asked for")
         if job.cases > 1 or job.differentiate or not part.frames:
             raise Unsuited("it takes one case at a time")
@@ -39,14 +41,16 @@ class Sampling:
             raise Unsuited("even one draw needs too large a table")
         self._worlds = Worlds(part, planned[0], MOST_CELLS // 16)
         held = self._worlds.cells + part.starts[-1] + 4 * sum(map(len, part.asks.values()))
-        self._words = max(1, min(512, MOST_CELLS // held))
+        self._words = max(1, min(512, MOST_CELLS // held)) if self._random else 1
         self.work = self.width = part.starts[-1] + self._worlds.work // 64
-        self._most = int(MOST_WORK / self.work)
-        if self._most < FEWEST or held > 4 * MOST_CELLS:
+        self._most = 1 + int(min(MOST_WORK, job.most_work) / self.work)
+        if self._most < FEWEST * self._random or held > 4 * MOST_CELLS:
             raise Unsuited("even a few draws would take too long")
 
     def reason(self) -> str:
-        return f"no exact route is within reach; an estimate from random draws, seed {self._options.seed}"
+        return (
+            f"nothing exact is in reach; an estimate from random draws, seed {self._options.seed}"
+        )
 
     def evaluate(self, weights: Floats) -> Floats:
         return self.estimate(weights)[0]
@@ -59,20 +63,22 @@ class Sampling:
         while counts[0] < WANTED and drawn < self._most:
             counts += self._count(weights[:, 0], random)
             drawn += 64 * self._words
+            if not self._random:
+                break
             # Three more than were seen is the most that chance could well be hiding.
             if (counts[0] + 3 * sqrt(counts[0] + 1)) * max(1, self._most / drawn) < FEWEST:
                 break
             if self._options.progress and drawn * self.work > 1e8:
                 self._options.progress("sampling", max(counts[0] / WANTED, drawn / self._most))
-        if counts[0] < FEWEST:
+        if self._random and counts[0] < FEWEST:
             raise Unsuited(f"the conflict is too high: {counts[0]:,.0f} of {drawn:,} draws survive")
         rows = np.where(belief, counts[0] - counts, counts) / drawn
-        return rows[:, None], error_bound(counts[0])
+        return rows[:, None], error_bound(counts[0]) if self._random else 0.0
 
     def _count(self, weights: Floats, random: np.random.Generator) -> Floats:
         starts = self._part.starts
         avoided = np.empty((starts[-1], self._words), np.uint64)
-        for start, stop in zip(starts, starts[1:], strict=False):
+        for start, stop in pairwise(starts):
             draws = random.random(64 * self._words, np.float32)
             edges = np.cumsum(weights[start : stop - 1]).astype(np.float32)
             past = np.packbits(draws >= edges[:, None], axis=1).view(np.uint64)

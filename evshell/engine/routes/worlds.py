@@ -1,7 +1,6 @@
 """Which worlds survive a choice of outcomes, for many choices at once.
 
-The entries of these tables only meet `&` and `|`. They are bit vectors with a bit for each sample,
-or decision diagrams that stand for every choice there is.
+Each entry of these tables is a vector of bits, with one bit for each draw.
 """
 
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from evshell.engine.tables import grid, truth, worlds
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
 
-Table = Any  # an axis for each frame, then one for the entries
+Table = Any  # an axis for each frame, then one for the words of bits
 Scope = tuple[Variable, ...]
 
 

@@ -1,0 +1,76 @@
+"""Merging the values of a large frame that no piece tells apart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from evshell.belief.frame import members
+from evshell.engine.pieces import Part, Piece, piece
+from evshell.language.propositions import And, Is, Or, Proposition, Relation, conditions, mentioned
+from evshell.language.variables import Variable
+
+SMALL = 24  # values: rewriting a frame this small costs more than it saves
+
+
+class Coarsening:
+    """A frame whose values are the classes of another's values that no piece tells apart."""
+
+    def __init__(self, frame: Variable, classes: Sequence[int]) -> None:
+        self.frame = replace(frame, values=tuple(map(str, range(len(classes)))), numbers=None)
+        self.classes = classes
+        self._class_of = {i: k for k, values in enumerate(classes) for i in members(values)}
+
+    def outer(self, mask: int) -> int:
+        """The classes that meet a set."""
+        if mask.bit_count() < len(self.classes):
+            return sum({1 << self._class_of[i] for i in members(mask)})
+        return sum(1 << k for k, values in enumerate(self.classes) if values & mask)
+
+    def inner(self, mask: int) -> int:
+        """The classes inside a set."""
+        return sum(1 << k for k in members(self.outer(mask)) if not self.classes[k] & ~mask)
+
+    def refine(self, mask: int) -> int:
+        return sum(self.classes[k] for k in members(mask))
+
+
+def _most_classes(size: int) -> int:
+    """Worth it if it halves the frame, or lets its sets fit one machine word."""
+    return max(size // 2, 64 * (size > 64))
+
+
+@lru_cache(maxsize=256)
+def _coarsening(frame: Variable, sets: frozenset[int]) -> Coarsening | None:
+    size = len(frame.values)
+    if sum(mask.bit_count() in (1, size - 1) for mask in sets) > 2 * _most_classes(size):
+        return None
+    classes = [frame.everything]
+    for mask in sorted(sets):
+        classes = [half for whole in classes for half in (whole & mask, whole & ~mask) if half]
+        if len(classes) > _most_classes(size):
+            return None
+    return Coarsening(frame, classes)
+
+
+def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
+    """The pieces over coarser frames, where that is worth it."""
+    named: dict[Variable, set[int]] = {v: set() for v in part.frames if len(v.values) > SMALL}
+    if not named:
+        return part.pieces, {}
+    for each in part.pieces:
+        for p in conditions(And((each.premise, *each.outcomes))):
+            if isinstance(p, Relation):
+                named = {v: sets for v, sets in named.items() if v not in mentioned(p)}
+            elif isinstance(p, Is) and p.variable in named:
+                named[p.variable].add(p.mask)
+    coarser = {v: c for v, sets in named.items() if (c := _coarsening(v, frozenset(sets)))}
+
+    def rewrite(p: Proposition) -> Proposition:
+        if isinstance(p, Is) and (to := coarser.get(p.variable)):
+            return Is(to.frame, to.outer(p.mask), p.negated)
+        return type(p)(tuple(map(rewrite, p.parts))) if isinstance(p, And | Or) else p
+
+    pieces = (
+        piece(p.name, rewrite(p.premise), map(rewrite, p.outcomes), p.weights) for p in part.pieces
+    )
+    return tuple(pieces) if coarser else part.pieces, coarser

@@ -1,0 +1,50 @@
+"""A block of cases gives what the brute-force twin gives for each."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from twin import SHAPES, generate
+
+import evshell
+from evshell.engine.blocks import BlockSolver
+from evshell.engine.cases import Cases
+from evshell.engine.solver import Solver
+from evshell.language.answers import parse_answers
+from evshell.language.reading import read_proposition
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_block_agrees_with_the_twin(shape, one_by_one, monkeypatch):
+    if one_by_one:
+        plan = Solver._plan
+        monkeypatch.setattr(Solver, "_plan", lambda s, p, n: plan(s, p, n) if n == 1 else None)
+    for seed in range(400, 404 if one_by_one else 410):
+        model = generate(seed, shape)
+        kb = evshell.loads(model.text)
+        solve = BlockSolver(
+            kb, [read_proposition(kb, q).proposition for q in model.queries], ("ds", "bayes")
+        )
+        figures = solve(Cases.of([parse_answers(kb, case) for case in model.cases] * 2))
+        for i, case in enumerate(model.cases):
+            twin = model.solve(case)
+            assert figures.total_conflict[i] == twin.total_conflict, (seed, case)
+            assert figures.conflict[i] == approx(twin.conflict, abs=1e-9), (seed, case)
+            found = np.stack([figures.belief, figures.plausibility, figures.probability])[:, :, i].T
+            if twin.total_conflict:
+                assert np.isnan(found).all()
+                continue
+            expected = np.array(
+                [(*twin.interval(q), twin.probability(q)) for q in model.queries], float
+            )
+            assert found == approx(expected, rel=0, abs=1e-9, nan_ok=True), (seed, case)
+
+
+def test_a_bad_mass_marks_its_own_case_alone():
+    kb = evshell.loads("frame f number x rule r: if x < 5 then f @ x")
+    solve = BlockSolver(kb, [read_proposition(kb, "f").proposition])
+    cases = Cases(4, {}, {"x": np.array([0.25, 2, 7, np.nan])})
+    figures = solve(cases)
+    assert figures.invalid.tolist() == [False, True, False, False]
+    assert figures.belief[0] == approx([0.25, np.nan, 0, 0], nan_ok=True)
+    assert "in r, a mass is 2" in solve.fault(cases, 1)
