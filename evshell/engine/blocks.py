@@ -17,7 +17,7 @@ from evshell.engine.solver import CHEAP, Solver
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
 
-MOST_WEIGHTS = 1 << 22  # held at once for a block
+MOST_WEIGHTS = 1 << 21  # held at once for a block
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ class BlockSolver:
         self._cheap: Solver | None = Solver(Options(exact=True), CHEAP)
         self._priors = modes.priors(kb) if "bayes" in asked else []
         rows = sum(len(source.claims) + 1 for source in kb.sources) + 2 * len(propositions)
-        self.best_size = max(64, min(1 << 14, MOST_WEIGHTS // max(rows, 1)))  # cases to a call
+        self.best_size = max(64, min(1 << 16, MOST_WEIGHTS // max(rows, 1)))  # cases to a call
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return BlockSolver, (self.kb, self.propositions, self.modes, self.options)
@@ -61,7 +61,7 @@ class BlockSolver:
             invalid |= where
         if "ds" in self.modes:
             found = modes.intervals(self._solver, grounding.pieces, self.propositions, count)
-            conflict = np.maximum(1 - found.surviving, 0.0)
+            conflict = np.abs(1 - found.surviving)
             figures = Figures(conflict, found.impossible, invalid, found.error)
             figures.belief, figures.plausibility = found.belief, found.plausibility
         else:

@@ -41,7 +41,7 @@ UNANSWERED = Choices((0,))
 class Cases:
     """Columns by declared name. A number's is PerCase, with NaN for unanswered.
 
-    A float32 column is compared and computed in float32, so a stored 0.3 is not above 0.3.
+    A float32 column is compared in float32, so a stored 0.3 is not above 0.3.
     """
 
     count: int

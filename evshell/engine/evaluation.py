@@ -7,14 +7,24 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import Wide
+from evshell.engine.cases import PerCase
 from evshell.engine.pieces import Piece
 
 T = TypeVar("T")
 
 
+# glibc returns freed arrays to the system, to be faulted in again for the next block, until it has
+# seen a larger one freed. Showing it one now, untouched, makes blocks up to four times faster.
+np.empty(31 << 20, np.uint8)
+
+
+def rows_of(pieces: Sequence[Piece]) -> list[PerCase]:
+    return [1.0, *(weight for each in pieces for weight in each.weights)]
+
+
 def weights_of(pieces: Sequence[Piece], cases: int) -> Floats:
     """Rows by cases: all ones, then a row for each outcome."""
-    rows = [1.0, *(weight for each in pieces for weight in each.weights)]
+    rows = rows_of(pieces)
     if cases == 1 and not any(isinstance(row, np.ndarray) for row in rows):
         return np.array(rows)[:, None]
     weights = np.empty((len(rows), cases))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
+from evshell.engine.arithmetic.program import Program
 from evshell.engine.pieces import Part
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
@@ -27,12 +28,16 @@ class OutOfReach(LimitError):
     """No route takes a part."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Choice:
     part: Part
     route: str
     plan: Plan
     declined: dict[str, str]  # the routes tried before it, and why each would not do
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.plan.evaluate, self.part.starts[-1])
 
     def describe(self) -> list[str]:
         count = len(self.part.pieces)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from operator import and_, or_
+from operator import add, and_, or_
 
 import numpy as np
 
@@ -12,18 +12,24 @@ from evshell.language.model import TOLERANCE, Source
 from evshell.language.propositions import COMPARISONS, And, Compare, Is, Or, Proposition
 from evshell.language.variables import Variable
 
-FLOAT32_TOLERANCE = 5e-7
+FLOAT32_TOLERANCE = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
 
 
 def anywhere(flags: PerCase) -> bool:
     return bool(flags.any() if isinstance(flags, np.ndarray) else flags)
 
 
-def number(expression: Expression, cases: Cases) -> PerCase:
+def number(expression: Expression, cases: Cases, precision: type | None = None) -> PerCase:
+    """An expression's value, in its columns' own precision unless another is given."""
+
+    def read(variable: Variable) -> PerCase:
+        column = cases.numbers.get(variable.name, np.nan)
+        return np.asarray(column, precision) if isinstance(column, np.ndarray) else column
+
     if isinstance(expression, Constant):
         return expression.value
     with np.errstate(all="ignore"):
-        return evaluate(expression, lambda variable: cases.numbers.get(variable.name, np.nan))
+        return evaluate(expression, read)
 
 
 def possible(premise: Proposition, cases: Cases) -> PerCase:
@@ -60,27 +66,28 @@ class Masses:
 
 def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
     """The masses of a source in the cases where it `fires`."""
-    stated = [number(claim.mass, cases) for claim in source.claims]
-    reliability = number(source.reliability, cases)
-    total = reduce(np.add, stated) if len(stated) > 1 else stated[0]
-    slack = FLOAT32_TOLERANCE if getattr(total, "dtype", None) == np.float32 else TOLERANCE
+    stated = [number(claim.mass, cases, float) for claim in source.claims]
+    reliability = number(source.reliability, cases, float)
+    total = reduce(add, stated)
     bounded = [total, reliability, *stated] if len(stated) > 1 else [total, reliability]
     invalid: PerCase = False
-    if not all(_between(figure, 0.0, 1 + slack) for figure in bounded):
+    if not all(_between(figure, 0.0, 1 + TOLERANCE) for figure in bounded):
+        slack = TOLERANCE
         for variable in numbers_needed(source):
-            fires = fires & ~np.isnan(cases.numbers.get(variable.name, np.nan))
-        valid = reduce(np.logical_and, ((x >= -slack) & (x <= 1 + slack) for x in bounded))
+            column = cases.numbers.get(variable.name, np.nan)
+            fires = fires & ~np.isnan(column)
+            slack = FLOAT32_TOLERANCE if np.asarray(column).dtype == np.float32 else slack
+        valid = reduce(and_, (np.greater_equal(x, -slack) & (x <= 1 + slack) for x in bounded))
         invalid, fires = fires & ~valid, fires & valid
-        stated = [np.where(fires, np.maximum(mass, 0.0), 0.0)[()] for mass in stated]
-        reliability = np.where(fires, np.maximum(reliability, 0.0), 0.0)[()]
-        total = reduce(np.add, stated)
+        *stated, reliability = (np.fmax(np.minimum(x, 1.0), 0.0) for x in (*stated, reliability))
+        total = reduce(add, stated)
     if isinstance(reliability, np.ndarray) or reliability != 1:
         stated, total = [mass * reliability for mass in stated], total * reliability
-    if not _between(total, None, 1 - slack):
-        full = total >= 1 - slack
+    if not _between(total, None, 1 - TOLERANCE):
+        full = total >= 1 - TOLERANCE
         if len(stated) > 1:
             stated = [mass / np.where(full, total, 1.0)[()] for mass in stated]
-        total = np.where(full, 1.0, total)[()]
+        total = np.maximum(np.minimum(total, 1.0), full)
     if fires is not True:
         total = fires * total
     if len(stated) == 1:

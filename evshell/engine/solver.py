@@ -1,6 +1,7 @@
 """Dempster's rule on the joint frame: simplify, split, plan each part, and evaluate the plans."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
 from evshell.engine.coarsening import coarsen
-from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.evaluation import rows_of, weights_of, without_underflow
 from evshell.engine.narrowing import narrow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Asks, Part, Piece, even_odds
@@ -22,6 +23,7 @@ from evshell.language.variables import Variable
 
 CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
 MOST_PLANS = 512
+MANY_CASES, SMALL_PLAN = 2048, 600  # where unrolling a plan pays
 CHEAP = 2e7  # multiplications: what the conflict may cost when another mode is the one asked for
 
 
@@ -99,7 +101,16 @@ class Solver:
         return plans[key]
 
     def _solve_part(self, part: Part, cases: int) -> _Rows:
-        weights, choice = weights_of(part.pieces, cases), self._plan(part, cases)
+        choice = self._plan(part, cases)
+        if choice and cases >= MANY_CASES and choice.plan.work <= SMALL_PLAN:
+            with suppress(FloatingPointError), np.errstate(under="raise"):
+                total, *rows = choice.program(rows_of(part.pieces), cases)
+                figures = np.empty((len(rows), cases))
+                with np.errstate(all="ignore"):
+                    for row, into in zip(rows, figures, strict=True):
+                        np.divide(row, total, out=into)
+                return _Rows(figures, total, total == 0)
+        weights = weights_of(part.pieces, cases)
         if choice is None:
             return self._one_by_one(part, weights)
         if cases == 1 and len(self.choices) < MOST_PLANS:
@@ -107,10 +118,10 @@ class Solver:
         plan = choice.plan
         if isinstance(plan, Sampling):
             try:
-                rows, error = plan.estimate(weights)
+                estimates, error = plan.estimate(weights)
             except Unsuited as reason:
                 raise out_of_reach(part, {**choice.declined, "sampling": str(reason)}) from None
-            return replace(_normalised(rows), error=error)
+            return replace(_normalised(estimates), error=error)
         step = max(1, CACHED_NUMBERS // plan.width, min(64, 16 * CACHED_NUMBERS // plan.width))
         chunks = (weights[:, start : start + step] for start in range(0, cases, step))
         return _side_by_side([_normalised(without_underflow(plan.evaluate, w)) for w in chunks])

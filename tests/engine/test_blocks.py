@@ -13,13 +13,15 @@ from evshell.language.answers import parse_answers
 from evshell.language.reading import read_proposition
 
 
-@pytest.mark.parametrize("one_by_one", [False, True])
+@pytest.mark.parametrize("way", ["arrays", "unrolled", "one by one"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_block_agrees_with_the_twin(shape, one_by_one, monkeypatch):
-    if one_by_one:
+def test_a_block_agrees_with_the_twin(shape, way, monkeypatch):
+    if way == "unrolled":
+        monkeypatch.setattr("evshell.engine.solver.MANY_CASES", 2)
+    if way == "one by one":
         plan = Solver._plan
         monkeypatch.setattr(Solver, "_plan", lambda s, p, n: plan(s, p, n) if n == 1 else None)
-    for seed in range(400, 404 if one_by_one else 410):
+    for seed in range(400, 410 if way == "arrays" else 405):
         model = generate(seed, shape)
         kb = evshell.loads(model.text)
         solve = BlockSolver(

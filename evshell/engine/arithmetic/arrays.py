@@ -1,6 +1,7 @@
 """The two operations that NumPy has no method for, on any kind of array."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,11 @@ def scatter(rows: Array, index: Index, size: int) -> Array:
     """Add row i into row `index[i]` of `size` rows of zeros."""
     if not isinstance(rows, np.ndarray):
         return rows.scatter(index, size)
-    width = int(np.prod(rows.shape[1:]))
+    if rows.dtype == object:
+        sums = np.zeros((size, *rows.shape[1:]), object)
+        np.add.at(sums, index, rows)
+        return sums
+    width = prod(rows.shape[1:])
     flat = index if width == 1 else (index[:, None] * np.intp(width) + np.arange(width)).ravel()
     return np.bincount(flat, rows.ravel(), size * width).reshape(size, *rows.shape[1:])
 
