@@ -1,0 +1,1 @@
+"""evshell beside its peers: `python -m benchmarks`."""
