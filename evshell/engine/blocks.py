@@ -1,6 +1,6 @@
 """All three modes on many cases: what tables and maps run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +41,7 @@ class BlockSolver:
         self,
         kb: RuleBase,
         propositions: Sequence[Proposition],
-        asked: Collection[Mode] = ("ds",),
+        asked: Sequence[Mode] = ("ds",),
         options: Options = Options(),  # noqa: B008
     ) -> None:
         self.kb, self.propositions, self.modes, self.options = kb, propositions, asked, options

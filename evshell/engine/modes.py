@@ -70,7 +70,7 @@ def _by_plausibility(
     frames = dict.fromkeys(t.frame for t in targets)
     singles = [Target(v, 1 << i, 1 << i) for v in frames for i in range(len(v.values))]
     found = solver.solve(pieces, singles, cases, shares=True)
-    shares, start, spread = {}, 0, 1.0
+    shares, start, spread = {}, 0, np.ones(1)
     for frame in frames:
         own = found.plausibility[start : (start := start + len(frame.values))]
         total = own.sum(0)
@@ -82,7 +82,8 @@ def _by_plausibility(
     for i, each in enumerate(targets):
         figures[i] = shares[each.frame][list(members(each.plausible))].sum(0)
     figures[:, found.impossible] = np.nan
-    return Solution(figures, figures, found.surviving, found.impossible, found.error * spread)
+    error = found.error * spread if np.any(found.error) else 0.0
+    return Solution(figures, figures, found.surviving, found.impossible, error)
 
 
 def _gathered(groups: list[list[int]], solutions: list[Solution]) -> Solution:

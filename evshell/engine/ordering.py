@@ -31,9 +31,12 @@ def smallest_first(
     nodes = list(graph)
     serial = {node: i for i, node in enumerate(nodes)}
 
+    # The last variables end up in nearly every table. Dodging them only widens the others.
+    costs = {**sizes, **dict.fromkeys(last, 2)}
+
     def left(node: Node) -> int:
         others = graph[node]
-        return prod(map(sizes.__getitem__, others)) if len(others) < 40 else 1 << 62
+        return prod(map(costs.__getitem__, others)) if len(others) < 40 else 1 << 62
 
     current = {node: left(node) for node in nodes if node not in last}
     heap = [(size, serial[node]) for node, size in current.items()]
@@ -44,12 +47,12 @@ def smallest_first(
         node = nodes[place]
         if current.get(node) != size:
             continue
-        if size * sizes[node] > most:
-            return None
-        order.append(node)
-        tables.append(size * sizes[node])
-        del current[node]
         others = graph.pop(node)
+        order.append(node)
+        tables.append(prod(map(sizes.__getitem__, others), start=sizes[node]))
+        if tables[-1] > most:
+            return None
+        del current[node]
         for other in others:
             around = graph[other]
             around.update(others)

@@ -60,7 +60,7 @@ def tidy(p: Proposition) -> Proposition:
     if isinstance(p, Is):
         holds = p.holds
         return FALSE if not holds else TRUE if holds == p.variable.everything else p
-    if not isinstance(p, And | Or):
+    if p is TRUE or not isinstance(p, And | Or):
         return p
     both = isinstance(p, And)
     neutral, absorbing = (TRUE, FALSE) if both else (FALSE, TRUE)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from evshell.engine.arithmetic.program import Program
 from evshell.engine.pieces import Part
+from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.hierarchy import Hierarchy
@@ -16,6 +17,7 @@ from evshell.errors import Error, LimitError
 
 ROUTES: dict[str, Callable[[Part, Job], Plan]] = {
     "lattice": Lattice,
+    "contour": Contour,
     "hierarchy": Hierarchy,
     "focal": Focal,
     "diagram": Diagram,
@@ -61,7 +63,7 @@ def choose(part: Part, job: Job) -> Choice:
     forced = job.options.route
     if forced is not None and forced not in ROUTES:
         raise Error(f"There is no route {forced!r}. The routes are {', '.join(ROUTES)}.")
-    declined = {}
+    declined: dict[str, str] = {}
     for name in (forced,) if forced and part.frames else ROUTES:
         try:
             return Choice(part, name, ROUTES[name](part, job), declined)

@@ -21,13 +21,13 @@ def anywhere(flags: PerCase) -> bool:
 
 def number(expression: Expression, cases: Cases, precision: type | None = None) -> PerCase:
     """An expression's value, in its columns' own precision unless another is given."""
+    if isinstance(expression, Constant):
+        return expression.value
 
     def read(variable: Variable) -> PerCase:
         column = cases.numbers.get(variable.name, np.nan)
         return np.asarray(column, precision) if isinstance(column, np.ndarray) else column
 
-    if isinstance(expression, Constant):
-        return expression.value
     with np.errstate(all="ignore"):
         return evaluate(expression, read)
 

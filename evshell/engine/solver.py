@@ -18,8 +18,7 @@ from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.simplify import prune, split
 from evshell.engine.targets import Target, asks_of
-from evshell.language.propositions import TRUE
-from evshell.language.variables import Variable
+from evshell.language.propositions import TRUE, Is
 
 CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
 MOST_PLANS = 512
@@ -65,20 +64,21 @@ class Solver:
         parts = parts_of([*pieces, *probes.values()], asks)
         found: list[_Rows] = []
         offset = 0
-        where: dict[tuple[Variable, int], tuple[int, int]] = {}
+        where: dict[Is, tuple[int, int]] = {}
         for part in parts:
             if shares and not part.asks and not any(each.certain for each in part.pieces):
                 continue
-            if shares and len(part.asks) == 1 and not probes:
-                part = Part((*part.pieces, even_odds(part.frames[0])), part.asks)
             coarse, rows = coarsened(part)
+            if shares and len(part.asks) == 1:
+                # Even odds scale every Pl alike, and leave only single values to keep track of.
+                coarse = Part((*coarse.pieces, even_odds(coarse.frames[0])), coarse.asks)
             offset += len(found[-1].figures) if found else 0
             where |= {ask: (offset + bel, offset + pl) for ask, (bel, pl) in rows.items()}
             found.append(self._solve_part(coarse, cases))
         whole = _joined(found, cases)
         return Solution(
-            _take(whole.figures, [where[t.frame, t.believed][0] for t in targets]),
-            _take(whole.figures, [where[t.frame, t.plausible][1] for t in targets]),
+            _take(whole.figures, [where[Is(t.frame, t.believed)][0] for t in targets]),
+            _take(whole.figures, [where[Is(t.frame, t.plausible)][1] for t in targets]),
             whole.surviving,
             whole.impossible,
             whole.error,
@@ -151,18 +151,23 @@ def parts_of(pieces: Sequence[Piece], asks: Asks) -> list[Part]:
     return split(narrow(prune(pieces, asks)), asks)
 
 
-def coarsened(part: Part) -> tuple[Part, dict[tuple[Variable, int], tuple[int, int]]]:
+def coarsened(part: Part) -> tuple[Part, dict[Is, tuple[int, int]]]:
     """The part over coarser frames, and the rows of its figures that hold each Bel and Pl."""
     pieces, coarser = coarsen(part)
     asks, rows, first = {}, {}, 0
     for frame, masks in part.asks.items():
         to = coarser.get(frame)
-        pairs = [(to.inner(mask), to.outer(mask)) if to else (mask, mask) for mask in masks]
-        place = {mask: i for i, mask in enumerate({m: None for pair in pairs for m in pair})}
-        asks[to.frame if to else frame] = tuple(place)
-        for mask, (inner, outer) in zip(masks, pairs, strict=True):
-            rows[frame, mask] = first + place[inner], first + len(place) + place[outer]
-        first += 2 * len(place)
+        if to:
+            pairs = [(Is(to.frame, to.inner(m)), Is(to.frame, to.outer(m))) for m in masks]
+            place = {p: i for i, p in enumerate({p: None for pair in pairs for p in pair})}
+            own = [(place[inner], place[outer]) for inner, outer in pairs]
+            asked = asks[to.frame] = tuple(p.mask for p in place)
+        else:
+            own = [(i, i) for i in range(len(masks))]
+            asked = asks[frame] = masks
+        for mask, (inner, outer) in zip(masks, own, strict=True):
+            rows[Is(frame, mask)] = first + inner, first + len(asked) + outer
+        first += 2 * len(asked)
     return Part(pieces, asks) if coarser else part, rows
 
 

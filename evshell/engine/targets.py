@@ -40,7 +40,7 @@ def target(p: Proposition) -> Target:
 
 
 def asks_of(targets: Sequence[Target]) -> Asks:
-    asks: dict[Variable, dict[int, None]] = {}
-    for each in targets:
-        asks.setdefault(each.frame, {}).update({each.believed: None, each.plausible: None})
+    asks: dict[Variable, list[int]] = {}
+    for p in {Is(t.frame, mask): None for t in targets for mask in (t.believed, t.plausible)}:
+        asks.setdefault(p.variable, []).append(p.mask)
     return {frame: tuple(masks) for frame, masks in asks.items()}

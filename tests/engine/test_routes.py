@@ -63,6 +63,19 @@ def test_narrowing_and_coarsening_change_no_figure(shape, monkeypatch):
     assert agreements(shape, range(300, 306)) > 30
 
 
+def test_the_contour_route_agrees_with_the_twin():
+    compared = 0
+    for model in (generate(seed, "one_frame") for seed in range(20)):
+        twin = model.solve(model.cases[0])
+        if twin.total_conflict or twin.probability(model.queries[0]) is None:
+            continue
+        result = evshell.loads(model.text).infer(route="contour")
+        found = [result.probability(query) for query in model.queries]
+        assert found == approx([twin.probability(q) for q in model.queries], rel=0, abs=1e-9)
+        compared += 1
+    assert compared > 10
+
+
 def test_the_sampler_s_bounds_cover_the_exact_answer(monkeypatch):
     monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 5000)
     covered = []

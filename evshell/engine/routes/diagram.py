@@ -5,7 +5,6 @@ frames, and each layer holds the states that the sources so far can leave (see `
 built from the top down, so that it sees the cost of a layer before paying it, and can stop.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,15 +13,17 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.ordering import sweep
 from evshell.engine.pieces import Part, Piece, conjuncts
-from evshell.engine.routes.front import Front, Threat
+from evshell.engine.routes.front import Front
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.tables import grid, membership, truth, worlds
+from evshell.engine.routes.threats import Threat, Threats
+from evshell.engine.tables import membership, worlds
 from evshell.language.propositions import Is
 from evshell.language.variables import Variable
 
 MOST_BUILDING = 6e9  # steps of about a nanosecond
 MOST_EDGES = 40_000_000
 LARGEST_TABLE = 1 << 22
+_ONE = np.zeros(1, np.intp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,27 +48,22 @@ class Diagram:
         """With `listing`, it gives the masses of the one asked frame instead of a plan's rows."""
         self._part, self._layers = part, list[_Layer]()
         steps = _steps(part, listing)
-        ahead: dict[Variable, dict[int, Threat]] = defaultdict(dict)
-        for i, step in enumerate(steps):
-            for frame in step.threat.frames if step.threat.table.any() else ():
-                ahead[frame][i] = step.threat
+        threats = [step.threat for step in steps]
         if listing:
             (listed,) = part.asks
-            ahead[listed][len(steps)] = Threat((listed,), ~np.eye(len(listed.values), dtype=bool))
+            threats.append(Threat((listed,), ~np.eye(len(listed.values), dtype=bool)))
+        ahead = Threats(threats)
         front, reached, edges = Front(), np.zeros(1, np.intp), 0
         budget = min(MOST_BUILDING, 2 * job.most_work * job.cases)
         for i, step in enumerate(steps):
             for frame in step.threat.frames:
-                ahead[frame].pop(i, None)
                 if frame not in front.values:
                     front.open(frame)
             before, count = front.work, len(front.states)
             states = front.outcomes(step.threat, reached if step.asks else slice(None))
             if step.asks:
                 states = np.concatenate([front.states, states])
-            places = front.advance(
-                states, {k: t for v in front.values for k, t in ahead[v].items()}.values()
-            )
+            places = front.advance(states, ahead.after(i, front.values))
             children = places[: len(step.rows) * count].reshape(-1, count)
             held = (step.threat.frames[0], reached, places[count:]) if step.asks else None
             self._layers.append(_Layer(step.rows, children, len(front.states), held))
@@ -148,10 +144,10 @@ def _steps(part: Part, listing: bool) -> list[_Step]:
 
     if sum(worlds(each.frames) * len(each.outcomes) for each in part.pieces) > 16 * LARGEST_TABLE:
         raise Unsuited("the rules' tables are too large")
-    keyed = [
-        (first_world(each), _Step(_threat(each), np.arange(start, start + len(each.outcomes))))
-        for each, start in zip(part.pieces, part.starts, strict=False)
-    ]
+    keyed = []
+    for each, start in zip(part.pieces, part.starts, strict=False):
+        threat = Threat.of(each, tuple(sorted(each.frames, key=place.__getitem__)))
+        keyed.append((first_world(each), _Step(threat, start + np.arange(len(each.outcomes)))))
     closing = {key[0][0] for key, _ in keyed if key}
     for frame, size in sizes.items():
         masks = () if listing else part.asks.get(frame, ())
@@ -164,15 +160,3 @@ def _steps(part: Part, listing: bool) -> list[_Step]:
             opening = Threat((frame,), np.zeros((size, 1), bool))
             keyed.append(([(place[frame], -1)], _Step(opening, _ONE)))
     return [step for _, step in sorted(keyed, key=lambda pair: pair[0])]
-
-
-_ONE = np.zeros(1, np.intp)
-
-
-def _threat(each: Piece) -> Threat:
-    axes = grid(each.frames)
-    table = np.empty((*(len(frame.values) for frame in each.frames), len(each.outcomes)), bool)
-    fires = truth(each.premise, axes)
-    for i, outcome in enumerate(each.outcomes):
-        table[..., i] = fires & ~truth(outcome, axes)
-    return Threat(each.frames, table)

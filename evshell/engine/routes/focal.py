@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
-from evshell.engine.arithmetic.products import Products
 from evshell.engine.pieces import Part, values_of
+from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import MOST_FOCAL_SETS, Job, Unsuited, assemble
-from evshell.engine.tables import Sets, as_sets, membership
+from evshell.engine.tables import Sets, as_sets
 from evshell.language.variables import Variable
 
 MOST_INTERSECTIONS = 60_000_000
@@ -71,7 +71,7 @@ class Focal:
         self._live = np.flatnonzero(listing.sets != 0)
         self._sets = listing.sets[self._live]
         self._asks = part.asks.get(frame, ())
-        self._contour = Contour(part) if self._asks else None
+        self._contour = SinglePlausibilities(part) if self._asks else None
         self.work, self.width = 8 * intersections, 4 * len(listing.sets) + part.starts[-1]
 
     def reason(self) -> str:
@@ -115,24 +115,3 @@ class Focal:
             lambda mask: total(np.flatnonzero(sets & mask == sets)),
             lambda mask: total(np.flatnonzero(sets & mask != 0)),
         )
-
-
-class Contour:
-    """Pl of each single value of one frame: the product of the pieces' own."""
-
-    def __init__(self, part: Part) -> None:
-        frame = part.frames[0]
-        size = len(frame.values)
-        claims = [values_of(outcome, frame) for each in part.pieces for outcome in each.outcomes]
-        if len(claims) * size > MOST_INTERSECTIONS:
-            raise Unsuited("there are too many claims on too many values")
-        outcome, value = np.nonzero(membership(claims, size))
-        owner = np.repeat(np.arange(len(part.pieces)), np.diff(part.starts))
-        self._rows = np.append(0, outcome + 1)
-        self._cells = np.append(0, 1 + owner[outcome] * size + value)
-        self._size = 1 + len(part.pieces) * size
-        index = np.arange(1, self._size).reshape(-1, size)
-        self._product = Products(index if len(index) else np.zeros((1, size), np.intp), False)
-
-    def __call__(self, weights: Array) -> Array:
-        return self._product(scatter(weights[self._rows], self._cells, self._size))

@@ -5,8 +5,7 @@ A class that is threatened by all that threatens another adds nothing to that ot
 counted in whenever the other is. States that must end alike are then equal, and merge.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,11 @@ from numpy.typing import NDArray
 
 from evshell.engine.arithmetic.arrays import Flags, Index
 from evshell.engine.routes.route import Unsuited
+from evshell.engine.routes.threats import Threat
 from evshell.language.variables import Variable
 
 Bits = NDArray[np.uint8]  # a row for each state, a bit for each class
 LARGEST_MAP = 1 << 24  # worlds times classes
-
-
-@dataclass(frozen=True, slots=True)
-class Threat:
-    """An axis for each frame and a last one for outcomes: whether it rules that world out."""
-
-    frames: tuple[Variable, ...]
-    table: Flags
 
 
 def _packed(flags: Flags, unit: int) -> Bits:
@@ -84,9 +76,8 @@ class Front:
         left: Bits = allowed[:, None] & states
         return left.reshape(-1, states.shape[1])
 
-    def advance(self, states: Bits, coming: Iterable[Threat]) -> Index:
+    def advance(self, states: Bits, coming: Sequence[Threat]) -> Index:
         """Make these the states, in the classes that the coming threats tell apart."""
-        coming = list(coming)
         struck = np.concatenate([np.zeros((self.size, 0), bool), *map(self._against, coming)], 1)
         alive = np.unpackbits(np.bitwise_or.reduce(states), bitorder="little").nonzero()[0]
         alive = alive if len(alive) else np.zeros(1, np.intp)

@@ -249,6 +249,8 @@ def _states(part: Part, outcomes: list[list[_Outcome]], job: Job) -> dict[Variab
         size, asks = len(frame.values), part.asks.get(frame, ())
         decided = size == 1 or _always_decided(deciders.get(frame, ()))
         key = size, decided or frozenset(claimed[frame]), frozenset(triggers[frame]), asks
+        if decided and size > most:
+            raise Unsuited(f"{frame.name} has more than {most:,} states")
         if key not in shared:
             sets = (
                 [1 << i for i in range(size)]

@@ -60,7 +60,9 @@ def assemble(
     size = singles[0].shape[0]
     others = [mask for mask in asks if mask.bit_count() != 1]
     row = {mask: size + i for i, mask in enumerate(others)}
-    chosen = np.array([row.get(mask, mask.bit_length() - 1) for mask in asks], np.intp)
+    chosen = np.array(
+        [mask.bit_length() - 1 if mask.bit_count() == 1 else row[mask] for mask in asks], np.intp
+    )
     beliefs = concatenate([singles[0], *map(belief, others)])
     plausibilities = concatenate([singles[1], *map(plausibility, others)])
     return concatenate([surviving, beliefs[chosen], plausibilities[chosen]])

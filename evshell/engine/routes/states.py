@@ -47,7 +47,8 @@ class States:
             raise Unsuited("too many sets are asked of too many states")
         met = self._array[:, None] & as_sets(wanted, frame)
         if triggers:
-            found = np.frompyfunc(_witness(frame, triggers), 1, 1)(met).astype(np.intp)
+            witness = _witness(frame, triggers)
+            found = np.array([witness(state) for state in met.ravel().tolist()]).reshape(met.shape)
             self.witnesses = np.array(sorted(set(found.ravel().tolist()) - {-1}))
             if found.size * len(self.witnesses) > MOST_COEFFICIENTS:
                 raise Unsuited("too many values are told apart")
@@ -101,7 +102,7 @@ def _witness(frame: Variable, triggers: Iterable[int]) -> Callable[[int], int]:
 
     def witness(state: int) -> int:
         if state not in known:
-            ways = {triggered[value] for value in members(int(state))}
+            ways = {triggered[value] for value in members(state)}
             fewest = min(ways, key=int.bit_count)
             if any(fewest & ~way for way in ways):
                 raise Unsuited(f"{frame.name} needs reasoning by cases")

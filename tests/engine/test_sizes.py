@@ -1,0 +1,120 @@
+"""Sizes that brute force cannot reach, against figures worked out by hand."""
+
+from fractions import Fraction
+from math import prod
+
+import pytest
+from pytest import approx
+
+import evshell
+
+
+def frame(size):
+    return f"frame f = {{{', '.join(f'h{i}' for i in range(size))}}}\n"
+
+
+@pytest.mark.parametrize("route", [None, "lattice", "hierarchy", "focal", "diagram"])
+def test_a_thousand_sources_each_way_give_a_half(route):
+    count = 1000
+    text = (
+        "frame f = {a, b}\n" + "evidence f is a @ 0.9\n" * count + "evidence f is b @ 0.9\n" * count
+    )
+    result = evshell.loads(text).infer(route=route)
+    assert result.interval("f is a") == approx((0.5, 0.5), abs=1e-9)
+    assert result.probability("f is b") == approx(0.5, abs=1e-9)
+    assert result.masses("f")["a"] == approx(0.5, abs=1e-9)
+
+
+def test_a_hidden_frame_does_not_underflow():
+    signs = [(f"s{i}", 0.9 if i < 500 else 0.1) for i in range(1000)]
+    text = "frame cause prior cause = {yes: 0.25, no: 0.75}\n" + "".join(
+        f'frame {s} ask "?" if cause then {s} @ {p}, not {s} @ {1 - p:.1f}\n'
+        f"if not cause then {s} @ {1 - p:.1f}, not {s} @ {p}\n"
+        for s, p in signs
+    )
+    result = evshell.loads(text).infer({s: "yes" for s, _ in signs})
+    assert result.probability("cause") == approx(0.25, abs=1e-9)
+
+
+def test_evidence_for_and_against_two_thousand_values():
+    size, support, denial = 2000, Fraction(1, 2), Fraction(3, 4)
+    rules = (f"evidence f is h{i} @ 0.5 evidence f is not h{i} @ 0.75\n" for i in range(size))
+    result = evshell.loads(frame(size) + "".join(rules)).infer()
+    claimed, unclaimed, denied = support * (1 - denial), 1 - support, (1 - support) * denial
+    surviving = size * claimed * unclaimed ** (size - 1) + unclaimed**size - denied**size
+    alone = claimed * unclaimed ** (size - 1) + (unclaimed - denied) * denied ** (size - 1)
+    possible = (1 - denial) * unclaimed ** (size - 1)
+    expected = float(alone / surviving), float(possible / surviving)
+    assert result.intervals("f")["h1234"] == approx(expected, rel=1e-9)
+
+
+def test_a_few_rules_on_ten_thousand_values():
+    text = "frame f = {1..10000} evidence f <= 5000 @ 0.5 evidence f >= 5000 @ 0.4"
+    result = evshell.loads(text).infer()
+    intervals = result.intervals("f")
+    assert intervals["5000"] == approx((0.2, 1))
+    assert intervals["17"] == approx((0, 0.6))
+    assert result.interval("f > 10") == approx((0.4, 1))
+    assert result.probability("f is 5000") == approx(1 / (1 + 4999 * 0.6 + 5000 * 0.5))
+
+
+def test_a_long_chain_and_a_long_ring():
+    size = 300
+    text = "".join(f"frame n{i} " for i in range(size)) + "evidence n0 @ 0.5\n"
+    text += "".join(f"if n{i} then n{i + 1} @ 0.99\n" for i in range(size - 1))
+    for closing in ("", f"if n{size - 1} then n0 @ 0.9"):
+        result = evshell.loads(text + closing).infer()
+        assert result.interval(f"n{size - 1}") == approx((0.5 * 0.99 ** (size - 1), 1))
+
+
+def test_a_ladder_of_uncertain_equalities():
+    """Twenty-five bridges in series, each of two parallel paths."""
+    text = "frame a0 evidence a0\n" + "".join(
+        f"frame a{i + 1} frame b{i}\n"
+        + "".join(
+            f"evidence {x} and {y} or not {x} and not {y} @ 0.9\n"
+            for x, y in [(f"a{i}", f"a{i + 1}"), (f"a{i}", f"b{i}"), (f"b{i}", f"a{i + 1}")]
+        )
+        for i in range(25)
+    )
+    result = evshell.loads(text).infer()
+    assert result.interval("a25") == approx(((1 - 0.1 * (1 - 0.81)) ** 25, 1))
+    assert result.exact
+
+
+def test_a_question_about_a_hundred_independent_faults():
+    chances = [0.001 * (i + 1) for i in range(100)]
+    text = "".join(
+        f"frame f{i} evidence f{i} @ {p}, not f{i} @ 0.8\n" for i, p in enumerate(chances)
+    )
+    result = evshell.loads(text).infer()
+    query = " or ".join(f"f{i}" for i in range(100))
+    assert result.interval(query) == approx((1 - prod(1 - p for p in chances), 1 - 0.8**100))
+    assert result.probability(query) == approx(1 - prod((1 - p) / (1.2 - p) for p in chances))
+    assert result.exact
+
+
+def entangled(mass):
+    """Every pair of sixteen frames tied together, and two of them pulled apart."""
+    text = "".join(f"frame n{i} = {{0, 1}}\n" for i in range(16))
+    text += "".join(f"evidence n{i} = n{j} @ {mass}\n" for i in range(16) for j in range(i))
+    return evshell.loads(text + "evidence n0 is 0 evidence n1 is 1 query n2")
+
+
+def test_an_estimate_is_marked_and_seeded_and_can_be_refused(monkeypatch):
+    monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 2000)
+    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    kb = entangled(0.02)
+    first, again = kb.infer(), kb.infer()
+    assert first.intervals("n2") == again.intervals("n2")
+    assert not first.exact
+    assert first.interval("n2 is 0")[0] == approx(first.interval("n2 is 1")[0], abs=2 * first.error)
+    with pytest.raises(evshell.Error, match="too entangled") as refusal:
+        kb.infer(exact=True).intervals("n2")
+    assert refusal.value.exit_status == 4
+
+
+def test_too_much_conflict_to_sample_is_refused(monkeypatch):
+    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    with pytest.raises(evshell.Error, match=r"(?s)too entangled.*n2.*conflict is too high"):
+        entangled(0.9).infer().intervals("n2")
