@@ -20,7 +20,7 @@ from evshell.engine.planner import MOST_WORK, choose
 from evshell.engine.routes.route import Job, Plan
 from evshell.engine.solver import coarsened, parts_of
 from evshell.engine.targets import Target, asks_of, target
-from evshell.language.propositions import Proposition
+from evshell.language.propositions import Is, Proposition
 
 Change = tuple[str, Sequence[float]] | None  # a piece's name and its new weights; None is no change
 RESOLUTION = 1e-6  # a change that leaves less of the surviving mass is lost in rounding
@@ -83,8 +83,8 @@ def _change_part(
     wanted = [0]
     for each in targets.values():
         wanted += [
-            1 + where[each.frame, each.believed][0],
-            1 + where[each.frame, each.plausible][1],
+            1 + where[Is(each.frame, each.believed)][0],
+            1 + where[Is(each.frame, each.plausible)][1],
         ]
     move = partial(_moved, plan, wanted, moved, steps, np.array(owners, np.intp), len(changes))
     surviving, figures = without_underflow(move, weights)
