@@ -1,0 +1,1 @@
+"""Tables: cases in and columns out; scoring, importing and learning."""
