@@ -22,6 +22,7 @@ from evshell.language.propositions import TRUE, Is
 
 CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
 MOST_PLANS = 512
+LARGE_CONTOUR = 1 << 20  # sources times values, past which a hierarchy may well be quicker
 MANY_CASES, SMALL_PLAN = 2048, 600  # where unrolling a plan pays
 CHEAP = 2e7  # multiplications: what the conflict may cost when another mode is the one asked for
 
@@ -69,12 +70,10 @@ class Solver:
             if shares and not part.asks and not any(each.certain for each in part.pieces):
                 continue
             coarse, rows = coarsened(part)
-            if shares and len(part.asks) == 1:
-                # Even odds scale every Pl alike, and leave only single values to keep track of.
-                coarse = Part((*coarse.pieces, even_odds(coarse.frames[0])), coarse.asks)
             offset += len(found[-1].figures) if found else 0
             where |= {ask: (offset + bel, offset + pl) for ask, (bel, pl) in rows.items()}
-            found.append(self._solve_part(coarse, cases))
+            solve = self._solve_shares if shares and len(part.asks) == 1 else self._solve_part
+            found.append(solve(coarse, cases))
         whole = _joined(found, cases)
         return Solution(
             _take(whole.figures, [where[Is(t.frame, t.believed)][0] for t in targets]),
@@ -99,6 +98,17 @@ class Solver:
             except OutOfReach:
                 plans[key] = None
         return plans[key]
+
+    def _solve_shares(self, part: Part, cases: int) -> _Rows:
+        """Even odds scale every Pl alike, and leave only single values to keep track of."""
+        frame = part.frames[0]
+        if len(part.frames) == 1 and len(part.pieces) * len(frame.values) > LARGE_CONTOUR:
+            with suppress(OutOfReach):
+                exactly = Solver(replace(self.options, exact=True), self._most_work / 100)
+                rows = exactly._solve_part(part, cases)
+                self.choices += exactly.choices
+                return rows
+        return self._solve_part(Part((*part.pieces, even_odds(frame)), part.asks), cases)
 
     def _solve_part(self, part: Part, cases: int) -> _Rows:
         choice = self._plan(part, cases)
