@@ -1,5 +1,9 @@
 """The result of one consultation."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.engine.inference import Inference
@@ -14,9 +18,43 @@ from evshell.engine.report import (
 from evshell.engine.verdict import Verdict
 from evshell.errors import Error
 from evshell.language.answers import find_variable
+from evshell.language.model import Query
 from evshell.language.propositions import Proposition
 from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
+
+if TYPE_CHECKING:
+    from evshell.explain.compare import Comparison
+    from evshell.explain.conflict import Conflict
+    from evshell.explain.sensitivity import Sensitivity
+    from evshell.explain.steps import Steps
+    from evshell.explain.why import Why
+    from evshell.explain.whynot import WhyNot
+    from evshell.views.explanations import Explanation
+
+T = TypeVar("T", bound="Explanation")
+
+
+@dataclass(frozen=True, repr=False)
+class Explained(Generic[T]):
+    """An explanation that prints as its text. The fields of `data` can be read off it directly."""
+
+    data: T
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "data" or name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.data, name)
+
+    def __dir__(self) -> list[str]:
+        return ["data", *(field.name for field in fields(self.data))]
+
+    def __repr__(self) -> str:
+        from click import unstyle
+
+        from evshell.views.explanations import explanation_text
+
+        return unstyle(explanation_text(self.data))
 
 
 class Result:
@@ -56,8 +94,46 @@ class Result:
 
     def report(self, *queries: str, mode: str = "ds") -> Report:
         """All that `evshell query` shows, as data. With no queries, the file's own."""
-        asked = [query for text in queries for query in read_queries(self.inference.kb, text)]
-        return make_report(self.inference, asked, modes_named(mode))
+        return make_report(self.inference, self._queries(queries), modes_named(mode))
+
+    def why(self, proposition: str | None = None) -> "Explained[Why]":
+        """What makes up an interval, and what it would be without each rule and answer.
+
+        Here and below, a frame's name stands for its leading value, and nothing for the leader.
+        """
+        from evshell.explain.why import why
+
+        return Explained(why(self.inference, self._subject(proposition)))
+
+    def whynot(self, proposition: str | None = None) -> "Explained[WhyNot]":
+        """The rules that could have supported a proposition, and what each lacks."""
+        from evshell.explain.whynot import whynot
+
+        return Explained(whynot(self.inference, self._subject(proposition)))
+
+    def steps(self, frame: str | None = None, full: bool = False) -> "Explained[Steps]":
+        """The intersection table of each combination. `full` shortens far less."""
+        from evshell.explain.steps import steps
+
+        return Explained(steps(self.inference, None if frame is None else self._frame(frame), full))
+
+    def conflicts(self) -> "Explained[Conflict]":
+        """Who clashes with whom, and by how much."""
+        from evshell.explain.conflict import conflict
+
+        return Explained(conflict(self.inference))
+
+    def compare(self, *queries: str, arithmetic: bool = False) -> "Explained[Comparison]":
+        """The three modes side by side, and why they differ."""
+        from evshell.explain.compare import compare
+
+        return Explained(compare(self.inference, self._queries(queries), arithmetic))
+
+    def sensitivity(self, proposition: str | None = None) -> "Explained[Sensitivity]":
+        """Which masses matter most, and the smallest change to one that flips the verdict."""
+        from evshell.explain.sensitivity import sensitivity
+
+        return Explained(sensitivity(self.inference, self._subject(proposition)))
 
     @property
     def conflict(self) -> float:
@@ -76,6 +152,14 @@ class Result:
 
     def _proposition(self, text: str) -> Proposition:
         return read_proposition(self.inference.kb, _text(text)).proposition
+
+    def _queries(self, texts: Sequence[str]) -> list[Query]:
+        return [query for text in texts for query in read_queries(self.inference.kb, _text(text))]
+
+    def _subject(self, text: str | None) -> Query:
+        from evshell.explain.leader import subject
+
+        return subject(self.inference, None if text is None else _text(text))
 
     def _frame(self, name: str) -> Variable:
         variable = find_variable(self.inference.kb, _text(name))

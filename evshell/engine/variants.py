@@ -124,7 +124,7 @@ def _applied(inference: Inference, variant: Variant) -> tuple[RuleBase, Answers]
     sources = [source for source in kb.sources if source.name != variant.name]
     if isinstance(variant, Without):
         answers = {n: a for n, a in answers.items() if answer_name(n) != variant.name}
-    elif any(each.name == variant.name for each in inference.pieces):
+    else:
         source = next(source for source in kb.sources if source.name == variant.name)
         pairs = zip(source.claims, variant.masses, strict=True)
         claims = tuple(Claim(claim.conclusion, Constant(mass)) for claim, mass in pairs)

@@ -1,0 +1,1 @@
+"""Explanations and the next question: data, never printing."""

@@ -1,0 +1,206 @@
+"""Dempster's rule as a textbook lays it out: one intersection table for each combination.
+
+Rules that share a premise are not independent evidence about their conclusion, and cannot be
+multiplied in one by one. But groups of sources that have only one frame in common are: the
+marginals of the groups on that frame combine to the marginal of the whole (Shenoy and Shafer's
+third axiom). So each group enters the table as one operand, which the engine works out.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from evshell.belief.dempster import dempster, intersections
+from evshell.engine.inference import Inference
+from evshell.engine.pieces import Piece, values_of
+from evshell.engine.report import each_value
+from evshell.engine.simplify import prune, split
+from evshell.errors import Error
+from evshell.explain.marginals import Share, marginal, ranked
+from evshell.explain.witnesses import (
+    NOTICEABLE,
+    Given,
+    Interval,
+    Witness,
+    Witnesses,
+    frames_in,
+    restricted,
+)
+from evshell.language.model import Answer, Source
+from evshell.language.propositions import mentioned
+from evshell.language.variables import Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    frames: int
+    operands: int  # for each frame
+    sets: int  # in a mass function, and along each side of a table
+
+
+SHORT, LONG = Limits(5, 6, 8), Limits(40, 100, 100)
+
+
+@dataclass(frozen=True, slots=True)
+class Masses:
+    shares: tuple[Share, ...]  # the heaviest first
+    left_out: int
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """What was known so far, by rows, against one more operand, by columns."""
+
+    cells: tuple[tuple[Share, ...], ...]  # intersections and products; an empty set is conflict
+    conflict: float
+    surviving: float
+    sums: tuple[float, ...]  # of the products, for each set of `result`, before normalising
+    result: Masses
+
+
+@dataclass(frozen=True, slots=True)
+class Operand:
+    """One source, or a group that hangs together by way of other frames."""
+
+    witnesses: tuple[Witness, ...]  # those that speak of the frame itself
+    through: tuple[Variable, ...]  # the other frames and the doubtful answers that they read
+    masses: Masses
+    conflict: float  # within the group, already normalised away
+    table: Table | None  # None for the first
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    frame: Variable
+    partial: bool  # True if it leaves out the rules that lead on to later frames
+    operands: tuple[Operand, ...]
+    sources_left_out: int  # on this frame, and in `result`, but without a table
+    result: Masses | None  # None if the sets are too many to list
+    intervals: Mapping[str, Interval]  # by value
+
+
+@dataclass(frozen=True, slots=True)
+class Steps:
+    stages: tuple[Stage, ...]  # premises first; the last is the frame asked for
+    frames_left_out: int
+    conflict: float
+    error: float
+
+
+def steps(inference: Inference, frame: Variable | None = None, full: bool = False) -> Steps:
+    """The working for a frame, or for the first that the file queries. `full` shortens less."""
+    frame = frame or next((v for q in inference.kb.queries for v in mentioned(q.proposition)), None)
+    if frame is None:
+        raise Error("there is nothing to explain: no frame is declared")
+    inference.bounds(each_value(frame))
+    limits, witnesses = LONG if full else SHORT, Witnesses(inference)
+    stages: list[Stage] = []
+    waiting, seen, error = [(frame, inference)], {frame}, 0.0
+    while waiting and len(stages) < limits.frames:
+        current, case = waiting.pop(0)
+        stage = _stage(case, current, witnesses, limits, partial=bool(stages))
+        error = max(error, case.error)
+        if stage.operands or stage.sources_left_out or not stages:
+            stages.append(stage)
+        rest = [each for each in case.pieces if current not in each.frames]
+        for earlier in (v for operand in stage.operands for v in operand.through):
+            if earlier.kind == "frame" and earlier not in seen:
+                seen.add(earlier)
+                waiting.append((earlier, restricted(inference, rest)))
+    return Steps(tuple(reversed(stages)), len(waiting), inference.conflict, error)
+
+
+def _stage(
+    case: Inference, frame: Variable, witnesses: Witnesses, limits: Limits, partial: bool
+) -> Stage:
+    intervals = dict(zip(frame.values, case.bounds(each_value(frame)), strict=True))
+    operands: list[Operand] = []
+    so_far: dict[int, float] | None = None
+    left_out = 0
+    for group in _groups(case.pieces, frame):
+        own = [each for each in group if frame in each.frames]
+        if left_out or len(operands) == limits.operands or len(so_far or ()) > 1000:
+            left_out += len(own)
+            continue
+        masses, conflict = _masses(case, group, frame)
+        if masses is None:
+            left_out += len(own)
+        elif list(masses) != [frame.everything]:
+            table = _table(frame, so_far, masses, limits.sets) if so_far else None
+            so_far = dempster(so_far, masses) if so_far else masses
+            speakers, through = _speakers(own, frame, witnesses)
+            listed = _listed(frame, masses, limits.sets)
+            operands.append(Operand(speakers, through, listed, conflict, table))
+    final = marginal(case, frame) if left_out else so_far or {frame.everything: 1.0}
+    result = _listed(frame, final, limits.sets) if final else None
+    return Stage(frame, partial, tuple(operands), left_out, result, intervals)
+
+
+def _groups(pieces: Sequence[Piece], frame: Variable) -> Iterator[list[Piece]]:
+    """The sets of pieces that speak of the frame and share nothing else, in the file's order."""
+    kept = {each.name: each for each in prune(pieces, {frame})}
+    others = (
+        replace(each, frames=tuple(v for v in each.frames if v is not frame))
+        for each in kept.values()
+        if each.frames != (frame,)
+    )
+    parts = [[kept[each.name] for each in part.pieces] for part in split(list(others), {})]
+    group_of = {each.name: group for group in parts for each in group}
+    done: set[int] = set()
+    for each in kept.values():
+        if each.frames == (frame,):
+            yield [each]
+        elif frame in each.frames and id(group := group_of[each.name]) not in done:
+            done.add(id(group))
+            yield group
+
+
+def _masses(
+    case: Inference, group: list[Piece], frame: Variable
+) -> tuple[dict[int, float] | None, float]:
+    if group[0].frames == (frame,):
+        masses: dict[int, float] = {}
+        for outcome, weight in zip(group[0].outcomes, group[0].weights, strict=True):
+            mask = values_of(outcome, frame)
+            masses[mask] = masses.get(mask, 0.0) + float(weight)
+        if 0 not in masses:
+            return {mask: mass for mask, mass in masses.items() if mass}, 0.0
+    alone = restricted(case, group)
+    found = marginal(alone, frame) if case.exact else None
+    return found, alone.conflict if found else 0.0
+
+
+def _speakers(
+    own: list[Piece], frame: Variable, witnesses: Witnesses
+) -> tuple[tuple[Witness, ...], tuple[Variable, ...]]:
+    speakers = [witnesses.by_name[each.name] for each in own]
+    fired = [s for s in speakers if isinstance(s, Given) or s in witnesses.fired]
+    through: list[Variable] = []
+    for source in fired or speakers:
+        if isinstance(source, Source):
+            through += frames_in([source.premise, *(claim.conclusion for claim in source.claims)])
+            through += (
+                given.variable
+                for given in witnesses.answers_to(mentioned(source.premise))
+                if isinstance(given.answer, Answer) and given.answer.confidence < 1 - NOTICEABLE
+            )
+    ordered = dict.fromkeys([*fired, *speakers])
+    return tuple(ordered), tuple(v for v in dict.fromkeys(through) if v is not frame)
+
+
+def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> Masses:
+    return Masses(ranked(frame, masses, most), max(len(masses) - most, 0))
+
+
+def _table(frame: Variable, first: dict[int, float], second: dict[int, float], most: int) -> Table:
+    first, second = ({mask: float(m) for mask, m in side.items()} for side in (first, second))
+    rows, columns = (sorted(side, key=lambda k: (-side[k], k))[:most] for side in (first, second))
+    cells = tuple(
+        tuple(Share(frame.named(a & b), first[a] * second[b]) for b in columns) for a in rows
+    )
+    sums = intersections(first, second)
+    conflict = sums.pop(0, 0.0)
+    surviving = sum(sums.values())
+    result = _listed(frame, dempster(first, second), most)
+    return Table(
+        cells, conflict, surviving, tuple(s.mass * surviving for s in result.shares), result
+    )

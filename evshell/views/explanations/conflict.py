@@ -1,0 +1,95 @@
+"""`conflict` in words."""
+
+from collections.abc import Iterator
+
+from evshell.engine.report import HIGH_CONFLICT
+from evshell.explain.conflict import Clash, Conflict
+from evshell.explain.witnesses import Given, Witness
+from evshell.views.explanations.document import Block, Heading, Item, Items, Paragraph, Table
+from evshell.views.explanations.english import (
+    Figures,
+    capital,
+    label,
+    proposition_words,
+    source_sentence,
+)
+
+MOST_SOURCES = 8
+
+
+def blocks(conflict: Conflict) -> Iterator[Block]:
+    figure = Figures(conflict.error)
+    if conflict.total:
+        yield from _total(conflict, figure)
+    elif not conflict.conflict:
+        yield Paragraph(
+            f"There is no conflict{' in the sample' * bool(conflict.error)}: the rules and answers can all be right together."
+        )
+    else:
+        yield from _partial(conflict, figure)
+    yield from figure.closing()
+
+
+def _total(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    yield Heading("Total conflict")
+    yield Paragraph(
+        "These cannot all be right, and none leaves room for doubt, so no belief can be given:",
+        "warning",
+    )
+    yield Items(tuple(_stated(each.witness) for each in conflict.sources))
+    yield Paragraph("Take one of them back, or give it a strength below 1.")
+    yield from _without(conflict, figure)
+    if any(each.conflict_without == 1 for each in conflict.sources):
+        yield Paragraph("Where the conflict stays at 1, there is another clash besides.", "aside")
+
+
+def _stated(witness: Witness) -> Item:
+    if isinstance(witness, Given):
+        return Item(f"The {label(witness)}.")
+    return Item(f"{capital(label(witness))}: {source_sentence(witness)}")
+
+
+def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    yield Heading(f"The conflict is {figure.conflict(conflict.conflict)}")
+    yield Paragraph(
+        "That share of the evidence contradicts itself. It is set aside, and the rest is scaled "
+        "up to take its place."
+    )
+    if conflict.conflict >= HIGH_CONFLICT:
+        yield Paragraph(
+            "This is high. An answer or a rule may be wrong, two things may be true at once, or "
+            "the truth may be none of the listed values.",
+            "warning",
+        )
+    if conflict.clashes:
+        yield Heading("Who clashes with whom")
+        yield Items(tuple(_clash(clash, figure) for clash in conflict.clashes))
+        more = "There may be other pairs. " if conflict.more_clashes else ""
+        if len(conflict.clashes) > 1 or more:
+            yield Paragraph(f"{more}Clashes overlap, so their figures do not add up.", "aside")
+    else:
+        among = " of the main sources" if conflict.more_clashes else " sources"
+        yield Paragraph(
+            f"No two{among} flatly contradict each other: it comes of how they combine."
+        )
+    if conflict.sources:
+        yield Heading("What would lower it")
+        yield from _without(conflict, figure)
+    else:
+        yield Paragraph("Taking out any one rule or answer would not visibly lower it.")
+
+
+def _clash(clash: Clash, figure: Figures) -> Item:
+    return Item(
+        f"{capital(label(clash.first))} says that {proposition_words(clash.first_claim)}, but "
+        f"{label(clash.second)} says that {proposition_words(clash.second_claim)}.",
+        (f"Between these two alone, the conflict is {figure(clash.conflict)}.",),
+    )
+
+
+def _without(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    shown = conflict.sources[:MOST_SOURCES]
+    rows = tuple((label(each.witness), figure(each.conflict_without)) for each in shown)
+    yield Table(("without", "conflict"), rows, "lr")
+    if more := len(conflict.sources) - len(shown):
+        yield Paragraph(f"... and {more:,} more.", "aside")

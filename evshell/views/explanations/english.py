@@ -1,0 +1,155 @@
+"""Rules, answers, sets and figures in plain English."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from evshell.engine.report import HIGH_CONFLICT
+from evshell.explain.witnesses import Given, Interval, Witness
+from evshell.language.expressions import Constant
+from evshell.language.model import Answer, Source
+from evshell.language.propositions import TRUE, And, Compare, Is, Or, Proposition, Relation
+from evshell.language.variables import Variable
+from evshell.language.writing import write_expression, write_number, write_proposition
+from evshell.views.explanations.document import Bar, Paragraph
+from evshell.views.wording import decimal
+
+_COMPARISONS = {
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+    "=": "equals",
+    "!=": "differs from",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """Writes figures: marked if they are estimates, and never as 0 or 1 unless they are."""
+
+    error: float = 0.0
+    places: int = 3
+
+    def __call__(self, figure: float) -> str:
+        text = decimal(figure) if self.places == 3 else f"{figure:z.{self.places}f}"
+        if self.error:
+            return f"~{text}"
+        if 1e-12 < figure < 1 - 1e-12 and float(text) in (0, 1):
+            if figure < 0.5:
+                return f"{figure:.2g}"
+            return f"{figure:.6g}" if figure < 0.999999 else f">{1 - 10**-self.places}"
+        return text
+
+    def interval(self, interval: Interval) -> str:
+        return f"[{self(interval[0])}, {self(interval[1])}]"
+
+    def bar(self, label: str, bel: float, pl: float) -> Bar:
+        return Bar(label, bel, pl, (self(bel), self(pl)))
+
+    def conflict(self, conflict: float) -> str:
+        """Of a conflict that is not total."""
+        return "almost 1" if conflict > 0.999999 else self(conflict)
+
+    def closing(self, conflict: float = 0.0) -> Iterator[Paragraph]:
+        """What the reader is told unasked."""
+        if conflict >= HIGH_CONFLICT:
+            yield Paragraph(
+                f"Take care: the conflict is {self.conflict(conflict)}, which is high. The sources "
+                "largely contradict each other, and the figures rest on the part where they "
+                "agree. The `conflict` explanation says who clashes with whom.",
+                "warning",
+            )
+        if self.error:
+            yield Paragraph(
+                f"Figures marked ~ are estimated by sampling, to within {self.error:.2g} "
+                "(95% bound). Differences smaller than that may be chance.",
+                "warning",
+            )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def either(names: Sequence[str], most: int = 6) -> str:
+    """`a, b or c`, or the first few and a count of the others."""
+    if len(names) > most:
+        names = [*names[: most - 2], f"one of {len(names) - most + 2:,} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+def set_words(frame: Variable, values: Sequence[str]) -> str:
+    """`flu or cold`, `anything but flu`, or `anything`."""
+    left = len(frame.values) - len(values)
+    if not left:
+        return "anything"
+    if len(values) > 3 and left < len(values):
+        inside = set(values)
+        return f"anything but {either([v for v in frame.values if v not in inside])}"
+    return either(values)
+
+
+def proposition_words(p: Proposition) -> str:
+    if isinstance(p, Is):
+        name, named = p.variable.name, p.variable.named(p.holds)
+        if len(named) in (0, len(p.variable.values)):
+            return write_proposition(p)
+        if p.negated and p.variable.yes is None:
+            return f"{name} is not {either(p.variable.named(p.mask))}"
+        return f"{name} is {set_words(p.variable, named)}"
+    if isinstance(p, Compare | Relation):
+        left, right, operator = p.left, p.right, p.operator
+        if isinstance(left, Constant):
+            left, right = right, left
+            operator = operator.translate(str.maketrans("<>", "><"))
+        text = f"{write_expression(left)} {_COMPARISONS[operator]} {write_expression(right)}"
+        return f"it is false that {text}" if isinstance(p, Relation) and p.negated else text
+    parts = (
+        f"({proposition_words(part)})" if isinstance(part, And | Or) else proposition_words(part)
+        for part in p.parts
+    )
+    return (" and " if isinstance(p, And) else " or ").join(parts) or write_proposition(p)
+
+
+def answer_words(given: Given) -> str:
+    name, answer = given.variable.name, given.answer
+    if answer is None:
+        return f"{name} is unanswered"
+    if not isinstance(answer, Answer):
+        return f"{name} = {write_number(answer)}"
+    doubt = f" ({answer.confidence:.4g} sure)" if answer.confidence < 1 else ""
+    return f"{name} = {either(given.variable.named(answer.mask))}{doubt}"
+
+
+def label(witness: Witness) -> str:
+    """`rule chest`, `evidence at line 7` or `answer fever = yes`."""
+    if isinstance(witness, Given):
+        return f"answer {answer_words(witness)}"
+    placed = witness.span and witness.name.startswith(f"line {witness.span.line}")
+    kind = "evidence" if witness.premise == TRUE else "rule"
+    return f"{kind} {'at ' if placed else ''}{witness.name}"
+
+
+def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
+    """A rule in plain English, without its name or its `because`.
+
+    With `masses`, those of one case after reliability stand in place of the written ones.
+    """
+    if masses:
+        strengths = [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
+    else:
+        strengths = [write_expression(claim.mass) for claim in source.claims]
+    claims = ", or else ".join(
+        f"{proposition_words(claim.conclusion)} ({'certain' if s == '1' else f'strength {s}'})"
+        for claim, s in zip(source.claims, strengths, strict=True)
+    )
+    if source.premise == TRUE:
+        sentence = f"There is evidence that {claims}."
+    else:
+        sentence = f"If {proposition_words(source.premise)}, then {claims}."
+    if source.reliability == Constant(1):
+        return sentence
+    reliability = write_expression(source.reliability)
+    if masses:
+        return f"{sentence} That allows for its reliability of {reliability}."
+    return f"{sentence} Its reliability is {reliability}."
