@@ -8,7 +8,7 @@ from evshell.errors import Error, LimitError, TotalConflict
 if TYPE_CHECKING:
     from evshell.api.knowledge_base import KnowledgeBase, load, loads
     from evshell.api.result import Result
-    from evshell.belief.combination import combine
+    from evshell.belief.combination import combine, generalised_bayes
     from evshell.belief.frame import Frame
     from evshell.belief.mass import Mass
     from evshell.engine.verdict import Verdict
@@ -24,6 +24,7 @@ __all__ = [
     "TotalConflict",
     "Verdict",
     "combine",
+    "generalised_bayes",
     "load",
     "loads",
 ]
@@ -36,6 +37,7 @@ _HOMES = {
     "Result": "api.result",
     "Verdict": "engine.verdict",
     "combine": "belief.combination",
+    "generalised_bayes": "belief.combination",
     "load": "api.knowledge_base",
     "loads": "api.knowledge_base",
 }

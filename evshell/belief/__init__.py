@@ -1,1 +1,1 @@
-"""Frames, mass functions and their combination."""
+"""The calculus: frames, mass functions, rules of combination, transforms and measures."""

@@ -1,22 +1,74 @@
-"""Rules of combination, by name."""
+"""Pooling evidence: by a rule of combination, or by the generalised Bayesian theorem."""
 
-import operator
-from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
-from evshell.belief.mass import Mass
+from evshell.belief.checks import by_hypothesis, checked_frame, fraction
+from evshell.belief.focal import MOST_PRODUCTS, Budget, Focal, either, mixture, normalised
+from evshell.belief.frame import Frame, Subset
+from evshell.belief.mass import Mass, same_frame, unchecked
+from evshell.belief.rules import RULES, Pool, conjunctive
 from evshell.errors import Error
 
-RULES: dict[str, Callable[[Sequence[Mass]], Mass]] = {
-    "dempster": lambda masses: reduce(operator.and_, masses),
-}
+__all__ = ["RULES", "combine", "generalised_bayes"]
 
 
-def combine(masses: Iterable[Mass], rule: str = "dempster") -> Mass:
-    """Pool independent mass functions on one frame."""
-    if rule not in RULES:
+def combine(
+    masses: Iterable[Mass],
+    rule: str = "dempster",
+    *,
+    open_world: bool = False,
+    limit: float = MOST_PRODUCTS,
+) -> Mass:
+    """Pool mass functions on one frame, all at once: their order never matters.
+
+    With `open_world`, the rules that normalise leave the conflict on the empty set instead.
+    Work of more than `limit` products of masses raises LimitError.
+    """
+    if not isinstance(rule, str) or rule not in RULES:
         raise Error(f"no rule of combination is called {rule!r}; choose from {', '.join(RULES)}")
     sources = list(masses) if isinstance(masses, Iterable) else []
     if not sources or not all(isinstance(source, Mass) for source in sources):
         raise Error("combine takes a list of one or more Mass objects")
-    return RULES[rule](sources)
+    if not isinstance(limit, int | float) or not limit > 0:
+        raise Error(f"the limit is a number of products above 0, not {limit!r}")
+    frame = same_frame(*sources)
+    pool = Pool([source._focal for source in sources], len(frame), Budget(limit), open_world)
+    return unchecked(frame, RULES[rule](pool))
+
+
+def generalised_bayes(
+    frame: Frame,
+    likelihoods: Mapping[Hashable, Any],
+    observed: Subset | Mass = None,
+    *,
+    open_world: bool = False,
+) -> Mass:
+    """Smets's belief in causes, from how plausible each makes what was observed.
+
+    Give each hypothesis that plausibility, or else a Mass over observations; then `observed` is a
+    set of observations, or a Mass over them.
+    """
+    given, budget = by_hypothesis(checked_frame(frame), likelihoods, "likelihood"), Budget()
+
+    def posterior(plausibilities: Iterable[float]) -> Focal:
+        whole = frame.everything
+        against = [either(whole, pl, whole & ~(1 << i)) for i, pl in enumerate(plausibilities)]
+        return conjunctive(Pool(against, len(frame), budget))
+
+    if all(isinstance(each, Mass) for each in given):
+        signs = same_frame(*given)
+        if observed is None and None not in signs:
+            raise Error("with a Mass for each hypothesis, say what was `observed`")
+        seen = observed if isinstance(observed, Mass) else Mass(signs).condition(observed)
+        same_frame(given[0], seen)
+        focal = mixture(
+            (share, posterior(each.pl(list(signs.named(mask))) for each in given))
+            for mask, share in seen._focal.items()
+        )
+    elif observed is not None:
+        raise Error("`observed` needs a Mass over observations for each hypothesis")
+    else:
+        pairs = zip(frame, given, strict=True)
+        focal = posterior(fraction(pl, f"the likelihood of {name!r}") for name, pl in pairs)
+    return unchecked(frame, focal if open_world else normalised(focal))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from evshell.belief.tolerance import TOLERANCE as TOLERANCE
 from evshell.language.expressions import Expression
 from evshell.language.propositions import Proposition
 from evshell.language.syntax import Program
@@ -11,7 +12,6 @@ from evshell.language.variables import Span, Variable
 
 Mode = Literal["ds", "bayes", "cf"]
 MODES: tuple[Mode, ...] = ("ds", "bayes", "cf")
-TOLERANCE = 1e-9  # masses that sum to within this of 1 sum to 1; scores this close tie
 
 
 @dataclass(frozen=True, slots=True)

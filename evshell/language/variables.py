@@ -2,9 +2,10 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
+
+from evshell.belief.frame import members as members
 
 Kind = Literal["frame", "input", "number"]
 YES_NO = ("yes", "no")
@@ -53,14 +54,6 @@ class Variable:
 
     def named(self, mask: int) -> tuple[str, ...]:
         return tuple(self.values[i] for i in members(mask))
-
-
-def members(mask: int) -> Iterator[int]:
-    """The indices of a set's values, in rising order."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
 
 
 def fold(name: str) -> str:

@@ -1,0 +1,31 @@
+"""`evshell combine`."""
+
+import click
+
+from evshell.api.knowledge_base import load
+from evshell.cli import options as shared
+from evshell.engine.inference import Inference
+from evshell.explain.combinations import combinations
+from evshell.views.combinations import combinations_data, combinations_text
+from evshell.views.report_json import json_text
+from evshell.views.terminal import Screen, show
+
+
+@click.command("combine")
+@shared.kb_argument
+@shared.answers_argument
+@click.option("--for", "frame", metavar="FRAME", help="The frame, if several are queried.")
+@shared.json_option
+@shared.encoding_option
+def command(
+    kb_name: str, words: tuple[str, ...], frame: str | None, as_json: bool, encoding: str | None
+) -> None:
+    """Show a case on one frame under every rule of combination.
+
+    The rules differ most where the sources conflict. Try: evshell combine zadeh
+    """
+    kb = load(kb_name, encoding)
+    data = combinations(Inference(kb, shared.answers_of(kb, words)), frame)
+    show(
+        json_text(combinations_data(data)) if as_json else combinations_text(data, Screen.detect())
+    )

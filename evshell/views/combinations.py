@@ -1,0 +1,149 @@
+"""The rules of combination side by side, as terminal text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from typing import Any
+
+import click
+
+from evshell.belief.mass import Mass
+from evshell.engine.report import HIGH_CONFLICT
+from evshell.explain.combinations import Combinations, Pooled
+from evshell.language.variables import Variable
+from evshell.views.terminal import Screen, columns_of, padded, printable
+from evshell.views.wording import counted, listed
+
+_IDEAS = {
+    "dempster": "Throws the conflict away and rescales what the sources agree on.",
+    "conjunctive": "Leaves the conflict on the empty set: the truth may lie outside the frame.",
+    "disjunctive": "Assumes only that one source is right, and so takes unions.",
+    "yager": "Turns the conflict into ignorance.",
+    "dubois_prade": "Where sources clash, assumes that one of them is right.",
+    "pcr5": "Returns each clash to the sets that caused it, in proportion to their masses.",
+    "pcr6": "As pcr5, but a set that several sources name claims the sum of their masses.",
+    "murphy": "Averages the sources, then applies Dempster's rule to copies of the average.",
+    "cautious": "For sources that may share evidence: what is said twice counts once.",
+}
+_MOST_VALUES, _MOST_SETS, _MOST_SOURCES = 9, 6, 12
+_RULE, _CELL = 14, 15
+
+
+def combinations_text(data: Combinations, screen: Screen | None = None) -> str:
+    screen = screen or Screen()
+    blocks = [_sources(data, screen)]
+    if data.sources:
+        blocks += [*_tables(data, screen), _accounts(data, screen)]
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _figure(figure: float) -> str:
+    """Four places, since the rules part ways where conflict is within a thousandth of 1."""
+    return f"{figure:.4f}"
+
+
+def _masses(frame: Variable, mass: Mass) -> str:
+    def name(mask: int) -> str:
+        if mask in (0, frame.everything):
+            return "the whole frame" if mask else "the empty set"
+        values = frame.named(mask)
+        return f"{{{', '.join(values[:6])}{', ...' * (len(values) > 6)}}}"
+
+    heaviest = nlargest(_MOST_SETS, mass.masks.items(), lambda item: (round(item[1], 12), -item[0]))
+    parts = [f"{name(mask)} {_figure(m) if m >= 5e-5 else '<0.0001'}" for mask, m in heaviest]
+    more = len(mass) - len(parts)
+    return ", ".join(parts) + (f" and {counted(more, 'lighter set')}" if more else "")
+
+
+def _sources(data: Combinations, screen: Screen) -> Iterator[str]:
+    if not data.sources:
+        yield screen.wrap(f"No source speaks about {data.frame.name}: there is nothing to combine.")
+        return
+    yield click.style(screen.wrap(f"Sources about {data.frame.name}"), bold=True)
+    for name, mass in data.sources[:_MOST_SOURCES]:
+        yield screen.wrap(f"{name}: {_masses(data.frame, mass)}", "  ", "    ")
+    if len(data.sources) > _MOST_SOURCES:
+        yield f"  ... and {counted(len(data.sources) - _MOST_SOURCES, 'more source')}"
+    if data.left_out:
+        yield screen.wrap(f"Left out, as about other frames: {listed(data.left_out)}.", "", "  ")
+    if data.conflict is not None:
+        high = data.conflict >= HIGH_CONFLICT
+        figure = _figure(data.conflict) if data.conflict < 0.99995 else "almost 1"
+        line = "total" if data.total_conflict else figure
+        line += ". That share of the evidence agrees on no value, and each rule has its own remedy."
+        text = screen.wrap(line if data.conflict else "none.", "Conflict: ", "  ")
+        yield click.style(text, fg="yellow") if high else text
+
+
+def _tables(data: Combinations, screen: Screen) -> Iterator[list[str]]:
+    """Bel and Pl by rule and value, in as many tables as the width needs."""
+    found = [rule.intervals for rule in data.rules if rule.intervals]
+    if not found:
+        return
+    places = range(len(data.frame.values))
+    shown = sorted(nlargest(_MOST_VALUES, places, lambda i: sum(sum(each[i]) for each in found)))
+    row: list[tuple[int, str, int]] = []
+    for place in shown:
+        name = printable(data.frame.values[place])
+        width = max(_CELL, columns_of(name) + 2)
+        if row and _RULE + sum(w for *_, w in row) + width >= screen.width:
+            yield _table(data.rules, row)
+            row = []
+        row.append((place, name, width))
+    last = _table(data.rules, row)
+    if more := len(places) - len(shown):
+        last.append(f"... and {counted(more, 'more value')}, ranked no higher")
+    yield last
+
+
+def _table(rules: Sequence[Pooled], columns: Sequence[tuple[int, str, int]]) -> list[str]:
+    def line(first: str, cells: Sequence[str]) -> str:
+        rest = (padded(cell, width) for cell, (*_, width) in zip(cells, columns, strict=True))
+        return (padded(first, _RULE) + "".join(rest)).rstrip()
+
+    lines = [
+        click.style(line("", [name for _, name, _ in columns]), bold=True),
+        click.style(line("rule", ["Bel    Pl"] * len(columns)), bold=True),
+    ]
+    for rule in rules:
+        if rule.mass is None:
+            lines.append(click.style(padded(rule.rule, _RULE) + "no result", dim=True))
+        else:
+            cells = [" ".join(map(_figure, rule.intervals[place])) for place, *_ in columns]
+            lines.append(line(rule.rule, cells))
+    return lines
+
+
+def _accounts(data: Combinations, screen: Screen) -> Iterator[str]:
+    indent = " " * _RULE if screen.width >= 70 else "  "
+    for rule in data.rules:
+        heading = padded(rule.rule, _RULE)
+        idea = screen.wrap(_IDEAS[rule.rule], heading, indent)
+        yield click.style(rule.rule, bold=True) + idea[len(rule.rule) :]
+        if rule.mass is None:
+            yield screen.wrap(f"No result: {rule.reason}.", indent)
+        else:
+            yield screen.wrap(f"Gives {_masses(data.frame, rule.mass)}.", indent)
+
+
+def combinations_data(data: Combinations) -> dict[str, Any]:
+    def masses(mass: Mass) -> list[dict[str, Any]]:
+        ranked = sorted(mass.masks.items(), key=lambda item: (-item[1], item[0]))
+        return [{"set": list(data.frame.named(mask)), "mass": share} for mask, share in ranked]
+
+    def result(rule: Pooled) -> dict[str, Any]:
+        values = zip(data.frame.values, rule.intervals, strict=False)
+        return {
+            "masses": None if rule.mass is None else masses(rule.mass),
+            "intervals": {value: {"bel": bel, "pl": pl} for value, (bel, pl) in values} or None,
+            "best": list(rule.verdict.best) if rule.verdict else None,
+            "reason": rule.reason,
+        }
+
+    return {
+        "frame": data.frame.name,
+        "conflict": data.conflict,
+        "total_conflict": data.total_conflict,
+        "sources": [{"name": name, "masses": masses(mass)} for name, mass in data.sources],
+        "left_out": list(data.left_out),
+        "rules": {rule.rule: result(rule) for rule in data.rules},
+    }
