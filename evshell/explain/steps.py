@@ -9,7 +9,7 @@ third axiom). So each group enters the table as one operand, which the engine wo
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from evshell.belief.dempster import dempster, intersections
+from evshell.belief.focal import Budget, normalised, product
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import Piece, values_of
 from evshell.engine.report import each_value
@@ -125,8 +125,7 @@ def _stage(
         if masses is None:
             left_out += len(own)
         elif list(masses) != [frame.everything]:
-            table = _table(frame, so_far, masses, limits.sets) if so_far else None
-            so_far = dempster(so_far, masses) if so_far else masses
+            table, so_far = _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
             speakers, through = _speakers(own, frame, witnesses)
             listed = _listed(frame, masses, limits.sets)
             operands.append(Operand(speakers, through, listed, conflict, table))
@@ -191,16 +190,17 @@ def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> Masses:
     return Masses(ranked(frame, masses, most), max(len(masses) - most, 0))
 
 
-def _table(frame: Variable, first: dict[int, float], second: dict[int, float], most: int) -> Table:
-    first, second = ({mask: float(m) for mask, m in side.items()} for side in (first, second))
-    rows, columns = (sorted(side, key=lambda k: (-side[k], k))[:most] for side in (first, second))
+def _combine(
+    frame: Variable, first: dict[int, float], second: dict[int, float], most: int
+) -> tuple[Table, dict[int, float]]:
+    rows, columns = (sorted(side, key=lambda k: (-float(side[k]), k))[:most] for side in (first, second))
     cells = tuple(
-        tuple(Share(frame.named(a & b), first[a] * second[b]) for b in columns) for a in rows
+        tuple(Share(frame.named(a & b), float(first[a]) * second[b]) for b in columns) for a in rows
     )
-    sums = intersections(first, second)
-    conflict = sums.pop(0, 0.0)
-    surviving = sum(sums.values())
-    result = _listed(frame, dempster(first, second), most)
-    return Table(
-        cells, conflict, surviving, tuple(s.mass * surviving for s in result.shares), result
-    )
+    products = product(first, second, len(frame.values), Budget())
+    conflict = float(products.get(0, 0.0))
+    surviving = sum(float(mass) for mask, mass in products.items() if mask)
+    combined = dict(normalised(products).items())
+    result = _listed(frame, combined, most)
+    sums = tuple(share.mass * surviving for share in result.shares)
+    return Table(cells, conflict, surviving, sums, result), combined
