@@ -7,6 +7,7 @@ from evshell.errors import Error, LimitError, TotalConflict
 
 if TYPE_CHECKING:
     from evshell.api.knowledge_base import KnowledgeBase, load, loads
+    from evshell.api.maps import Layers
     from evshell.api.result import Result
     from evshell.belief.combination import combine, generalised_bayes
     from evshell.belief.frame import Frame
@@ -18,6 +19,7 @@ __all__ = [
     "Error",
     "Frame",
     "KnowledgeBase",
+    "Layers",
     "LimitError",
     "Mass",
     "Result",
@@ -33,6 +35,7 @@ __all__ = [
 _HOMES = {
     "Frame": "belief.frame",
     "KnowledgeBase": "api.knowledge_base",
+    "Layers": "api.maps",
     "Mass": "belief.mass",
     "Result": "api.result",
     "Verdict": "engine.verdict",

@@ -1,0 +1,182 @@
+"""Belief maps from GIS layers, for Python and for `evshell map`."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evshell.api.knowledge_base import load
+from evshell.api.options import checked_options
+from evshell.api.result import Result
+from evshell.engine.inference import Inference
+from evshell.engine.options import Options
+from evshell.engine.report import modes_named
+from evshell.errors import Error
+from evshell.extras import needs_extra
+from evshell.files import AnyPath, atomic_output, write_text
+from evshell.language.model import Answers, RuleBase
+from evshell.language.reading import read_queries
+
+if TYPE_CHECKING:
+    from evshell.maps.mapper import Tally
+    from evshell.maps.outputs import Written
+    from evshell.maps.sites import Score, Sites
+
+PREVIEW, CURVE = "overview.png", "success_rate.csv"
+
+
+@dataclass(frozen=True)
+class Maps:
+    """What `Layers.write` made. `maps["site_bird_bel"]` is a file's path."""
+
+    written: "Written"
+    sites: "Sites | None"
+    scores: "Sequence[Score]"  # against the sites, one for each figure that cells can be ranked by
+    extras: Sequence[Path]  # the picture and the curve
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {product.name: self.written.path(product) for product in self.written.products}
+
+    @property
+    def counts(self) -> "Tally":
+        return self.written.tally
+
+    def __getitem__(self, name: str) -> Path:
+        return self.files[name]
+
+    def __repr__(self) -> str:
+        return f"<Maps in {self.written.folder}: {', '.join(self.files)}>"
+
+
+class Layers:
+    """A knowledge base's questions, answered by GIS layers on one grid.
+
+    `layers` gives each question a raster, `aspect:FILE`, `slope:FILE`, `distance:FILE`,
+    `FILE#ATTRIBUTE` or an answer that holds everywhere. The grid is the first raster's, or that
+    of `like`. `crs` and `height_unit` (m or ft) are for files that do not give their own.
+    """
+
+    def __init__(
+        self,
+        kb: RuleBase | AnyPath,
+        layers: Mapping[str, Any] | Iterable[tuple[str, Any]],
+        *,
+        like: AnyPath | None = None,
+        crs: Any = None,
+        height_unit: str | None = None,
+    ) -> None:
+        self.kb = kb if isinstance(kb, RuleBase) else load(kb)
+        if isinstance(layers, str) or not isinstance(layers, Iterable):
+            raise Error('layers are given as {name: layer}, such as {"altitude": "dem.tif"}')
+        given = layers.items() if isinstance(layers, Mapping) else layers
+        with _gdal():
+            from evshell.maps.sources import named_crs, stack_of
+
+            self._crs = named_crs(crs)
+            grid_file = None if like is None else os.fspath(like)
+            self.stack = stack_of(self.kb, given, grid_file, self._crs, height_unit)
+            self.stack.close()
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(w for feed in self.stack.feeds for w in feed.layer.warnings))
+
+    @contextmanager
+    def _opened(self) -> Iterator[None]:
+        with _gdal():
+            try:
+                yield
+            finally:
+                self.stack.close()
+
+    def answers(self, x: float, y: float) -> Answers:
+        """What the layers say in the cell that holds a point, given in the grid's CRS."""
+        with self._opened():
+            return self.stack.answers_at(x, y)
+
+    def infer(self, x: float, y: float, **options: Any) -> Result:
+        """That cell as a consultation, with the options of `KnowledgeBase.infer`."""
+        inference = Inference(self.kb, self.answers(x, y), checked_options(**options))
+        inference.check()
+        return Result(inference)
+
+    def write(
+        self,
+        folder: AnyPath,
+        *queries: str,
+        mode: str = "ds",
+        sites: AnyPath | None = None,
+        preview: bool = True,
+        pignistic: bool = False,
+        save_layers: bool = False,
+        compress: bool = False,
+        scheduler: str | None = None,
+        threads: int | None = None,
+        **options: Any,
+    ) -> Maps:
+        """Write the maps of `queries`, or of the knowledge base's own. See `evshell map --help`."""
+        from evshell.maps.mapper import Mapper
+        from evshell.maps.outputs import write_maps
+
+        chosen: Options = checked_options(**options)
+        asked = [query for text in queries for query in read_queries(self.kb, text)]
+        if not (asked or self.kb.queries):
+            raise Error("the knowledge base has no frame, so there is nothing to map")
+        inputs = [*self.stack.files, *self.kb.texts]
+        with self._opened():
+            if preview:  # so that a missing library is found before the work
+                from evshell.views import map_picture  # noqa: F401
+            known = None if sites is None else self._sites(sites)
+            inputs += [known.file] if known else []
+            modes = modes_named(mode)
+            written = write_maps(
+                Mapper(self.kb, self.stack, asked, modes, chosen, pignistic, save_layers),
+                Path(folder).expanduser(),
+                inputs,
+                compress=compress,
+                scheduler=scheduler,
+                threads=threads,
+                progress=chosen.progress,
+            )
+            return self._appraised(written, known, preview, inputs)
+
+    def _sites(self, file: AnyPath) -> "Sites":
+        from evshell.maps.sites import locate
+        from evshell.maps.sources import Source, features_of
+
+        grid = self.stack.grid
+        return locate(features_of(Source.of(os.fspath(file)).found(), self._crs), grid)
+
+    def _appraised(
+        self, written: "Written", sites: "Sites | None", preview: bool, inputs: Sequence[str]
+    ) -> Maps:
+        scores, extras = [], []
+        if sites:
+            from evshell.maps.sites import score
+            from evshell.views.map_text import curve_csv
+
+            scores = score(written, sites)
+            extras.append(written.folder / CURVE)
+            write_text(extras[-1], curve_csv(scores), inputs)
+        if preview:
+            from evshell.views.map_picture import overview_png
+
+            extras.append(written.folder / PREVIEW)
+            picture = overview_png(self.kb.title, written, sites, scores)
+            with atomic_output(extras[-1], inputs) as temporary:
+                temporary.write_bytes(picture)
+        return Maps(written, sites, scores, extras)
+
+
+@contextmanager
+def _gdal() -> Iterator[None]:
+    with needs_extra("maps", "Making maps"):
+        import rasterio
+
+        from evshell.maps.rasters import CACHE_BYTES
+
+        with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
+            yield

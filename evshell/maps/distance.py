@@ -1,0 +1,75 @@
+"""Metres from each cell's centre to a vector file's features themselves, on or off the grid."""
+
+import numpy as np
+import shapely
+
+from evshell.errors import Error
+from evshell.maps.grid import Grid, Values, Window
+from evshell.maps.ground import Ground, missing_crs
+from evshell.maps.layer import Layer
+from evshell.maps.nearest import Segments
+from evshell.maps.vectors import Features, Polygons
+
+_WIDEST = 2048  # columns searched at once: a long strip is near to too many segments
+
+
+class Distance(Layer):
+    has_outline = False
+
+    def __init__(self, features: Features, grid: Grid) -> None:
+        for file, crs in (grid.file, grid.crs), (features.file, features.crs):
+            if crs is None:
+                raise missing_crs(file, "to measure distances in metres")
+        self.grid, self.files, self._ground = grid, features.files, Ground(grid)
+        self._segments = self._segments_of(features)
+        polygons = Polygons(features, grid)
+        self._polygons = polygons if len(polygons.owners) else None
+        if not self._polygons:
+            self._warn_if_remote(features.file)
+
+    def _segments_of(self, features: Features) -> Segments:
+        parts = features.parts()[0]
+        lines = np.concatenate([parts[shapely.get_dimensions(parts) < 2], shapely.get_rings(parts)])
+        if features.crs != self.grid.crs or not self._ground.flat:
+            lines = features.bendable(lines, self.grid)
+        vertices, line = shapely.get_coordinates(lines, return_index=True)
+        points = self._ground.points(*features.placing(self.grid)(*vertices.T))
+        joined = np.flatnonzero(line[1:] == line[:-1])
+        alone = np.flatnonzero(np.bincount(line)[line] == 1)
+        starts, ends = np.concatenate([joined, alone]), np.concatenate([joined + 1, alone])
+        placed = np.logical_and.reduce(
+            np.isfinite(points)
+        )  # a projection does not reach the whole world
+        if not (kept := placed[starts] & placed[ends]).any():
+            raise Error(
+                f"{features.file} lies beyond the reach of the CRS of {self.grid.file}. "
+                "Check that each file's CRS is right"
+            )
+        return Segments(points[:, starts[kept]], points[:, ends[kept]])
+
+    def _warn_if_remote(self, file: str) -> None:
+        points = self._ground.points(*self.grid.survey(9))
+        least = np.fmin.reduce(self._measure(points), axis=None)
+        if least > max(np.linalg.norm(points[:, 0, 0] - points[:, -1, -1]), 1000):
+            self.warnings = (
+                f"{file} does not overlap {self.grid.file}: its nearest feature is about "
+                f"{least / 1000:,.0f} km away. Check that each file's CRS is right",
+            )
+
+    def _measure(self, points: Values) -> Values:
+        placed = np.isfinite(points).all(axis=0)
+        if not placed.all():  # the corners of a world map are nowhere
+            points = np.where(placed, points, 0.0)
+        found = self._ground.along_the_ground(self._segments.distances(points))
+        found[~placed] = np.nan
+        return found
+
+    def read(self, window: Window) -> Values:
+        found = np.empty(window.shape, np.float32)
+        for first in range(0, window.width, _WIDEST):
+            width = min(_WIDEST, window.width - first)
+            part = window._replace(left=window.left + first, width=width)
+            found[:, first : first + width] = self._measure(self._ground.cell_points(part))
+        if self._polygons:
+            found[self._polygons.read(window) >= 0] = 0
+        return found

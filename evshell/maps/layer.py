@@ -1,0 +1,23 @@
+"""What every kind of layer offers."""
+
+from abc import ABC, abstractmethod
+
+from evshell.maps.grid import Grid, Values, Window
+
+
+class Layer(ABC):
+    """A figure for each cell of a grid. Threads may share one, and it can be pickled."""
+
+    grid: Grid
+    files: tuple[str, ...] = ()  # that it reads, which no output may replace
+    warnings: tuple[str, ...] = ()
+    labels: tuple[str, ...] | None = None  # if it holds text: its figures are places in this
+    has_outline = True  # it covers some ground and not the rest, which a distance does not
+    in_strips = False  # it is stored as whole rows, and reading a part of one costs as much
+
+    @abstractmethod
+    def read(self, window: Window) -> Values:
+        """A new array. A cell's figure does not depend on the window that it is read in."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of open files."""

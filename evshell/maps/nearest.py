@@ -1,0 +1,156 @@
+"""The exact distance from each point of a lattice to the nearest of many segments.
+
+The lattice is quartered again and again. Each tile hands down only the segments that could be
+nearest to some point in it, so that a point is measured against a few.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.maps.grid import Values
+
+Indices = NDArray[np.intp]
+
+_LEAF = 4  # points along the side of the smallest tile
+_BUNDLE = 64  # neighbouring segments that are first ruled out together
+_MOST_PAIRS = 1 << 15  # of a tile and a segment, before the tiles are taken half at a time
+_PAIRS_IN_CACHE = 1 << 11
+_SLACK = 1e-6  # metres, against rounding
+
+
+class Segments:
+    """`starts` and `ends` are coordinates by segments. A point is a segment of no length."""
+
+    def __init__(self, starts: Values, ends: Values) -> None:
+        order = _neighbours_together(starts)
+        starts, ends = starts[:, order], ends[:, order]
+        self._starts, self._spans = (
+            np.ascontiguousarray(starts),
+            np.ascontiguousarray(ends - starts),
+        )
+        lengths = _dot(self._spans, self._spans)
+        self._inverse = 1 / np.where(lengths > 0, lengths, np.inf)
+        firsts = np.arange(0, len(order), _BUNDLE)
+        low = np.minimum.reduceat(np.minimum(starts, ends), firsts, axis=1)
+        high = np.maximum.reduceat(np.maximum(starts, ends), firsts, axis=1)
+        self._bundles = _balls(low, high)
+
+    def distances(self, points: Values) -> Values:
+        """`points` are coordinates by rows by columns."""
+        _, height, width = points.shape
+        leaves = _grouped(points, _LEAF)
+        _, _, rows, columns = leaves.shape
+        levels = _pyramid(leaves.min(axis=1), leaves.max(axis=1))
+        leaves = leaves.reshape(len(points), _LEAF**2, -1)
+        squares = np.full(leaves.shape[1:], np.inf)
+        segments = self._near(*levels[-1][:2])
+        waiting = [(len(levels) - 1, np.zeros(len(segments), np.intp), segments)]
+        while waiting:
+            level, tiles, segments = waiting.pop()
+            if len(tiles) > _MOST_PAIRS and (least := tiles.min()) < (most := tiles.max()):
+                first = tiles <= (least + most) // 2
+                waiting += [(level, tiles[half], segments[half]) for half in (first, ~first)]
+                continue
+            centres, radii, children = levels[level]
+            kept = self._could_be_nearest(centres, radii, tiles, segments)
+            tiles, segments = tiles[kept], segments[kept]
+            if level:
+                tiles = children.take(tiles, axis=1).ravel()
+                real = tiles >= 0
+                waiting.append((level - 1, tiles[real], np.tile(segments, 4)[real]))
+            else:
+                self._measure(leaves, tiles, segments, squares)
+        found = np.sqrt(squares).reshape(_LEAF, _LEAF, rows, columns).transpose(2, 0, 3, 1)
+        return found.reshape(rows * _LEAF, -1)[:height, :width]
+
+    def _near(self, centre: Values, radius: Values) -> Indices:
+        centres, radii = self._bundles
+        apart = np.sqrt(_dot(centres - centre, centres - centre))
+        bundles = np.flatnonzero(apart - radii <= (apart + radii).min() + 2 * radius + _SLACK)
+        segments = (bundles[:, None] * _BUNDLE + np.arange(_BUNDLE)).ravel()
+        return segments[segments < len(self._inverse)]
+
+    def _offsets(self, points: Values, segments: Indices) -> Values:
+        """Turn points, in place, into their offsets from the segments' nearest points."""
+        shape = (len(points), *[1] * (points.ndim - 2), -1)
+        spans = self._spans.take(segments, axis=1).reshape(shape)
+        points -= self._starts.take(segments, axis=1).reshape(shape)
+        along = _dot(points, spans)
+        along *= self._inverse.take(segments)
+        points -= spans * np.clip(along, 0, 1, out=along)
+        return points
+
+    def _could_be_nearest(
+        self, centres: Values, radii: Values, tiles: Indices, segments: Indices
+    ) -> Indices:
+        """Distance to a segment is convex, so it is never below its tangent at the tile's centre.
+
+        The distance to the centre's own nearest segment, d away, is never more than r²/2d above
+        its tangent within a radius r. A segment that cannot close the gap is dropped.
+        """
+        bearings = self._offsets(centres.take(tiles, axis=1), segments)
+        apart = np.sqrt(_dot(bearings, bearings))
+        bearings /= np.maximum(apart, _SLACK)
+        least = np.full(len(radii), np.inf)
+        np.minimum.at(least, tiles, apart)
+        nearest, radius = least.take(tiles), radii.take(tiles)
+        winners = np.flatnonzero(apart == nearest)
+        best = np.empty(len(radii), np.intp)
+        best[tiles[winners]] = winners
+        bearings -= bearings.take(best.take(tiles), axis=1)
+        turn = np.sqrt(_dot(bearings, bearings)) + radius / (2 * np.maximum(nearest, _SLACK))
+        return np.flatnonzero(apart - nearest <= radius * np.minimum(turn, 2) + _SLACK)
+
+    def _measure(self, leaves: Values, tiles: Indices, segments: Indices, squares: Values) -> None:
+        places = np.arange(len(squares))[:, None] * squares.shape[1]
+        for first in range(0, len(tiles), _PAIRS_IN_CACHE):
+            part = slice(first, first + _PAIRS_IN_CACHE)
+            offsets = self._offsets(leaves.take(tiles[part], axis=2), segments[part])
+            where = (places + tiles[part]).ravel()
+            np.minimum.at(squares.ravel(), where, _dot(offsets, offsets).ravel())
+
+
+def _dot(one: Values, other: Values) -> Values:
+    total: Values = one[0] * other[0]
+    for axis in range(1, len(one)):
+        total += one[axis] * other[axis]
+    return total
+
+
+def _balls(low: Values, high: Values) -> tuple[Values, Values]:
+    """The centres and radii that hold boxes."""
+    half = (high - low).reshape(len(low), -1) / 2
+    return low.reshape(half.shape) + half, np.sqrt(_dot(half, half))
+
+
+def _neighbours_together(points: Values) -> Indices:
+    """An order that runs along bands, each about one bundle wide."""
+    narrow, wide = points[np.argsort(np.ptp(points, axis=1))[-2:]]
+    band = np.argsort(np.argsort(wide)) // int((len(wide) * _BUNDLE) ** 0.5)
+    return np.lexsort((narrow, band))
+
+
+def _grouped(lattice: NDArray[Any], side: int, fill: int | None = None) -> NDArray[Any]:
+    """Coordinates, by places in a tile, by the tiles' rows and columns. Edges are repeated."""
+    count, height, width = lattice.shape
+    rows, columns = -(-height // side), -(-width // side)
+    if (rows * side, columns * side) != (height, width):
+        extra = (0, 0), (0, rows * side - height), (0, columns * side - width)
+        if fill is None:
+            lattice = np.pad(lattice, extra, "edge")
+        else:
+            lattice = np.pad(lattice, extra, constant_values=fill)
+    tiles = lattice.reshape(count, rows, side, columns, side).transpose(0, 2, 4, 1, 3)
+    return np.ascontiguousarray(tiles).reshape(count, side * side, rows, columns)
+
+
+def _pyramid(low: Values, high: Values) -> list[tuple[Values, Values, Indices]]:
+    """Tiles' centres, radii and four children (-1 for none), from the leaves up to one root."""
+    levels: list[tuple[Values, Values, Indices]] = [(*_balls(low, high), np.empty(0, np.intp))]
+    while low[0].size > 1:
+        children = _grouped(np.arange(low[0].size).reshape(low[:1].shape), 2, -1).reshape(4, -1)
+        low, high = _grouped(low, 2).min(axis=1), _grouped(high, 2).max(axis=1)
+        levels.append((*_balls(low, high), children))
+    return levels

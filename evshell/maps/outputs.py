@@ -1,0 +1,163 @@
+"""The folder of GeoTIFFs: written whole or not at all, and read back."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rasterio.errors import RasterioError
+
+from evshell.engine.options import Progress
+from evshell.errors import Error
+from evshell.files import atomic_output
+from evshell.maps.grid import Grid, Values
+from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product, Tally
+from evshell.maps.rasters import gdal_cause, open_raster
+from evshell.tables.blocks import run_blocks
+
+_SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map being replaced
+
+
+@dataclass(frozen=True)
+class Written:
+    folder: Path
+    grid: Grid
+    products: Sequence[Product]
+    tally: Tally
+
+    def path(self, product: Product) -> Path:
+        return self.folder / f"{product.name}.tif"
+
+    def thumbnail(self, product: Product, side: int) -> Values:
+        shrink = max(1.0, max(self.grid.height, self.grid.width) / side)
+        shape = [max(1, round(size / shrink)) for size in (self.grid.height, self.grid.width)]
+        with open_raster(self.path(product)) as dataset:
+            return np.asarray(dataset.read(1, out_shape=tuple(shape)))
+
+    def blocks(self, *products: Product) -> Iterator[list[Values]]:
+        """Maps side by side, a block at a time."""
+        with ExitStack() as files:
+            datasets = [files.enter_context(open_raster(self.path(each))) for each in products]
+            for window in self.grid.windows(*datasets[0].block_shapes[0]):
+                yield [dataset.read(1, window=window.ranges) for dataset in datasets]
+
+
+def write_maps(
+    mapper: Mapper,
+    folder: Path,
+    inputs: Sequence[str],
+    *,
+    compress: bool = False,
+    scheduler: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Written:
+    grid, shape, tally = mapper.stack.grid, mapper.block_shape(), Tally()
+    try:
+        with _folder(folder), ExitStack() as renames, ExitStack() as datasets:
+            files = _Files(Written(folder, grid, [], tally), shape, inputs, renames, datasets)
+            files.profile |= {"compress": "deflate", "predictor": 3} if compress else {}
+            for product in mapper.products:
+                files.create(product)
+            with closing(run_blocks(mapper, grid.windows(*shape), scheduler, threads)) as blocks:
+                for block in blocks:
+                    files.write(mapper.products, block)
+                    tally.add(block.tally)
+                    if progress:
+                        progress("Mapping", tally.cells / (grid.height * grid.width))
+            files.finish()
+    except RasterioError as error:
+        raise Error(f"cannot write the maps in {folder}: {gdal_cause(error)}") from None
+    written = Written(folder, grid, list(files.datasets), tally)
+    _remove_what_is_stale(written, inputs)
+    return written
+
+
+@contextmanager
+def _folder(folder: Path) -> Iterator[None]:
+    """Made if need be, and taken away again if the work fails."""
+    new = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise Error(f"cannot make the folder {folder}: {cause}") from None
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for each in new:
+                each.rmdir()
+        raise
+
+
+class _Files:
+    def __init__(
+        self,
+        places: Written,
+        shape: tuple[int, int],
+        inputs: Sequence[str],
+        renames: ExitStack,
+        closings: ExitStack,
+    ) -> None:
+        self._places, self._inputs = places, inputs
+        self._renames, self._closings = renames, closings
+        self.datasets: dict[Product, Any] = {}
+        grid = places.grid
+        self.profile = {"width": grid.width, "height": grid.height, "count": 1, "dtype": "float32"}
+        self.profile |= {"crs": grid.crs, "transform": grid.transform, "bigtiff": "if_safer"}
+        # The files' blocks are the windows, so that GDAL need not hold any back.
+        self.profile |= {"driver": "GTiff", "blockysize": shape[0]}
+        if shape[1] != grid.width:
+            self.profile |= {"tiled": True, "blockxsize": shape[1]}
+
+    def create(self, product: Product) -> Any:
+        path = self._renames.enter_context(atomic_output(self._places.path(product), self._inputs))
+        # With no nodata value, blocks of `error` that are never written read as 0.
+        nodata = None if product == ERROR else np.nan
+        dataset = self._closings.enter_context(
+            open_raster(path, "w", nodata=nodata, **self.profile)
+        )
+        dataset.set_band_description(1, product.name)
+        tags = {f"CLASS_{code}": name for code, name in legend(product).items()}
+        dataset.update_tags(TIFFTAG_SOFTWARE="evshell", **tags)
+        self.datasets[product] = dataset
+        return dataset
+
+    def write(self, products: Sequence[Product], block: Block) -> None:
+        maps = list(zip(products, block.maps, strict=True))
+        if block.errors is not None:
+            maps.append((ERROR, block.errors))
+        for product, values in maps:
+            dataset = self.datasets.get(product) or self.create(product)
+            # With a band axis, rasterio makes no copy.
+            dataset.write(values.reshape(1, *block.window.shape), window=block.window.ranges)
+
+    def finish(self) -> None:
+        for product, dataset in self.datasets.items():
+            if ERROR in self.datasets and product.kind not in ("layer", "error"):
+                dataset.update_tags(APPROXIMATE="where error.tif, the 95% bound, is above 0")
+            dataset.close()
+            # GDAL only logs a failure to write the last of a file, as on a full disk.
+            with open_raster(dataset.name) as again:
+                again.read(
+                    1, window=((again.height - 1, again.height), (again.width - 1, again.width))
+                )
+
+
+def legend(product: Product) -> dict[int, str]:
+    others = {NO_VERDICT: "no verdict", TIED: "tied"} if product.kind == "best" else {}
+    return dict(enumerate(product.classes, 1)) | others
+
+
+def _remove_what_is_stale(written: Written, inputs: Sequence[str]) -> None:
+    stale = [f"{written.path(each)}{end}" for each in written.products for end in _SIDECARS]
+    if ERROR not in written.products and written.path(ERROR).exists():
+        with suppress(RasterioError), open_raster(written.path(ERROR)) as old:
+            stale += [old.name] * (old.tags().get("TIFFTAG_SOFTWARE") == "evshell")
+    for path in set(map(os.path.realpath, stale)) - set(map(os.path.realpath, inputs)):
+        with suppress(OSError):
+            os.unlink(path)

@@ -1,0 +1,192 @@
+"""One band of a raster file, on its own grid or brought onto another."""
+
+import os
+import threading
+import warnings
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+
+from evshell.errors import Error
+from evshell.language.diagnostics import listed
+from evshell.maps.grid import Grid, Values, Window
+from evshell.maps.ground import reprojection, require_both
+from evshell.maps.layer import Layer
+
+CACHE_BYTES = 48 << 20  # GDAL's own default is a twentieth of the machine's memory
+_MOST_READ = 1 << 20  # cells of a finer raster held at once
+_HUGE = 3.4e38  # writers round the largest float32, their usual nodata value, in many ways
+
+
+def open_raster(path: str | os.PathLike[str], mode: str = "r", **profile: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        return rasterio.open(path, mode, **profile)
+
+
+def gdal_cause(error: BaseException) -> str:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return str(error)
+
+
+class Raster(Layer):
+    """Stored figures with their scale and offset applied, and NaN for nodata."""
+
+    def __init__(self, file: str, band: str | None = None, assumed_crs: Any = None) -> None:
+        self.file = file
+        self._path = os.path.abspath(file) if os.path.exists(file) else file
+        self._lock = threading.Lock()
+        self._dataset: Any = None
+        dataset = self._opened()
+        self._band = _choose_band(file, dataset, band)
+        at = self._band - 1
+        if "complex" in dataset.dtypes[at]:
+            raise Error(f"{file} holds complex numbers, which answer nothing")
+        if dataset.transform.is_degenerate or (dataset.transform.is_identity and dataset.gcps[0]):
+            raise Error(f"{file} is not on a regular grid; put it on one first, with gdalwarp")
+        self.grid = Grid(file, dataset.crs or assumed_crs, dataset.transform, *dataset.shape)
+        self.files = (self._path, *dataset.files)
+        self.unit: str | None = dataset.units[at]
+        self.in_strips = dataset.block_shapes[at][1] >= dataset.width
+        self._nodata = dataset.nodatavals[at]
+        self._has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[at]
+        self._scale, self._offset = dataset.scales[at], dataset.offsets[at]
+
+    def _opened(self) -> Any:
+        if self._dataset is None:
+            try:
+                self._dataset = open_raster(self._path)
+            except RasterioError as error:
+                raise Error(f"cannot read {self.file} as a raster: {gdal_cause(error)}") from None
+        return self._dataset
+
+    def read(self, window: Window) -> Values:
+        try:
+            with self._lock:
+                dataset = self._opened()
+                stored = dataset.read(self._band, window=window.ranges)
+                if self._has_mask:
+                    valid = dataset.read_masks(self._band, window=window.ranges)
+        except RasterioError as error:
+            raise Error(f"cannot read {self.file}: {gdal_cause(error)}") from None
+        missing = self._is_nodata(stored)
+        values = self._scaled(stored)
+        if missing is not None and missing.any():
+            values[missing] = np.nan
+        if self._has_mask:
+            values[valid == 0] = np.nan
+        return values
+
+    def _is_nodata(self, stored: NDArray[Any]) -> Any:
+        if self._nodata is None or np.isnan(self._nodata):
+            return None
+        if abs(self._nodata) >= _HUGE:
+            return np.abs(stored) >= _HUGE
+        return stored == (int(self._nodata) if self._nodata % 1 == 0 else self._nodata)
+
+    def _scaled(self, stored: NDArray[Any]) -> Values:
+        """In the narrowest float that holds what is stored, so that 0.3 stays 0.3."""
+        kind = np.result_type(stored.dtype, np.float32)
+        if (self._scale, self._offset) == (1, 0):
+            return stored.astype(kind, copy=False)
+        with np.errstate(over="ignore"):  # of a huge nodata value
+            values: Values = stored.astype(float) * self._scale + self._offset
+            places = max(_decimal_places(self._scale), _decimal_places(self._offset))
+            if stored.dtype.kind != "f" and places <= 12:
+                values = values.round(places)
+            return values.astype(kind, copy=False)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._dataset is not None:
+                self._dataset.close()
+                self._dataset = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None, "_dataset": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+        rasterio.env.set_gdal_config("GDAL_CACHEMAX", CACHE_BYTES)  # on a cluster's worker
+
+
+def _decimal_places(number: float) -> int:
+    return -int(Decimal(repr(number)).as_tuple().exponent)
+
+
+def _choose_band(file: str, dataset: Any, wanted: str | None) -> int:
+    if not dataset.count:
+        raise Error(f"{file} holds several rasters; name one: {listed(dataset.subdatasets)}")
+    if wanted is None:
+        if sum(kind != ColorInterp.alpha for kind in dataset.colorinterp) > 1:
+            raise Error(f"{file} has {dataset.count} bands; choose one, as in {file}#1")
+        return 1
+    for band, description in zip(dataset.indexes, dataset.descriptions, strict=True):
+        if wanted in (str(band), description):
+            return int(band)
+    raise Error(f"{file} has no band {wanted!r}; its bands are numbered 1 to {dataset.count}")
+
+
+def onto(grid: Grid, layer: Layer) -> Layer:
+    """A layer of a raster's own grid, as a layer of `grid`."""
+    own = layer.grid
+    if own.lines_up_with(grid) and (own.crs is None or grid.crs is None or own.crs == grid.crs):
+        return layer
+    require_both(own.file, own.crs, grid)
+    if grid.transform.is_identity or own.transform.is_identity:
+        lacking, other = (grid, own) if grid.transform.is_identity else (own, grid)
+        raise Error(f"{lacking.file} is not georeferenced, and differs in size from {other.file}")
+    return _Resampled(grid, layer)
+
+
+class _Resampled(Layer):
+    """Each cell takes the figure under its centre.
+
+    Nothing is interpolated: a file does not say whether its numbers are classes or bearings.
+    """
+
+    def __init__(self, grid: Grid, source: Layer) -> None:
+        self.grid, self._source = grid, source
+        self.files, self.warnings, self.in_strips = source.files, source.warnings, source.in_strips
+        own = source.grid
+        self._reproject = reprojection(own.file, grid.crs, own.crs)
+        x, y = reprojection(own.file, own.crs, grid.crs)(*own.survey(65))
+        if not (
+            own.cells_at(self._position(*grid.survey(65)))[1].any()
+            or grid.cells_at(grid.position(grid.wrapped(x), y))[1].any()
+        ):
+            raise Error(
+                f"{own.file} does not overlap {grid.file}: the first covers {own.extent}, "
+                f"and the second {grid.extent}. Check that each file's CRS is right"
+            )
+
+    def _position(self, x: Values, y: Values) -> Values:
+        x, y = self._reproject(x, y)
+        return self._source.grid.position(self._source.grid.wrapped(x), y)
+
+    def read(self, window: Window) -> Values:
+        position = self.grid.placed(window, self._position, tolerance=1e-3)
+        return self._pick(*self._source.grid.cells_at(position))
+
+    def _pick(self, cells: NDArray[np.intp], inside: NDArray[np.bool_]) -> Values:
+        if not inside.any():
+            return np.full(inside.shape, np.nan, np.float32)
+        top, left = (int(axis[inside].min()) for axis in cells)
+        height, width = int(cells[0].max()) - top + 1, int(cells[1].max()) - left + 1
+        if height * width > _MOST_READ:
+            axis = int(inside.shape[1] > inside.shape[0])
+            halves = np.array_split(cells, 2, axis + 1), np.array_split(inside, 2, axis)
+            return np.concatenate(list(map(self._pick, *halves)), axis)
+        source = self._source.read(Window(top, left, height, width))
+        values: Values = source.take((cells[0] - top) * width + (cells[1] - left), mode="clip")
+        values[~inside] = np.nan
+        return values
+
+    def close(self) -> None:
+        self._source.close()

@@ -1,0 +1,207 @@
+"""Vector files, and their polygons laid on a grid."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyogrio
+import shapely
+from numpy.typing import NDArray
+from pyogrio.errors import DataLayerError, DataSourceError
+from rasterio import Affine
+from rasterio.crs import CRS
+from rasterio.features import rasterize
+
+from evshell.errors import Error
+from evshell.language.answers import match_names
+from evshell.language.diagnostics import listed, shown
+from evshell.maps.grid import Grid, Placing, Values, Window
+from evshell.maps.ground import metres_per_unit, reprojection, require_both
+from evshell.maps.layer import Layer
+
+Shapes = NDArray[Any]  # shapely's geometries
+
+_LONGEST_EDGE = 500.0  # metres: so short that it is as straight in any other CRS
+_EDGE_CELLS = 32  # the longest edge of a polygon on the grid
+_POLYGON, _FIRST_COLLECTION = 3, 4  # shapely's type ids
+_CSV_POINTS: dict[str, Any] = {
+    "X_POSSIBLE_NAMES": "x,easting,lon,long,lng,longitude",
+    "Y_POSSIBLE_NAMES": "y,northing,lat,latitude",
+    "AUTODETECT_TYPE": "YES",
+}
+
+
+@dataclass(frozen=True)
+class Features:
+    file: str
+    crs: Any
+    shapes: Shapes
+    attributes: dict[str, NDArray[Any]]
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.file,)
+
+    def parts(self) -> tuple[Shapes, NDArray[np.intp]]:
+        """Single points, lines and polygons, and the feature that each is from."""
+        shapes, owners = self.shapes, np.arange(len(self.shapes))
+        while (shapely.get_type_id(shapes) >= _FIRST_COLLECTION).any():
+            shapes, index = shapely.get_parts(shapes, return_index=True)
+            owners = owners[index]
+        return shapes, owners
+
+    def polygons(self) -> tuple[Shapes, NDArray[np.intp]]:
+        shapes, owners = self.parts()
+        chosen = shapely.get_type_id(shapes) == _POLYGON
+        return shapes[chosen], owners[chosen]
+
+    def bendable(self, shapes: Shapes, grid: Grid) -> Shapes:
+        """With enough vertices to keep their course through a change of coordinates."""
+        cell = abs(grid.transform.determinant) ** 0.5 * metres_per_unit(grid.crs)
+        longest = max(_LONGEST_EDGE, cell) / metres_per_unit(self.crs)
+        return np.asarray(shapely.segmentize(shapes, longest))
+
+    def placing(self, grid: Grid) -> Placing:
+        require_both(self.file, self.crs, grid)
+        return reprojection(self.file, self.crs, grid.crs)
+
+
+def read_features(
+    file: str, layer: str | None, assumed_crs: Any, attributes: bool = False
+) -> Features:
+    """The features that have a shape. A CSV file's rows are points."""
+    how: dict[str, Any] = {
+        "columns": None if attributes else [],
+        "force_2d": True,
+        "datetime_as_string": True,
+    }
+    if from_columns := file.lower().endswith(".csv"):
+        how |= _CSV_POINTS | {"columns": None}
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of measures and heights, which are not used
+            layer = _choose_layer(file, layer)
+            meta, _, stored, fields = pyogrio.raw.read(file, layer=layer, **how)
+    except (DataSourceError, DataLayerError) as error:
+        raise Error(f"cannot read {file} as a vector file: {error}") from None
+    shapes = shapely.from_wkb([] if stored is None else stored, on_invalid="fix")
+    real = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
+    if not real.any():
+        raise Error(f"{file} has no points, lines or polygons")
+    crs = CRS.from_user_input(meta["crs"]) if meta["crs"] else assumed_crs
+    names = {name.lower() for name in meta["fields"]}
+    if from_columns and names & {"lat", "latitude"} and not names & {"y", "northing"}:
+        crs = crs if crs is not None and crs.is_geographic else CRS.from_epsg(4326)
+    if crs is not None and crs.is_geographic and np.abs(shapely.bounds(shapes[real])).max() > 400:
+        raise Error(f"{file} has a CRS of longitude and latitude, but its figures are not degrees")
+    columns = {name: field[real] for name, field in zip(meta["fields"], fields, strict=True)}
+    return Features(file, crs, shapes[real], columns)
+
+
+def is_vector(file: str) -> bool:
+    try:
+        return any(kind for _, kind in pyogrio.list_layers(file))
+    except (DataSourceError, DataLayerError):
+        return False
+
+
+def _choose_layer(file: str, wanted: str | None) -> str | None:
+    layers = {name: kind for name, kind in pyogrio.list_layers(file) if kind}
+    if wanted is None:
+        if len(layers) > 1:
+            raise Error(f"{file} has the layers {listed(layers)}; choose one, as in {file}#LAYER")
+        return next(iter(layers), None)
+    if not (names := match_names(wanted, layers)):
+        raise Error(f"{file} has no layer {shown(wanted)}; it has {listed(layers)}")
+    return names[0]
+
+
+class Polygons:
+    """Which feature holds each cell's centre: the last in the file, where they overlap."""
+
+    def __init__(self, features: Features, grid: Grid) -> None:
+        placing = features.placing(grid)
+        shapes, owners = features.polygons()
+        if features.crs != grid.crs and len(shapes):
+            shapes = features.bendable(_near(shapes, features, grid), grid)
+        turns = (0, -360, 360) if grid.in_degrees else (0,)
+        shapes = _changed(shapes, placing)
+        copies = [
+            _changed(shapes, lambda x, y, turn=turn: grid.position(x + turn, y)[::-1])
+            for turn in turns
+        ]
+        shapes, owners = np.stack(copies, axis=1).ravel(), owners.repeat(len(turns))
+        shapes = _clipped(shapes, Window(0, 0, grid.height, grid.width))
+        kept = shapely.intersects(
+            shapely.envelope(shapes), shapely.box(0, 0, grid.width, grid.height)
+        )
+        # With short edges, clipping to a window's surroundings moves none that crosses the window.
+        self._shapes, self.owners = shapely.segmentize(shapes[kept], _EDGE_CELLS), owners[kept]
+        self._bounds = shapely.bounds(self._shapes).T
+
+    def read(self, window: Window) -> NDArray[np.int32]:
+        """Features' places in the file, and -1 outside them all."""
+        (top, bottom), (left, right) = window.ranges
+        west, north, east, south = self._bounds
+        near = (west <= right) & (east >= left) & (north <= bottom) & (south >= top)
+        pairs = zip(_clipped(self._shapes[near], window), self.owners[near].tolist(), strict=True)
+        found = np.full(window.shape, -1, np.int32)
+        if burnt := [(shape, owner) for shape, owner in pairs if shape.area]:
+            # GDAL takes an identity transform for none, so the rows are flipped back afterwards.
+            rasterize(burnt, out=found[:], transform=Affine(1, 0, left, 0, -1, bottom))
+        return found[::-1]
+
+
+def _changed(shapes: Shapes, placing: Any) -> Shapes:
+    return np.asarray(shapely.transform(shapes, lambda points: placing(*points.T).T))
+
+
+def _clipped(shapes: Shapes, window: Window) -> Shapes:
+    (top, bottom), (left, right) = window.ranges
+    margin = _EDGE_CELLS + 1
+    return _within(shapes, left - margin, top - margin, right + margin, bottom + margin)
+
+
+def _within(shapes: Shapes, *box: float) -> Shapes:
+    try:
+        return np.asarray(shapely.clip_by_rect(shapes, *box))
+    except shapely.errors.GEOSException:  # a sliver, or a ring that crosses itself
+        return np.asarray(shapely.intersection(shapely.make_valid(shapes), shapely.box(*box)))
+
+
+def _near(shapes: Shapes, features: Features, grid: Grid) -> Shapes:
+    """Cut to the grid's surroundings, since a projection garbles the far side of the world."""
+    rows, columns = (np.linspace(-2, size + 1, 65) for size in (grid.height, grid.width))
+    back = reprojection(features.file, grid.crs, features.crs)
+    around = back(*grid.centres(rows[:, None], columns)).reshape(2, -1)
+    if not np.isfinite(around).all():
+        return shapes
+    low, high = around.min(axis=1), around.max(axis=1)
+    return _within(shapes, *(low - (high - low) / 10), *(high + (high - low) / 10))
+
+
+class Attribute(Layer):
+    """One attribute of the polygon under each cell."""
+
+    def __init__(self, features: Features, name: str | None, grid: Grid) -> None:
+        file = features.file
+        if not len(features.polygons()[0]):
+            raise Error(f"{file} has no polygons; for the distance to it, write distance:{file}")
+        if not (names := match_names(name or "", features.attributes)):
+            fault = f"has no attribute {shown(name)}" if name else "is a vector file"
+            raise Error(
+                f"{file} {fault}; write distance:{file}, or {file}#ATTRIBUTE with one of its "
+                f"attributes: {listed(features.attributes, 30) or 'it has none'}"
+            )
+        self.grid, self.files, self._polygons = grid, features.files, Polygons(features, grid)
+        if not len(self._polygons.owners):
+            raise Error(f"{file} does not overlap {grid.file}. Check that each file's CRS is right")
+        field = features.attributes[names[0]]
+        if field.dtype.kind not in "biuf":
+            texts, field = np.unique([str(text or "") for text in field], return_inverse=True)
+            self.labels = tuple(texts.tolist())
+        self._figures = np.append(field, np.nan).astype(np.result_type(field.dtype, np.float32))
+
+    def read(self, window: Window) -> Values:
+        return self._figures.take(self._polygons.read(window))
