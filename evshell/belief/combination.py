@@ -4,11 +4,19 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from evshell.belief.checks import by_hypothesis, checked_frame, fraction
-from evshell.belief.focal import MOST_PRODUCTS, Budget, Focal, either, mixture, normalised
+from evshell.belief.focal import (
+    MOST_DENSE,
+    MOST_PRODUCTS,
+    Budget,
+    Focal,
+    either,
+    mixture,
+    normalised,
+)
 from evshell.belief.frame import Frame, Subset
 from evshell.belief.mass import Mass, same_frame, unchecked
 from evshell.belief.rules import RULES, Pool, conjunctive
-from evshell.errors import Error
+from evshell.errors import Error, LimitError
 
 __all__ = ["RULES", "combine", "generalised_bayes"]
 
@@ -54,6 +62,11 @@ def generalised_bayes(
     def posterior(plausibilities: Iterable[float]) -> Focal:
         whole = frame.everything
         against = [either(whole, pl, whole & ~(1 << i)) for i, pl in enumerate(plausibilities)]
+        if (doubted := sum(len(each) > 1 for each in against)) > MOST_DENSE:
+            raise LimitError(
+                f"{doubted:,} likelihoods between 0 and 1 make 2^{doubted} focal sets; "
+                f"the most is 2^{MOST_DENSE}"
+            )
         return conjunctive(Pool(against, len(frame), budget))
 
     if all(isinstance(each, Mass) for each in given):
