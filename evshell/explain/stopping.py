@@ -1,0 +1,135 @@
+"""Whether the remaining answers, all together, could still change a verdict.
+
+A verdict here is the best values of a queried frame, or whether a queried proposition is believed.
+"Settled" is a proof. "Not settled" may only mean that no proof was within reach. Answers that would
+end in total conflict leave no verdict, and do not count as changing it.
+"""
+
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.engine import modes
+from evshell.engine.grounding import ground
+from evshell.engine.inference import Inference
+from evshell.engine.options import Options
+from evshell.engine.planner import OutOfReach
+from evshell.engine.solver import CHEAP, Solver
+from evshell.engine.verdict import Verdict, judge
+from evshell.explain.questions_certainty import factors_hold
+from evshell.explain.questions_completions import (
+    Completions,
+    bearing,
+    most_mass,
+    questions_bearing,
+)
+from evshell.explain.questions_open import Outlook, hypotheses_of, rows_of, verdicts_of
+from evshell.language.model import TOLERANCE, Mode, Source
+
+MOST_COMPLETIONS = 1 << 16
+PATIENCE = 2.0  # seconds of processor time, after which asking is quicker than proving
+_BLOCK = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    settled: bool
+    deciding: frozenset[str]  # the open questions that could take part in changing a verdict
+
+
+def standing(inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()) -> Standing:
+    outlook = Outlook(inference, mode, passed)
+    sources, frames = bearing(outlook)
+    questions = frozenset(questions_bearing(outlook, sources, frames))
+    if not questions:
+        return Standing(True, questions)
+    verdicts = [v for v in verdicts_of(inference, mode, outlook.goals) if v]
+    if len(verdicts) < len(outlook.goals) or (mode != "cf" and not inference.exact):
+        return Standing(False, questions)
+    if mode == "cf":
+        deciding = frozenset() if factors_hold(outlook, verdicts) else questions
+    elif mode == "ds" and _lead_is_safe(outlook, verdicts, sources, bool(frames)):
+        deciding = frozenset()
+    else:
+        found = _deciding(Completions(outlook, sources, frames), verdicts)
+        deciding = questions if found is None else frozenset(outlook.with_keys(found))
+    return Standing(not deciding, deciding)
+
+
+def _lead_is_safe(
+    outlook: Outlook, verdicts: list[Verdict], sources: list[Source], open_frames: bool
+) -> bool:
+    """A bound for any number of questions, which holds when they are weak or the lead is certain.
+
+    With chance `quiet`, no waiting source says anything. Otherwise the worst that they can do is
+    to give a rival all that is plausible of it now.
+    """
+    waiting = (source for source in sources if outlook.awaited(source))
+    quiet = 0.0 if open_frames else prod(1 - most_mass(s, outlook.case) for s in waiting)
+    for goal, verdict in zip(outlook.goals, verdicts, strict=True):
+        if len(verdict.best) != 1:
+            return False
+        rivals = dict(
+            zip(goal.frame.values, outlook.inference.bounds(goal.hypotheses), strict=True)
+        )
+        lead = sum(rivals.pop(verdict.best[0]))
+        for bel, pl in rivals.values():
+            margin = quiet * (lead - bel - pl) - 2 * (1 - quiet) * pl
+            if goal.frame.yes is not None:  # its Bel must stay above one half
+                margin = quiet * (1 - 2 * pl) - (1 - quiet)
+            if margin <= 4 * TOLERANCE:
+                return False
+    return True
+
+
+def _deciding(completions: Completions, verdicts: list[Verdict]) -> set[str] | None:
+    """The questions that make a difference in some completion; None if they are too many to try."""
+    if not completions.listed or completions.count > MOST_COMPLETIONS:
+        return None
+    shape = [len(axis) for axis in completions.axes]
+    outcomes, began = [], time.process_time()
+    try:
+        for block in _upsets(completions, verdicts, shape):
+            outcomes.append(block)
+            if time.process_time() - began > PATIENCE:
+                return None
+    except OutOfReach:
+        return None
+    upset = np.concatenate(outcomes).reshape(shape)
+    if not upset.any():
+        return set()
+    return {
+        name
+        for place, axis in enumerate(completions.axes)
+        if (upset != upset.take([0], place)).any()
+        for name in axis.questions
+    } or None
+
+
+def _upsets(
+    completions: Completions, verdicts: list[Verdict], shape: list[int]
+) -> Iterator[NDArray[np.bool_]]:
+    """Whether each completion changes a verdict, a block at a time."""
+    outlook, solver = completions.outlook, Solver(Options(exact=True), CHEAP)
+    hypotheses = hypotheses_of(outlook.goals)
+    priors = modes.priors(outlook.kb) if outlook.mode == "bayes" else []
+    solve = modes.probabilities if outlook.mode == "bayes" else modes.intervals
+    start, size = 0, 64  # small at first, in case each one is slow
+    while start < completions.count:
+        places = np.arange(start, min(start + size, completions.count))
+        cases = completions.block(np.array(np.unravel_index(places, shape)))
+        pieces = [*ground(completions.kb, cases).pieces, *priors]
+        found = solve(solver, pieces, hypotheses, cases.count)
+        upset = np.zeros(cases.count, bool)
+        for (goal, rows), verdict in zip(rows_of(outlook.goals), verdicts, strict=True):
+            best = judge(
+                goal.frame, outlook.mode, found.belief[rows], found.plausibility[rows]
+            ).best
+            now = np.array([value in verdict.best for value in goal.frame.values])
+            upset |= (best != now[:, None]).any(axis=0)
+        yield upset & ~found.impossible
+        start, size = start + size, min(8 * size, _BLOCK)

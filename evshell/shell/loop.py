@@ -1,0 +1,153 @@
+"""Reading lines and running them."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from evshell.errors import Error, LimitError
+from evshell.language.answers import match_names
+from evshell.language.diagnostics import did_you_mean, shown
+from evshell.language.tokens import STATEMENTS, STRING
+from evshell.language.variables import Variable
+from evshell.shell.console import Console
+from evshell.shell.registry import Command, standard_commands
+from evshell.shell.session import Session
+from evshell.views.messages import error_text
+from evshell.views.terminal import Screen, printable
+
+ALIASES = {"exit": "quit", "?": "help", "explain": "why"}
+_COMMENT = re.compile(rf"({STRING})|(?<!\S)#.*")
+_ANSWER = re.compile(rf'\s*({STRING}|[^\s="]+)\s*=')
+
+
+class Quit(Exception):
+    """Ends the loop."""
+
+
+class Shell:
+    def __init__(self, session: Session, console: Console) -> None:
+        self.session, self.console = session, console
+        self.commands = standard_commands()
+        self.status = 0  # the worst exit status that a line has earned
+        self.prompt: str | None = None  # in place of the knowledge base's name
+        self.saved: dict[Path, str] = {}  # what this shell last wrote to each file
+        self.safe: set[tuple[str, ...]] = {()}  # typed statements that can be left behind
+
+    @property
+    def screen(self) -> Screen:
+        return self.console.screen
+
+    def say(self, text: str) -> None:
+        """Show a view's text, which is already printable."""
+        self._clear_progress()
+        self.console.say(text)
+
+    def tell(self, sentence: str) -> None:
+        """Show plain text, folded to the screen."""
+        self.say(self.screen.wrap(sentence))
+
+    def run(self, handle: Callable[[str], None] | None = None) -> int:
+        """Give each line to `handle`, or else `execute`, until `Quit` or the end of the input.
+
+        Returns the exit status: at a terminal, mistakes are dealt with as they come, so it is 0.
+        """
+        while True:
+            try:
+                with self.reporting():
+                    (handle or self.execute)(self._read_command())
+            except Quit:
+                return 0 if self.console.interactive else self.status
+
+    def _read_command(self) -> str:
+        origin = self.session.state.origin
+        try:
+            return self.read(self.prompt or f"{printable(origin.stem) if origin else 'evshell'}> ")
+        except EOFError:
+            self.leave()
+            return ""
+
+    def read(self, prompt: str, asking: Variable | None = None) -> str:
+        """One line, with those that a final backslash joins to it."""
+        self._clear_progress()
+        lines = [self.console.read(self, prompt, asking)]
+        while lines[-1].rstrip().endswith("\\"):
+            lines[-1] = lines[-1].rstrip()[:-1]
+            try:
+                lines.append(self.console.read(self, "...> ", asking))
+            except EOFError:
+                break
+        return "\n".join(lines)
+
+    def leave(self) -> None:
+        """Quit, unless that would lose typed statements and the user has not been told."""
+        typed = self.session.state.typed
+        if not self.console.interactive or typed in self.safe:
+            raise Quit
+        self.safe.add(typed)
+        self.tell("What you typed is not saved: `save FILE` keeps it, and `quit` again leaves.")
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turns an error, or Ctrl-C at a terminal, into a message."""
+        try:
+            yield
+        except Error as error:
+            self.complain(error)
+        except MemoryError:
+            self.complain(LimitError("this needs more memory than the machine will give"))
+        except KeyboardInterrupt:
+            if not self.console.interactive:
+                raise
+            self._clear_progress()
+            self.console.warn("Cancelled.")
+
+    def complain(self, error: Error) -> None:
+        self._clear_progress()
+        self.status = max(self.status, error.exit_status)
+        text = error_text(error)
+        if "\n" not in str(error) and len(str(error)) + 8 > self.screen.width:
+            text = error_text(self.screen.wrap(f"error: {error}", "", "  "))
+        if not self.console.interactive:
+            text += f"\n  (line {self.console.line_number} of the input)"
+        self.console.warn(text)
+
+    def _clear_progress(self) -> None:
+        progress = self.session.state.options.progress
+        if isinstance(progress, AbstractContextManager):
+            with progress:
+                pass
+
+    def execute(self, line: str) -> None:
+        """Run one command, answer or statement. An error is raised, and changes nothing."""
+        if not uncommented(line):
+            return
+        command, argument = self.parse(line)
+        if command.takes != "statement":
+            argument = " ".join(uncommented(argument).split("\n"))
+        if argument and command.takes == "nothing":
+            raise Error(f"`{command.name}` takes nothing after it")
+        if not argument and command.needs_argument:
+            raise Error(f"`{command.name}` is written `{command.usage}`; see `help {command.name}`")
+        with self.session.all_or_nothing() if command.atomic else nullcontext():
+            command.run(self, argument)
+
+    def parse(self, line: str) -> tuple[Command, str]:
+        """The command that a line means, and its argument."""
+        line = line.strip()
+        first, rest = (*line.split(None, 1), "")[:2]
+        word = ALIASES.get(first.lower(), first.lower())
+        if _ANSWER.match(line):
+            return self.commands["observe"], line
+        if word in self.commands:
+            return self.commands[word], rest
+        if word in STATEMENTS or line.startswith("#"):
+            return self.commands["add"], line
+        if match_names(line.partition("=")[0].strip(), self.session.kb.questions):
+            return self.commands["observe"], line
+        hint = did_you_mean(word, [*self.commands, *STATEMENTS]) or "`help` lists them"
+        raise Error(f"there is no command {shown(first)}; {hint}")
+
+
+def uncommented(text: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "", text).strip()

@@ -1,0 +1,107 @@
+"""The console at a terminal: editing, completion, highlighting, history and the status line."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from platformdirs import user_data_path
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.lexers import Lexer, PygmentsLexer
+from prompt_toolkit.styles import Style
+
+from evshell.errors import Error, TotalConflict
+from evshell.language.variables import Variable
+from evshell.shell.completion import complete
+from evshell.shell.console import Console
+from evshell.shell.loop import Shell
+from evshell.shell.session import State
+from evshell.shell.status import summary
+from evshell.views.lexer import COLOURS, EvLexer
+from evshell.views.questions import status_text
+from evshell.views.terminal import printable
+from evshell.views.wording import counted
+
+_STYLE = Style.from_dict(
+    {"prompt": "bold", "command": "bold"}
+    | {f"pygments.{'.'.join(kind).lower()}": f"ansi{colour}" for kind, colour in COLOURS.items()}
+)
+
+
+class Terminal(Console):
+    interactive = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._commands: PromptSession[str] = PromptSession(history=_history())
+        self._answers: PromptSession[str] = PromptSession()  # answers stay out of the history
+        self._status: tuple[State | None, str] = None, ""
+
+    def read(self, shell: Shell, prompt: str, asking: Variable | None = None) -> str:
+        status = self._status_of(shell.session.state)
+        return (self._answers if asking else self._commands).prompt(
+            [("class:prompt", prompt)],
+            completer=_Completer(shell, asking),
+            complete_while_typing=False,
+            reserve_space_for_menu=4,
+            lexer=_Lexer(shell),
+            style=_STYLE,
+            include_default_pygments_style=False,
+            bottom_toolbar=status,
+        )
+
+    def _status_of(self, state: State) -> str:
+        if self._status[0] is not state:
+            self._status = state, "not computed"  # which stands if Ctrl-C cancels the work
+            try:
+                leader = status_text(summary(state)) if state.kb.queries else "no frame yet"
+            except Error as error:
+                leader = "total conflict" if isinstance(error, TotalConflict) else "no figures"
+            answers = counted(len(state.given), "answer")
+            self._status = state, printable(f" {state.mode} | {answers} | {leader}")
+        return self._status[1]
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # a full disk is no reason to lose the session
+            super().store_string(string)
+
+
+def _history() -> History:
+    """Readable by its owner alone, since answers can be private."""
+    path = user_data_path("evshell", appauthor=False) / "history"
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    except OSError:
+        return InMemoryHistory()
+    return _History(path)
+
+
+class _Completer(Completer):
+    def __init__(self, shell: Shell, asking: Variable | None) -> None:
+        self.shell, self.asking = shell, asking
+
+    def get_completions(self, document: Document, _: CompleteEvent) -> Iterator[Completion]:
+        state, commands = self.shell.session.state, self.shell.commands
+        for each in complete(document.text_before_cursor, state, commands, self.asking):
+            yield Completion(each.text, -each.replaces, printable(each.text), printable(each.about))
+
+
+class _Lexer(Lexer):
+    """A command's name in bold, and the rest as the rule language."""
+
+    def __init__(self, shell: Shell) -> None:
+        self.commands = shell.commands
+        self.language = PygmentsLexer(EvLexer)
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        found = re.match(r"[ \t]*(\w+)(?!\S)", document.text)
+        name = found[0] if found and found[1].lower() in self.commands else ""
+        rest = self.language.lex_document(Document(document.text[len(name) :]))
+        return lambda line: [("class:command", name * (line == 0)), *rest(line)]
