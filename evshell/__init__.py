@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from evshell.errors import Error, LimitError, TotalConflict
 
 if TYPE_CHECKING:
+    from evshell.api.building import Draft, import_file, learn
     from evshell.api.knowledge_base import KnowledgeBase, load, loads
     from evshell.api.maps import Layers
     from evshell.api.result import Result
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Draft",
     "Error",
     "Frame",
     "KnowledgeBase",
@@ -27,12 +29,15 @@ __all__ = [
     "Verdict",
     "combine",
     "generalised_bayes",
+    "import_file",
+    "learn",
     "load",
     "loads",
 ]
 
 # Imported on first use, so that `evshell --help` and users of Mass alone load no parser.
 _HOMES = {
+    "Draft": "api.building",
     "Frame": "belief.frame",
     "KnowledgeBase": "api.knowledge_base",
     "Layers": "api.maps",
@@ -41,6 +46,8 @@ _HOMES = {
     "Verdict": "engine.verdict",
     "combine": "belief.combination",
     "generalised_bayes": "belief.combination",
+    "import_file": "api.building",
+    "learn": "api.building",
     "load": "api.knowledge_base",
     "loads": "api.knowledge_base",
 }

@@ -1,0 +1,187 @@
+"""Making a knowledge base: from a symptom table, a Bayesian network, or labelled cases."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evshell import files
+from evshell.api.knowledge_base import KnowledgeBase, load
+from evshell.errors import Error
+from evshell.files import AnyPath
+from evshell.language.model import MODES
+from evshell.language.reading import read_text
+from evshell.tables.drafting import Written
+
+if TYPE_CHECKING:
+    from evshell.tables.learning.folds import Validation
+    from evshell.tables.table import Table
+
+MOST_BIF_BYTES = 16 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A rule file that is not yet saved. Made by `import_file` or `learn`."""
+
+    text: str = field(repr=False)
+    kb: KnowledgeBase  # as loaded from that text
+    remarks: tuple[str, ...]  # gaps, guesses and things left out
+    sources: tuple[AnyPath, ...] = field(default=(), repr=False)  # the files that it came from
+    validation: "Validation | None" = field(default=None, repr=False)  # if folds were asked for
+
+    @classmethod
+    def of(cls, written: Written, *sources: AnyPath) -> "Draft":
+        kb = KnowledgeBase.of(read_text(written.text, "<new file>", written.folder))
+        return cls(written.text, kb, written.remarks, sources)
+
+    def save(self, path: AnyPath) -> None:
+        """Whole or not at all, and never over a file that it came from."""
+        if len(self.kb.texts) > 1:
+            there = read_text(self.text, os.fspath(path), Path(path).parent)
+            if list(there.texts.values()) != list(self.kb.texts.values()):
+                raise Error(f"{path} would include other files; save it beside the original")
+        files.write_text(path, self.text, self.sources)
+
+
+def import_file(
+    path: AnyPath,
+    *,
+    disease: str | None = None,
+    symptom: str | None = None,
+    weight: str | None = None,
+    rows: str | None = None,
+    scale: float = 1.0,
+    blank: float | None = None,
+    frame: str = "disease",
+    multiple: bool = False,
+    other: bool = False,
+    reliability: float = 1.0,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Draft:
+    """A symptom table, or a `.bif` network, as rules. The options are those of `evshell import`."""
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"import_file takes the path of a file, not a {type(path).__name__}")
+    origin = Path(path).name
+    if Path(path).suffix.lower() == ".bif":
+        named = disease, symptom, weight, rows, blank, sheet
+        given = any(option is not None for option in named) or multiple or other
+        if given or (scale, frame, reliability) != (1, "disease", 1):
+            raise Error(f"{path} is a network; the only option that applies to it is --encoding")
+        return _import_network(path, encoding)
+    from evshell.tables.importing.sheets import Reading, read_sheet
+    from evshell.tables.importing.symptoms import Shape, write_symptoms
+    from evshell.tables.reading import read_table
+
+    _check_number("the scale", scale, 1e-9, 1e9)
+    _check_number("the reliability", reliability, 0, 1)
+    _check_number("the weight for blanks", blank or 0, 0, 1)
+    if rows not in (None, "diseases", "symptoms"):
+        raise Error(f"the rows are `diseases` or `symptoms`, not {rows!r}")
+    if not isinstance(frame, str) or not frame.strip():
+        raise Error("the frame needs a name")
+    if multiple and other:
+        raise Error("--other is not needed with --multiple: each disease may already be absent")
+    table = read_table(path, encoding, sheet, [name for name in (disease, symptom, weight) if name])
+    found = read_sheet(table, Reading(disease, symptom, weight, rows, scale, blank))
+    return Draft.of(write_symptoms(found, Shape(frame, multiple, other, reliability), origin), path)
+
+
+def _import_network(path: AnyPath, encoding: str | None) -> Draft:
+    from evshell.tables.importing.bif import read_network
+    from evshell.tables.importing.networks import write_network
+
+    network = read_network(files.read_text(path, encoding, MOST_BIF_BYTES), os.fspath(path))
+    return Draft.of(write_network(network, Path(path).name), path)
+
+
+def _check_number(what: str, given: object, low: float, high: float) -> None:
+    if not isinstance(given, Real) or not low <= float(given) <= high:
+        raise Error(f"{what} must be a number from {low:g} to {high:g}, not {given!r}")
+
+
+def learn(
+    table: Any,
+    truth: str,
+    *,
+    start: KnowledgeBase | AnyPath | None = None,
+    target: str | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    folds: int | None = None,
+    mode: str = "ds",
+    sheet: str | None = None,
+    encoding: str | None = None,
+    progress: Callable[[str, float], None] = lambda what, done: None,
+) -> Draft:
+    """Rules fitted to a table's cases, whose labels are in the column `truth`.
+
+    `table` is a path, a pandas or polars frame, or a dict of columns. `start` is a knowledge base
+    whose rules stay and whose masses are fitted, and `target` its frame that the labels belong to.
+    With `folds`, the draft's `validation` holds cross-validated scores in that `mode`.
+    """
+    from evshell.tables.learning.folds import cross_validate
+    from evshell.tables.learning.lessons import Lesson
+
+    if not isinstance(truth, str) or not truth.strip():
+        raise Error("name the column that holds the labels")
+    if mode not in (*MODES, "all"):
+        raise Error(f"the mode is ds, bayes, cf or all, not {mode!r}")
+    if folds is not None and not isinstance(folds, Integral):
+        raise Error(f"the folds must be a whole number, not {folds!r}")
+    if target is not None and start is None:
+        raise Error("--for names a frame of the knowledge base given by --from")
+    cases = _as_table(table, truth, sheet, encoding)
+    kept = frozenset(cases.header[place] for place in _places(cases, keep))
+    cases = _without(cases, _places(cases, ignore) - _places(cases, truth))
+    sources = [table] if isinstance(table, str | os.PathLike) else []
+    if start is None:
+        lesson = Lesson.afresh(cases, truth, kept)
+    else:
+        expert = start if isinstance(start, KnowledgeBase) else load(start)
+        lesson = Lesson.after(expert, cases, truth, target, priors=mode == "bayes")
+        sources += expert.program.paths if expert.program else ()
+    draft = Draft.of(lesson.learn(cases, lambda done: progress("Fitting", done)), *sources)
+    if folds is None:
+        return draft
+    modes = [each for each in MODES if mode in (each, "all")]
+    found = cross_validate(lesson, cases, folds, modes, lambda done: progress("Folds", done))
+    return replace(draft, validation=found)
+
+
+def _as_table(table: Any, truth: str, sheet: str | None, encoding: str | None) -> "Table":
+    import polars as pl
+
+    from evshell.tables.reading import read_table
+    from evshell.tables.table import Table
+
+    if isinstance(table, str | os.PathLike):
+        return read_table(table, encoding, sheet, [truth])
+    if isinstance(table, pl.DataFrame):
+        return Table.of(table)
+    try:
+        columns = {str(name): list(map(_cell, cells)) for name, cells in table.items()}
+        return Table.of(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
+    except (AttributeError, TypeError, pl.exceptions.PolarsError):
+        raise Error(
+            "the cases are a path, a pandas or polars frame, or a dict of columns of one length"
+        ) from None
+
+
+def _cell(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _places(table: "Table", names: Iterable[str]) -> set[int]:
+    from evshell.tables.matching import find_column
+
+    wanted = [names] if isinstance(names, str) else names
+    return {find_column(table.header, str(name), table.name) for name in wanted}
+
+
+def _without(table: "Table", places: set[int]) -> "Table":
+    kept = [place for place in range(table.frame.width) if place not in places]
+    return replace(table, frame=table.frame[:, kept], header=tuple(table.header[i] for i in kept))

@@ -1,0 +1,55 @@
+"""`evshell import`."""
+
+from typing import Any
+
+import click
+
+from evshell.api.building import Draft, import_file
+from evshell.cli import options as shared
+from evshell.views.drafts import saved_text
+from evshell.views.terminal import Screen, show
+
+sheet_option = click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook.")
+
+
+def deliver(draft: Draft, output: str | None) -> None:
+    """Save it if there is a place to, and pass on its remarks."""
+    if output is not None:
+        draft.save(output)
+    for remark in draft.remarks:
+        show(Screen.detect().wrap(remark, hanging="  "), err=True)
+    if output is not None:
+        show(saved_text(draft.kb, output), err=True)
+
+
+@click.command("import")
+@click.argument("path", metavar="FILE")
+@click.option("-o", "--output", metavar="KB", help="The .ev file to write.  [default: print it]")
+@click.option("--weight", metavar="COLUMN", help="The column of weights, if several could be.")
+@click.option("--disease", metavar="COLUMN", help="The column that names the diseases.")
+@click.option("--symptom", metavar="COLUMN", help="The column that names the symptoms.")
+@click.option(
+    "--rows",
+    type=click.Choice(["diseases", "symptoms"], case_sensitive=False),
+    help="Read a matrix, with a row for each of these.",
+)
+@click.option(
+    "--scale", default=1.0, metavar="TOP", help="The weight that means certain, if not 1."
+)
+@click.option("--blank", type=float, metavar="W", help="The weight of listed pairs that have none.")
+@click.option("--reliability", default=1.0, metavar="R", help="Discount every rule, from 0 to 1.")
+@click.option("--multiple", is_flag=True, help="Let diseases coincide: each is a yes/no frame.")
+@click.option("--other", is_flag=True, help="Add a value for none of these diseases.")
+@click.option("--frame", default="disease", metavar="NAME", help="The frame, if not `disease`.")
+@sheet_option
+@shared.encoding_option
+def command(path: str, output: str | None, **options: Any) -> None:
+    """Turn a symptom table, or a Bayesian network in a .bif file, into rules.
+
+    A table either lists pairs (disease, symptom, weight) or is a matrix of weights with the
+    diseases down one side and the symptoms along the other.
+    """
+    draft = import_file(path, **options)
+    deliver(draft, output)
+    if output is None:
+        click.echo(draft.text.encode(), nl=False)

@@ -1,0 +1,1 @@
+"""Knowledge from other formats, as rule files: symptom tables and Bayesian networks."""

@@ -1,0 +1,116 @@
+"""The weights of a symptom table as rules, one for each symptom."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evshell.errors import Error
+from evshell.language.diagnostics import listed, shown
+from evshell.language.variables import fold
+from evshell.language.writing import quote
+from evshell.tables import drafting
+from evshell.tables.drafting import Written
+from evshell.tables.importing.sheets import Sheet
+
+Weights = dict[str, float]  # by disease
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """The knowledge base that is wanted."""
+
+    frame: str = "disease"
+    multiple: bool = False  # each disease is a yes/no frame
+    other: bool = False  # the frame has a value for none of these
+    reliability: float = 1.0
+
+
+def write_symptoms(sheet: Sheet, shape: Shape, origin: str) -> Written:
+    diseases = dict(sheet.diseases.labels)
+    if shape.other:
+        diseases[_unused("other", diseases, "none of these")] = "None of these"
+    weights: dict[str, Weights] = defaultdict(dict)
+    for (symptom, disease), weight in sheet.weights.items():
+        if weight:
+            weights[symptom][disease] = weight
+    if not weights:
+        raise Error(f"{origin} gives no symptom any weight")
+    frames = list(diseases) if shape.multiple else [shape.frame]
+    inputs, rules = [], []
+    for symptom, label in sheet.symptoms.labels.items():
+        name = _unused(symptom, frames, f"{symptom} (symptom)")
+        inputs.append(drafting.declaration("input", name, ask=label.removesuffix("?") + "?"))
+        rules += _rules(name, weights.get(symptom, {}), shape)
+    heading = drafting.comment(
+        f"Imported from {origin}. A symptom's claims are nested, so that the masses of those "
+        "that name a disease add up to its weight in the table."
+    )
+    query = drafting.flowed("query ", list(map(quote, frames)))
+    text = drafting.document(heading, _frames(diseases, shape), inputs, rules, [query])
+    return Written(text, (*sheet.remarks, *_gaps(sheet, weights), *_clashes(weights, shape)))
+
+
+def _unused(name: str, taken: Iterable[str], instead: str) -> str:
+    return instead if fold(name) in map(fold, taken) else name
+
+
+def _frames(diseases: dict[str, str], shape: Shape) -> list[str]:
+    if not shape.multiple:
+        return [drafting.declaration("frame", shape.frame, [*diseases], [*diseases.values()])]
+    return [
+        line
+        for name, label in diseases.items()
+        for line in (*drafting.comment(label * (label != name)), f"frame {quote(name)}")
+    ]
+
+
+def _rules(symptom: str, weights: Weights, shape: Shape) -> list[str]:
+    """Negative weights, as certainty factors have, make a second rule: the evidence against."""
+    diseases, rules = list(weights), []
+    remark = f"reliability {drafting.figure(shape.reliability)}" * (shape.reliability < 1)
+    for sign, name in ((1, symptom), (-1, f"{symptom} (against)")):
+        claims = [
+            (_conclusion([diseases[i] for i in held], shape, sign < 0), mass)
+            for held, mass in drafting.nested([sign * weight for weight in weights.values()])
+        ]
+        if claims:
+            rules.append(drafting.rule(name, quote(symptom), claims, remark))
+    return rules
+
+
+def _conclusion(diseases: list[str], shape: Shape, negated: bool) -> str:
+    if shape.multiple:
+        return " and ".join("not " * negated + quote(disease) for disease in diseases)
+    return drafting.among(shape.frame, diseases, negated)
+
+
+def _gaps(sheet: Sheet, weights: dict[str, Weights]) -> list[str]:
+    supported = {d for own in weights.values() for d, weight in own.items() if weight > 0}
+    remarks = []
+    if idle := [symptom for symptom in sheet.symptoms.labels if symptom not in weights]:
+        remarks.append(f"No weight, and so no rule, for {listed(idle)}.")
+    if unsupported := [disease for disease in sheet.diseases.labels if disease not in supported]:
+        remarks.append(f"No symptom speaks for {listed(unsupported)}.")
+    return remarks
+
+
+def _clashes(weights: dict[str, Weights], shape: Shape) -> list[str]:
+    """Symptoms whose rules leave no doubt, if together they can rule out everything."""
+    if shape.reliability < 1:
+        return []
+    sure = {s: own for s, own in weights.items() if 1 in map(abs, own.values())}
+    allowed = {s: {d for d in own if own[d] > 0} for s, own in sure.items() if 1 in own.values()}
+    denied = {d for own in sure.values() for d in own if own[d] == -1}
+    if shape.multiple:
+        clash = any(own.get(d) == 1 for own in sure.values() for d in denied)
+    else:
+        clash = bool(allowed) and not set.intersection(*allowed.values()) - denied
+    if not clash:
+        return []
+    few = list(allowed)[:300]
+    pair = next(((a, b) for a in few for b in few if allowed[a].isdisjoint(allowed[b])), None)
+    who = f"{shown(pair[0])} and {shown(pair[1])}" if pair and not shape.multiple else listed(sure)
+    return [
+        f"Weights of 1 can clash: a case with {who} ends in total conflict. "
+        "`--reliability 0.9` leaves room for doubt."
+    ]

@@ -1,0 +1,1 @@
+"""Rules and masses fitted to labelled cases."""
