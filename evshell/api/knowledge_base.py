@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evshell.api.bundled import locate
 from evshell.api.options import checked_options
@@ -13,6 +13,9 @@ from evshell.errors import Error
 from evshell.language.answers import parse_answers
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_file, read_text
+
+if TYPE_CHECKING:
+    from evshell.tables.scoring import Evaluation
 
 
 class KnowledgeBase(RuleBase):
@@ -35,6 +38,47 @@ class KnowledgeBase(RuleBase):
         inference = Inference(self, given, checked_options(**options))
         inference.check()
         return Result(inference)
+
+    def batch(
+        self,
+        table: Any,
+        mode: str = "ds",
+        *,
+        pignistic: bool = False,
+        truth: str | None = None,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> Any:
+        """Put many cases: a dict of arrays, a pandas or polars frame, or a file's path.
+
+        The result is of the same kind (polars for a file): the table's own columns, then the
+        figures, the verdicts and a `status`. A bad cell or a total conflict marks its row.
+        The column `truth` is never read as answers. `scheduler` is a Dask cluster's address.
+        With a file, `output=PATH` streams the results there and returns a summary, and `encoding`
+        and `sheet` say how to read it. The other options are those of `infer`.
+        """
+        from evshell.api.tables import batch
+
+        return batch(self, table, mode, pignistic, truth, scheduler, **options)
+
+    def evaluate(
+        self,
+        table: Any,
+        truth: str,
+        mode: str = "ds",
+        *,
+        frame: str | None = None,
+        against: "KnowledgeBase | None" = None,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> "Evaluation":
+        """Score the verdicts on a table, as for `batch`, whose column `truth` holds the labels.
+
+        `frame` names the frame that they are values of, and `against` is an earlier version.
+        """
+        from evshell.api.tables import evaluate
+
+        return evaluate(self, table, truth, mode, frame, against, scheduler, **options)
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""

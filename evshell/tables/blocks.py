@@ -37,18 +37,18 @@ def run_blocks(
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        for future in ahead((pool.submit(work, block) for block in rest), lambda: threads):
+        for future in ahead((pool.submit(work, block) for block in rest), threads):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def ahead(futures: Iterable[Any], depth: Callable[[], int]) -> Iterator[Any]:
-    """The futures in order, each once `depth()` later ones have been started."""
+def ahead(futures: Iterable[Any], depth: int) -> Iterator[Any]:
+    """The futures in order, each once `depth` later ones have been started."""
     started: deque[Any] = deque()
     for future in futures:
         started.append(future)
-        while len(started) > depth():
+        while len(started) > depth:
             yield started.popleft()
     while started:
         yield started.popleft()

@@ -29,18 +29,21 @@ def on_cluster(work: Callable[[Any], Any], blocks: Iterable[Any], address: str) 
         shared = client.submit(bytes, pickle.dumps(work), key=_key())
         threads = _wait_for_workers(client, address)
         tasks = (client.submit(_run, shared, pickle.dumps(b), key=_key()) for b in blocks)
-        for future in ahead(tasks, lambda: 2 * threads):
-            while True:
-                try:
-                    outcome = future.result(timeout=1)
-                    break
-                except TimeoutError:
-                    threads = _wait_for_workers(client, address)
-                except ImportError as error:
-                    raise Error(f"the workers at {address} need evshell too: {error}") from None
+        for future in ahead(tasks, 2 * threads + 2):
+            outcome = _outcome(future, client, address)
             if isinstance(outcome, Error):
                 raise outcome
             yield pickle.loads(outcome)
+
+
+def _outcome(future: Any, client: Any, address: str) -> Any:
+    while True:
+        try:
+            return future.result(timeout=1)
+        except TimeoutError:
+            _wait_for_workers(client, address)
+        except ImportError as error:
+            raise Error(f"the workers at {address} need evshell too: {error}") from None
 
 
 def _key() -> str:

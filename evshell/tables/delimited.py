@@ -87,16 +87,7 @@ class _Reader:
         table = self._quickly(text) or self._carefully(text)
         keep = filled(table.frame)
         keep[list(table.faults)] = True
-        if not keep.all():
-            moved = np.cumsum(keep) - 1
-            table = replace(
-                table,
-                frame=table.frame.filter(keep),
-                lines=table.lines[keep],
-                faults={int(moved[row]): fault for row, fault in table.faults.items()},
-                blank_rows=int((~keep).sum()),
-            )
-        return replace(table, done=self.file.done)
+        return replace(table.only(keep), blank_rows=int((~keep).sum()), done=self.file.done)
 
     def _quickly(self, text: str) -> Table | None:
         if "\r" in text and text.count("\r") != text.count("\r\n"):

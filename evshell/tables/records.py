@@ -20,11 +20,9 @@ def read_parquet(path: str, name: str, rows: int) -> Iterator[Table]:
         scan = pl.scan_parquet(file)
         height = scan.select(pl.len()).collect().item()
         for start in range(0, max(height, 1), 4 * rows):
-            stretch = scan.slice(start, 4 * rows).collect()
-            for offset in range(0, max(stretch.height, 1), rows):
-                table = Table.of(stretch.slice(offset, rows))
-                lines = table.lines + start + offset
-                yield replace(table, name=name, lines=lines, done=(start + offset) / max(height, 1))
+            table = Table.of(scan.slice(start, 4 * rows).collect())
+            lines, done = table.lines + start, start / max(height, 1)
+            yield from replace(table, name=name, lines=lines, done=done, whole=False).blocks(rows)
 
 
 def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
@@ -36,9 +34,8 @@ def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
         raise Error(f"{file.name} is empty")
     file.rewind()
     for frame, lines in _frames(file, shape.schema):
-        for start in range(0, frame.height, rows):
-            table, own = Table.of(frame.slice(start, rows)), np.array(lines[start : start + rows])
-            yield replace(table, name=file.name, lines=own, done=file.done)
+        table = Table(frame, np.array(lines), file.name, tuple(frame.columns), done=file.done)
+        yield from table.blocks(rows)
 
 
 def _frames(file: TextFile, schema: pl.Schema | None) -> Iterator[tuple[pl.DataFrame, list[int]]]:

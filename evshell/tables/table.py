@@ -1,7 +1,7 @@
 """Rows of a table, with their places in the file that they came from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -23,14 +23,38 @@ class Table:
     blank_rows: int = 0
     faults: Mapping[int, str] = field(default_factory=dict)  # by row: cells under no heading
     done: float = 1.0  # the share of the file that has been read
+    whole: bool = False  # it is all of the file
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Table":
-        return cls(frame, np.arange(1, frame.height + 1), header=tuple(frame.columns))
+        return cls(frame, np.arange(1, frame.height + 1), header=tuple(frame.columns), whole=True)
 
     def place(self, row: int) -> str:
         """Such as `cases.csv, line 12`, for the frame's row of that index."""
         return f"{self.name}, {'line' if self.separator else 'row'} {self.lines[row]}"
+
+    def only(self, keep: NDArray[np.bool_]) -> "Table":
+        if keep.all():
+            return self
+        moved = np.cumsum(keep) - 1
+        faults = {int(moved[row]): fault for row, fault in self.faults.items() if keep[row]}
+        return replace(self, frame=self.frame.filter(keep), lines=self.lines[keep], faults=faults)
+
+    def blocks(self, rows: int) -> Iterator["Table"]:
+        """At least one block, of even sizes up to `rows`."""
+        height = max(self.frame.height, 1)
+        rows = -(-height // -(-height // rows))
+        for start in range(0, height, rows):
+            end = min(start + rows, height)
+            yield replace(
+                self,
+                frame=self.frame.slice(start, rows),
+                lines=self.lines[start:end],
+                faults={row - start: f for row, f in self.faults.items() if start <= row < end},
+                blank_rows=0 if start else self.blank_rows,
+                done=end / height if self.whole else self.done,
+                whole=False,
+            )
 
 
 def filled(frame: pl.DataFrame) -> NDArray[np.bool_]:

@@ -69,6 +69,8 @@ def _encoding_of(raw: BinaryIO) -> str:
         return "utf_8"
     if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf_16"
+    if sample.startswith(codecs.BOM_UTF8):
+        return "utf_8_sig"
     from charset_normalizer import from_bytes
 
     sample += raw.readline(MOST_LINE)

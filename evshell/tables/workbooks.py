@@ -1,7 +1,6 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 import fastexcel
 import numpy as np
@@ -24,15 +23,7 @@ def read_workbook(
         table = _read_sheet(book, name, *_choose_sheet(book, name, sheet, expected))
     except fastexcel.FastExcelError as error:
         raise Error(f"cannot read {name} as a workbook: {str(error).splitlines()[0]}") from None
-    height = table.frame.height
-    for start in range(0, max(height, 1), rows):
-        yield replace(
-            table,
-            frame=table.frame.slice(start, rows),
-            lines=table.lines[start : start + rows],
-            blank_rows=0 if start else table.blank_rows,
-            done=min(1.0, (start + rows) / max(height, 1)),
-        )
+    return table.blocks(rows)
 
 
 def _choose_sheet(
@@ -78,6 +69,7 @@ def _read_sheet(book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layo
         uses_decimal_comma((cell for cell in texts if isinstance(cell, str)), ""),
         notes=tuple(notes),
         blank_rows=int((~keep).sum()),
+        whole=True,
     )
 
 

@@ -1,0 +1,43 @@
+"""Which rules fired in a block of cases."""
+
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import and_, or_
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Flags
+from evshell.engine.cases import Cases, PerCase
+from evshell.engine.premises import anywhere, numbers_needed, possible
+from evshell.language.model import RuleBase
+from evshell.language.propositions import And, Compare, Is, Or, Proposition
+
+
+def frame_conditions(kb: RuleBase) -> list[Proposition]:
+    """The premises' conditions on frames. Only inference can say where these have support."""
+
+    def within(p: Proposition) -> Iterator[Proposition]:
+        if isinstance(p, And | Or):
+            for part in p.parts:
+                yield from within(part)
+        elif not isinstance(p, Compare) and (not isinstance(p, Is) or p.variable.kind == "frame"):
+            yield p
+
+    return list({p: None for source in kb.sources for p in within(source.premise)})
+
+
+def fired(kb: RuleBase, cases: Cases, supported: Mapping[Proposition, Flags]) -> set[str]:
+    """The sources whose premise held, to some degree, in a case that has the numbers they need."""
+
+    def holds(p: Proposition) -> PerCase:
+        if isinstance(p, And | Or):
+            both = isinstance(p, And)
+            return reduce(and_ if both else or_, map(holds, p.parts), both)
+        return supported[p] if p in supported else possible(p, cases)
+
+    names = set()
+    for source in kb.sources:
+        given = (~np.isnan(cases.numbers.get(v.name, np.nan)) for v in numbers_needed(source))
+        if anywhere(reduce(and_, given, holds(source.premise))):
+            names.add(source.name)
+    return names

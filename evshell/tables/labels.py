@@ -1,0 +1,54 @@
+"""Columns of text that repeat a few labels: verdicts and statuses."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.engine.arithmetic.arrays import Flags
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    texts: Sequence[str]
+    codes: NDArray[np.integer[Any]]
+
+    def array(self) -> NDArray[np.object_]:
+        return np.array(self.texts, object).take(self.codes)
+
+    def replaced(self, by_row: Mapping[int, str]) -> "Labels":
+        if not by_row:
+            return self
+        places = {
+            text: len(self.texts) + i for i, text in enumerate(dict.fromkeys(by_row.values()))
+        }
+        codes = self.codes.astype(np.intp)
+        codes[list(by_row)] = [places[text] for text in by_row.values()]
+        return Labels([*self.texts, *places], codes)
+
+
+def joined_labels(values: Sequence[str], chosen: Flags) -> Labels:
+    """Each case's chosen values, joined by `|`. `chosen` is values by cases."""
+    small = np.min_scalar_type(len(values))
+    marks = chosen.view(np.uint8)
+    numbers = np.arange(1, len(values) + 1, dtype=small)
+    codes = (marks * numbers[:, np.newaxis]).max(axis=0).astype(np.intp)
+    texts = ["", *values]
+    tied = np.flatnonzero(marks.sum(axis=0, dtype=small) > 1)
+    if len(tied):
+        ties = chosen.take(tied, axis=1)
+        _, firsts, kinds = np.unique(_keys(ties), return_index=True, return_inverse=True)
+        codes[tied] = len(texts) + kinds
+        names = np.array(values, object)
+        texts += ["|".join(names[tie]) for tie in ties.T[firsts]]
+    return Labels(texts, codes)
+
+
+def _keys(flags: Flags) -> NDArray[Any]:
+    """One sortable key for each column."""
+    if len(flags) <= 52:
+        return 2.0 ** np.arange(len(flags)) @ flags
+    packed = np.ascontiguousarray(np.packbits(flags, axis=0).T)
+    return packed.view(np.dtype((np.void, packed.shape[1]))).ravel()
