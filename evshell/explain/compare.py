@@ -1,7 +1,7 @@
 """The three modes side by side, and why they differ in this case."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,6 +19,7 @@ VISIBLE = 5e-4  # a difference that shows in three decimals
 Cause = Literal[
     "ignorance",  # Bayes shares out what the interval leaves open. Figures: Bel, Pl, P
     "prior",  # figures: P, and P with no priors
+    "odds",  # Bayes needs odds for frames that the others leave open. Figures: P, and P without
     "counted twice",  # rules that rest on one doubtful thing
     "threshold",  # figures: the premise's factor
     "weakest link",  # `and` takes the minimum of several doubtful conditions. Figures: that
@@ -66,15 +67,32 @@ def _bayes(inference: Inference, report: Report) -> Iterator[Difference]:
         if (ds := r.figures["ds"]) and (p := r.figures["bayes"])
     ]
     if open_ := [row for row in rows if row[1][1] - row[1][0] > VISIBLE]:
-        query, (bel, pl), chance = max(open_, key=lambda row: sum(row[1]))
+        query, (bel, pl), chance = max(open_, key=lambda r: (bool(r[0].whole), sum(r[1])))
         yield Difference("ignorance", query, figures=(bel, pl, chance))
-    if rows and inference.kb.priors:
+    if not rows:
+        return
+    queries, chances = [row[0] for row in rows], [row[2] for row in rows]
+    plain = inference
+    if inference.kb.priors:
         plain = Inference(replace(inference.kb, priors={}), inference.answers, inference.options)
-        chances = plain.probabilities([query.proposition for query, _, _ in rows])
-        pairs = zip(rows, chances, strict=True)
-        (query, _, chance), even = max(pairs, key=lambda pair: abs(pair[0][2] - pair[1]))
-        if abs(chance - even) > VISIBLE + plain.error + inference.error:
-            yield Difference("prior", query, figures=(chance, even))
+    even = plain.probabilities([query.proposition for query in queries])
+    noise = plain.error + inference.error
+    yield from _widest("prior", zip(queries, chances, even, strict=True), noise)
+    totals: dict[Variable | None, float] = defaultdict(float)
+    for query, (_, pl), _ in rows:
+        totals[query.whole] += pl
+    pairs = zip(rows, even, strict=True)
+    weighed = ((q, chance, ds[1] / totals[q.whole]) for (q, ds, _), chance in pairs if q.whole)
+    yield from _widest("odds", weighed, noise * len(rows))
+
+
+def _widest(
+    cause: Cause, rows: Iterable[tuple[Query, float, float]], noise: float
+) -> Iterator[Difference]:
+    """The query on which two figures differ most, if they visibly do."""
+    widest = max(rows, key=lambda row: round(abs(row[1] - row[2]), 9), default=None)
+    if widest and abs(widest[1] - widest[2]) > VISIBLE + noise:
+        yield Difference(cause, widest[0], figures=widest[1:])
 
 
 def _rivals(report: Report, working: Trace) -> Iterator[Difference]:

@@ -1,27 +1,52 @@
 """What to explain when the user names a whole frame, or nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evshell.engine.inference import Inference
 from evshell.engine.verdict import judge_one
 from evshell.errors import Error
 from evshell.language.model import Query
+from evshell.language.propositions import Is
 from evshell.language.queries import each_value
 from evshell.language.reading import read_queries
 
 
 def leader(inference: Inference, queries: Sequence[Query] = ()) -> Query:
-    """The first of the queries, or of the file's. For a whole frame, its leading value."""
+    """The first of the queries, or of the file's. For a whole frame, its leading value.
+
+    Among several yes/no frames, the leader is the one with most to say for yes.
+    """
     first = next(iter(queries or inference.kb.queries), None)
     if first is None:
         raise Error("there is nothing to explain: no frame is declared")
     if (frame := first.whole) is None:
         return first
+    findings = [q for q in queries or inference.kb.queries if _says_yes(q)]
+    if frame.yes is not None and len(findings) > 1:
+        scores = [
+            round(sum(pair), 9) for pair in inference.bounds([q.proposition for q in findings])
+        ]
+        return _alone(findings[scores.index(max(scores))])
     values = each_value(frame)
     verdict = judge_one(frame, "ds", inference.bounds([query.proposition for query in values]))
     unsettled = frame.yes if verdict.nothing_known else None
-    chosen = values[frame.values.index(verdict.ranking[0]) if unsettled is None else unsettled]
-    return Query(chosen.text, chosen.column, chosen.proposition)
+    return _alone(
+        values[frame.values.index(verdict.ranking[0]) if unsettled is None else unsettled]
+    )
+
+
+def _says_yes(query: Query) -> bool:
+    frame = query.whole
+    return (
+        frame is not None
+        and frame.yes is not None
+        and query.proposition == Is(frame, 1 << frame.yes)
+    )
+
+
+def _alone(query: Query) -> Query:
+    return replace(query, whole=None)
 
 
 def subject(inference: Inference, text: str | None) -> Query:
@@ -29,7 +54,6 @@ def subject(inference: Inference, text: str | None) -> Query:
     queries = () if text is None else read_queries(inference.kb, text)
     if len({query.whole or query for query in queries}) > 1:
         raise Error("one proposition is explained at a time; join several with `and` or `or`")
-    if queries and (frame := queries[0].whole) and frame.yes is not None:
-        yes = queries[frame.yes]
-        return Query(yes.text, yes.column, yes.proposition)
+    if yes := next(filter(_says_yes, queries), None):
+        return _alone(yes)
     return leader(inference, queries)

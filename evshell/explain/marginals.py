@@ -19,7 +19,7 @@ class Share:
     mass: float
 
 
-def ranked(frame: Variable, masses: Mapping[int, float], most: int | None) -> tuple[Share, ...]:
+def ranked(frame: Variable, masses: Mapping[int, float], most: int) -> tuple[Share, ...]:
     """The heaviest sets."""
     order = sorted(masses, key=lambda mask: (-masses[mask], mask))
     return tuple(Share(frame.named(mask), float(masses[mask])) for mask in order[:most])

@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 
 from evshell.belief.focal import Budget, normalised, product
 from evshell.engine.inference import Inference
-from evshell.engine.pieces import Piece, values_of
+from evshell.engine.pieces import Piece, tidy, values_of
 from evshell.engine.report import each_value
 from evshell.engine.simplify import prune, split
 from evshell.errors import Error
-from evshell.explain.marginals import Share, marginal, ranked
+from evshell.explain.marginals import Share, marginal
 from evshell.explain.witnesses import (
     NOTICEABLE,
     Given,
@@ -26,7 +26,7 @@ from evshell.explain.witnesses import (
     restricted,
 )
 from evshell.language.model import Answer, Source
-from evshell.language.propositions import mentioned
+from evshell.language.propositions import Is, mentioned
 from evshell.language.variables import Variable
 
 
@@ -37,12 +37,13 @@ class Limits:
     sets: int  # in a mass function, and along each side of a table
 
 
-SHORT, LONG = Limits(5, 6, 8), Limits(40, 100, 100)
+SHORT, LONG = Limits(8, 6, 8), Limits(40, 100, 100)
+CORNER = 4, 3  # the rows and columns that are kept of a table that is too large
 
 
 @dataclass(frozen=True, slots=True)
 class Masses:
-    shares: tuple[Share, ...]  # the heaviest first
+    shares: tuple[Share, ...]
     left_out: int
 
 
@@ -64,6 +65,7 @@ class Operand:
     witnesses: tuple[Witness, ...]  # those that speak of the frame itself
     through: tuple[Variable, ...]  # the other frames and the doubtful answers that they read
     masses: Masses
+    premise: float | None  # its belief, where the masses are just a rule's own times that
     conflict: float  # within the group, already normalised away
     table: Table | None  # None for the first
 
@@ -81,7 +83,7 @@ class Stage:
 @dataclass(frozen=True, slots=True)
 class Steps:
     stages: tuple[Stage, ...]  # premises first; the last is the frame asked for
-    frames_left_out: int
+    frames_left_out: bool
     conflict: float
     error: float
 
@@ -95,6 +97,7 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
     limits, witnesses = LONG if full else SHORT, Witnesses(inference)
     stages: list[Stage] = []
     waiting, seen, error = [(frame, inference)], {frame}, 0.0
+    skipped = False
     while waiting and len(stages) < limits.frames:
         current, case = waiting.pop(0)
         stage = _stage(case, current, witnesses, limits, partial=bool(stages))
@@ -102,11 +105,14 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
         if stage.operands or stage.sources_left_out or not stages:
             stages.append(stage)
         rest = [each for each in case.pieces if current not in each.frames]
-        for earlier in (v for operand in stage.operands for v in operand.through):
+        # Of a large group's many premises, the first few would be an arbitrary choice.
+        small = [each for each in stage.operands if len(each.through) <= limits.frames]
+        skipped |= len(small) < len(stage.operands)
+        for earlier in (v for operand in small for v in operand.through):
             if earlier.kind == "frame" and earlier not in seen:
                 seen.add(earlier)
                 waiting.append((earlier, restricted(inference, rest)))
-    return Steps(tuple(reversed(stages)), len(waiting), inference.conflict, error)
+    return Steps(tuple(reversed(stages)), skipped or bool(waiting), inference.conflict, error)
 
 
 def _stage(
@@ -118,17 +124,20 @@ def _stage(
     left_out = 0
     for group in _groups(case.pieces, frame):
         own = [each for each in group if frame in each.frames]
-        if left_out or len(operands) == limits.operands or len(so_far or ()) > 1000:
+        if left_out or len(operands) == limits.operands or len(so_far or ()) > 2 * limits.sets:
             left_out += len(own)
             continue
         masses, conflict = _masses(case, group, frame)
         if masses is None:
             left_out += len(own)
         elif list(masses) != [frame.everything]:
-            table, so_far = _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
+            table, so_far = (
+                _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
+            )
             speakers, through = _speakers(own, frame, witnesses)
             listed = _listed(frame, masses, limits.sets)
-            operands.append(Operand(speakers, through, listed, conflict, table))
+            premise = _premise(speakers, frame, masses, witnesses)
+            operands.append(Operand(speakers, through, listed, premise, conflict, table))
     final = marginal(case, frame) if left_out else so_far or {frame.everything: 1.0}
     result = _listed(frame, final, limits.sets) if final else None
     return Stage(frame, partial, tuple(operands), left_out, result, intervals)
@@ -186,14 +195,38 @@ def _speakers(
     return tuple(ordered), tuple(v for v in dict.fromkeys(through) if v is not frame)
 
 
+def _premise(
+    speakers: Sequence[Witness], frame: Variable, masses: dict[int, float], witnesses: Witnesses
+) -> float | None:
+    """A lone rule from other frames to this one speaks exactly when its premise must be true."""
+    source, *others = speakers
+    if others or isinstance(source, Given) or frame in mentioned(source.premise):
+        return None
+    claims = [tidy(claim.conclusion) for claim in source.claims]
+    if not all(isinstance(p, Is) and p.variable is frame for p in claims):
+        return None
+    given = sum(mass for mask, mass in masses.items() if mask != frame.everything)
+    belief = given / sum(witnesses.masses(source))
+    return belief if belief < 1 - NOTICEABLE else None
+
+
 def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> Masses:
-    return Masses(ranked(frame, masses, most), max(len(masses) - most, 0))
+    shares = (Share(frame.named(mask), float(masses[mask])) for mask in _order(frame, masses, most))
+    return Masses(tuple(shares), max(len(masses) - most, 0))
+
+
+def _order(frame: Variable, masses: Mapping[int, float], most: int) -> list[int]:
+    """The heaviest sets first but, as in the textbooks, the whole frame last if all are shown."""
+    last = frame.everything if len(masses) <= most else None
+    return sorted(masses, key=lambda mask: (mask == last, -float(masses[mask]), mask))[:most]
 
 
 def _combine(
     frame: Variable, first: dict[int, float], second: dict[int, float], most: int
 ) -> tuple[Table, dict[int, float]]:
-    rows, columns = (sorted(side, key=lambda k: (-float(side[k]), k))[:most] for side in (first, second))
+    rows, columns = _order(frame, first, most), _order(frame, second, most)
+    if max(len(first), len(second)) > most and most == SHORT.sets:
+        rows, columns = rows[: CORNER[0]], columns[: CORNER[1]]
     cells = tuple(
         tuple(Share(frame.named(a & b), float(first[a]) * second[b]) for b in columns) for a in rows
     )

@@ -23,9 +23,10 @@ from evshell.language.model import Query, Source
 from evshell.language.propositions import Is, Proposition, conditions, mentioned
 from evshell.language.variables import Variable
 
-MOST_LINKS = 8
+MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
 MOST_SHARES = 4  # sets listed for each part of the interval
-MOST_FINDINGS = 4  # intermediate conclusions whose interval is worked out
+# Intermediate conclusions whose interval is worked out. Each can cost as much as a query.
+MOST_FINDINGS, FINDINGS_IF_LARGE, LARGE = 6, 2, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ class Link:
     witness: Witness  # a source, or the answer to a frame
     masses: tuple[float, ...]
     answers: tuple[Given, ...]  # those that it reads
+    fired: bool  # if not, it counts case by case, or backwards from its conclusion
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +151,7 @@ def _chain(
 ) -> tuple[list[Witness], int]:
     """The weightiest links in the order of telling, and how many more there are."""
     reached = list(_outwards(witnesses, asked, {e.name: e.change for e in sources}))
-    kept = reached[:MOST_LINKS]
+    kept = reached if len(reached) <= MOST_LINKS else reached[:LINKS_IF_SHORTENED]
     told: dict[Witness, None] = {}
     started: set[Witness] = set()
 
@@ -198,10 +200,10 @@ def _outwards(
 
 def _link(witnesses: Witnesses, witness: Witness) -> Link:
     if isinstance(witness, Given):
-        return Link(witness, (), ())
+        return Link(witness, (), (), True)
     read = (v for v in (*mentioned(witness.premise), *numbers_needed(witness)) if v.kind != "frame")
     answers = tuple(given for given in witnesses.answers_to(read) if given.answer is not None)
-    return Link(witness, witnesses.masses(witness), answers)
+    return Link(witness, witnesses.masses(witness), answers, witness in witnesses.fired)
 
 
 def _findings(
@@ -212,5 +214,6 @@ def _findings(
         for p in conditions(witness.premise) if isinstance(witness, Source) else ():
             if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
                 needed.setdefault(p.variable, p)
-    shown = list(needed.values())[:MOST_FINDINGS]
+    most = MOST_FINDINGS if len(inference.pieces) < LARGE else FINDINGS_IF_LARGE
+    shown = [p for frame, p in needed.items() if frame.name not in inference.answers][:most]
     return tuple(map(Finding, shown, inference.bounds(shown)))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from evshell.engine.inference import Inference
@@ -10,14 +10,17 @@ from evshell.engine.pieces import conjuncts, tidy
 from evshell.explain.why import Effect, effects
 from evshell.explain.witnesses import NOTICEABLE, Given, Interval, Witnesses, concluded, frames_in
 from evshell.language.model import Query, Source
-from evshell.language.propositions import Is, Or, Proposition, conditions, mentioned
+from evshell.language.propositions import Is, Or, Proposition, any_of, conditions, mentioned
 from evshell.language.variables import Variable
 
 MOST_RULES = (6, 3, 2)  # shown at each depth of the chain
-MOST_NESTED = 12  # and below the first depth, in all
+MOST_NESTED = 10  # and below the first depth, in all
 
-# An answer is missing; the answers do not meet it; nothing points to a conclusion that it needs.
+# An answer is missing; the answers rule it out; nothing points to a conclusion that it needs.
 Gap = Literal["unanswered", "unmet", "unsupported"]
+# It concludes the proposition; it names it among others, or a part of it; it denies some rival.
+Bearing = Literal["direct", "partial", "elimination"]
+_BEARINGS: tuple[Bearing, ...] = ("direct", "partial", "elimination")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +30,13 @@ class Lack:
     answers: tuple[Given, ...]  # the questions that it turns on, answered or not
     rules: tuple["Candidate", ...] = ()  # those that could establish it
     rules_left_out: int = 0
+    told: bool = False  # whether those rules are listed earlier
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     source: Source
-    direct: bool  # False if it only narrows the field, or bears on a part of the proposition
+    bearing: Bearing
     lacks: tuple[Lack, ...]  # none if it applies
     masses: tuple[float, ...]  # in this case, if it applies
 
@@ -58,7 +62,8 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
     search = _Search(inference, witnesses)
     found = search.candidates(p)
     blocked = [each for each in found if each.lacks]
-    shown = tuple(search.deepen(each, 1, set(mentioned(p))) for each in blocked[: MOST_RULES[0]])
+    naming = [each for each in blocked if each.bearing != "elimination"]
+    shown = tuple(search.deepen(each, 1) for each in (naming or blocked)[: MOST_RULES[0]])
     wanted = [
         lack.condition
         for each in shown
@@ -84,6 +89,8 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
 class _Search:
     def __init__(self, inference: Inference, witnesses: Witnesses) -> None:
         self.witnesses, self.room = witnesses, MOST_NESTED
+        self.questions = inference.kb.questions
+        self.told: set[Proposition] = set()
         self.concluding: dict[Variable, list[Source]] = defaultdict(list)
         for source in inference.kb.sources:
             for frame in concluded(source):
@@ -91,43 +98,58 @@ class _Search:
 
     def candidates(self, p: Proposition) -> list[Candidate]:
         """Those that answers could still complete come before those that answers have barred."""
-        found = []
+        found, goal = [], tidy(p)
         for source in {s: None for frame in mentioned(p) for s in self.concluding[frame]}:
-            goal, claims = tidy(p), [tidy(claim.conclusion) for claim in source.claims]
-            if any(_favours(claim, goal) for claim in claims):
+            if bearing := _bearing(source, goal):
                 lacks = tuple(self._lacks(source))
-                direct = any(_implies(claim, goal) for claim in claims)
                 masses = () if lacks else self.witnesses.masses(source)
-                found.append(Candidate(source, direct, lacks, masses))
-        return sorted(found, key=lambda c: (not c.direct, _barred(c.lacks), len(c.lacks)))
+                found.append(Candidate(source, bearing, lacks, masses))
+        return sorted(
+            found, key=lambda c: (_BEARINGS.index(c.bearing), _barred(c.lacks), len(c.lacks))
+        )
 
     def _lacks(self, source: Source) -> Iterator[Lack]:
+        witnesses = self.witnesses
         named: set[Variable] = set()
         for p in conjuncts(source.premise):
-            if not self.witnesses.backed(p):
-                answers = self.witnesses.answers_to(v for v in mentioned(p) if v.kind != "frame")
+            if not witnesses.backed(p):
+                answers = witnesses.answers_to(v for v in mentioned(p) if v.name in self.questions)
                 named.update(mentioned(p))
-                open_ = any(given.answer is None for given in answers)
-                gap: Gap = "unsupported" if frames_in([p]) else "unanswered" if open_ else "unmet"
-                yield Lack(p, gap, answers)
-        if missing := [v for v in self.witnesses.missing(source) if v not in named]:
-            yield Lack(None, "unanswered", self.witnesses.answers_to(missing))
+                gap: Gap = "unsupported" if frames_in([p]) else "unanswered"
+                yield Lack(p, gap if witnesses.attainable(p) else "unmet", answers)
+        if missing := [v for v in witnesses.missing(source) if v not in named]:
+            yield Lack(None, "unanswered", witnesses.answers_to(missing))
 
-    def deepen(self, candidate: Candidate, depth: int, told: set[Variable]) -> Candidate:
+    def deepen(self, candidate: Candidate, depth: int) -> Candidate:
         """With the rules behind each conclusion that it lacks, unless an answer bars it anyway."""
-        lacks = []
-        for lack in candidate.lacks:
-            if lack.gap == "unsupported" and lack.condition is not None:
-                behind = [each for each in self.candidates(lack.condition) if each.lacks]
-                frames = frames_in([lack.condition])
-                follow = depth < len(MOST_RULES) and not _barred(candidate.lacks)
-                kept = behind[: min(MOST_RULES[depth], self.room)] if follow else []
-                kept = [] if told.issuperset(frames) else kept
-                self.room -= len(kept)
-                rules = tuple(self.deepen(each, depth + 1, told | {*frames}) for each in kept)
-                lack = Lack(lack.condition, lack.gap, lack.answers, rules, len(behind) - len(kept))
-            lacks.append(lack)
-        return Candidate(candidate.source, candidate.direct, tuple(lacks), candidate.masses)
+        if _barred(candidate.lacks):
+            return candidate
+        return replace(
+            candidate, lacks=tuple(self._behind(lack, depth) for lack in candidate.lacks)
+        )
+
+    def _behind(self, lack: Lack, depth: int) -> Lack:
+        if lack.gap != "unsupported" or lack.condition is None:
+            return lack
+        needed = any_of(p for p in conditions(lack.condition) if frames_in([p]))
+        if needed in self.told:
+            return replace(lack, told=True)
+        behind = [each for each in self.candidates(needed) if each.lacks]
+        kept = behind[: min(MOST_RULES[depth], self.room)] if depth < len(MOST_RULES) else []
+        if kept:
+            self.told.add(needed)
+            self.room -= len(kept)
+        rules = tuple(self.deepen(each, depth + 1) for each in kept)
+        return replace(lack, rules=rules, rules_left_out=len(behind) - len(kept))
+
+
+def _bearing(source: Source, goal: Proposition) -> Bearing | None:
+    claims = [c.conclusion for c in source.claims if _favours(tidy(c.conclusion), goal)]
+    if not claims:
+        return None
+    if any(_implies(tidy(claim), goal) for claim in claims):
+        return "direct"
+    return "elimination" if all(isinstance(p, Is) and p.negated for p in claims) else "partial"
 
 
 def _barred(lacks: Sequence[Lack]) -> bool:

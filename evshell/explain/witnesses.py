@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from evshell.engine.cases import Cases
 from evshell.engine.grounding import answer_name
 from evshell.engine.inference import Inference
-from evshell.engine.pieces import Piece
+from evshell.engine.pieces import Piece, values_of
 from evshell.engine.premises import masses, numbers_needed, possible
 from evshell.language.model import Answer, Source
 from evshell.language.propositions import (
+    TRUE,
     And,
     Is,
     Or,
@@ -72,6 +73,12 @@ class Witnesses:
             for given in self.given
             if given.variable.kind == "frame" and isinstance(given.answer, Answer)
         }
+        # And those that no certain evidence has ruled out.
+        self._left: dict[Variable, int] = {}
+        for each in inference.pieces:
+            if each.premise is TRUE and len(each.outcomes) == 1 and len(each.frames) == 1:
+                frame, allowed = each.frames[0], values_of(each.outcomes[0], each.frames[0])
+                self._left[frame] = self._left.get(frame, allowed) & allowed
         self.fired = self._fire([source for source in self.sources if source.name in heard])
 
     def _weightless(self, source: Source) -> bool:
@@ -95,8 +102,17 @@ class Witnesses:
         if isinstance(p, Relation):
             return all(frame in self._unopposed for frame in mentioned(p))
         if isinstance(p, Is) and p.variable.kind == "frame":
-            return not self._unopposed.get(p.variable, p.variable.everything) & ~p.holds
+            rivals = self._unopposed.get(p.variable, p.variable.everything) & ~p.holds
+            return not rivals and self.attainable(p)
         return bool(possible(p, self.case))
+
+    def attainable(self, p: Proposition) -> bool:
+        """Whether a premise could still come true, with no answer taken back."""
+        if isinstance(p, And | Or):
+            return (all if isinstance(p, And) else any)(map(self.attainable, p.parts))
+        if isinstance(p, Is) and p.variable in self._left:
+            return bool(self._left[p.variable] & p.holds)
+        return bool(possible(p, self.case)) or any(v.name not in self.answers for v in mentioned(p))
 
     def _fire(self, sources: list[Source]) -> set[Source]:
         """Forward chaining. It only sorts rules for the telling; no figure depends on it."""

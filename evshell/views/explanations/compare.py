@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evshell.engine.certainty_trace import Step, Trace
+from evshell.engine.certainty_trace import Firing, Step, Trace
 from evshell.engine.report import Report, Row
+from evshell.engine.verdict import Verdict
 from evshell.explain.compare import Comparison, Difference
 from evshell.views.explanations.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.views.explanations.english import Figures, label
+from evshell.views.explanations.english import Figures, capital, label, quoted
 from evshell.views.wording import MODE_NAMES, counted, decimal, listed, verdict_sentence
 
-MOST_ROWS, MOST_STEPS, MOST_FRAMES = 12, 30, 4
+MOST_ROWS, MOST_STEPS = 12, 30
 MOST_OF_A_KIND = 2
 
 
@@ -19,12 +20,7 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
     figure = Figures(report.error)
     yield Heading("Three ways to weigh the same evidence")
     yield from _figures(report, figure)
-    for frame, verdicts in list(report.verdicts.items())[:MOST_FRAMES]:
-        on = f" on {frame}" if len(report.verdicts) > 1 else ""
-        lines = (f"{MODE_NAMES[mode]}{on}: {verdict_sentence(v)}" for mode, v in verdicts.items())
-        yield Items(tuple(map(Item, lines)))
-    if len(report.verdicts) > MOST_FRAMES:
-        yield Paragraph("The verdicts on the other frames are left out.", "aside")
+    yield from _verdicts(report)
     yield from map(Paragraph, report.gaps)
     yield Heading("What each assumed")
     yield Items(tuple(map(Item, _assumptions(comparison))))
@@ -50,6 +46,26 @@ def _figures(report: Report, figure: Figures) -> Iterator[Block]:
     yield Table(("", "Bel", "Pl", "Bayes", "CF"), tuple(map(cells, rows[:MOST_ROWS])), "lrrrr")
     if more := len(rows[MOST_ROWS:]):
         yield Paragraph(f"... and {counted(more, 'more row')}.", "aside")
+
+
+def _verdicts(report: Report) -> Iterator[Block]:
+    if len(report.verdicts) == 1:
+        (verdicts,) = report.verdicts.values()
+        lines = (f"{MODE_NAMES[mode]}: {verdict_sentence(v)}" for mode, v in verdicts.items())
+        yield Items(tuple(map(Item, lines)))
+    elif report.verdicts:
+        rows = [(frame, *map(_best, each.values())) for frame, each in report.verdicts.items()]
+        yield Table(("verdict on", *MODE_NAMES.values()), tuple(rows[:MOST_ROWS]), "llll")
+        if more := len(rows[MOST_ROWS:]):
+            yield Paragraph(f"... and {counted(more, 'more frame')}.", "aside")
+
+
+def _best(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "no figures"
+    if len(verdict.best) > 1:
+        return f"a tie of {listed(verdict.best, 3)}"
+    return verdict.best[0] if verdict.best else "undecided"
 
 
 def _assumptions(comparison: Comparison) -> Iterator[str]:
@@ -83,22 +99,31 @@ def _differences(comparison: Comparison, figure: Figures) -> Iterator[Item]:
 
 
 def _difference(found: Difference, figure: Figures) -> str:
-    query = found.query.text if found.query else ""
+    query = quoted(found.query) if found.query else ""
     name = found.variable.name if found.variable else ""
-    rules = listed([label(source) for source in found.sources], 4) if found.sources else ""
+    rules = listed([label(source) for source in found.sources], 3) if found.sources else ""
     match found.cause:
         case "ignorance":
             bel, pl, chance = found.figures
+            diluted = " Open weight counts in full for each rival, so that can be below Bel."
+            diluted *= chance < bel - 5e-4
             return (
-                f'Ignorance is shared out. The evidence leaves {figure(pl - bel)} open on "{query}". '
+                f"Ignorance is shared out. The evidence leaves {figure(pl - bel)} open on {query}. "
                 f"Dempster-Shafer keeps that as the gap in {figure.interval((bel, pl))}; Bayes "
-                f"shares it among the values, and ends at {figure(chance)}."
+                f"shares it among the values, and ends at {figure(chance)}.{diluted}"
             )
         case "prior":
-            chance, even = map(figure, found.figures)
+            with_it, without = map(figure, found.figures)
             return (
-                f'Only Bayes uses a prior. It gives "{query}" {chance}; with no priors it would '
-                f"give {even}."
+                f"Only Bayes uses a prior. It gives {query} {with_it}; with no priors it would "
+                f"give {without}."
+            )
+        case "odds":
+            with_it, without = map(figure, found.figures)
+            return (
+                "Bayes needs odds for what nobody has stated, where Dempster-Shafer leaves it "
+                f"open. Even odds on the frames that no rule concludes take {query} from "
+                f"{without} to {with_it}."
             )
         case "counted twice":
             return (
@@ -147,26 +172,25 @@ def _arithmetic(trace: Trace) -> Iterator[Block]:
     )
     firings = {firing.source.name: firing for firing in trace.firings}
     steps = [step for step in trace.steps if step.contribution]
-    rows = []
-    for step in steps[:MOST_STEPS]:
-        firing, adds = firings.get(step.source), decimal(step.contribution)
-        if firing and firing.premise and firing.premise < 1:
-            adds = f"{step.contribution / firing.premise:.3g} x {firing.premise:.3g} = {adds}"
-        who = label(firing.source) if firing else "the answer"
-        value = step.frame.name if step.frame.yes is not None else step.value
-        rows.append((value, who, adds, _combined(step)))
-    yield Table(("to", "from", "adds", "factor so far"), tuple(rows), "llrr")
+    yield Items(tuple(_step(step, firings.get(step.source)) for step in steps[:MOST_STEPS]), True)
     if more := len(steps[MOST_STEPS:]):
         yield Paragraph(f"... and {counted(more, 'more step')}.", "aside")
 
 
+def _step(step: Step, firing: Firing | None) -> Item:
+    adds = decimal(step.contribution)
+    if firing and firing.premise and firing.premise < 1:
+        adds = f"{step.contribution / firing.premise:.3g} x {firing.premise:.3g} = {adds}"
+    who = capital(label(firing.source)) if firing else "Your answer"
+    details = () if step.before == 0 else (f"Its factor is now {_combined(step)}.",)
+    return Item(f'{who} adds {adds} to "{step.frame.name} is {step.value}".', details)
+
+
 def _combined(step: Step) -> str:
     if step.before is None or step.after is None:
-        return "none: +1 meets -1"
+        return "undefined: +1 meets -1"
     a, b, after = step.before, step.contribution, decimal(step.after)
     x, y = f"{abs(a):.3g}", f"{abs(b):.3g}"
-    if not a:
-        return after
     if a * b > 0:
         both = f"{x} + {y} - {x} x {y}"
         return f"{both} = {after}" if a > 0 else f"-({both}) = {after}"

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from evshell.engine.report import HIGH_CONFLICT
 from evshell.explain.conflict import Clash, Conflict
 from evshell.explain.witnesses import Given, Witness
+from evshell.language.propositions import Proposition
 from evshell.views.explanations.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.views.explanations.english import (
     Figures,
+    answer_words,
     capital,
     label,
+    named_sentence,
     proposition_words,
-    source_sentence,
 )
 
 MOST_SOURCES = 8
@@ -22,9 +24,8 @@ def blocks(conflict: Conflict) -> Iterator[Block]:
     if conflict.total:
         yield from _total(conflict, figure)
     elif not conflict.conflict:
-        yield Paragraph(
-            f"There is no conflict{' in the sample' * bool(conflict.error)}: the rules and answers can all be right together."
-        )
+        none = "The sample shows no conflict" if conflict.error else "There is no conflict"
+        yield Paragraph(f"{none}: the rules and answers can all be right together.")
     else:
         yield from _partial(conflict, figure)
     yield from figure.closing()
@@ -45,8 +46,8 @@ def _total(conflict: Conflict, figure: Figures) -> Iterator[Block]:
 
 def _stated(witness: Witness) -> Item:
     if isinstance(witness, Given):
-        return Item(f"The {label(witness)}.")
-    return Item(f"{capital(label(witness))}: {source_sentence(witness)}")
+        return Item(f"You answered {answer_words(witness)}.")
+    return Item(named_sentence(witness))
 
 
 def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
@@ -80,11 +81,16 @@ def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
 
 
 def _clash(clash: Clash, figure: Figures) -> Item:
-    return Item(
-        f"{capital(label(clash.first))} says that {proposition_words(clash.first_claim)}, but "
-        f"{label(clash.second)} says that {proposition_words(clash.second_claim)}.",
-        (f"Between these two alone, the conflict is {figure(clash.conflict)}.",),
-    )
+    first, second = _says(clash.first, clash.first_claim), _says(clash.second, clash.second_claim)
+    alone = f"Between these two alone, the conflict is {figure(clash.conflict)}."
+    return Item(f"{capital(first)}, but {second}.", (alone,))
+
+
+def _says(witness: Witness, claim: Proposition) -> str:
+    if isinstance(witness, Given):
+        return f"you answered {answer_words(witness)}"
+    in_part = ", in part," if len(witness.claims) > 1 else ""
+    return f"{label(witness)} says{in_part} that {proposition_words(claim)}"
 
 
 def _without(conflict: Conflict, figure: Figures) -> Iterator[Block]:

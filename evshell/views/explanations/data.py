@@ -18,7 +18,7 @@ from evshell.views.report_json import report_data
 def explanation_data(explanation: object, report: Report | None = None) -> dict[str, Any]:
     """The keys of `query --json` for the report, if any, and then the explanation's fields."""
     own: dict[str, Any] = _plain(explanation)
-    data = own.pop("report", {}) | (report_data(report) if report else {}) | own
+    data: dict[str, Any] = own.pop("report", {}) | (report_data(report) if report else {}) | own
     return data | {"exact": not data["error"]}
 
 

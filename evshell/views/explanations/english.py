@@ -3,15 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from evshell.engine.pieces import tidy
 from evshell.engine.report import HIGH_CONFLICT
 from evshell.explain.witnesses import Given, Interval, Witness
 from evshell.language.expressions import Constant
-from evshell.language.model import Answer, Source
-from evshell.language.propositions import TRUE, And, Compare, Is, Or, Proposition, Relation
+from evshell.language.model import Answer, Query, Source
+from evshell.language.propositions import (
+    TRUE,
+    And,
+    Compare,
+    Is,
+    Or,
+    Proposition,
+    Relation,
+    mentioned,
+)
 from evshell.language.variables import Variable
 from evshell.language.writing import write_expression, write_number, write_proposition
 from evshell.views.explanations.document import Bar, Paragraph
-from evshell.views.wording import decimal
+from evshell.views.wording import decimal, listed
 
 _COMPARISONS = {
     "<": "is below",
@@ -67,6 +77,10 @@ class Figures:
             )
 
 
+def quoted(query: Query) -> str:
+    return query.text if '"' in query.text else f'"{query.text}"'
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -83,7 +97,7 @@ def set_words(frame: Variable, values: Sequence[str]) -> str:
     left = len(frame.values) - len(values)
     if not left:
         return "anything"
-    if len(values) > 3 and left < len(values):
+    if len(values) > 4 and left < len(values):
         inside = set(values)
         return f"anything but {either([v for v in frame.values if v not in inside])}"
     return either(values)
@@ -95,20 +109,44 @@ def proposition_words(p: Proposition) -> str:
         if len(named) in (0, len(p.variable.values)):
             return write_proposition(p)
         if p.negated and p.variable.yes is None:
-            return f"{name} is not {either(p.variable.named(p.mask))}"
+            first, *others = denied = p.variable.named(p.mask)
+            if len(others) > 1:
+                return f"{name} is none of {listed(denied, 6)}"
+            return (
+                f"{name} is neither {first} nor {others[0]}" if others else f"{name} is not {first}"
+            )
         return f"{name} is {set_words(p.variable, named)}"
     if isinstance(p, Compare | Relation):
-        left, right, operator = p.left, p.right, p.operator
-        if isinstance(left, Constant):
-            left, right = right, left
-            operator = operator.translate(str.maketrans("<>", "><"))
-        text = f"{write_expression(left)} {_COMPARISONS[operator]} {write_expression(right)}"
+        text = " ".join(_comparison(p))
         return f"it is false that {text}" if isinstance(p, Relation) and p.negated else text
+    if len(mentioned(p)) == 1:
+        if isinstance(joined := tidy(p), Is) and isinstance(p, Or):
+            return proposition_words(joined)
+        if span := _range(p):
+            return span
     parts = (
         f"({proposition_words(part)})" if isinstance(part, And | Or) else proposition_words(part)
         for part in p.parts
     )
     return (" and " if isinstance(p, And) else " or ").join(parts) or write_proposition(p)
+
+
+def _comparison(p: Compare | Relation) -> tuple[str, str]:
+    """Its subject, and what it says of it."""
+    left, right, operator = p.left, p.right, p.operator
+    if isinstance(left, Constant):
+        left, right, operator = right, left, operator.translate(str.maketrans("<>", "><"))
+    return write_expression(left), f"{_COMPARISONS[operator]} {write_expression(right)}"
+
+
+def _range(p: And | Or) -> str | None:
+    """`aspect is above 112 and below 248`."""
+    said = [_comparison(part) for part in p.parts if isinstance(part, Compare)]
+    if not isinstance(p, And) or len(said) != 2 or len(p.parts) != 2:
+        return None
+    (subject, first), (other, second) = said
+    alike = subject == other and first.startswith("is ")
+    return f"{subject} {first} and {second.removeprefix('is ')}" if alike else None
 
 
 def answer_words(given: Given) -> str:
@@ -130,11 +168,24 @@ def label(witness: Witness) -> str:
     return f"{kind} {'at ' if placed else ''}{witness.name}"
 
 
+def named_sentence(source: Source, masses: Sequence[float] = ()) -> str:
+    """`Rule chest: If ...`, or `Evidence swab says that ...`."""
+    if source.premise == TRUE:
+        return _sentence(source, masses, f"{capital(label(source))} says that")
+    return f"{capital(label(source))}: {source_sentence(source, masses)}"
+
+
 def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
     """A rule in plain English, without its name or its `because`.
 
     With `masses`, those of one case after reliability stand in place of the written ones.
     """
+    if source.premise == TRUE:
+        return _sentence(source, masses, "There is evidence that")
+    return _sentence(source, masses, f"If {proposition_words(source.premise)}, then")
+
+
+def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
     if masses:
         strengths = [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
     else:
@@ -143,10 +194,7 @@ def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
         f"{proposition_words(claim.conclusion)} ({'certain' if s == '1' else f'strength {s}'})"
         for claim, s in zip(source.claims, strengths, strict=True)
     )
-    if source.premise == TRUE:
-        sentence = f"There is evidence that {claims}."
-    else:
-        sentence = f"If {proposition_words(source.premise)}, then {claims}."
+    sentence = f"{opening} {claims}."
     if source.reliability == Constant(1):
         return sentence
     reliability = write_expression(source.reliability)

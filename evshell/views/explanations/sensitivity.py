@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evshell.explain.sensitivity import MOST_RIVALS, Dial, Flip, Sensitivity
 from evshell.language.model import Source
 from evshell.views.explanations.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.views.explanations.english import Figures, label, proposition_words
+from evshell.views.explanations.english import Figures, label, proposition_words, quoted
 from evshell.views.wording import verdict_sentence
 
 MOST_SWINGS, MOST_FLIPS = 8, 3
@@ -14,7 +14,7 @@ _stated = Figures()
 
 def blocks(found: Sensitivity) -> Iterator[Block]:
     figure = Figures(found.error)
-    yield Heading(f"How firm is it that {found.query.text}?")
+    yield Heading(f"How firm is {quoted(found.query)}?")
     now = f"Its belief and plausibility are {figure.interval((found.bel, found.pl))}."
     if found.swings:
         yield Paragraph(
@@ -44,7 +44,7 @@ def _dial(dial: Dial) -> str:
     witness = dial.witness
     if isinstance(witness, Source) and len(witness.claims) > 1:
         return f"{label(witness)} ({proposition_words(witness.claims[dial.claim].conclusion)})"
-    return label(witness)
+    return label(witness) if isinstance(witness, Source) else f"answer to {witness.variable.name}"
 
 
 def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
@@ -69,9 +69,9 @@ def _flip(flip: Flip, figure: Figures) -> Item:
     outcome = {
         "level": f'"{words}" draws level with the leader',
         "falls": f"the belief that {words} falls to 0.5",
-        "rises": f"the belief that {words} reaches 0.5, and passes it beyond",
+        "rises": f"the belief that {words} rises to 0.5",
     }[flip.turn]
     places = 3 if abs(flip.to - dial.mass) >= 0.001 else 6
     before, after = Figures(0, places)(dial.mass), Figures(figure.error, places)(flip.to)
     verb = "Raise" if flip.to > dial.mass else "Lower"
-    return Item(f"{verb} {_dial(dial)} from {before} to {after}, and {outcome}.")
+    return Item(f"{verb} the strength of {_dial(dial)} from {before} to {after}, and {outcome}.")

@@ -20,15 +20,17 @@ def blocks(steps: Steps) -> Iterator[Block]:
     yield Paragraph(
         "Each source spreads a weight of 1, its masses, over sets of values. To combine two, "
         "multiply each pair of masses and give the product to the values that both sets hold. "
-        "Products with no value in common are conflict: drop them, and scale the rest up to 1."
+        "Products with no value in common are conflict: drop them, and scale the rest up to 1. "
+        'The set of all values, "anything", holds what a source leaves open.'
     )
     if steps.frames_left_out:
-        more = counted(steps.frames_left_out, "earlier frame")
-        yield Paragraph(f"The working for {more} is left out; the figures allow for it.", "aside")
+        shortened = "Shortened: some earlier frames are not shown, but the figures allow for them."
+        yield Paragraph(shortened, "aside")
     figure = Figures(steps.error, 4)
     for stage in steps.stages:
         yield from _stage(stage, figure)
-    yield Paragraph(f"The conflict of the whole case is {figure.conflict(steps.conflict)}.")
+    if steps.conflict:
+        yield Paragraph(f"The conflict of the whole case is {figure.conflict(steps.conflict)}.")
     yield from figure.closing(steps.conflict)
 
 
@@ -66,10 +68,15 @@ def _introduction(operand: Operand) -> str:
     who = capital(listed([label(witness) for witness in operand.witnesses], 4))
     names = [v.name if v.kind == "frame" else f"the answer to {v.name}" for v in operand.through]
     if len(operand.witnesses) > 1:
-        shared = f" ({listed(names)})" if names else ""
+        reading = f" They read {listed(names)}." if names else ""
         text = (
-            f"{who} hang on shared evidence{shared}. They are worked out together, "
-            "so that it counts only once, and give"
+            f"{who} rest on shared evidence.{reading} Worked out together, so that nothing "
+            "counts twice, they give"
+        )
+    elif operand.premise is not None:
+        text = (
+            f"{who} has a premise that is believed to {_exact(operand.premise)}. "
+            "Multiplied by that, its masses give"
         )
     elif names and not isinstance(operand.witnesses[0], Given):
         text = f"{who}, allowing for how sure we are of {listed(names)}, gives"
@@ -84,7 +91,7 @@ def _set(frame: Variable, values: Sequence[str]) -> str:
     left = len(frame.values) - len(values)
     if not values or not left:
         return "anything" if values else "conflict"
-    if len(values) > 3 and left < len(values):
+    if len(values) > 4 and left < len(values):
         inside = set(values)
         return f"all but {_braced([v for v in frame.values if v not in inside])}"
     return _braced(values)
@@ -113,10 +120,11 @@ def _combination(
         return f"{_set(frame, share.values)}\n{_exact(share.mass)}"
 
     yield Paragraph("Combine what we had (rows) with that (columns):")
-    for start in range(0, len(columns.shares), COLUMNS):
+    tops = columns.shares[: len(table.cells[0])]
+    for start in range(0, len(tops), COLUMNS):
         span = slice(start, start + COLUMNS)
-        headings = ("", *map(cell, columns.shares[span]))
-        pairs = zip(rows.shares, table.cells, strict=True)
+        headings = ("", *map(cell, tops[span]))
+        pairs = zip(rows.shares, table.cells, strict=False)
         lines = tuple((cell(row), *map(cell, cells[span])) for row, cells in pairs)
         yield Table(headings, lines, "l" * len(headings), grid=True)
     if rows.left_out or columns.left_out:

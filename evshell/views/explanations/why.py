@@ -17,11 +17,11 @@ from evshell.views.explanations.document import (
 from evshell.views.explanations.english import (
     Figures,
     answer_words,
-    capital,
     label,
+    named_sentence,
     proposition_words,
+    quoted,
     set_words,
-    source_sentence,
 )
 from evshell.views.wording import counted, listed
 
@@ -30,7 +30,7 @@ MOST_EFFECTS = 8
 
 def blocks(why: Why) -> Iterator[Block]:
     figure = Figures(why.error)
-    yield Heading(f"Why {why.query.text}?")
+    yield Heading(f"Why {quoted(why.query)}?")
     yield Paragraph(standing(why.bel, why.pl, figure))
     effects = [effect for effect in why.sources if effect.fired or effect.change]
     if not effects and not why.chain:
@@ -86,9 +86,15 @@ def _chain(why: Why, figure: Figures) -> Iterator[Block]:
     if why.links_left_out:
         more = counted(why.links_left_out, "more link")
         yield Paragraph(f"... and {more}, left out for brevity.", "aside")
+    if not all(link.fired for link in why.chain):
+        yield Paragraph(
+            "A rule can count though no other has shown its premise: when the rules cover every "
+            "case between them, or when doubt about its conclusion flows back.",
+            "aside",
+        )
     if why.findings:
         bars = (figure.bar(proposition_words(f.proposition), *f.interval) for f in why.findings)
-        yield Intervals("on the way, all things considered", tuple(bars))
+        yield Intervals("concluded on the way", tuple(bars))
 
 
 def _link(link: Link) -> Item:
@@ -100,9 +106,7 @@ def _link(link: Link) -> Item:
         details.append(f"You answered {listed([answer_words(a) for a in link.answers], 8)}.")
     if witness.because:
         details.append(f'"{witness.because}"')
-    return Item(
-        f"{capital(label(witness))}: {source_sentence(witness, link.masses)}", tuple(details)
-    )
+    return Item(named_sentence(witness, link.masses), tuple(details))
 
 
 def without(effects: Sequence[Effect], bel: float, pl: float, figure: Figures) -> Iterator[Block]:

@@ -7,10 +7,9 @@ from evshell.views.explanations.document import Block, Heading, Item, Items, Par
 from evshell.views.explanations.english import (
     Figures,
     answer_words,
-    capital,
-    label,
+    named_sentence,
     proposition_words,
-    source_sentence,
+    quoted,
 )
 from evshell.views.explanations.why import standing, without
 from evshell.views.wording import counted, listed
@@ -20,7 +19,7 @@ MOST_APPLIED = 4
 
 def blocks(whynot: WhyNot) -> Iterator[Block]:
     figure = Figures(whynot.error)
-    yield Heading(f"Why not {whynot.query.text}?")
+    yield Heading(f"Why not {quoted(whynot.query)}?")
     yield Paragraph(standing(whynot.bel, whynot.pl, figure))
     if whynot.blocked:
         yield Heading("Rules that could have supported it")
@@ -43,21 +42,21 @@ def blocks(whynot: WhyNot) -> Iterator[Block]:
     yield from figure.closing(whynot.conflict)
 
 
-def _stated(candidate: Candidate) -> str:
-    source = candidate.source
-    return f"{capital(label(source))}: {source_sentence(source, candidate.masses)}"
-
-
 def _applied(candidate: Candidate) -> Item:
+    stated = named_sentence(candidate.source, candidate.masses)
     if not any(candidate.masses):
-        return Item(_stated(candidate), ("With these answers it has no strength.",))
-    return Item(_stated(candidate), () if candidate.direct else ("Alone, that is not enough.",))
+        return Item(stated, ("With these answers it has no strength.",))
+    narrows = ("That narrows the field, but is no support by itself.",)
+    return Item(stated, () if candidate.bearing == "direct" else narrows)
 
 
 def _blocked(candidate: Candidate, whynot: WhyNot, figure: Figures) -> Item:
-    details = tuple(_lack(lack, whynot, figure) for lack in candidate.lacks)
-    behind = (_blocked(each, whynot, figure) for lack in candidate.lacks for each in lack.rules)
-    return Item(_stated(candidate), details, tuple(behind))
+    """A rule that an answer bars needs no other reason. Rules behind it follow the last line."""
+    barring = [lack for lack in candidate.lacks if lack.gap == "unmet"]
+    lacks = barring or sorted(candidate.lacks, key=lambda lack: bool(lack.rules))
+    details = tuple(dict.fromkeys(_lack(lack, whynot, figure) for lack in lacks))
+    behind = (_blocked(each, whynot, figure) for lack in lacks for each in lack.rules)
+    return Item(named_sentence(candidate.source), details, tuple(behind))
 
 
 def _lack(lack: Lack, whynot: WhyNot, figure: Figures) -> str:
@@ -66,20 +65,27 @@ def _lack(lack: Lack, whynot: WhyNot, figure: Figures) -> str:
     unanswered = f"{listed(open_)} {'are' if open_[1:] else 'is'} unanswered" if open_ else ""
     if lack.condition is None:
         return f"Waiting: {unanswered}, and its strength depends on that."
-    facts = "; ".join(filter(None, [f"you answered {listed(given)}" if given else "", unanswered]))
     if lack.gap == "unanswered":
-        return f"Waiting: {facts}."
+        return f"Waiting: {unanswered}."
     needed = proposition_words(lack.condition)
     if lack.gap == "unmet":
-        return f"Not met: it needs that {needed}, but {facts}."
+        reason = f"you answered {listed(given)}" if given else "that is ruled out"
+        return f"Not met: it applies only if {needed}, but {reason}."
     bel, pl = whynot.beliefs.get(lack.condition, (0.0, 1.0))
-    text = f"Missing: no rule has shown that {needed}"
-    if bel or pl < 1:
-        text += f" (other evidence puts it at {figure.interval((bel, pl))})"
-    text += f"; {facts}." if facts else "."
+    if not pl:
+        text = f"Not met: the evidence rules out that {needed}"
+    elif bel:
+        text = f"Partly met: the belief that {needed} is {figure(bel)}, and only indirect"
+    else:
+        text = f"Missing: nothing has shown that {needed}"
+    return f"{text}{f'; {unanswered}' if open_ else ''}.{_rules_behind(lack)}"
+
+
+def _rules_behind(lack: Lack) -> str:
+    if lack.told:
+        return " The rules for that are above."
     count = len(lack.rules) + lack.rules_left_out
-    if lack.rules and lack.rules_left_out:
-        return f"{text} Of {count:,} that could, the nearest:"
-    if lack.rules:
-        return f"{text} {'These' if count > 1 else 'This one'} could:"
-    return f"{text} {counted(count, 'rule')} could." if count else text
+    if not count:
+        return ""
+    ending = ", such as:" if lack.rules and lack.rules_left_out else ":" if lack.rules else "."
+    return f" {counted(count, 'rule')} could show it{ending}"
