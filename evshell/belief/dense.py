@@ -14,6 +14,7 @@ from evshell.errors import LimitError
 
 Vector = NDArray[Any]  # of floats or, where those would underflow, of decimals
 _STEP = 4  # hypotheses to a pass: one small matrix product beats that many strided additions
+_RUN = 256  # sets to a product: BLAS shares larger ones among threads, at a loss
 _LEAST_PLAUSIBILITY = 1e-200
 _LEAST_UNION_PLAUSIBILITY = 1e-6
 
@@ -112,10 +113,12 @@ def transform(values: Vector, *, supersets: bool, inverse: bool = False) -> Vect
         zeta = zeta if supersets else zeta.T
         out = np.empty(len(values)) if spare is None else spare
         if done:
-            shape = (-1, len(zeta), 1 << done)
-            np.matmul(zeta, values.reshape(shape), out=out.reshape(shape))
+            run = min(1 << done, _RUN)
+            shape = (-1, len(zeta), (1 << done) // run, run)
+            np.matmul(zeta, values.reshape(shape).swapaxes(1, 2), out.reshape(shape).swapaxes(1, 2))
         else:
-            np.matmul(values.reshape(-1, len(zeta)), zeta.T, out=out.reshape(-1, len(zeta)))
+            rows = (-1, min(len(values) // len(zeta), _RUN), len(zeta))
+            np.matmul(values.reshape(rows), zeta.T.copy(), out.reshape(rows))
         values, spare = out, values if done else None
     return values
 
