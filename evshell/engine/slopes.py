@@ -4,8 +4,9 @@ Before normalising, every figure is linear in each piece's weights. So one backw
 figure gives it exactly under any such change, whatever the route.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,14 +17,16 @@ from evshell.engine.arithmetic.wide import like, ratios
 from evshell.engine.evaluation import weights_of, without_underflow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Part, Piece
-from evshell.engine.planner import MOST_WORK, choose
-from evshell.engine.routes.route import Job, Plan
+from evshell.engine.planner import MOST_WORK, OutOfReach, choose, out_of_reach
+from evshell.engine.routes.route import Job, Plan, Unsuited
+from evshell.engine.routes.sampling import Sampling
 from evshell.engine.solver import coarsened, parts_of
 from evshell.engine.targets import Target, asks_of, target
 from evshell.language.propositions import Is, Proposition
 
 Change = tuple[str, Sequence[float]] | None  # a piece's name and its new weights; None is no change
 RESOLUTION = 1e-6  # a change that leaves less of the surviving mass is lost in rounding
+DRAWS = 32_000  # for each outcome, where the figures are estimated
 
 
 @dataclass(slots=True)
@@ -41,8 +44,12 @@ def changed(
     propositions: Sequence[Proposition],
     changes: Sequence[Change],
     options: Options,
+    estimate: bool = False,
 ) -> Varied:
-    """Raises OutOfReach where no exact route suits. What rounding would spoil is NaN."""
+    """Raises OutOfReach where no exact route suits, unless it may `estimate`.
+
+    What rounding would spoil is NaN.
+    """
     targets = [target(p) for p in propositions]
     shape = len(changes), len(targets)
     varied = Varied(np.empty(shape), np.empty(shape), np.zeros(len(changes)))
@@ -52,7 +59,9 @@ def changed(
         surviving = np.ones(len(changes))
         for part in parts_of([*pieces, *probes], asks_of(list(own.values()))):
             if part.asks or not turn:
-                surviving *= _change_part(part, own if part.asks else {}, changes, options, varied)
+                surviving *= _change_part(
+                    part, own if part.asks else {}, changes, options, estimate, varied
+                )
         if not turn:
             varied.conflict = np.clip(1 - surviving, 0, 1)
     varied.plausibility = np.clip(varied.plausibility, 0, 1)
@@ -65,10 +74,10 @@ def _change_part(
     targets: dict[int, Target],
     changes: Sequence[Change],
     options: Options,
+    estimate: bool,
     into: Varied,
 ) -> Floats:
     part, where = coarsened(part)
-    plan = choose(part, Job(1, options, MOST_WORK / 8, differentiate=True)).plan
     weights = weights_of(part.pieces, 1)
     starts = {each.name: start for each, start in zip(part.pieces, part.starts, strict=False)}
     owners, rows, new = [], [], []
@@ -86,11 +95,55 @@ def _change_part(
             1 + where[Is(each.frame, each.believed)][0],
             1 + where[Is(each.frame, each.plausible)][1],
         ]
-    move = partial(_moved, plan, wanted, moved, steps, np.array(owners, np.intp), len(changes))
-    surviving, figures = without_underflow(move, weights)
+    owner = np.array(owners, np.intp)
+    surviving: Floats
+    try:
+        plan = choose(part, Job(1, options, MOST_WORK / 8, differentiate=True)).plan
+    except OutOfReach:
+        if not estimate:
+            raise
+        found, error = _sampled(part, options, moved, np.array(new), owner, len(changes))
+        surviving, figures = found[0], ratios(found[wanted[1:]], found[0])
+        into.error = max(into.error, error)
+    else:
+        move = partial(_moved, plan, wanted, moved, steps, owner, len(changes))
+        surviving, figures = without_underflow(move, weights)
     into.belief[:, list(targets)] = figures[0::2].T
     into.plausibility[:, list(targets)] = figures[1::2].T
     return surviving
+
+
+def _sampled(
+    part: Part, options: Options, rows: Array, new: Floats, owners: Array, count: int
+) -> tuple[Floats, float]:
+    """A plan's rows for each change, as a mix of estimates with one outcome made certain.
+
+    All use the same draws, so a piece that does not matter changes nothing at all.
+    """
+    weights = weights_of(part.pieces, 1)
+    needed = np.unique(rows[new > 0]).tolist()
+    try:
+        work = Sampling(part, Job(1, options, MOST_WORK)).work
+        plan = Sampling(part, Job(1, replace(options, progress=None), work * DRAWS))
+        unchanged, error = plan.estimate(weights)
+    except Unsuited as reason:
+        raise out_of_reach(part, {"sampling": str(reason)}) from None
+    found = np.tile(unchanged, count)
+    found[:, owners] = 0
+    for done, row in enumerate(needed):
+        forced, place = weights.copy(), bisect_right(part.starts, row)
+        forced[part.starts[place - 1] : part.starts[place]] = 0
+        forced[row] = 1
+        try:
+            given, bound = plan.estimate(forced)
+        except Unsuited:
+            given, bound = np.full_like(unchanged, np.nan), 0.0
+        using = (rows == row) & (new > 0)
+        found[:, owners[using]] += given * new[using]
+        error = max(error, bound)
+        if options.progress:
+            options.progress("sampling variants", done / len(needed))
+    return found, error
 
 
 def _moved(

@@ -85,7 +85,9 @@ def vary(
         sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
         changes = [_change(variant, grounding, sizes) for variant in linear.values()]
         try:
-            found = changed(grounding.pieces, propositions, changes, inference.options)
+            found = changed(
+                grounding.pieces, propositions, changes, inference.options, not inference.exact
+            )
             _fill(varied, list(linear), found)
         except OutOfReach:
             pass

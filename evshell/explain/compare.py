@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 from evshell.engine.certainty_trace import Firing, Trace, trace
@@ -15,6 +16,7 @@ from evshell.language.propositions import Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
 VISIBLE = 5e-4  # a difference that shows in three decimals
+MOST_GROUNDS = 30  # conclusions that are followed back from one rule, to find shared doubt
 
 Cause = Literal[
     "ignorance",  # Bayes shares out what the interval leaves open. Figures: Bel, Pl, P
@@ -153,7 +155,7 @@ class _Chain:
         """The doubtful answers and conclusions that a rule rests on, the nearest first."""
         found = list(filter(self._doubtful, mentioned(source.premise)))
         seen = set(found)
-        for variable in found:
+        for variable in islice(found, MOST_GROUNDS):
             for firing in self.concluding.get(variable, ()):
                 for earlier in mentioned(firing.source.premise) if firing.steps else ():
                     if earlier not in seen and self._doubtful(earlier):

@@ -65,9 +65,15 @@ def conflict(inference: Inference) -> Conflict:
 def _blame(
     inference: Inference, witnesses: Witnesses, names: Sequence[str]
 ) -> tuple[list[Blame], float]:
-    varied = vary(inference, [], [Without(name) for name in names])
-    pairs = zip(names, varied.conflict.tolist(), strict=True)
-    return [Blame(witnesses.by_name[name], figure) for name, figure in pairs], varied.error
+    estimated = not inference.exact
+    varied = vary(inference, [], [Without(name) for name in [*names, *[""] * estimated]])
+    figures = varied.conflict
+    if estimated:  # as for intervals, only differences on the same draws are telling
+        figures = (figures[:-1] - figures[-1] + inference.conflict).clip(0, 1)
+    pairs = zip(names, figures.tolist(), strict=True)
+    return [
+        Blame(witnesses.by_name[name], figure) for name, figure in pairs
+    ], varied.error + inference.error
 
 
 def _clashes(

@@ -83,7 +83,8 @@ def sensitivity(inference: Inference, query: Query) -> Sensitivity:
     witnesses = Witnesses(inference)
     dials = list(_dials(witnesses))
     settings = [(d, m) for d in dials for m in (0, d.mass / 2, (d.mass + d.most) / 2, d.most)]
-    varied = vary(inference, asked, [_turned(witnesses, dial, mass) for dial, mass in settings])
+    turned = [_turned(witnesses, dial, mass) for dial, mass in settings]
+    varied = vary(inference, asked, turned)
     ends = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).reshape(-1, 4, 2)
     bel, pl = now[0].tolist()
     swings = [_swing(dial, at, (bel, pl)) for dial, at in zip(dials, ends, strict=True)]
@@ -104,7 +105,7 @@ def sensitivity(inference: Inference, query: Query) -> Sensitivity:
         swings=tuple(sorted((s for s in swings if s.swing > NOTICEABLE), key=_width)),
         flips=tuple(sorted(flips.values(), key=_size)),
         rivals_left_out=rivals,
-        error=max(inference.error, varied.error),
+        error=inference.error + varied.error,
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
+import numpy as np
+
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import tidy
 from evshell.engine.premises import numbers_needed
@@ -111,8 +113,12 @@ def effects(
     """All whose removal changes the interval or that speak of its frames, and the error bound."""
     ((bel, pl),) = inference.bounds([p])
     asked = set(mentioned(p))
-    varied = vary(inference, [p], [Without(name) for name in witnesses.by_name])
-    figures = zip(varied.belief[:, 0].tolist(), varied.plausibility[:, 0].tolist(), strict=True)
+    varied = vary(inference, [p], [Without(name) for name in (*witnesses.by_name, "")])
+    moved = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1)
+    if varied.error:
+        # The variants share their draws with the last, which takes nothing out, not with the case.
+        moved = np.sort(np.clip(moved - moved[-1] + (bel, pl), 0, 1))
+    figures = moved[:-1].tolist()
     found = []
     for witness, (low, high) in zip(witnesses.by_name.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
@@ -122,7 +128,7 @@ def effects(
         elif not asked.isdisjoint(_conclusions(witness)):
             found.append(Effect(witness, bel, pl, 0.0, fired))
     found.sort(key=lambda effect: -round(effect.change, 11))
-    return tuple(found), varied.error
+    return tuple(found), varied.error + inference.error
 
 
 def _conclusions(witness: Witness) -> list[Variable]:

@@ -66,7 +66,6 @@ def test_steps_end_in_the_marginal(shape, seed):
         for frame in list(model.frames)[-2:]:
             stage = result.steps(frame, full=True).stages[-1]
             found = {frozenset(share.values): share.mass for share in stage.result.shares}
-            assert not stage.sources_left_out
             assert found == close({k: twin.masses(frame)[k] for k in found})
             assert stage.result.left_out or sum(found.values()) == close(1)
             check_views(result.steps(frame).data)

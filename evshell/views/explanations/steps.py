@@ -49,7 +49,11 @@ def _stage(stage: Stage, figure: Figures) -> Iterator[Block]:
         so_far = operand.table.result if operand.table else operand.masses
     if stage.sources_left_out:
         more = counted(stage.sources_left_out, "further source" if so_far else "source")
-        end = "With them, the masses are:" if stage.result else "The sets are too many to list."
+        end = (
+            "With them, the masses are:"
+            if stage.result
+            else "The masses cannot be listed in reasonable time."
+        )
         yield Paragraph(f"Shortened: the working for {more} is left out. {end}")
         yield from _masses(frame, stage.result) if stage.result else ()
     if not stage.partial:

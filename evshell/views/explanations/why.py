@@ -38,7 +38,7 @@ def blocks(why: Why) -> Iterator[Block]:
     elif why.makeup:
         yield from _makeup(why, why.makeup, figure)
     elif len(mentioned(why.query.proposition)) == 1 and why.pl - why.bel < 1:
-        yield Paragraph("The evidence is split too many ways to list them here.", "aside")
+        yield Paragraph("This case is too large to break those figures down further.", "aside")
     if why.chain:
         yield from _chain(why, figure)
     if effects:
@@ -49,13 +49,21 @@ def blocks(why: Why) -> Iterator[Block]:
 
 def standing(bel: float, pl: float, figure: Figures) -> str:
     """An interval as its three parts."""
-    if bel == 0 and pl == 1:
+    if bel == 0 and pl == 1 and not figure.error:
         return (
-            "Nothing speaks for it or against it: its belief (Bel) is 0, its plausibility (Pl) 1."
+            "Nothing supports it or rules it out: its belief (Bel) is 0, its plausibility (Pl) 1."
         )
-    support = f"{figure(bel)} supports it" if bel else "nothing supports it"
-    against = f"{figure(1 - pl)} speaks against it" if pl < 1 else "nothing speaks against it"
-    open_ = f"{figure(pl - bel)} leaves it open" if pl - bel > 1e-12 else "nothing is left open"
+    support = f"{figure(bel)} supports it" if bel or figure.error else "nothing supports it"
+    against = (
+        f"{figure(1 - pl)} speaks against it"
+        if pl < 1 or figure.error
+        else "nothing speaks against it"
+    )
+    open_ = (
+        f"{figure(pl - bel)} leaves it open"
+        if pl - bel > 1e-12 or figure.error
+        else "nothing is left open"
+    )
     return (
         f"Of the whole weight of the evidence, {support}, {against} and {open_}. So its belief "
         f"(Bel) is {figure(bel)}, and the most that it could be, its plausibility (Pl), is "
