@@ -113,7 +113,8 @@ def report(
 ) -> None:
     ratio = f"{count / seconds / peer:.0f}x pybelief's {peer:,.0f}/s" if peer else ""
     print(
-        f"{name:30}{count / seconds:11,.0f}/s {seconds:6.2f} s {cpu:6.2f} s CPU {memory:>7}  {ratio}"
+        f"{name:30}{count / seconds:11,.0f}/s {seconds:6.2f} s {cpu:6.2f} s CPU",
+        f"{memory:>7} {ratio}",
     )
 
 

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
@@ -29,8 +31,14 @@ def run_blocks(
 
         yield from on_cluster(work, blocks, scheduler)
         return
-    threads = threads or min(_cores(), MOST_THREADS)
-    rest = iter(blocks)
+    # BLAS's own threads spin on each small product: on busy cores they cost more than the work.
+    with threadpool_limits(1, "blas"):
+        yield from _on_threads(work, iter(blocks), threads or min(_cores(), MOST_THREADS))
+
+
+def _on_threads(
+    work: Callable[[Block], Result], rest: Iterator[Block], threads: int
+) -> Iterator[Result]:
     yield from map(work, islice(rest, 1))  # alone, so that its plans are made once
     if threads == 1:
         yield from map(work, rest)

@@ -22,6 +22,7 @@ SEPARATORS = ",;\t|"
 _HINT = re.compile(
     r'"?sep=([^\w\r\n"])"?[,;\t]*\s*', re.IGNORECASE
 )  # a first line that Excel obeys
+_FENCE = re.compile(r"^```(?=\s*\Z)", re.MULTILINE)  # ends a table copied from Markdown
 _HEAD = 1 << 18
 _MOST_STRETCH = 1 << 22
 
@@ -84,6 +85,8 @@ class _Reader:
         self.regular = rf"\A(?:{cell}(?:{mark}|\r?\n))*{cell}\z"  # no cell spans lines
 
     def block(self, text: str) -> Table:
+        if "```" in text:
+            text = _FENCE.sub(" ", text)
         table = self._quickly(text) or self._carefully(text)
         keep = filled(table.frame)
         keep[list(table.faults)] = True

@@ -10,6 +10,7 @@ _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a thousand times
 _COMMA = re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\u2019\s]\d{3})+),\d+(?:[eE][-+]?\d+)?")
 _POINT = re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[,'\u2019\s]\d{3})+)\.\d+(?:[eE][-+]?\d+)?")
 _WHOLE = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*")
+_PLAIN = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789.,+-"}  # full-width forms
 _MARKS = re.compile(r"[.,'\u2019\s]")
 
 
@@ -24,7 +25,7 @@ def uses_decimal_comma(cells: Iterable[str], separator: str) -> bool:
 
 def plain_number(text: str, decimal_comma: bool) -> str:
     """A number with a point and no other mark. Other text comes back as it is."""
-    figure = text.strip().replace("\u2212", "-")
+    figure = text.strip().translate(_PLAIN)
     if _EITHER.fullmatch(figure):
         if ("," in figure) != decimal_comma:
             whole = _MARKS.sub("", figure)

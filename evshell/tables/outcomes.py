@@ -115,7 +115,8 @@ def renaming_notes(renamed: dict[str, str]) -> list[str]:
     if not renamed:
         return []
     return [
-        f"The table's own {listed(renamed)} would clash with a result: kept as {listed(renamed.values())}."
+        f"The table's own {listed(renamed)} would clash with a result: "
+        f"kept as {listed(renamed.values())}."
     ]
 
 
