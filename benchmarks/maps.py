@@ -113,6 +113,8 @@ def compare(folder, options):
     words = [f"{name}={layer}" for name, layer in layers.items()]
     commands = {"evshell": ["-m", "evshell", "map", "habitat", *words, "--no-preview", "-o"]}
     commands["evshell"].append(folder / "evshell")
+    if options.threads:
+        commands["evshell"] += ["--threads", options.threads]
     if not (options.alone or options.derived):
         commands["numpy"] = [__file__, "--step", "peer", "--folder", folder]
     runs = {name: [] for name in commands}
@@ -137,6 +139,7 @@ def main():
     parser.add_argument("--tiled", action="store_true", help="store the layers in tiles")
     parser.add_argument("--derived", action="store_true")
     parser.add_argument("--alone", action="store_true", help="skip the peer, for large sizes")
+    parser.add_argument("--threads", type=int, help="evshell's, if not its default")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", type=Path, help="keep the layers here, and reuse them")
     parser.add_argument("--step", choices=["layers", "peer"], help=argparse.SUPPRESS)

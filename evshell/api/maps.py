@@ -176,7 +176,7 @@ def _gdal() -> Iterator[None]:
     with needs_extra("maps", "Making maps"):
         import rasterio
 
-        from evshell.maps.rasters import CACHE_BYTES
+        from evshell.maps.rasters import LEAST_CACHE
 
-        with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
+        with rasterio.Env(GDAL_CACHEMAX=LEAST_CACHE):
             yield

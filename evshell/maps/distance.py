@@ -15,6 +15,7 @@ _WIDEST = 2048  # columns searched at once: a long strip is near to too many seg
 
 class Distance(Layer):
     has_outline = False
+    likes_tiles = True
 
     def __init__(self, features: Features, grid: Grid) -> None:
         for file, crs in (grid.file, grid.crs), (features.file, features.crs):

@@ -11,6 +11,7 @@ Values = NDArray[np.floating[Any]]  # NaN where there is no value
 Placing = Callable[[Values, Values], Values]  # x and y to other coordinates, on a new first axis
 
 _STEP = 16  # cells between the nodes at which a change of coordinates is worked out in full
+_PROBES = (0, 0.4837), (0.4837, 0), (0.4837, 0.4837)  # odd, so never a whole turn of the globe on
 
 
 class Window(NamedTuple):
@@ -121,7 +122,7 @@ class Grid:
             lines = _between(nodes[:, :, j], nodes[:, :, j + 1], columns % _STEP / _STEP)
             found = _between(lines[:, i], lines[:, i + 1], rows % _STEP / _STEP)
             smooth = np.ones((len(down) - 1, len(across) - 1), bool)
-            for south, east in (0, 0.5), (0.5, 0), (0.5, 0.5):
+            for south, east in _PROBES:
                 lines = _between(nodes[:, :, :-1], nodes[:, :, 1:], east)
                 miss = (
                     _between(lines[:, :-1], lines[:, 1:], south) - probe(south, east)[:, :-1, :-1]

@@ -13,11 +13,15 @@ class Layer(ABC):
     warnings: tuple[str, ...] = ()
     labels: tuple[str, ...] | None = None  # if it holds text: its figures are places in this
     has_outline = True  # it covers some ground and not the rest, which a distance does not
-    in_strips = False  # it is stored as whole rows, and reading a part of one costs as much
+    likes_tiles = False  # it is worked out more quickly in squares than in long strips
 
     @abstractmethod
     def read(self, window: Window) -> Values:
         """A new array. A cell's figure does not depend on the window that it is read in."""
+
+    def cache_needed(self, height: int, width: int) -> int:
+        """Bytes of GDAL's cache that save reading twice, in windows of this shape."""
+        return 0
 
     def close(self) -> None:  # noqa: B027
         """Let go of open files."""

@@ -18,6 +18,7 @@ from evshell.language.queries import column_name
 from evshell.language.variables import Variable
 from evshell.maps.feeds import Fault, Reading, Stack, cell_of, count
 from evshell.maps.grid import Values, Window
+from evshell.maps.rasters import MOST_CACHE, set_cache
 from evshell.tables.columns import refuse_duplicates, result_columns
 
 TIED, NO_VERDICT = -1, 0  # in a map of the best value, where values are numbered from 1
@@ -118,18 +119,25 @@ class Mapper:
             yield Product(f"{column_name(name)}_layer", "layer", name, feed.layer.labels or ())
 
     def block_shape(self) -> tuple[int, int]:
-        """Whole rows or square tiles, whichever reads the layers without reading twice."""
+        """Whole rows or square tiles, whichever suits the way that the layers are stored."""
         grid, layers = self.stack.grid, [feed.layer for feed in self.stack.feeds]
         side = _LARGEST_TILE
         while side > _SMALLEST_TILE and side**2 * len([*layers, *self.products]) > _BLOCK_FIGURES:
             side //= 2
-        if not any(layer.in_strips for layer in layers) and grid.width > side:
-            return side, side
-        if grid.width <= side**2:
-            return min(side**2 // grid.width, grid.height), grid.width
-        return _SMALLEST_TILE, side**2 // _SMALLEST_TILE
+        tiles, strips = (side, side), (min(side**2 // grid.width, grid.height), grid.width)
+        if not strips[0]:
+            strips = _SMALLEST_TILE, side**2 // _SMALLEST_TILE
+        if min(grid.width, grid.height) <= side // 2 or grid.width <= side:
+            return strips
+        if any(layer.likes_tiles for layer in layers) and self._cache(tiles) < MOST_CACHE // 2:
+            return tiles
+        return min(strips, tiles, key=self._cache)
+
+    def _cache(self, shape: tuple[int, int]) -> int:
+        return sum(feed.layer.cache_needed(*shape) for feed in self.stack.feeds)
 
     def __call__(self, window: Window) -> Block:
+        set_cache(self._cache(self.block_shape()))  # here, to reach a cluster's workers too
         reading = self.stack.read(window)
         cells = reading.cases.count
         tally = Tally(cells, count(reading.blank), count(reading.bad))

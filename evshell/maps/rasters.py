@@ -18,8 +18,10 @@ from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.ground import reprojection, require_both
 from evshell.maps.layer import Layer
 
-CACHE_BYTES = 48 << 20  # GDAL's own default is a twentieth of the machine's memory
+# GDAL's own cache is a twentieth of the machine's memory, and a small one is also the quicker.
+LEAST_CACHE, MOST_CACHE = 2 << 20, 96 << 20
 _MOST_READ = 1 << 20  # cells of a finer raster held at once
+_LEEWAY = 0.02  # of a cell: a centre that seems this near to an edge is reprojected in full
 _HUGE = 3.4e38  # writers round the largest float32, their usual nodata value, in many ways
 
 
@@ -27,6 +29,10 @@ def open_raster(path: str | os.PathLike[str], mode: str = "r", **profile: Any) -
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NotGeoreferencedWarning)
         return rasterio.open(path, mode, **profile)
+
+
+def set_cache(needed: int) -> None:
+    rasterio.env.set_gdal_config("GDAL_CACHEMAX", min(LEAST_CACHE + needed, MOST_CACHE))
 
 
 def gdal_cause(error: BaseException) -> str:
@@ -53,7 +59,8 @@ class Raster(Layer):
         self.grid = Grid(file, dataset.crs or assumed_crs, dataset.transform, *dataset.shape)
         self.files = (self._path, *dataset.files)
         self.unit: str | None = dataset.units[at]
-        self.in_strips = dataset.block_shapes[at][1] >= dataset.width
+        self._block: tuple[int, int] = dataset.block_shapes[at]
+        self._cell_bytes: int = np.dtype(dataset.dtypes[at]).itemsize * dataset.count
         self._nodata = dataset.nodatavals[at]
         self._has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[at]
         self._scale, self._offset = dataset.scales[at], dataset.offsets[at]
@@ -61,6 +68,7 @@ class Raster(Layer):
     def _opened(self) -> Any:
         if self._dataset is None:
             try:
+                # Not with GTIFF_DIRECT_IO: it is quicker, but reads past a truncated file's end.
                 self._dataset = open_raster(self._path)
             except RasterioError as error:
                 raise Error(f"cannot read {self.file} as a raster: {gdal_cause(error)}") from None
@@ -102,6 +110,11 @@ class Raster(Layer):
                 values = values.round(places)
             return values.astype(kind, copy=False)
 
+    def cache_needed(self, height: int, width: int) -> int:
+        rows, columns = self._block
+        across = min(self.grid.width, 2 * (width + columns))
+        return (height + 2 * rows) * across * self._cell_bytes
+
     def close(self) -> None:
         with self._lock:
             if self._dataset is not None:
@@ -113,7 +126,6 @@ class Raster(Layer):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
-        rasterio.env.set_gdal_config("GDAL_CACHEMAX", CACHE_BYTES)  # on a cluster's worker
 
 
 def _decimal_places(number: float) -> int:
@@ -153,7 +165,7 @@ class _Resampled(Layer):
 
     def __init__(self, grid: Grid, source: Layer) -> None:
         self.grid, self._source = grid, source
-        self.files, self.warnings, self.in_strips = source.files, source.warnings, source.in_strips
+        self.files, self.warnings = source.files, source.warnings
         own = source.grid
         self._reproject = reprojection(own.file, grid.crs, own.crs)
         x, y = reprojection(own.file, own.crs, grid.crs)(*own.survey(65))
@@ -171,7 +183,13 @@ class _Resampled(Layer):
         return self._source.grid.position(self._source.grid.wrapped(x), y)
 
     def read(self, window: Window) -> Values:
-        position = self.grid.placed(window, self._position, tolerance=1e-3)
+        if self.grid.crs == self._source.grid.crs:
+            position = self._position(*self.grid.centres(*window.indices()))
+        else:
+            position = self.grid.placed(window, self._position, _LEEWAY / 3)
+            with np.errstate(invalid="ignore"):
+                i, j = np.nonzero((np.abs(position - position.round()) < _LEEWAY).any(axis=0))
+            position[:, i, j] = self._position(*self.grid.centres(i + window.top, j + window.left))
         return self._pick(*self._source.grid.cells_at(position))
 
     def _pick(self, cells: NDArray[np.intp], inside: NDArray[np.bool_]) -> Values:
@@ -187,6 +205,11 @@ class _Resampled(Layer):
         values: Values = source.take((cells[0] - top) * width + (cells[1] - left), mode="clip")
         values[~inside] = np.nan
         return values
+
+    def cache_needed(self, height: int, width: int) -> int:
+        finer = max(1, self._source.grid.height // self.grid.height)
+        askew = width // 16  # rows that a turn of a few degrees crosses
+        return self._source.cache_needed((height + askew) * finer, width * finer)
 
     def close(self) -> None:
         self._source.close()

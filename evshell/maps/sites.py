@@ -1,7 +1,7 @@
 """Scoring a map against known locations: the success-rate curve, and the area under it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.mapper import Product
 from evshell.maps.outputs import Written
 from evshell.maps.rasters import Raster
-from evshell.maps.vectors import Features
+from evshell.maps.vectors import Features, is_table
 
 _RANKED = ("bel", "pl", "betp", "p", "cf")
 
@@ -46,6 +46,8 @@ class Score:
 
 def locate(features: Features, grid: Grid) -> Sites:
     """Each point is a site, and so is one point on each line or polygon."""
+    if features.crs is None and is_table(features.file):
+        features = replace(features, crs=grid.crs)
     parts, _ = features.parts()
     others = features.shapes[shapely.get_dimensions(features.shapes) > 0]
     points = [parts[shapely.get_dimensions(parts) == 0], shapely.point_on_surface(others)]

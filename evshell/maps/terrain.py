@@ -17,7 +17,7 @@ _IN_FEET = ("ft", "foot", "feet")
 class _Terrain(Layer):
     def __init__(self, elevation: Raster) -> None:
         self._elevation = elevation
-        self.grid, self.files, self.in_strips = elevation.grid, elevation.files, elevation.in_strips
+        self.grid, self.files = elevation.grid, elevation.files
         self._ground = None if self.grid.crs is None else Ground(self.grid)
 
     def _gradient(self, window: Window) -> tuple[Values, Values]:
@@ -42,6 +42,9 @@ class _Terrain(Layer):
             Window(top - above, left - before, height, width)
         )
         return heights
+
+    def cache_needed(self, height: int, width: int) -> int:
+        return self._elevation.cache_needed(height + 2, width + 2)
 
     def close(self) -> None:
         self._elevation.close()

@@ -76,7 +76,7 @@ def read_features(
         "force_2d": True,
         "datetime_as_string": True,
     }
-    if from_columns := file.lower().endswith(".csv"):
+    if from_columns := is_table(file):
         how |= _CSV_POINTS | {"columns": None}
     try:
         with warnings.catch_warnings():
@@ -97,6 +97,10 @@ def read_features(
         raise Error(f"{file} has a CRS of longitude and latitude, but its figures are not degrees")
     columns = {name: field[real] for name, field in zip(meta["fields"], fields, strict=True)}
     return Features(file, crs, shapes[real], columns)
+
+
+def is_table(file: str) -> bool:
+    return file.lower().endswith(".csv")
 
 
 def is_vector(file: str) -> bool:
@@ -183,6 +187,8 @@ def _near(shapes: Shapes, features: Features, grid: Grid) -> Shapes:
 
 class Attribute(Layer):
     """One attribute of the polygon under each cell."""
+
+    likes_tiles = True
 
     def __init__(self, features: Features, name: str | None, grid: Grid) -> None:
         file = features.file

@@ -129,4 +129,4 @@ def _draw_curves(axes: Any, scores: "Sequence[Score]") -> None:
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Share of the map, highest figures first")
     axes.set_ylabel("Share of the sites")
     axes.set_title(_label(f"Success rate: {scores[0].query}", 42), fontsize=10)
-    axes.legend(loc="lower right", fontsize=7)
+    axes.legend(loc="lower right" if scores[0].auc > 0.4 else "upper left", fontsize=7)
