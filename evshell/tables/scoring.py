@@ -21,7 +21,7 @@ from evshell.tables.blocks import run_blocks
 from evshell.tables.cells import add_faults
 from evshell.tables.firing import fired, frame_conditions
 from evshell.tables.labels import joined_labels
-from evshell.tables.matching import find_column, match_columns
+from evshell.tables.matching import find_column, match_columns, variable_named
 from evshell.tables.outcomes import (
     SHOWN_FAULTS,
     is_approximate,
@@ -111,7 +111,8 @@ def evaluate(
                 options.progress("Scoring", each.done)
     if not (cases := tally.labels.total()):
         raise Error(f"{first.name} has no row with a label in the column {shown(truth)}")
-    if not tally.labels.keys() & set(new.frame.values):
+    guessed = target is None and variable_named(kb, first.header[new.column]) is not new.frame
+    if guessed and not tally.labels.keys() & set(new.frame.values):
         raise Error(
             f"no label in the column {shown(truth)} ({listed(tally.labels)}) is a value of "
             f"{shown(new.frame.name)} ({listed(new.frame.values)})"
@@ -198,15 +199,14 @@ class _Judge:
         figures, size = self.solver(cases), len(self.frame.values)
         add_faults(faults, mass_faults(self.solver, cases, figures))
         tally, best = _Tally(bad_rows=len(faults)), {}
-        supported = np.zeros((len(self.conditions), cases.count), bool)
         for mode in self.modes:
             verdicts, rows = verdicts_of(figures, self.frame, mode), mode_figures(figures, mode)
             own = [each[:size] for each in rows]
             tally.sums[side, mode] = sum_block(verdicts, own, truth, labels, table.lines, names)
             best[mode] = joined_labels(self.frame.values, verdicts.best).array()
-            bar = self.solver.options.threshold + TOLERANCE if mode == "cf" else ROUNDING
-            supported |= rows[0][size:] > bar
-        supported |= figures.total_conflict  # no figures, but a rule may have had a part in it
+        bar = self.solver.options.threshold + TOLERANCE if self.modes[0] == "cf" else ROUNDING
+        # A case in total conflict has no figures, but any rule may have had a part in it.
+        supported = (mode_figures(figures, self.modes[0])[0][size:] > bar) | figures.total_conflict
         tally.labels.update({labels[i]: n for i, n in enumerate(np.bincount(truth).tolist()) if n})
         tally.fired = fired(self.kb, cases, dict(zip(self.conditions, supported, strict=True)))
         tally.faults = [f"{table.place(r)}: {faults[r]}" for r in sorted(faults)[:SHOWN_FAULTS]]
