@@ -68,6 +68,21 @@ def run(kb, car, strategy):
         asked[name] = car[name]
 
 
+def unavoidable(kb, car):
+    """The questions that `consult` could not skip even with all else known."""
+    asked, _ = run(kb, car, file_order)
+
+    def is_needed(name):
+        given = {}
+        while True:
+            inference = Inference(kb, {n: a for n, a in given.items() if a is not None})
+            if not (other := file_order(inference, {*given, name})):
+                return not standing(inference, "ds", given).settled
+            given[other] = car[other]
+
+    return sum(map(is_needed, asked))
+
+
 def count_questions(count, rng):
     kb = evshell.load("car")
     cars = [simulated(kb, rng) for _ in range(count)]
@@ -82,6 +97,7 @@ def count_questions(count, rng):
         cost = mean(sum(kb.questions[name].cost for name in asked) for asked, _ in runs)
         same = sum(best == other for (_, best), other in zip(runs, whole, strict=True))
         print(f"{strategy.__name__:24}{questions:10.1f}{cost:8.1f}{same:14}{each:15.1f}")
+    print(f"{'unavoidable':24}{mean(unavoidable(kb, car) for car in cars):10.1f}")
 
 
 def fastest(work, kb, answers):

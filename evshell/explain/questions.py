@@ -54,7 +54,8 @@ def next_questions(
         return []
     credit = _Credit(outlook)
     for name, moved in _tried(outlook):
-        credit.worth[name] = max(credit.worth[name], moved)
+        # Under Bayes the other frames have odds, so no rule waits for a second answer.
+        credit.worth[name] = moved if mode == "bayes" else max(credit.worth[name], moved)
     doubtful = {name for name in outlook.open if credit.worth[name] < FAINT}
     if doubtful and _may_flow_back(outlook, doubtful):
         for name in doubtful & questions_bearing(outlook, *bearing(outlook)):
@@ -87,6 +88,7 @@ class _Credit:
         self.unlocks: dict[str, list[str]] = defaultdict(list)
         self.support: dict[Variable, dict[int, float]] = {}  # by set: the chance of no support
         self.wanted: dict[Variable, dict[int, float]] = defaultdict(dict)  # by set: its worth
+        self.fires: dict[Source, float] = {}
         self.best_use: dict[Variable, tuple[float, Source]] = {}
         self.in_play: dict[Variable, list[float]] = {}
         self._read_goals()
@@ -110,7 +112,7 @@ class _Credit:
     def _forwards(self, frame: Variable) -> None:
         lacking: dict[int, float] = {}
         for source in self.outlook.speakers.get(frame, ()):
-            fires = self.chance(self.outlook.live[source])
+            fires = self.fires[source] = min(self.chance(self.outlook.live[source]), 1 - FAINT)
             for mask, mass in self._claims(source, frame):
                 lacking[mask] = lacking.get(mask, 1.0) * (1 - fires * mass)
         given = self.outlook.inference.answers.get(frame.name)
@@ -123,7 +125,8 @@ class _Credit:
             self.worth[frame.name] += sum(self.wanted[frame].values()) * MIDDLING
         for source in self.outlook.speakers.get(frame, ()):
             left = self.outlook.live[source]
-            worth = sum(m * self._worth_of(frame, mask) for mask, m in self._claims(source, frame))
+            fires, claims = self.fires[source], self._claims(source, frame)
+            worth = sum(mass * self._worth_of(frame, mask, fires * mass) for mask, mass in claims)
             if not worth:
                 continue
             for condition, share in self._needs(left, worth):
@@ -144,14 +147,17 @@ class _Credit:
             mass.value if isinstance(mass, Constant) else min(ceiling(mass, self.outlook.case), 1)
         )
 
-    def _worth_of(self, frame: Variable, mask: int) -> float:
+    def _worth_of(self, frame: Variable, mask: int, own: float) -> float:
+        """What it would do to show that a frame lies in a set, which has the chance `own`."""
         worth = 0.0
         if shares := self.in_play.get(frame):
             inside = sum(shares[i] for i in members(mask)) if mask else MIDDLING
             worth = 4 * inside * max(1 - inside, 0)
         for holds, wish in self.wanted[frame].items():
             held = self._held(frame, holds)
-            worth += wish * (1 - held if not mask & ~holds else held * MIDDLING)
+            worth += wish * (
+                min((1 - held) / (1 - own), 1) if not mask & ~holds else held * MIDDLING
+            )
         return worth
 
     def _held(self, frame: Variable, holds: int) -> float:

@@ -62,8 +62,8 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
     for place, source in enumerate(question.chain):
         lines.append("   It matters to this rule:" if place == 0 else "   which leads on to:")
         lines.append(screen.wrap(source_sentence(source), "     "))
-        if source.because and source.because not in source_sentence(source):
-            lines.append(click.style(screen.wrap(source.because, "     "), dim=True))
+        if source.because:
+            lines.append(click.style(screen.wrap(f'"{source.because}"', "     "), dim=True))
     if others := [source.name for source in question.rules[1:]]:
         noun = "rules" if others[1:] else "rule"
         lines.append(screen.wrap(f"It also matters to the {noun} {listed(others)}.", "   "))
