@@ -48,13 +48,14 @@ def probabilities(
 ) -> Solution:
     """Each probability, as both Bel and Pl. The pieces include the priors."""
     targets = [target(p) for p in propositions]
-    plain = [i for i, t in enumerate(targets) if not t.pieces]
+    joint = [len(mentioned(p)) != 1 for p in propositions]
+    plain = [i for i, several in enumerate(joint) if not several]
     groups, solutions = [], []
     if plain or not targets:
         groups.append(plain)
         solutions.append(_by_plausibility(solver, pieces, [targets[i] for i in plain], cases))
     for i, each in enumerate(targets):
-        if each.pieces:
+        if joint[i]:
             # Even odds on its frames weigh each of their combinations by its plausibility.
             evened = [*pieces, *map(even_odds, mentioned(propositions[i]))]
             groups.append([i])
