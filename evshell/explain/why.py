@@ -27,8 +27,8 @@ from evshell.language.variables import Variable
 
 MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
 MOST_SHARES = 4  # sets listed for each part of the interval
-# Intermediate conclusions whose interval is worked out. Each can cost as much as a query.
-MOST_FINDINGS, FINDINGS_IF_LARGE, LARGE = 6, 2, 100
+MOST_FINDINGS = 6  # intermediate conclusions whose interval is worked out
+LARGE = 300  # sources; from here those intervals, which cost two more queries, are left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,6 +220,6 @@ def _findings(
         for p in conditions(witness.premise) if isinstance(witness, Source) else ():
             if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
                 needed.setdefault(p.variable, p)
-    most = MOST_FINDINGS if len(inference.pieces) < LARGE else FINDINGS_IF_LARGE
+    most = MOST_FINDINGS if len(inference.pieces) < LARGE else 0
     shown = [p for frame, p in needed.items() if frame.name not in inference.answers][:most]
     return tuple(map(Finding, shown, inference.bounds(shown)))
