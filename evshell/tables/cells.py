@@ -18,7 +18,7 @@ from evshell.tables.numbers import plain_number
 
 Faults = dict[int, str]  # what is wrong, by row
 
-_FEW = 6  # distinct cells, up to which comparing beats sorting
+FEW = 6  # distinct cells, up to which comparing beats sorting
 _BLANKS = frozenset({"#n/a", "null", "<na>"})  # as spreadsheets, databases and pandas export one
 _PIECE = re.compile(r"[^@|]+")
 
@@ -45,7 +45,7 @@ def code_array(cells: NDArray[Any], variable: Variable) -> Coded:
         return code_objects(cells.tolist())
     values: list[Any] = []
     codes, left = np.zeros(len(cells), np.uint8), np.ones(len(cells), bool)
-    while len(values) < _FEW and left.any():
+    while len(values) < FEW and left.any():
         value = cells[left.argmax()]
         same = cells == value if value == value else cells != cells
         codes += same.view(np.uint8) * np.uint8(len(values))

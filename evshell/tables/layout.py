@@ -36,7 +36,7 @@ def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
     most = max(counts.values())
 
     def likeness(i: int) -> tuple[int, bool]:
-        matches = len(wanted & {fold(tidy_name(cell)) for cell in rows[i]}) if wanted else 0
+        matches = len(wanted & {fold(tidy_name(cell)) for cell in set(rows[i])}) if wanted else 0
         wide = len(rows[i]) >= usual or counts[i] == most
         return matches, wide and (2 * counts[i] > most or _heads_an_index(rows[i], most))
 

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from evshell.engine.cases import Cases
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
-from evshell.tables.cells import Coded, Faults, add_faults, code_array, code_objects, read_cases
+from evshell.tables.cells import (
+    FEW,
+    Coded,
+    Faults,
+    add_faults,
+    code_array,
+    code_objects,
+    read_cases,
+)
 from evshell.tables.labels import Labels
 from evshell.tables.matching import Matching
 from evshell.tables.table import Table
@@ -43,15 +51,23 @@ def code_series(cells: pl.Series, variable: Variable, decimal_comma: bool = Fals
 
 def code_text(texts: pl.Series) -> Coded:
     """Values are sorted, so that a block is always summed in the same order."""
-    values = texts.head(256).unique().drop_nulls().sort()
-    coded = texts.cast(pl.Enum(values), strict=False)
-    if coded.null_count() > texts.null_count():
-        values = texts.unique().drop_nulls().sort()
-        coded = texts.cast(pl.Enum(values))
-    if not texts.has_nulls():
-        return Coded(values.to_list(), coded.to_physical().to_numpy())
-    codes = coded.to_physical().cast(pl.UInt32).fill_null(len(values))
-    return Coded([*values, None], codes.to_numpy())
+    values = sorted(set(texts.head(200).to_list()) - {None})
+    if len(values) <= FEW and (coded := _compared(texts, values)):
+        return coded
+    values = sorted(set(texts.unique().to_list()) - {None})
+    codes = texts.cast(pl.Enum(values)).to_physical().cast(pl.UInt32).fill_null(len(values))
+    return Coded(values + [None] * texts.has_nulls(), codes.to_numpy())
+
+
+def _compared(texts: pl.Series, values: list[str]) -> Coded | None:
+    """By one comparison for each value, if these are all that there are."""
+    codes, left = np.full(len(texts), len(values), np.uint8), len(texts) - texts.null_count()
+    for code, value in enumerate(values):
+        same = texts == value
+        flags = (same.fill_null(False) if same.has_nulls() else same).to_numpy()
+        codes -= flags.view(np.uint8) * np.uint8(len(values) - code)
+        left -= int(np.count_nonzero(flags))
+    return None if left else Coded([*values, None] if texts.has_nulls() else values, codes)
 
 
 def _code_figures(texts: pl.Series, decimal_comma: bool) -> Coded:

@@ -18,6 +18,8 @@ _STYLE = """
 .matrix thead th { color: var(--ink); text-align: center; }
 .matrix thead th:first-child { color: var(--faint); text-align: right; }
 .upright span { writing-mode: vertical-rl; rotate: 180deg; max-height: 14rem; text-align: left; }
+.measure { white-space: nowrap; }
+.earlier { padding-left: 1rem; }
 .row figure { width: 320px; }
 figcaption { text-align: center; padding-left: 36px; color: var(--ink); }
 """
@@ -26,7 +28,14 @@ figcaption { text-align: center; padding-left: 36px; color: var(--ink); }
 def evaluation_page(found: Evaluation) -> str:
     grid = parts.score_grid(found)
     meanings = {name: meaning for _, name, meaning in parts.MEASURES}
-    rows = [[*row, tag("span", meanings.get(row[0], ""), class_="faint")] for row in grid.rows]
+    rows = [
+        [
+            tag("span", name, class_="measure" if name in meanings else "measure earlier faint"),
+            *figures,
+            tag("span", meanings.get(name, ""), class_="faint"),
+        ]
+        for name, *figures in grid.rows
+    ]
     return page(
         f"Evaluation: {found.title or found.frame.name}",
         tag("p", parts.headline(found)),
@@ -124,7 +133,7 @@ def _axes() -> Iterator[Html]:
         yield _line(tick, 0, tick, 1, "line")
         yield _line(0, tick, 1, tick, "line")
         yield tag("text", f"{tick:g}", x=_x(tick), y=_y(-0.08), text_anchor="middle")
-        yield tag("text", f"{tick:g}", x=_x(-0.035), y=_y(tick - 0.015), text_anchor="end")
+        yield tag("text", f"{tick:g}", x=_x(-0.045), y=_y(tick - 0.015), text_anchor="end")
     yield _line(0, 0, 1, 1, "faint", stroke_dasharray="4 4")
     yield tag("text", "stated probability", x=_x(0.5), y=_y(-0.15), text_anchor="middle")
     turned = f"translate(10 {_y(0.5)}) rotate(-90)"
