@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -127,8 +128,8 @@ class Layers:
             raise Error("the knowledge base has no frame, so there is nothing to map")
         inputs = [*self.stack.files, *self.kb.texts]
         with self._opened():
-            if preview:  # so that a missing library is found before the work
-                from evshell.views import map_picture  # noqa: F401
+            if preview and not find_spec("matplotlib"):  # say so before the work, not after
+                raise ModuleNotFoundError(name="matplotlib")
             known = None if sites is None else self._sites(sites)
             inputs += [known.file] if known else []
             modes = modes_named(mode)

@@ -11,6 +11,7 @@ from evshell.maps.nearest import Segments
 from evshell.maps.vectors import Features, Polygons
 
 _WIDEST = 2048  # columns searched at once: a long strip is near to too many segments
+_MOST_CELLS = 1 << 17  # searched at once, at about 100 bytes each
 
 
 class Distance(Layer):
@@ -67,8 +68,9 @@ class Distance(Layer):
 
     def read(self, window: Window) -> Values:
         found = np.empty(window.shape, np.float32)
-        for first in range(0, window.width, _WIDEST):
-            width = min(_WIDEST, window.width - first)
+        step = min(_WIDEST, max(_MOST_CELLS // window.height, 1))
+        for first in range(0, window.width, step):
+            width = min(step, window.width - first)
             part = window._replace(left=window.left + first, width=width)
             found[:, first : first + width] = self._measure(self._ground.cell_points(part))
         if self._polygons:

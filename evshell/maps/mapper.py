@@ -129,7 +129,7 @@ class Mapper:
             strips = _SMALLEST_TILE, side**2 // _SMALLEST_TILE
         if min(grid.width, grid.height) <= side // 2 or grid.width <= side:
             return strips
-        if any(layer.likes_tiles for layer in layers) and self._cache(tiles) < MOST_CACHE // 2:
+        if any(layer.likes_tiles for layer in layers) and self._cache(tiles) < MOST_CACHE:
             return tiles
         return min(strips, tiles, key=self._cache)
 

@@ -1,5 +1,6 @@
 """The folder of GeoTIFFs: written whole or not at all, and read back."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -18,6 +19,7 @@ from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product,
 from evshell.maps.rasters import gdal_cause, open_raster
 from evshell.tables.blocks import run_blocks
 
+_MOST_THREADS = 4  # each holds some 25 MB
 _SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map being replaced
 
 
@@ -32,10 +34,27 @@ class Written:
         return self.folder / f"{product.name}.tif"
 
     def thumbnail(self, product: Product, side: int) -> Values:
-        shrink = max(1.0, max(self.grid.height, self.grid.width) / side)
-        shape = [max(1, round(size / shrink)) for size in (self.grid.height, self.grid.width)]
+        sizes = self.grid.height, self.grid.width
+        counts = [math.ceil(size * min(1, side / max(sizes))) for size in sizes]
+        rows, columns = (
+            ((np.arange(count) + 0.5) * size / count).astype(np.intp)
+            for size, count in zip(sizes, counts, strict=True)
+        )
+        figures = self.figures_at(product, rows.repeat(len(columns)), np.tile(columns, len(rows)))
+        return figures.reshape(counts)
+
+    def figures_at(self, product: Product, rows: Any, columns: Any) -> Values:
+        """In many cells, reading each block that holds any just once."""
+        figures = np.empty(len(rows), np.float32)
         with open_raster(self.path(product)) as dataset:
-            return np.asarray(dataset.read(1, out_shape=tuple(shape)))
+            height, width = dataset.block_shapes[0]
+            blocks = rows // height * self.grid.width + columns // width
+            order = np.argsort(blocks, kind="stable")
+            for cells in np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1):
+                i, j = rows[cells], columns[cells]
+                window = (i.min(), i.max() + 1), (j.min(), j.max() + 1)
+                figures[cells] = dataset.read(1, window=window)[i - i.min(), j - j.min()]
+        return figures
 
     def blocks(self, *products: Product) -> Iterator[list[Values]]:
         """Maps side by side, a block at a time."""
@@ -56,6 +75,7 @@ def write_maps(
     progress: Progress | None = None,
 ) -> Written:
     grid, shape, tally = mapper.stack.grid, mapper.block_shape(), Tally()
+    threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
     try:
         with _folder(folder), ExitStack() as renames, ExitStack() as datasets:
             files = _Files(Written(folder, grid, [], tally), shape, inputs, renames, datasets)

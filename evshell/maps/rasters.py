@@ -19,7 +19,7 @@ from evshell.maps.ground import reprojection, require_both
 from evshell.maps.layer import Layer
 
 # GDAL's own cache is a twentieth of the machine's memory, and a small one is also the quicker.
-LEAST_CACHE, MOST_CACHE = 2 << 20, 96 << 20
+LEAST_CACHE, MOST_CACHE = 2 << 20, 64 << 20
 _MOST_READ = 1 << 20  # cells of a finer raster held at once
 _LEEWAY = 0.02  # of a cell: a centre that seems this near to an edge is reprojected in full
 _HUGE = 3.4e38  # writers round the largest float32, their usual nodata value, in many ways

@@ -29,8 +29,9 @@ def _write_shapes(path: Path, shapes: list[Any]) -> None:
     pyogrio.raw.write(path, shapely.to_wkb(placed), [], [], crs=CRS, geometry_type="Unknown")
 
 
-def write_sample(folder: Path) -> None:
+def write_sample(name: str) -> None:
     """Elevation with a lake and a gap in the survey, a river, a trail, nests and sightings."""
+    folder = Path(name)
     folder.mkdir(parents=True)
     east, north = np.meshgrid(np.arange(COLUMNS) + 0.5, ROWS - np.arange(ROWS) - 0.5)
     east, north = east * CELL, north * CELL
@@ -54,7 +55,7 @@ def write_sample(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    target = Path(sys.argv[1] if len(sys.argv) > 1 else "valley")
-    if target.exists():
+    target = sys.argv[1] if len(sys.argv) > 1 else "valley"
+    if Path(target).exists():
         sys.exit(f"{target} exists already; name a new folder")
     write_sample(target)

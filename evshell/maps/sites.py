@@ -9,10 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from evshell.errors import Error
-from evshell.maps.grid import Grid, Values, Window
+from evshell.maps.grid import Grid, Values
 from evshell.maps.mapper import Product
 from evshell.maps.outputs import Written
-from evshell.maps.rasters import Raster
 from evshell.maps.vectors import Features, is_table
 
 _RANKED = ("bel", "pl", "betp", "p", "cf")
@@ -68,7 +67,7 @@ def score(written: Written, sites: Sites) -> list[Score]:
     rankings = {kind: [product] for kind, product in maps.items()}
     if "bel" in maps:  # verdicts rank by the middle
         rankings = {"middle": [maps["bel"], maps["pl"]]} | rankings
-    at_sites = {product: _figures_at(written, product, sites) for product in maps.values()}
+    at_sites = {product: written.figures_at(product, *sites.cells) for product in maps.values()}
     scores = []
     for kind, products in rankings.items():
         figures = _mean([at_sites[product] for product in products])
@@ -79,13 +78,6 @@ def score(written: Written, sites: Sites) -> list[Score]:
 
 def _mean(maps: Sequence[Values]) -> Values:
     return maps[0] if len(maps) == 1 else (maps[0] + maps[1]) / 2
-
-
-def _figures_at(written: Written, product: Product, sites: Sites) -> Values:
-    raster = Raster(str(written.path(product)))
-    figures = [raster.read(Window(i, j, 1, 1))[0, 0] for i, j in sorted(sites.cells.T.tolist())]
-    raster.close()
-    return np.array(figures)
 
 
 def _curve(written: Written, products: Sequence[Product], figures: Values) -> list[Any]:

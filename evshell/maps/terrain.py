@@ -1,5 +1,7 @@
 """Slope and aspect, by Horn's (1981) weighted differences on the elevation's own grid."""
 
+from abc import abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from evshell.maps.rasters import Raster
 
 FLAT = -1  # the aspect of level ground
 HEIGHT_UNITS = {"m": 1.0, "ft": 0.3048}
+_CELLS_IN_CACHE = 1 << 15
 _IN_FEET = ("ft", "foot", "feet")
 
 
@@ -20,9 +23,22 @@ class _Terrain(Layer):
         self.grid, self.files = elevation.grid, elevation.files
         self._ground = None if self.grid.crs is None else Ground(self.grid)
 
-    def _gradient(self, window: Window) -> tuple[Values, Values]:
+    @abstractmethod
+    def _measure(self, east: Values, north: Values) -> Values: ...
+
+    def read(self, window: Window) -> Values:
+        heights, found = self._with_border(window), np.empty(window.shape, np.float32)
+        whole = replace(self.grid, height=window.height, width=window.width)
+        rows = min(window.height, 64)
+        for part in whole.windows(rows, _CELLS_IN_CACHE // rows):
+            (top, bottom), (left, right) = part.ranges
+            place = part._replace(top=window.top + top, left=window.left + left)
+            gradient = self._gradient(heights[top : bottom + 2, left : right + 2], place)
+            found[top:bottom, left:right] = self._measure(*gradient)
+        return found
+
+    def _gradient(self, heights: Values, window: Window) -> tuple[Values, Values]:
         """The rise per metre, eastwards and northwards."""
-        heights = self._with_border(window)
         with np.errstate(invalid="ignore", divide="ignore"):
             per_column, per_row = _rise(heights), _rise(heights.T).T
             a, b, _, d, e, _ = self.grid.transform[:6]
@@ -75,8 +91,7 @@ class Aspect(_Terrain):
         if self.grid.crs is None and (could_be_degrees or self.grid.transform.is_identity):
             raise missing_crs(self.grid.file, "to tell bearings on it")
 
-    def read(self, window: Window) -> Values:
-        east, north = self._gradient(window)
+    def _measure(self, east: Values, north: Values) -> Values:
         bearing: Values = (np.degrees(np.arctan2(east, north)) + 180).astype(np.float32)
         bearing[bearing == 360] = 0
         bearing[(east == 0) & (north == 0)] = FLAT
@@ -98,8 +113,7 @@ class Slope(_Terrain):
                 "of its heights. They are taken as metres; if they are feet, add --height-unit ft",
             )
 
-    def read(self, window: Window) -> Values:
-        east, north = self._gradient(window)
+    def _measure(self, east: Values, north: Values) -> Values:
         steepness = np.sqrt(east * east + north * north) * self._metres
         return np.degrees(np.arctan(steepness)).astype(np.float32)
 

@@ -101,7 +101,10 @@ def _draw_map(axes: Any, written: Written, product: Product) -> None:
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.locator_params(nbins=3)
     axes.tick_params(labelsize=7)
-    axes.tick_params("y", labelrotation=90)
+    ticks = [y for y in axes.get_yticks() if 0.08 < (y - south) / (north - south) <= 1]
+    axes.set_yticks(ticks)  # none in the corner, where the two axes' labels would collide
+    for label in axes.get_yticklabels():
+        label.set(rotation=90, verticalalignment="center")
     bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
     if classes:
         named = list(classes)[:: math.ceil(len(classes) / _MOST_CLASSES)]
