@@ -72,7 +72,7 @@ def dempster(first: Focal, second: Focal, frame: Frame) -> Focal:
 def product(first: Focal, second: Focal, size: int, budget: Budget, union: bool = False) -> Focal:
     """Each pair's product, given to its intersection (the conflict is mask 0) or to its union."""
     pairs = len(first) * len(second)
-    if pairs > _FEW_PAIRS and size <= MOST_DENSE and 4 * pairs > 1 << size:
+    if size <= MOST_DENSE and pairs > max(_FEW_PAIRS, min((1 << size) // 4, MOST_FOCAL_SETS)):
         from evshell.belief.dense import convolved
 
         if found := convolved(first, second, size, budget, union):

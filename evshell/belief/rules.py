@@ -1,7 +1,7 @@
 """The rules of combination, each by its definition for any number of sources."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product as every_choice
@@ -133,9 +133,15 @@ def cautious(pool: Pool) -> Focal:
             "discount those that leave none"
         )
     logs = [transforms.log_weights(source, pool.size) for source in pool.sources]
-    least = logs[0]
-    for other in logs[1:]:
-        least = {mask: min(least.get(mask, 0.0), other.get(mask, 0.0)) for mask in least | other}
+    least: dict[int, float] = {}
+    listings: Counter[int] = Counter()
+    for each in logs:
+        listings.update(each.keys())
+        for mask, log in each.items():
+            least[mask] = min(log, least.get(mask, log))
+    for mask, count in listings.items():
+        if count < len(logs):  # a weight that is not listed is 1
+            least[mask] = min(least[mask], 0.0)
     lacking = {mask: log - logs[0].get(mask, 0.0) for mask, log in least.items()}
     lacking = {mask: log for mask, log in lacking.items() if log < -transforms.NO_WEIGHT}
     if len(lacking) > _FEW_WEIGHTS:

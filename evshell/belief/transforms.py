@@ -19,6 +19,7 @@ from evshell.errors import Error, LimitError
 KINDS = ("mass", "bel", "pl", "commonality", "implicability", "weights")
 MOST_LISTED = 4096
 NO_WEIGHT = 1e-12  # a logarithm this near 0 is rounding
+_MOST_WIDE = 1 << 16  # sets: beyond that, decimals are too slow
 _ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -70,7 +71,7 @@ class Family:
         related = self._within if supersets else self._within.T
         if not inverse:
             return np.array([values[row].sum() for row in related])
-        found = np.zeros(len(values))
+        found = values * 0
         for place in range(len(values))[:: -1 if supersets else 1]:
             found[place] = values[place] - found[related[place]].sum()
         return found
@@ -145,15 +146,17 @@ def _inverted(values: Vector, family: Family, kind: str) -> Focal:
     masses = family.sums(values, supersets, inverse=True)
     if abs(masses.sum() - 1) > TOLERANCE:
         raise Error(f"these values of {kind} give masses that sum to {masses.sum():.10g}, not 1")
+    if kind != "implicability" and masses[0] <= TOLERANCE:  # it was found as what is left of 1
+        masses[0] = 0
     scale = np.ones(len(values)) if kind == "pl" else np.abs(values)
     masses = _cleaned(masses, _ROUNDING * family.sums(scale, supersets), kind)
     return family.focal(masses / masses.sum())
 
 
 def _cleaned(masses: Vector, rounding: Vector, kind: str) -> Vector:
-    if (masses < -rounding - TOLERANCE).any():
+    if (masses + rounding < -TOLERANCE).any():
         raise Error(f"these values of {kind} need a negative mass, {masses.min():.3g}")
-    return np.where(masses > rounding, masses, 0.0)
+    return np.where(masses > rounding, masses, masses * 0)
 
 
 def log_weights(focal: Focal, size: int) -> dict[int, float]:
@@ -198,15 +201,19 @@ def _from_logs(logs: Vector, family: Family, normalise: bool = False) -> Focal:
     logs = np.append(logs[:-1], 0.0)  # the frame's own weight says nothing
     above = family.sums(logs, supersets=True)
     top = above[1:].min()  # commonalities are in units of the greatest, against underflow
-    commonality = np.append(0.0, np.exp(top - above[1:]))
-    masses = family.sums(commonality, supersets=True, inverse=True)
-    masses[0] = 0
-    rounding = _ROUNDING * (1 + np.abs(above).max()) * family.sums(commonality, supersets=True)
-    masses = _cleaned(masses, rounding, "weights")
-    surviving = above[0] - top + math.log(masses.sum())
+    wide = above[1:].max() - top > -math.log(SMALLEST) and len(above) <= _MOST_WIDE
+    with decimal.localcontext(WIDE):
+        number = Decimal if wide else float
+        powers = top - np.append(np.inf, above[1:])
+        commonality = np.array([Decimal(x).exp() for x in powers]) if wide else np.exp(powers)
+        masses = family.sums(commonality, supersets=True, inverse=True)
+        masses[0] = number(0)
+        rounding = number(_ROUNDING * (1 + np.abs(above).max()))
+        masses = _cleaned(masses, rounding * family.sums(commonality, supersets=True), "weights")
+        surviving = above[0] - top + math.log(masses.sum())
+        focal = family.focal(masses / masses.sum())
     if surviving > TOLERANCE:
         raise Error("these values of weights need a negative mass on the empty set")
-    focal = family.focal(masses / masses.sum())
     if normalise or surviving > -NO_WEIGHT:
         return focal
     return mixture([(exponential(surviving), focal), (-math.expm1(surviving), {0: 1.0})])

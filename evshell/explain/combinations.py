@@ -108,7 +108,7 @@ def _pooled(
 ) -> Pooled:
     if rule == "cautious":
         for name, mass in sources:
-            if list(frame.values) not in mass:
+            if frame.everything not in mass.masks:
                 need = "it needs every source to leave some mass on the whole frame"
                 return Pooled(rule, reason=f"{need}, and `{name}` leaves none")
     try:

@@ -203,6 +203,24 @@ def test_masses_below_the_smallest_float_survive_every_operation():
     assert generalised_bayes(frame, {"a": 1e-200, "b": 3e-200})["b"] == pytest.approx(0.75)
 
 
+@pytest.mark.parametrize("size", [3, 30])
+def test_weights_whose_product_underflows(size):
+    frame = Frame(range(size))
+    weights = {(0,): 1e-200, (0, 1): 1e-200, (0, 2): 0.5}
+    expected = combine(Mass(frame, {subset: 1 - w}) for subset, w in weights.items())
+    mass = Mass.from_dict(frame, weights, "weights")
+    assert_same(mass, expected)
+    assert mass.condition(2)[2] == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_dense_round_trip_leaves_the_empty_set_empty(kind):
+    array = np.append(0, np.random.default_rng(1).dirichlet(np.ones((1 << 16) - 1)))
+    mass = Mass.from_array(Frame(range(16)), array)
+    back = Mass.from_array(mass.frame, mass.to_array(kind), kind)
+    assert np.abs(back.to_array() - array).max() < 1e-10
+
+
 def test_an_open_world():
     frame = Frame(["a", "b"])
     mass = Mass(frame, {(): 0.5, "a": 0.3}, open_world=True)
