@@ -6,26 +6,19 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks import inputs, maps
+from benchmarks import inputs, maps, tables
 from benchmarks.measuring import Measurement, per_case
 
 ROWS = 1_000_000
 
 
 def table(size: int, seed: int) -> Measurement:
-    work, cases = inputs.table(size, seed, ROWS)
+    work, _ = inputs.one_case("clinic", size, seed)
     names = [f"fault_{h}_{bound}" for h in work.frames["fault"] for bound in ("bel", "pl")]
     with tempfile.TemporaryDirectory() as folder:
         kb, given, results = (Path(folder, name) for name in ("kb.ev", "cases.csv", "results.csv"))
         kb.write_text(str(work))
-        with given.open("wb") as file:
-            file.write(",".join(work.inputs).encode() + b"\n")
-            for block in np.array_split(cases, 100):
-                cells = np.where(block, b"yes,", b"no,")
-                cells[:, -1] = np.where(block[:, -1], b"yes\n", b"no\n")
-                file.write(cells.tobytes().replace(b"\0", b""))
+        tables.write_cases(work, ROWS, seed, given)
         seconds, _, megabytes = maps.measure("-m", "evshell", "batch", kb, given, "-o", results)
         with results.open(encoding="utf-8") as file:
             rows = islice(csv.DictReader(file), inputs.COMPARED)

@@ -5,6 +5,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.tables import STRETCH, random_cases
 from benchmarks.workloads import SHAPES, Rule, Workload
 
 COMPARED = 200  # the cases of a table, or subsets of a dense result, whose answers are compared
@@ -20,10 +21,10 @@ def one_case(shape: str, size: int, seed: int) -> tuple[Workload, dict[str, str]
 
 
 def table(size: int, seed: int, count: int) -> tuple[Workload, NDArray[np.bool_]]:
-    """A clinic, with cases by inputs. A shorter table is the start of a longer one."""
-    work, rng = one_case("clinic", size, seed)[0], np.random.default_rng(seed)
-    draws = rng.integers(100, size=count * len(work.inputs), dtype=np.uint8)
-    return work, draws.reshape(count, -1) < round(100 * work.yes_rate)
+    """A clinic, with cases by inputs. They are the first rows of the CSV that is timed too."""
+    work = one_case("clinic", size, seed)[0]
+    stretches = (random_cases(work, STRETCH, seed + start) for start in range(0, count, STRETCH))
+    return work, np.hstack([[*columns.values()] for columns in stretches]).T[:count]
 
 
 def mask_of(rule: Rule, work: Workload) -> int:

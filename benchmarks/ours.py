@@ -46,7 +46,7 @@ def relative(shape: str, seed: int) -> Measurement:
 
 def table(size: int, seed: int) -> Measurement:
     work, cases = inputs.table(size, seed, CASES)
-    columns = {name: cases[:, i].copy() for i, name in enumerate(work.inputs)}
+    columns = {name: cases[:, i] for i, name in enumerate(work.inputs)}
     names = [f"fault_{h}_{bound}" for h in work.frames["fault"] for bound in ("bel", "pl")]
 
     def solve(kb: evshell.KnowledgeBase) -> list[float]:

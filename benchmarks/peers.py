@@ -90,7 +90,7 @@ def torchbelief_sparse(shape: str, size: int, seed: int) -> Measurement:
 
 
 def torchbelief_table(size: int, seed: int) -> Measurement:
-    """A weight for each case and rule; commonalities multiply, and are turned back once."""
+    """In blocks of cases: the fired rules' commonalities multiply, and are turned back once."""
     import torch
     from torchbelief import Frame, decision, mass, transforms
 
@@ -100,14 +100,11 @@ def torchbelief_table(size: int, seed: int) -> Measurement:
     certain = torch.stack(
         [mass.categorical(frame, inputs.mask_of(r, work), dtype=torch.float64) for r in work.rules]
     )
-    excluded = 1 - transforms.commonality(certain, frame)
-    weights = torch.tensor([rule.mass for rule in work.rules], dtype=torch.float64)
+    weights = torch.tensor([[rule.mass] for rule in work.rules], dtype=torch.float64)
+    logs = torch.log1p(weights * (transforms.commonality(certain, frame) - 1))
 
     def block(fired: torch.Tensor) -> torch.Tensor:
-        pooled = torch.ones(len(fired), frame.size, dtype=torch.float64)
-        for column, sets in zip((fired * weights).T, excluded, strict=True):
-            pooled *= 1 - column[:, None] * sets
-        masses = transforms.mass_from_commonality(pooled, frame)
+        masses = transforms.mass_from_commonality((fired @ logs).exp(), frame)
         masses[:, 0] = 0
         return torch.stack(decision.interval(masses / masses.sum(1, keepdim=True), frame), dim=2)
 

@@ -42,7 +42,8 @@ def draw_line(axes: Axes, name: str, job: str, shape: str, args: argparse.Namesp
     points = []
     for size in PANELS[shape][2]:
         found = measure(job, shape, size, args.seed, limit=args.limit)
-        print(shape, size, name, found.failure or duration(found.seconds), file=sys.stderr)
+        time = "out of time" if found.timed_out else duration(found.seconds)
+        print(shape, size, name, found.failure or time, file=sys.stderr)
         if found.timed_out and found.seconds:
             axes.plot(
                 size, found.seconds, "^", color=colour, mfc="none", label="stopped unfinished"
@@ -57,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.scaling", description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs/images/scaling.png")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--limit", type=float, default=15, help="seconds for each point")
+    parser.add_argument("--limit", type=float, default=20, help="seconds for each point")
     args = parser.parse_args()
     figure = Figure(figsize=(9, 6.4), layout="constrained")
     figure.suptitle("Time to exact Bel and Pl of every hypothesis, for one case")
