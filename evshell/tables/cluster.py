@@ -19,6 +19,7 @@ with needs_extra("cluster", "Running on a Dask cluster"):
 
 dask: Any = distributed  # most of it has no annotations
 
+_LOGS = ("distributed", "distributed.client", "tornado.application")
 CONNECT_SECONDS = 5.0
 WORKER_SECONDS = 60.0  # how long a cluster may be without any worker
 
@@ -79,9 +80,10 @@ def _wait_for_workers(client: Any, address: str) -> int:
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)  # it logs the tracebacks of failures that are reported below
+    # Dask logs the tracebacks of failures that are reported below.
+    levels = {log: log.level for log in map(logging.getLogger, _LOGS)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
     try:
         with _client(address) as client:
             yield client
@@ -92,13 +94,15 @@ def _connected(address: str) -> Iterator[Any]:
     except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
         raise Error(f"lost the connection to the Dask scheduler at {address}") from None
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _client(address: str) -> Any:
     try:
         if not address.strip():
             raise ValueError("the address is empty")
+        dask.comm.get_address_host_port(address)  # a client that fails on this is slow to close
         return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise Error(

@@ -16,6 +16,7 @@ from evshell.files import AnyPath
 from evshell.tables.delimited import read_delimited
 from evshell.tables.records import read_json_lines, read_parquet
 from evshell.tables.table import Table as Table
+from evshell.tables.table import nameless
 from evshell.tables.text import open_text
 
 BLOCK_ROWS = 1 << 14
@@ -37,20 +38,21 @@ def read_table(
         for row, fault in block.faults.items():
             raise Error(f"{block.place(row)}: {fault}")
     frame = pl.concat(block.frame for block in blocks)
-    texts = (as_text(c).str.strip_chars().replace("", None) for c in frame.iter_columns())
+    texts = {c.name: as_text(c).str.strip_chars().replace("", None) for c in frame.iter_columns()}
     return replace(
         blocks[-1],
-        frame=pl.DataFrame(list(texts)),
+        frame=pl.DataFrame(texts),
         lines=np.concatenate([block.lines for block in blocks]),
         blank_rows=sum(block.blank_rows for block in blocks),
     )
 
 
 def as_text(column: pl.Series) -> pl.Series:
+    """The cells as text, under no name of their own."""
+    column = nameless(column)
     if column.dtype.is_nested():
         wrapped = column.to_frame("_").select(pl.struct("_").struct.json_encode()).to_series()
-        text = wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").replace("null", None)
-        return text.alias(column.name)
+        return wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").replace("null", None)
     if column.dtype == pl.Binary:
         return column.bin.encode("hex")
     if column.dtype == pl.Duration:

@@ -21,7 +21,7 @@ from evshell.tables.cells import (
 )
 from evshell.tables.labels import Labels
 from evshell.tables.matching import Matching
-from evshell.tables.table import Table
+from evshell.tables.table import Table, nameless
 
 
 def coded_columns(kb: RuleBase, table: Table, matching: Matching) -> dict[str, Coded]:
@@ -38,7 +38,7 @@ def cases_of(kb: RuleBase, table: Table, columns: Mapping[str, Coded]) -> tuple[
 
 
 def code_series(cells: pl.Series, variable: Variable, decimal_comma: bool = False) -> Coded:
-    dtype = cells.dtype
+    cells, dtype = nameless(cells), cells.dtype
     if dtype == pl.Boolean and cells.has_nulls():
         return Coded((False, True, None), cells.cast(pl.UInt8).fill_null(2).to_numpy())
     if dtype == pl.Boolean or dtype.is_float() or (dtype.is_integer() and dtype != pl.Int128):

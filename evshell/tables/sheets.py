@@ -56,7 +56,9 @@ class _Sheet:
     def write(self, frame: pl.DataFrame) -> None:
         _check(self.rows + frame.height, MOST_ROWS, "rows")
         columns, writers = zip(*map(self._prepared, frame.iter_columns()), strict=True)
-        for row, cells in enumerate(pl.DataFrame(columns).iter_rows(), self.rows + 1):
+        for row, cells in enumerate(
+            zip(*(c.to_list() for c in columns), strict=True), self.rows + 1
+        ):
             for place, cell in enumerate(cells):
                 if cell is not None:
                     writers[place](row, place, cell)

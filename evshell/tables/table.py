@@ -57,10 +57,15 @@ class Table:
             )
 
 
+def nameless(column: pl.Series) -> pl.Series:
+    """Polars takes a name such as `*` or `^a$` for a pattern, even in a column's own methods."""
+    return column.alias("cells")
+
+
 def filled(frame: pl.DataFrame) -> NDArray[np.bool_]:
     """The rows that hold more than blanks."""
     found = np.zeros(frame.height, bool)
-    for column in frame.iter_columns():
+    for column in map(nameless, frame.iter_columns()):
         if column.dtype == pl.String:
             found |= column.str.contains(r"\S").fill_null(False).to_numpy()
         else:

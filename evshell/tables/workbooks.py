@@ -1,6 +1,7 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 
 import fastexcel
 import numpy as np
@@ -48,16 +49,19 @@ def _choose_sheet(
 
 
 def _read_sheet(book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layout) -> Table:
-    cells = book.load_sheet(
-        sheet, header_row=None, skip_rows=layout.row + 1, schema_sample_rows=None
-    ).to_polars()
+    load = partial(book.load_sheet, sheet, header_row=None, skip_rows=layout.row + 1)
+    cells = load(schema_sample_rows=None).to_polars()
+    texts = (column for column in cells.iter_columns() if column.dtype == pl.String)
+    if mixed := [c for c in texts if c.str.contains(r"^-?(0|\d+\.\d+)$").any()]:
+        figures = load(dtypes="float").to_polars()
+        cells = cells.with_columns(_in_full(column, figures[column.name]) for column in mixed)
     headings = dict(zip(layout.kept, layout.header, strict=True))
     columns = {j: _narrowed(column) for j, column in enumerate(cells.iter_columns())}
     kept = [j for j, c in columns.items() if j in headings or c.null_count() < len(c)]
     header = tuple(headings.get(j, "") for j in kept)
     frame = pl.DataFrame({n: columns[j] for j, n in zip(kept, unique_names(header), strict=True)})
     keep = filled(frame)
-    texts = (cell for row in frame.head(SAMPLE_ROWS).rows() for cell in row)
+    sample = (cell for row in frame.head(SAMPLE_ROWS).rows() for cell in row)
     notes = [f"Read the sheet {shown(sheet)}; --sheet names another."] * (len(book.sheet_names) > 1)
     if layout.row:
         notes.append(f"Took row {layout.row + 1} as the header, and skipped what is above it.")
@@ -66,11 +70,17 @@ def _read_sheet(book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layo
         np.flatnonzero(keep) + layout.row + 2,
         name,
         header,
-        uses_decimal_comma((cell for cell in texts if isinstance(cell, str)), ""),
+        uses_decimal_comma((cell for cell in sample if isinstance(cell, str)), ""),
         notes=tuple(notes),
         blank_rows=int((~keep).sum()),
         whole=True,
     )
+
+
+def _in_full(texts: pl.Series, figures: pl.Series) -> pl.Series:
+    """In a column that also holds text, the reader rounds numbers to nine places."""
+    rounded = (texts.cast(pl.Float64, strict=False) != figures) & figures.is_finite()
+    return figures.cast(pl.String).zip_with(rounded.fill_null(False), texts)
 
 
 def _narrowed(column: pl.Series) -> pl.Series:

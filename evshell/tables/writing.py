@@ -60,12 +60,14 @@ class Format:
         if self.kind == "parquet":
             frame.write_parquet(data, compression="lz4")
         elif self.kind == "jsonl":
-            binary = (as_text(c) for c in frame.iter_columns() if c.dtype == pl.Binary)
+            binary = (
+                as_text(c).alias(c.name) for c in frame.iter_columns() if c.dtype == pl.Binary
+            )
             frame.with_columns(binary).write_ndjson(data)
         else:
             skipped = set(harmless)
             columns = [c if c.name in skipped else _inert(c) for c in frame.iter_columns()]
-            pl.DataFrame(columns).write_csv(
+            pl.DataFrame({str(place): c for place, c in enumerate(columns)}).write_csv(
                 data,
                 include_header=False,
                 separator=self.separator,
@@ -90,7 +92,7 @@ def _inert(column: pl.Series) -> pl.Series:
     risky = text.str.contains(_FORMULA)
     if not risky.any():
         return text
-    return ("'" + text).zip_with(risky & ~text.str.contains(_HARMLESS), text).alias(column.name)
+    return ("'" + text).zip_with(risky & ~text.str.contains(_HARMLESS), text)
 
 
 @contextmanager

@@ -177,3 +177,10 @@ def test_a_header_alone_gives_a_header(batch, kind):
     assert batch("x,y\n", "-o", f"out.{kind}").exit_code == 0
     frame = read_table(f"out.{kind}").frame
     assert (frame.height, frame.columns[-1]) == (0, "status")
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx", "jsonl"])
+def test_a_heading_is_never_a_pattern(batch, kind):
+    kb = 'frame d\nnumber "^n$"\nif "^n$" > 1 then d @ 0.5'
+    assert batch("*,^a.*$,^n$\np,q,2\n", "-o", f"out.{kind}", kb=kb).exit_code == 0
+    assert read_table(f"out.{kind}").frame.row(0)[:4] == ("p", "q", "2", "0.5")

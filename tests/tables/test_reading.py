@@ -145,3 +145,17 @@ def test_json_lines_may_bring_a_key_or_a_type_late(saved, monkeypatch):
         "b": [None, [1], None],
         "c": ["1", None, "x"],
     }
+
+
+@pytest.mark.parametrize("stretch", [1, 1000])
+def test_json_lines_may_mix_kinds_and_hold_nan(saved, monkeypatch, stretch):
+    monkeypatch.setattr("evshell.tables.records._STRETCH", stretch)
+    path = saved('{"a": 1, "n": NaN, "s": "NaN"}\n{"a": true, "n": 2.5}\n', "t.jsonl")
+    assert read_table(path).frame.rows() == [("1", None, "NaN"), ("true", "2.5", None)]
+
+
+def test_a_number_beside_text_in_a_workbook_keeps_its_digits(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["n", "?", "007", 1.2e-10, 0.123456789012])
+    cells = read_table(tmp_path / "t.xlsx").frame["n"].to_list()
+    assert cells == ["?", "007", "1.2e-10", "0.123456789012"]
