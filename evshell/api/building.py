@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from evshell import files
 from evshell.api.knowledge_base import KnowledgeBase, load
+from evshell.engine.report import modes_named
 from evshell.errors import Error
 from evshell.files import AnyPath
-from evshell.language.model import MODES
 from evshell.language.reading import read_text
 from evshell.tables.drafting import Written
 
@@ -128,8 +128,7 @@ def learn(
 
     if not isinstance(truth, str) or not truth.strip():
         raise Error("name the column that holds the labels")
-    if mode not in (*MODES, "all"):
-        raise Error(f"the mode is ds, bayes, cf or all, not {mode!r}")
+    modes = modes_named(mode)
     if folds is not None and not isinstance(folds, Integral):
         raise Error(f"the folds must be a whole number, not {folds!r}")
     if target is not None and start is None:
@@ -142,37 +141,23 @@ def learn(
         lesson = Lesson.afresh(cases, truth, kept)
     else:
         expert = start if isinstance(start, KnowledgeBase) else load(start)
-        lesson = Lesson.after(expert, cases, truth, target, priors=mode == "bayes")
+        lesson = Lesson.after(expert, cases, truth, target, priors=[*modes] == ["bayes"])
         sources += expert.program.paths if expert.program else ()
     draft = Draft.of(lesson.learn(cases, lambda done: progress("Fitting", done)), *sources)
     if folds is None:
         return draft
-    modes = [each for each in MODES if mode in (each, "all")]
     found = cross_validate(lesson, cases, folds, modes, lambda done: progress("Folds", done))
     return replace(draft, validation=found)
 
 
 def _as_table(table: Any, truth: str, sheet: str | None, encoding: str | None) -> "Table":
-    import polars as pl
-
+    from evshell.tables.memory import as_polars
     from evshell.tables.reading import read_table
     from evshell.tables.table import Table
 
     if isinstance(table, str | os.PathLike):
         return read_table(table, encoding, sheet, [truth])
-    if isinstance(table, pl.DataFrame):
-        return Table.of(table)
-    try:
-        columns = {str(name): list(map(_cell, cells)) for name, cells in table.items()}
-        return Table.of(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
-    except (AttributeError, TypeError, pl.exceptions.PolarsError):
-        raise Error(
-            "the cases are a path, a pandas or polars frame, or a dict of columns of one length"
-        ) from None
-
-
-def _cell(value: object) -> str | None:
-    return None if value is None else str(value)
+    return Table.of(as_polars(table))
 
 
 def _places(table: "Table", names: Iterable[str]) -> set[int]:

@@ -32,12 +32,14 @@ def figure(number: float) -> str:
     return write_number(float(f"{number:.12g}"))
 
 
-def flowed(opening: str, items: Sequence[str], closing: str = "", indent: str = "  ") -> str:
+def flowed(
+    opening: str, items: Sequence[str], closing: str = "", indent: str = "  ", width: int = WIDTH
+) -> str:
     """Items between commas, on as many lines as they need."""
     lines = [opening]
     for i, item in enumerate(items):
         text = item + ("," if i < len(items) - 1 else closing)
-        if len(lines[-1]) + len(text) >= WIDTH:
+        if len(lines[-1]) + len(text) >= width:
             lines[-1] = lines[-1].rstrip()
             lines.append(indent + text)
         else:
@@ -61,7 +63,7 @@ def among(name: str, values: Sequence[str], negated: bool = False) -> str:
     if len(values) == 1:
         return f"{quote(name)} is {'not ' * negated}{quote_value(values[0])}"
     opening = f"{quote(name)} {'not ' * negated}in {{"
-    return flowed(opening, list(map(quote_value, values)), "}", indent=" " * 7)
+    return flowed(opening, list(map(quote_value, values)), "}", " " * 9, WIDTH - 14)
 
 
 def nested(weights: Sequence[float]) -> list[tuple[list[int], float]]:

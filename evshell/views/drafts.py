@@ -51,12 +51,12 @@ def validation_json(found: "Validation") -> dict[str, Any]:
     def figures(scores: "Scores") -> dict[str, float]:
         return {name: x for name, x in asdict(scores).items() if isinstance(x, int | float)}
 
-    before = found.before and {mode: figures(scores) for mode, scores in found.before.items()}
+    before = {mode: figures(scores) for mode, scores in (found.before or {}).items()}
     return {
         "cases": found.cases,
         "folds": found.folds,
         "mean_rules": found.rules,
         "modes": {mode: figures(scores) for mode, scores in found.modes.items()},
-        "before": before,
+        "before": before or None,
         "baseline": figures(found.baseline),
     }

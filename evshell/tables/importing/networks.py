@@ -8,8 +8,7 @@ from evshell.tables.importing.bif import Network
 
 def write_network(network: Network, origin: str) -> Written:
     heading = drafting.comment(
-        f"Imported from {origin}. The rules spell out a Bayesian network's tables, "
-        "so read it with `--mode bayes`."
+        f"Imported from {origin}. These are a Bayesian network's tables: use `--mode bayes`."
     )
     if network.title not in ("", "unknown"):
         heading.append(f"title {quote_text(network.title)}")

@@ -98,6 +98,11 @@ class _Reader:
             return None
         return names.add(code, label, self.table.place(row))
 
+    def body(self, first: int, names: list[str]) -> range:
+        """The rows from `first`, without a last one of totals."""
+        totals = any(fold(self.cells[column][-1] or "").rstrip(":") in _TOTALS for column in names)
+        return range(first, self.table.frame.height - totals)
+
     def weight(self, column: str, row: int) -> float | None:
         text = self.cells[column][row] or ""
         if fold(text) in BLANKS or fold(text) in MARKS:
@@ -135,7 +140,7 @@ class _Reader:
         return f"{kind}{'s' * (len(rows) > 1)} {', '.join(numbers)}"
 
     def long(self, diseases: list[Naming], symptoms: list[Naming]) -> None:
-        """A row for each pair. A blank name repeats the one above, as under a merged cell."""
+        """A row for each pair. A blank in the first name repeats the one above, as if merged."""
         used = [column for naming in (*diseases, *symptoms) for column in naming.columns]
         if len(diseases) > 1 or len(set(used)) < len(used):
             raise Error(
@@ -143,14 +148,18 @@ class _Reader:
                 "name them with --disease and --symptom"
             )
         column = self.weight_column(used)
-        by_symptom = len(symptoms) == 1 and self.grouped(symptoms[0], diseases[0])
-        blank, unpaired = [], []
+        order = self.table.frame.columns.index
+        by_symptom = len(symptoms) == 1 and order(symptoms[0].name) < order(diseases[0].name)
+        blank, unpaired, repeated = [], [], []
         disease, signs = None, list[str]()
         lists = self.holds_lists(diseases[0], symptoms)
-        for row in range(self.table.frame.height):
+        for row in self.body(0, used):
             own = self.named(self.sheet.diseases, diseases[0], row)
             disease = own or (None if by_symptom else disease)
-            signs = self.signs(symptoms, row, lists) or (signs if by_symptom else [])
+            own_signs = self.signs(symptoms, row, lists)
+            signs = own_signs or (signs if by_symptom else [])
+            if disease and signs and not (own and own_signs):
+                repeated.append(row)
             weight = self.weight(column, row) if column else 1.0
             if not disease or not signs:
                 unpaired.append(row)
@@ -160,12 +169,7 @@ class _Reader:
             if disease and weight is not None:
                 for symptom in signs:
                     self.add(symptom, disease, weight, row)
-        self.report(blank, unpaired)
-
-    def grouped(self, group: Naming, other: Naming) -> bool:
-        """Whether it is `group` that is written once for several rows."""
-        own, others = (self.table.frame[n.name].null_count() for n in (group, other))
-        return own > max(others, self.table.frame.height // 4)
+        self.report(blank, unpaired, repeated)
 
     def holds_lists(self, disease: Naming, symptoms: list[Naming]) -> bool:
         """Whether each disease has one row, with all its symptoms in one cell."""
@@ -199,13 +203,17 @@ class _Reader:
             self.sheet.remarks.append("There is no column of weights, so each pair weighs 1.")
         return found[0] if found else None
 
-    def report(self, blank: list[int], unpaired: list[int]) -> None:
+    def report(self, blank: list[int], unpaired: list[int], repeated: list[int]) -> None:
         if blank:
             fate = "Those pairs are left out; `--blank 0.5` would give them a weight."
             if self.reading.blank is not None:
                 fate = f"Those pairs were given {self.reading.blank:g}."
             count = f"{len(blank):,} blank weight{'s' * (len(blank) > 1)}"
             self.sheet.remarks.append(f"{count} ({self.where(blank)}). {fate}")
+        if repeated:
+            self.sheet.remarks.append(
+                f"Took the name from the row above in {self.where(repeated)}."
+            )
         if unpaired:
             self.sheet.remarks.append(f"No disease or no symptom in {self.where(unpaired)}.")
 
@@ -222,9 +230,7 @@ class _Reader:
         if which == "symptom":
             down, across = across, down
         columns = self.weight_columns(naming, across, labelled)
-        for row in range(labelled, self.table.frame.height):
-            if fold(self.cells[naming.name][row] or "") in _TOTALS:
-                continue
+        for row in self.body(labelled, naming.columns):
             name = self.named(down, naming, row)
             for column, other in columns.items():
                 weight = self.weight(column, row) or 0.0

@@ -13,6 +13,7 @@ from evshell.tables.drafting import Written
 from evshell.tables.importing.sheets import Sheet
 
 Weights = dict[str, float]  # by disease
+Claims = list[tuple[str, float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +42,11 @@ def write_symptoms(sheet: Sheet, shape: Shape, origin: str) -> Written:
         name = _unused(symptom, frames, f"{symptom} (symptom)")
         inputs.append(drafting.declaration("input", name, ask=label.removesuffix("?") + "?"))
         rules += _rules(name, weights.get(symptom, {}), shape)
-    heading = drafting.comment(
-        f"Imported from {origin}. A symptom's claims are nested, so that the masses of those "
-        "that name a disease add up to its weight in the table."
+    nesting = (
+        " A symptom's claims are nested, so that the masses of those that name a disease add up "
+        "to its weight in the table."
     )
+    heading = drafting.comment(f"Imported from {origin}." + nesting * (not shape.multiple))
     query = drafting.flowed("query ", list(map(quote, frames)))
     text = drafting.document(heading, _frames(diseases, shape), inputs, rules, [query])
     return Written(text, (*sheet.remarks, *_gaps(sheet, weights), *_clashes(weights, shape)))
@@ -65,23 +67,34 @@ def _frames(diseases: dict[str, str], shape: Shape) -> list[str]:
 
 
 def _rules(symptom: str, weights: Weights, shape: Shape) -> list[str]:
-    """Negative weights, as certainty factors have, make a second rule: the evidence against."""
-    diseases, rules = list(weights), []
     remark = f"reliability {drafting.figure(shape.reliability)}" * (shape.reliability < 1)
-    for sign, name in ((1, symptom), (-1, f"{symptom} (against)")):
-        claims = [
-            (_conclusion([diseases[i] for i in held], shape, sign < 0), mass)
+    stem = symptom.replace(":", " -")  # `answer:` and `prior:` may not start a rule's name
+    named = _apart(weights) if shape.multiple else _nested(weights, shape.frame)
+    return [
+        drafting.rule(stem + suffix, quote(symptom), claims, remark)
+        for suffix, claims in named.items()
+        if claims
+    ]
+
+
+def _nested(weights: Weights, frame: str) -> dict[str, Claims]:
+    """Negative weights, as certainty factors have, make a second rule: the evidence against."""
+    diseases = list(weights)
+    return {
+        suffix: [
+            (drafting.among(frame, [diseases[i] for i in held], sign < 0), mass)
             for held, mass in drafting.nested([sign * weight for weight in weights.values()])
         ]
-        if claims:
-            rules.append(drafting.rule(name, quote(symptom), claims, remark))
-    return rules
+        for sign, suffix in ((1, ""), (-1, " (against)"))
+    }
 
 
-def _conclusion(diseases: list[str], shape: Shape, negated: bool) -> str:
-    if shape.multiple:
-        return " and ".join("not " * negated + quote(disease) for disease in diseases)
-    return drafting.among(shape.frame, diseases, negated)
+def _apart(weights: Weights) -> dict[str, Claims]:
+    """Diseases that can coincide never conflict, and one rule for all would tie them together."""
+    return {
+        f" for {disease}": [("not " * (weight < 0) + quote(disease), abs(weight))]
+        for disease, weight in weights.items()
+    }
 
 
 def _gaps(sheet: Sheet, weights: dict[str, Weights]) -> list[str]:

@@ -29,8 +29,12 @@ class Condition:
 
 def one_of(variable: Variable, mask: int) -> Condition:
     test, values = Is(variable, mask), variable.named(mask)
-    text = among(variable.name, values) if variable.yes is None else write_proposition(test)
-    return Condition(variable, test, text, " or ".join(values) if len(values) < 3 else "", True)
+    text = among(variable.name, values)
+    if variable.yes is not None and len(values) == 1:
+        text = "not " * (mask != 1 << variable.yes) + quote(variable.name)
+    return Condition(
+        variable, test, text, " or ".join(values) if len(values) < 3 else "in set", True
+    )
 
 
 def conditions_on(variable: Variable, cases: Cases, truths: Truths) -> Iterator[Condition]:

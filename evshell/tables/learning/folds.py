@@ -36,7 +36,7 @@ def cross_validate(
     modes: Sequence[Mode],
     progress: Callable[[float], None],
 ) -> Validation:
-    """Row i is in fold i mod `folds`. Even the inputs and their values come from the other folds."""
+    """Row i is in fold i mod `folds`. Even the inputs and their values are learned anew."""
     if not 2 <= folds <= table.frame.height:
         raise Error(f"the folds must number from 2 to the {table.frame.height:,} rows, not {folds}")
     _, truths = read_labels(lesson.frame, table, find_column(table.header, lesson.truth))

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from evshell.engine.cases import Cases
 from evshell.errors import Error
 from evshell.language.diagnostics import listed, shown
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
-from evshell.language.variables import Variable
+from evshell.language.variables import Variable, fold
 from evshell.tables import drafting
 from evshell.tables.drafting import Written
 from evshell.tables.layout import tidy_name
@@ -78,10 +79,11 @@ class Lesson:
                 f"{np.count_nonzero(truths >= size):,} ({listed(labels[size:])})."
             )
         table, truths = table.only(usable), truths[usable]
-        if self.expert:
-            written = self._refitted(self.expert, table, truths, remarks, progress)
-        else:
-            written = self._new(table, truths, remarks)
+        with threadpool_limits(1):  # on the optimiser's short vectors, threads only wait and spin
+            if self.expert:
+                written = self._refitted(self.expert, table, truths, remarks, progress)
+            else:
+                written = self._new(table, truths, remarks)
         return replace(written, remarks=tuple(remarks))
 
     def _cases(self, kb: RuleBase, table: Table, remarks: list[str]) -> Cases:
@@ -99,7 +101,7 @@ class Lesson:
         declared, unfit = {}, dict[str, list[str]]()
         for place, (cells, heading) in enumerate(zip(table.frame, table.header, strict=True)):
             name = tidy_name(heading)
-            if place != label and name:
+            if place != label and name and fold(name) != fold(self.frame.name):
                 column = survey(cells, name, table.decimal_comma)
                 if column.declaration and (not column.unfit or heading in self.keep):
                     declared[name] = column.declaration
@@ -125,7 +127,7 @@ class Lesson:
             remarks.append(f"Not needed, beside the other columns: {listed(idle)}.")
         remarks += _leaks(cases, truths)
         heading = drafting.comment(
-            f"Learned from {cases.count:,} cases in {Path(table.name).name}. The masses were "
+            f"Learned from {cases.count:,} cases ({Path(table.name).name}). The masses were "
             "fitted together: each allows for what the other rules say."
         )
         used = [declared[variable.name] for variable in rules or inputs]
@@ -145,7 +147,7 @@ class Lesson:
         if found.kept:
             remarks.append(
                 f"Kept as they were: {listed(found.kept)}. A rule is fitted if it stands in the "
-                f"main file, has constant masses, and bears on {shown(self.frame.name)} in some case."
+                "main file, has constant masses, and bears on the labels in some case."
             )
         if found.changed and expert.cases:
             remarks.append("The `case` blocks still expect the old figures; see `evshell test`.")

@@ -154,7 +154,7 @@ class _Fit:
         """A claim's weight goes with its mass in every case, and ignorance takes up the change."""
         self.slots: dict[str, slice] = {}
         stated: list[float] = []
-        owners, claims, rows, rests = [], [], [], []
+        owners, claims, rows, rests = (list[int]() for _ in range(4))
         for source in free:
             masses, (start, outcomes) = _stated(source), places.get(source.name, (0, 0))
             if not outcomes or not self.weights[start].any():
@@ -211,7 +211,7 @@ class _Fit:
         return total, shares * (slopes - np.bincount(self.owners, shares * slopes)[self.owners])
 
     def surprise(self, answers: Truths, weights: Array) -> tuple[float, Floats]:
-        """Minus the log of the truth's share, over a block of cases, and its slope in each weight."""
+        """Minus the log of the truth's share in a block of cases, and its slope in each weight."""
         tape = Tape()
         traced = tape.record(weights)
         result = self.plan.evaluate(traced)

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.arithmetic.arrays import Flags, Floats
 from evshell.engine.cases import Cases
 from evshell.engine.premises import possible
 from evshell.errors import LimitError
@@ -36,7 +36,9 @@ def learn_rules(
         )
     if not conditions:
         return {}
-    weights = fit_weights(_holding(conditions, cases), truths, size)
+    places = {variable: place for place, variable in enumerate(inputs)}
+    read = np.array([places[condition.variable] for condition in conditions])
+    weights = fit_weights(_holding(conditions, cases), read, truths, size)
     rules: dict[Variable, list[str]] = {}
     names: set[str] = set()
     for condition, support in _joined(conditions, weights):
@@ -45,11 +47,17 @@ def learn_rules(
             for held, mass in drafting.nested(support)
         ]
         seen = truths[_degrees(condition, cases) > 0]
-        borne_out = np.count_nonzero(np.array(support)[seen])
-        because = quote_text(f"True in {borne_out:,} of {len(seen):,} such cases.")
+        because = quote_text(_reason(np.array(support) > 0, seen, truths))
         rule = drafting.rule(_name(condition, names), condition.text, claims, f"because {because}")
         rules.setdefault(condition.variable, []).append(rule)
     return rules
+
+
+def _reason(named: Flags, seen: Truths, truths: Truths) -> str:
+    return (
+        f"Borne out in {named[seen].sum():,} of {len(seen):,} such cases, "
+        f"against {named[truths].mean():.0%} of all."
+    )
 
 
 def _degrees(condition: Condition, cases: Cases) -> Floats:

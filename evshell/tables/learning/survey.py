@@ -1,4 +1,4 @@
-"""What a table's columns are: yes/no questions, choices, grades, numbers, or nothing to learn from."""
+"""What a table's columns are: yes/no questions, choices, grades, numbers, or of no use."""
 
 import re
 from collections import Counter

@@ -9,50 +9,92 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
-from evshell.engine.arithmetic.arrays import Flags, Floats
+from evshell.engine.arithmetic.arrays import Floats
 
 LEAST_DOUBT = 0.01  # what every rule leaves to ignorance: no finite table earns certainty
 LASSO = RIDGE = 0.1
-ROUNDS = 3
-_SMALL = 0.3  # a condition whose weights are about this small pays the full price of a rule
+ROUNDS = 2
+GAPPED = 0.3  # how much the copies of a case with answers hidden count, beside the case itself
+_NEGLIGIBLE = 0.125  # it would be rounded to 0
+Indices = NDArray[np.intp]
 
 
-def fit_weights(holds: Any, truths: NDArray[np.intp], hypotheses: int) -> Floats:
-    """Conditions by hypotheses, in a few levels. `holds` is sparse, cases by conditions."""
+def fit_weights(holds: Any, inputs: Indices, truths: Indices, hypotheses: int) -> Floats:
+    """Conditions by hypotheses, in a few levels.
+
+    `holds` is sparse, cases by conditions, and `inputs` numbers the input that each one reads.
+    """
     actual = np.eye(hypotheses)[truths]
-    price = max(1.0, sqrt(len(truths)) / 25)  # of a rule: chance patterns grow with the root
-    free = holds.T @ actual > 0
-    weights, cost = np.zeros(free.shape), np.full(free.shape, LASSO)
+    most = _ceilings(holds, actual)
+    chosen = _choose(holds, actual, most)
+    used = np.flatnonzero(chosen.max(axis=1) > _NEGLIGIBLE)
+    holds, actual = _with_gaps(holds[:, used], inputs[used], actual)
+    fitted = _minimise(holds, actual, chosen[used], most[used], LASSO)
+    fitted = _minimise(holds, actual, fitted, most[used] * (fitted > _NEGLIGIBLE), LASSO / 3)
+    fitted -= fitted.min(axis=1, keepdims=True)
+    weights, step = np.zeros(chosen.shape), np.where(fitted < 1, 0.25, 0.5)
+    weights[used] = np.round(fitted / step) * step
+    return weights
+
+
+def _ceilings(holds: Any, actual: Floats) -> Floats:
+    """So that a rule is credible alone, a weight is bounded by its own likelihood ratio."""
+    within, sizes = holds.T @ actual, actual.sum(axis=0)
+    outside = within.sum(axis=1, keepdims=True) - within
+    ratio = within / np.maximum(sizes, 1) / ((outside + 0.1) / (len(actual) - sizes + 0.1))
+    most: Floats = np.clip(1.5 + 2 * np.log(np.maximum(ratio, 1e-9)), 0, -log(LEAST_DOUBT))
+    return most
+
+
+def _choose(holds: Any, actual: Floats, most: Floats) -> Floats:
+    """Weak rules are made dearer and strong ones cheaper, until the weak ones are gone."""
+    cases = len(actual)
+    price = min(cases / 50, max(1.0, sqrt(cases) / 25))  # chance patterns grow with the root
+    weights = _minimise(holds, actual, np.zeros(most.shape), most, LASSO)
     for _ in range(ROUNDS):
-        weights = _minimise(holds, actual, weights, free, cost)
-        # Weak rules are made dearer and strong ones cheaper, until the weak ones are gone.
         strength = np.linalg.norm(weights, axis=1, keepdims=True)
-        cost, free = np.broadcast_to(LASSO + price / (_SMALL + strength), free.shape), weights > 0
-    # The survivors are fitted again without that price, which has shrunk them.
-    weights = _minimise(holds, actual, weights, weights > 0.125, np.full(free.shape, LASSO / 3))
-    weights -= weights.min(axis=1, keepdims=True)
-    step = np.where(weights < 1, 0.25, 0.5)
-    return np.round(weights / step) * step
+        cost = LASSO + price / (0.3 + strength)
+        weights = _minimise(holds, actual, weights, most * (weights > 0), cost)
+    return weights
 
 
-def _minimise(holds: Any, actual: Floats, start: Floats, free: Flags, cost: Floats) -> Floats:
+def _with_gaps(holds: Any, inputs: Indices, actual: Floats) -> tuple[Any, Floats]:
+    """The cases, and copies with most answers hidden, as they are early in a consultation.
+
+    Otherwise a rule could overstate its case, and count on the others to cancel it.
+    """
+    random, cells, cases = np.random.default_rng(0), holds.tocoo(), len(actual)
+    copies = min(max(3000 // cases, 1), 16)
+    distinct, inputs = np.unique(inputs, return_inverse=True)
+    stacked = [holds]
+    for _ in range(copies):
+        answered = random.random((cases, len(distinct))) < random.random((cases, 1)) ** 2
+        kept = answered[cells.row, inputs[cells.col]]
+        places = cells.row[kept], cells.col[kept]
+        stacked.append(sparse.coo_array((cells.data[kept], places), holds.shape))
+    return sparse.vstack(stacked, "csc"), np.vstack([actual, *[actual * GAPPED / copies] * copies])
+
+
+def _minimise(holds: Any, actual: Floats, start: Floats, most: Floats, cost: Any) -> Floats:
+    free = most > 0
     weights, used = np.zeros(free.shape), np.flatnonzero(free.any(axis=1))
     if not len(used):
         return weights
-    holds, own, price = holds[:, used].tocsr(), free[used], cost[free]
-    table = np.zeros(own.shape)
+    holds, own, price = holds[:, used].tocsr(), free[used], np.broadcast_to(cost, free.shape)[free]
+    table, counts = np.zeros(own.shape), actual.sum(axis=1, keepdims=True)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         table[own] = point
         logs = log_softmax(holds @ table, axis=1)
-        slopes = (holds.T @ (np.exp(logs) - actual))[own]
+        slopes = (holds.T @ (np.exp(logs) * counts - actual))[own]
         penalty = (point * (price + RIDGE / 2 * point)).sum()
         return penalty - (logs * actual).sum(), slopes + price + RIDGE * point
 
-    bounds, options = Bounds(0, -log(LEAST_DOUBT)), {"maxiter": 150, "ftol": 1e-6}
+    bounds, options = Bounds(0, most[free]), {"maxiter": 100, "ftol": 1e-5}
     weights[free] = minimize(
         loss, start[free], jac=True, method="L-BFGS-B", bounds=bounds, options=options
     ).x
