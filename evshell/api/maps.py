@@ -57,7 +57,7 @@ class Layers:
 
     `layers` gives each question a raster, `aspect:FILE`, `slope:FILE`, `distance:FILE`,
     `FILE#ATTRIBUTE` or an answer that holds everywhere. The grid is the first raster's, or that
-    of `like`. `crs` and `height_unit` (m or ft) are for files that do not give their own.
+    of `like`. `crs` is for files that have none; `height_unit` (m or ft) is for `slope:`.
     """
 
     def __init__(

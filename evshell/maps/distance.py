@@ -34,11 +34,12 @@ class Distance(Layer):
         lines = np.concatenate([parts[shapely.get_dimensions(parts) < 2], shapely.get_rings(parts)])
         if features.crs != self.grid.crs or not self._ground.flat:
             lines = features.bendable(lines, self.grid)
-        vertices, line = shapely.get_coordinates(lines, return_index=True)
-        points = self._ground.points(*features.placing(self.grid)(*vertices.T))
-        joined = np.flatnonzero(line[1:] == line[:-1])
-        alone = np.flatnonzero(np.bincount(line)[line] == 1)
-        starts, ends = np.concatenate([joined, alone]), np.concatenate([joined + 1, alone])
+        placing = features.placing(self.grid)
+        points = self._ground.points(*placing(*shapely.get_coordinates(lines).T))
+        # Each vertex starts a segment. A line's last, like a lone point, starts one of no length.
+        starts = np.arange(points.shape[1])
+        ends, counts = starts + 1, shapely.get_num_coordinates(lines)
+        ends[np.cumsum(counts[counts > 0]) - 1] -= 1
         placed = np.logical_and.reduce(
             np.isfinite(points)
         )  # a projection does not reach the whole world
@@ -47,12 +48,12 @@ class Distance(Layer):
                 f"{features.file} lies beyond the reach of the CRS of {self.grid.file}. "
                 "Check that each file's CRS is right"
             )
-        return Segments(points[:, starts[kept]], points[:, ends[kept]])
+        return Segments(points, starts[kept], ends[kept])
 
     def _warn_if_remote(self, file: str) -> None:
-        points = self._ground.points(*self.grid.survey(9))
-        least = np.fmin.reduce(self._measure(points), axis=None)
-        if least > max(np.linalg.norm(points[:, 0, 0] - points[:, -1, -1]), 1000):
+        points = self._ground.points(*self.grid.survey(3)).reshape(-1, 9, 1, 1)
+        least = np.fmin.reduce([self._measure(points[:, place]) for place in range(9)], axis=None)
+        if least > max(np.linalg.norm(points[:, 0] - points[:, -1]), 1000):
             self.warnings = (
                 f"{file} does not overlap {self.grid.file}: its nearest feature is about "
                 f"{least / 1000:,.0f} km away. Check that each file's CRS is right",

@@ -21,21 +21,21 @@ _SLACK = 1e-6  # metres, against rounding
 
 
 class Segments:
-    """`starts` and `ends` are coordinates by segments. A point is a segment of no length."""
+    """`starts` and `ends` index `points`, which are coordinates by points. They may be equal."""
 
-    def __init__(self, starts: Values, ends: Values) -> None:
-        order = _neighbours_together(starts)
-        starts, ends = starts[:, order], ends[:, order]
-        self._starts, self._spans = (
-            np.ascontiguousarray(starts),
-            np.ascontiguousarray(ends - starts),
+    def __init__(self, points: Values, starts: Indices, ends: Indices) -> None:
+        order = _neighbours_together(points.take(starts, axis=1))
+        self._starts = points.take(starts[order], axis=1)
+        self._spans = points.take(ends[order], axis=1)  # the ends, until the bundles are made
+        firsts = np.arange(0, len(order), _BUNDLE)
+        low, high = (
+            pick(*(pick.reduceat(each, firsts, axis=1) for each in (self._starts, self._spans)))
+            for pick in (np.minimum, np.maximum)
         )
+        self._bundles = _balls(low, high)
+        self._spans -= self._starts
         lengths = _dot(self._spans, self._spans)
         self._inverse = 1 / np.where(lengths > 0, lengths, np.inf)
-        firsts = np.arange(0, len(order), _BUNDLE)
-        low = np.minimum.reduceat(np.minimum(starts, ends), firsts, axis=1)
-        high = np.maximum.reduceat(np.maximum(starts, ends), firsts, axis=1)
-        self._bundles = _balls(low, high)
 
     def distances(self, points: Values) -> Values:
         """`points` are coordinates by rows by columns."""
@@ -49,9 +49,8 @@ class Segments:
         waiting = [(len(levels) - 1, np.zeros(len(segments), np.intp), segments)]
         while waiting:
             level, tiles, segments = waiting.pop()
-            if len(tiles) > _MOST_PAIRS and (least := tiles.min()) < (most := tiles.max()):
-                first = tiles <= (least + most) // 2
-                waiting += [(level, tiles[half], segments[half]) for half in (first, ~first)]
+            if halves := _halves(tiles):
+                waiting += [(level, tiles[half], segments[half]) for half in halves]
                 continue
             centres, radii, children = levels[level]
             kept = self._could_be_nearest(centres, radii, tiles, segments)
@@ -110,6 +109,17 @@ class Segments:
             offsets = self._offsets(leaves.take(tiles[part], axis=2), segments[part])
             where = (places + tiles[part]).ravel()
             np.minimum.at(squares.ravel(), where, _dot(offsets, offsets).ravel())
+
+
+def _halves(tiles: Indices) -> tuple[Any, ...]:
+    """How to divide pairs that are too many to hold: by tile, or else one tile's segments."""
+    if len(tiles) <= _MOST_PAIRS:
+        return ()
+    if (least := tiles.min()) < (most := tiles.max()):
+        first = tiles <= (least + most) // 2
+        return first, ~first
+    half = len(tiles) // 2
+    return (slice(half), slice(half, None)) if half > 2 * _MOST_PAIRS else ()
 
 
 def _dot(one: Values, other: Values) -> Values:

@@ -19,7 +19,7 @@ from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product,
 from evshell.maps.rasters import gdal_cause, open_raster
 from evshell.tables.blocks import run_blocks
 
-_MOST_THREADS = 4  # each holds some 25 MB
+_MOST_THREADS = 3  # each holds some 30 MB, and the whole should stay under 400
 _SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map being replaced
 
 

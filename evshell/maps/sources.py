@@ -78,7 +78,7 @@ def stack_of(
     crs: Any = None,
     height_unit: str | None = None,
 ) -> Stack:
-    """`crs` and `height_unit` are for files that do not give their own."""
+    """`crs` is for files that have none."""
     if height_unit not in (None, *HEIGHT_UNITS):
         raise Error(f"the unit of height is m or ft, not {height_unit!r}")
     constants, sources = _sort(kb, given)

@@ -1,5 +1,6 @@
 """Vector files, and their polygons laid on a grid."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,7 @@ Shapes = NDArray[Any]  # shapely's geometries
 _LONGEST_EDGE = 500.0  # metres: so short that it is as straight in any other CRS
 _EDGE_CELLS = 32  # the longest edge of a polygon on the grid
 _POLYGON, _FIRST_COLLECTION = 3, 4  # shapely's type ids
+_RASTERIZING = threading.Lock()  # it swaps the warning filters, which threads share
 _CSV_POINTS: dict[str, Any] = {
     "X_POSSIBLE_NAMES": "x,easting,lon,long,lng,longitude",
     "Y_POSSIBLE_NAMES": "y,northing,lat,latitude",
@@ -52,9 +54,14 @@ class Features:
         return shapes, owners
 
     def polygons(self) -> tuple[Shapes, NDArray[np.intp]]:
+        """Mended where a ring crosses itself, which would garble any clipping."""
         shapes, owners = self.parts()
         chosen = shapely.get_type_id(shapes) == _POLYGON
-        return shapes[chosen], owners[chosen]
+        shapes, broken = shapes[chosen], ~shapely.is_valid(shapes[chosen])
+        shapes[broken] = shapely.make_valid(
+            shapes[broken], method="structure", keep_collapsed=False
+        )
+        return shapes, owners[chosen]
 
     def bendable(self, shapes: Shapes, grid: Grid) -> Shapes:
         """With enough vertices to keep their course through a change of coordinates."""
@@ -153,7 +160,8 @@ class Polygons:
         found = np.full(window.shape, -1, np.int32)
         if burnt := [(shape, owner) for shape, owner in pairs if shape.area]:
             # GDAL takes an identity transform for none, so the rows are flipped back afterwards.
-            rasterize(burnt, out=found[:], transform=Affine(1, 0, left, 0, -1, bottom))
+            with _RASTERIZING:
+                rasterize(burnt, out=found, transform=Affine(1, 0, left, 0, -1, bottom))
         return found[::-1]
 
 

@@ -118,6 +118,16 @@ def test_polygons_attributes_as_text_and_as_numbers(gis):
     assert [layers.answers(500_000 + x, 4_499_995).get("x") for x in (15, 25)] == [2, None]
 
 
+def test_a_ring_that_crosses_itself_covers_both_its_halves(gis, monkeypatch):
+    monkeypatch.setattr(Mapper, "block_shape", lambda _: (16, 16))
+    corners = np.array([(0, 0), (1001, -1000), (1001, 0), (0, -1000)]) + np.array([5e5, 4.5e6])
+    gis.vector("bow.gpkg", [shapely.Polygon(corners)], v=[1])
+    gis.raster("grid.tif", np.zeros((100, 100)))
+    x, y = gis.centres((100, 100))
+    inside = np.abs(x - 500_500.5) / 500.5 > np.abs(y - 4_499_500) / 500
+    np.testing.assert_equal(gis.layer("bow.gpkg#v", like="grid.tif") == 1, inside)
+
+
 def test_results_do_not_depend_on_the_blocks(gis, monkeypatch):
     random = np.random.default_rng(0)
     heights = random.uniform(2300, 2500, (50, 70)).astype("float32")
