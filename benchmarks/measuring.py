@@ -43,6 +43,7 @@ def best_of(work: Callable[[Any], Any], prepare: Callable[[], Any] = lambda: Non
         start = time.perf_counter()
         answer = work(prepared)
         runs.append(time.perf_counter() - start)
+        Path(tempfile.gettempdir(), "result.finished").touch()
     return Measurement(min(runs), answer, loading=None if prepared is None else min(loads))
 
 
@@ -69,9 +70,11 @@ def measure(job: str, *args: Any, limit: float) -> Measurement:
             )
         megabytes, expired = _wait(child, limit)
         if expired:
-            # Only the time since the job's imports and warm-up ended counts against it.
-            ready = result.with_suffix(".ready")
-            spent = time.time() - ready.stat().st_mtime if ready.exists() else 0.0
+            # The time spent is a lower bound only if it went on a first run that never ended.
+            began = result.with_suffix(".ready")
+            if not began.exists() or result.with_suffix(".finished").exists():
+                return Measurement(failure="out of time")
+            spent = time.time() - began.stat().st_mtime
             return Measurement(spent, megabytes=megabytes, timed_out=True)
         if not result.exists():
             lines = log.read_text(errors="replace").strip().splitlines()

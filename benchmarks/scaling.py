@@ -26,7 +26,7 @@ PANELS = {
         (9, 27, 81, 243, 729),
         PROBLOG,
     ),
-    "plant": ("chained rules", "rules", (20, 50, 100, 150, 300, 1000, 3000), PROBLOG),
+    "plant": ("chained rules", "rules", (20, 50, 100, 300, 1000, 3000), PROBLOG),
     "overlap": (
         "overlapping subsets",
         "hypotheses",
@@ -44,10 +44,8 @@ def draw_line(axes: Axes, name: str, job: str, shape: str, args: argparse.Namesp
         found = measure(job, shape, size, args.seed, limit=args.limit)
         time = "out of time" if found.timed_out else duration(found.seconds)
         print(shape, size, name, found.failure or time, file=sys.stderr)
-        if found.timed_out and found.seconds:
-            axes.plot(
-                size, found.seconds, "^", color=colour, mfc="none", label="stopped unfinished"
-            )
+        if found.timed_out:
+            axes.plot(size, found.seconds, "^", color=colour, mfc="none", label="out of time")
         if found.failure or found.timed_out or not found.exact:
             break
         points.append((size, found.seconds))
@@ -73,7 +71,8 @@ def main() -> None:
         axes.yaxis.set_major_formatter(lambda seconds, _: duration(seconds))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
-        axes.legend(frameon=False, fontsize=9)
+        lines = sorted(axes.lines, key=lambda line: line.get_marker() != "o")
+        axes.legend(handles=lines, frameon=False, fontsize=9)
     args.output.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(args.output, dpi=110)
 
