@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -33,12 +33,15 @@ def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iter
     separator, layout, sample, ends = _dialect(head, file.name, expected)
     start = ends[layout.row]
     above = any(cell.strip() for row in sample[: layout.row] for cell in row)
+    # Between commas, a `1,2` in some other column is as likely a list as a decimal.
+    telling = layout.matched if layout.matched and separator == "," else layout.kept
+    body = sample[layout.row + 1 :]
     empty = Table(
         pl.DataFrame(schema=dict.fromkeys(layout.names, pl.String)),
         np.zeros(0, np.int64),
         file.name,
         layout.header,
-        uses_decimal_comma(chain.from_iterable(sample[layout.row + 1 :]), separator),
+        uses_decimal_comma((r[j] for r in body for j in telling if j < len(r)), separator),
         separator,
         file.encoding,
         notes=(f"Took line {start} as the header, and skipped what is above it.",) * above,

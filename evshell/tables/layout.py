@@ -15,6 +15,7 @@ class Layout:
     row: int  # the header's index
     kept: tuple[int, ...]  # the columns that have a heading or a cell
     header: tuple[str, ...]  # their headings
+    matched: tuple[int, ...]  # the columns whose heading was expected
     fit: tuple[int, ...]  # greater for a likelier way of reading the file
 
     @property
@@ -45,7 +46,9 @@ def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
     kept = [j for j in range(len(rows[at])) if any(r[j].strip() for r in below if j < len(r))]
     regular = sum(len(row) == len(rows[at]) for row in below)
     fit = (likeness(at)[0], len(kept) > 1, regular, len(kept))
-    return Layout(at, tuple(kept), tuple(tidy_name(rows[at][j]) for j in kept), fit)
+    header = tuple(tidy_name(rows[at][j]) for j in kept)
+    matched = tuple(j for j, name in zip(kept, header, strict=True) if fold(name) in wanted)
+    return Layout(at, tuple(kept), header, matched, fit)
 
 
 def _heads_an_index(row: Sequence[str], most: int) -> bool:

@@ -44,7 +44,7 @@ def pignistic(
                 break
             for row, mask in masks.items():
                 found[row, column] = sum(share * (s & mask).bit_count() for s, share in shares)
-    return np.minimum(found, 1.0, out=found).take(copies, axis=1)
+    return found.clip(max=1.0).take(copies, axis=1)
 
 
 def _distinct(cases: Cases) -> tuple[list[int], np.ndarray]:

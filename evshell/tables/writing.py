@@ -106,18 +106,21 @@ def open_output(
             write = target.append if isinstance(target, list) else target
         else:
             path = stack.enter_context(atomic_output(target, inputs))
-            if form.kind == "xlsx":
-                from evshell.tables.sheets import open_sheet
-
-                write = stack.enter_context(open_sheet(path, names))
-            elif form.kind == "parquet":
-                write = stack.enter_context(_open_parquet(path))
-            else:
-                write = stack.enter_context(path.open("wb")).write
+            write = _open_file(stack, path, form, names)
         if form.kind == "csv":
             write = write if form.encoding == "utf_8" else _recoding(write, form.encoding)
             write(form.heading(names))
         yield write
+
+
+def _open_file(stack: ExitStack, path: Path, form: Format, names: Sequence[str]) -> Write:
+    if form.kind == "xlsx":
+        from evshell.tables.sheets import open_sheet
+
+        return stack.enter_context(open_sheet(path, names))
+    if form.kind == "parquet":
+        return stack.enter_context(_open_parquet(path))
+    return stack.enter_context(path.open("wb")).write
 
 
 def _recoding(write: Write, encoding: str) -> Write:

@@ -184,3 +184,8 @@ def test_a_heading_is_never_a_pattern(batch, kind):
     kb = 'frame d\nnumber "^n$"\nif "^n$" > 1 then d @ 0.5'
     assert batch("*,^a.*$,^n$\np,q,2\n", "-o", f"out.{kind}", kb=kb).exit_code == 0
     assert read_table(f"out.{kind}").frame.row(0)[:4] == ("p", "q", "2", "0.5")
+
+
+def test_a_list_in_another_column_sets_no_decimal_mark(batch):
+    done = batch('wards,n\n"1,2","1,234"\n', kb="frame d\nnumber n\nif n > 9 then d @ 0.5")
+    assert "could be 1234 or about 1" in rows_of(done.stdout)[0]["status"]
