@@ -53,7 +53,7 @@ def maps_text(written: Written, extras: Sequence[Path], screen: Screen) -> str:
 
 
 def _described(product: Product) -> str:
-    codes = [f"{code} {name}" for code, name in legend(product).items()]
+    codes = [f"{code} = {name}" for code, name in legend(product).items()]
     return caption(product) + (f" ({listed(codes, 8)})" if codes else "")
 
 
