@@ -242,7 +242,7 @@ def _states(part: Part, outcomes: list[list[_Outcome]], job: Job) -> dict[Variab
         except CycleError as cycle:
             raise Unsuited(f"the rules on {cycle.args[1][0].name} form a cycle") from None
     # Reading figures off n states takes n² steps to plan: alone, a frame has cheaper routes.
-    most = MOST_STATES if len(part.frames) > 1 else min(MOST_STATES, 600 * isqrt(job.cases))
+    most = MOST_STATES if len(part.frames) > 1 else min(MOST_STATES, 300 * isqrt(job.cases))
     shared: dict[object, States] = {}
     states = {}
     for frame in part.frames:
