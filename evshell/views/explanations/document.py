@@ -41,13 +41,14 @@ class Bar:
     label: str
     bel: float
     pl: float
-    figures: tuple[str, str]  # Bel and Pl, as they are to be written
+    figures: tuple[str, ...]  # one for each column, as it is to be written
 
 
 @dataclass(frozen=True, slots=True)
 class Intervals:
     heading: str
     bars: tuple[Bar, ...]
+    columns: tuple[str, ...] = ("Bel", "Pl")
 
 
 Block = Heading | Paragraph | Items | Table | Intervals

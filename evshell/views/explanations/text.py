@@ -119,7 +119,7 @@ def _grid(table: Table, screen: Screen) -> Iterator[str]:
 def _intervals(block: Intervals, screen: Screen) -> Iterator[str]:
     length = 20 if screen.width >= 70 else 0
     rows = tuple((bar.label, *bar.figures) for bar in block.bars)
-    table = Table((block.heading, "Bel", "Pl"), rows, "lrr")
+    table = Table((block.heading, *block.columns), rows, "l" + "r" * len(block.columns))
     cells, widths = _cells(table, screen.width - 9 - length)
     pictures = [bars.bar("ds", (bar.bel, bar.pl), length, screen) for bar in block.bars]
     scale = bars.scale("ds", length) if length else ""

@@ -1,0 +1,15 @@
+"""The formats that a document can be printed in."""
+
+from evshell.views.explanations.document import Document
+from evshell.views.explanations.latex import document_latex
+from evshell.views.explanations.markdown import document_markdown
+from evshell.views.explanations.text import document_text
+from evshell.views.terminal import Screen
+
+FORMATS = ("text", "markdown", "latex")
+
+
+def document_in(form: str, document: Document, screen: Screen) -> str:
+    if form == "text":
+        return document_text(document, screen)
+    return document_markdown(document) if form == "markdown" else document_latex(document)
