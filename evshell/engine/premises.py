@@ -70,8 +70,9 @@ def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
     reliability = number(source.reliability, cases, float)
     total = reduce(add, stated)
     bounded = [total, reliability, *stated] if len(stated) > 1 else [total, reliability]
+    highest = [_highest(figure) for figure in bounded]
     invalid: PerCase = False
-    if not all(_between(figure, 0.0, 1 + TOLERANCE) for figure in bounded):
+    if not all(high <= 1 + TOLERANCE for high in highest) or min(map(_lowest, bounded)) < 0:
         slack = TOLERANCE
         for variable in numbers_needed(source):
             column = cases.numbers.get(variable.name, np.nan)
@@ -83,7 +84,7 @@ def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
         total = reduce(add, stated)
     if isinstance(reliability, np.ndarray) or reliability != 1:
         stated, total = [mass * reliability for mass in stated], total * reliability
-    if not _between(total, None, 1 - TOLERANCE):
+    if not highest[0] * highest[1] < 1 - TOLERANCE or invalid is not False:
         full = total >= 1 - TOLERANCE
         if len(stated) > 1:
             stated = [mass / np.where(full, total, 1.0)[()] for mass in stated]
@@ -95,11 +96,13 @@ def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
     return Masses([fires * mass for mass in stated], 1.0 - total, invalid)
 
 
-def _between(figure: PerCase, low: float | None, high: float) -> bool:
-    """Whether every case is in range, and so not NaN."""
-    if isinstance(figure, np.ndarray):
-        return bool(figure.max() <= high and (low is None or figure.min() >= low))
-    return bool(figure <= high and (low is None or figure >= low))
+def _highest(figure: PerCase) -> float:
+    """NaN if any case is."""
+    return float(figure.max() if isinstance(figure, np.ndarray) else figure)
+
+
+def _lowest(figure: PerCase) -> float:
+    return float(figure.min() if isinstance(figure, np.ndarray) else figure)
 
 
 def invalid_masses(source: Source, case: Cases) -> str:
