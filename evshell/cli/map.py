@@ -1,10 +1,8 @@
 """`evshell map`."""
 
 import math
-import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -110,7 +108,7 @@ def command(
         return _explain(layers, point or [], wanted, options)
     if point:
         layers.answers(*point)  # a place off the map is refused before the work
-    with _tidy_if_terminated(), shared.progress_of(options):
+    with shared.progress_of(options):
         chosen = {field.name: getattr(options, field.name) for field in fields(options)}
         maps = layers.write(folder, *wanted, **how, **chosen)
     _report(maps, as_json)
@@ -119,16 +117,6 @@ def command(
         _explain(layers, point, wanted, options)
     if maps.counts.bad:
         sys.exit(1)
-
-
-@contextmanager
-def _tidy_if_terminated() -> Iterator[None]:
-    """`kill` and `timeout` then act as Ctrl-C does, and the unfinished files are removed."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _pairs(kb: RuleBase, words: Sequence[str]) -> Iterator[tuple[str, str]]:
