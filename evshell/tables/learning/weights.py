@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import Bounds, minimize
-from scipy.special import log_softmax
 
 from evshell.engine.arithmetic.arrays import Floats
 
 LEAST_DOUBT = 0.01  # what every rule leaves to ignorance: no finite table earns certainty
 LASSO = RIDGE = 0.1
 ROUNDS = 2
+MOST_WORK = 3e7  # of one fit: its steps, times cases, times hypotheses
 GAPPED = 0.3  # how much the copies of a case with answers hidden count, beside the case itself
 _NEGLIGIBLE = 0.125  # it would be rounded to 0
 Indices = NDArray[np.intp]
@@ -42,12 +42,9 @@ def fit_weights(holds: Any, inputs: Indices, truths: Indices, hypotheses: int) -
 
 
 def _ceilings(holds: Any, actual: Floats) -> Floats:
-    """So that a rule is credible alone, a weight is bounded by its own likelihood ratio."""
-    within, sizes = holds.T @ actual, actual.sum(axis=0)
-    outside = within.sum(axis=1, keepdims=True) - within
-    ratio = within / np.maximum(sizes, 1) / ((outside + 0.1) / (len(actual) - sizes + 0.1))
-    most: Floats = np.clip(1.5 + 2 * np.log(np.maximum(ratio, 1e-9)), 0, -log(LEAST_DOUBT))
-    return most
+    """A condition never speaks for the hypotheses that show it least: that would read as wrong."""
+    rates = holds.T @ actual / np.maximum(actual.sum(axis=0), 1)
+    return np.where(rates > rates.min(axis=1, keepdims=True), -log(LEAST_DOUBT), 0.0)
 
 
 def _choose(holds: Any, actual: Floats, most: Floats) -> Floats:
@@ -85,16 +82,23 @@ def _minimise(holds: Any, actual: Floats, start: Floats, most: Floats, cost: Any
     if not len(used):
         return weights
     holds, own, price = holds[:, used].tocsr(), free[used], np.broadcast_to(cost, free.shape)[free]
-    table, counts = np.zeros(own.shape), actual.sum(axis=1, keepdims=True)
+    table, counts, observed = np.zeros(own.shape), actual.sum(axis=1), (holds.T @ actual)[own]
 
     def loss(point: Floats) -> tuple[float, Floats]:
         table[own] = point
-        logs = log_softmax(holds @ table, axis=1)
-        slopes = (holds.T @ (np.exp(logs) * counts - actual))[own]
+        odds = np.ascontiguousarray((holds @ table).T)  # long rows reduce several times faster
+        highest = odds.max(axis=0)
+        odds -= highest
+        total = np.exp(odds, out=odds).sum(axis=0)
+        odds *= counts / total
+        slopes = (holds.T @ odds.T)[own] - observed
+        surprise = counts @ (highest + np.log(total)) - observed @ point
         penalty = (point * (price + RIDGE / 2 * point)).sum()
-        return penalty - (logs * actual).sum(), slopes + price + RIDGE * point
+        return surprise + penalty, slopes + price + RIDGE * point
 
-    bounds, options = Bounds(0, most[free]), {"maxiter": 100, "ftol": 1e-5}
+    # Stopping early would let rounding decide which rules survive. Large tables can afford less.
+    steps = int(np.clip(MOST_WORK / actual.size, 60, 500))
+    bounds, options = Bounds(0, most[free]), {"maxiter": steps, "ftol": 1e-9}
     weights[free] = minimize(
         loss, start[free], jac=True, method="L-BFGS-B", bounds=bounds, options=options
     ).x
