@@ -18,9 +18,9 @@ from workloads import SHAPES
 import evshell
 from evshell.engine.inference import Inference
 from evshell.engine.report import make_report
-from evshell.explain.questions import next_questions, to_ask
-from evshell.explain.questions_open import Outlook, goals_of, verdicts_of
-from evshell.explain.stopping import standing
+from evshell.explain.questions.outlook import Outlook, goals_of, verdicts_of
+from evshell.explain.questions.ranking import next_questions, to_ask
+from evshell.explain.questions.stopping import standing
 from evshell.language.answers import parse_answers, parse_line
 from evshell.language.model import Answer
 

@@ -26,7 +26,7 @@ from evshell.language.variables import Variable
 if TYPE_CHECKING:
     from evshell.explain.compare import Comparison
     from evshell.explain.conflict import Conflict
-    from evshell.explain.questions import NextQuestion
+    from evshell.explain.questions.ranking import NextQuestion
     from evshell.explain.sensitivity import Sensitivity
     from evshell.explain.steps import Steps
     from evshell.explain.why import Why
@@ -138,7 +138,7 @@ class Result:
 
     def next_questions(self, mode: str = "ds") -> "list[NextQuestion]":
         """The unanswered questions that can be asked now and bear on the queries, best first."""
-        from evshell.explain.questions import next_questions
+        from evshell.explain.questions.ranking import next_questions
 
         return next_questions(self.inference, modes_named(mode)[0])
 

@@ -6,8 +6,8 @@ import click
 
 from evshell.engine.report import make_report
 from evshell.errors import Error, TotalConflict
-from evshell.explain.questions import NextQuestion, to_ask
-from evshell.explain.questions_open import Outlook
+from evshell.explain.questions.outlook import Outlook
+from evshell.explain.questions.ranking import NextQuestion, to_ask
 from evshell.language.answers import Given, match_value, parse_answer
 from evshell.language.variables import Variable
 from evshell.shell.loop import Shell, uncommented

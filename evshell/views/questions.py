@@ -27,7 +27,7 @@ from evshell.views.wording import (
 )
 
 if TYPE_CHECKING:
-    from evshell.explain.questions import NextQuestion
+    from evshell.explain.questions.ranking import NextQuestion
 
 MOST_CHOICES = 12
 MOST_GOALS = 3  # in the status line

@@ -8,9 +8,9 @@ from twin import generate
 
 import evshell
 from evshell.engine.inference import Inference
-from evshell.explain.questions import to_ask
-from evshell.explain.questions_open import Outlook, goals_of, verdicts_of
-from evshell.explain.stopping import standing
+from evshell.explain.questions.outlook import Outlook, goals_of, verdicts_of
+from evshell.explain.questions.ranking import to_ask
+from evshell.explain.questions.stopping import standing
 from evshell.language.answers import parse_line
 from evshell.language.model import MODES, Answer
 from evshell.language.reading import read_queries

@@ -34,7 +34,7 @@ def next_(shell: Shell, argument: str) -> None:
     A question's score is how far its answer could separate the leading hypotheses, through chains
     and unlocked questions too, divided by its cost. `next 20` lists more, and `next all` every one.
     """
-    from evshell.explain.questions import next_questions
+    from evshell.explain.questions.ranking import next_questions
 
     most = float("inf") if argument.lower() == "all" else as_number(argument or str(SHOWN))
     if most is None or most < 1:

@@ -17,9 +17,9 @@ from evshell.engine.blocks import BlockSolver
 from evshell.engine.cases import Cases
 from evshell.engine.inference import Inference
 from evshell.engine.report import each_value, figures_of
-from evshell.explain.questions_completions import bearing, ceiling, questions_bearing
-from evshell.explain.questions_open import Outlook, hypotheses_of, rows_of
-from evshell.explain.stopping import standing
+from evshell.explain.questions.completions import bearing, ceiling, questions_bearing
+from evshell.explain.questions.outlook import Outlook, hypotheses_of, rows_of
+from evshell.explain.questions.stopping import standing
 from evshell.language.expressions import Constant, Expression
 from evshell.language.model import Answer, Mode, Source
 from evshell.language.propositions import And, Is, Or, Proposition, conditions, mentioned

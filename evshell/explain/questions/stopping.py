@@ -20,14 +20,14 @@ from evshell.engine.options import Options
 from evshell.engine.planner import OutOfReach
 from evshell.engine.solver import CHEAP, Solver
 from evshell.engine.verdict import Verdict, judge
-from evshell.explain.questions_certainty import factors_hold
-from evshell.explain.questions_completions import (
+from evshell.explain.questions.certainty import factors_hold
+from evshell.explain.questions.completions import (
     Completions,
     bearing,
     most_mass,
     questions_bearing,
 )
-from evshell.explain.questions_open import Outlook, hypotheses_of, rows_of, verdicts_of
+from evshell.explain.questions.outlook import Outlook, hypotheses_of, rows_of, verdicts_of
 from evshell.language.model import TOLERANCE, Mode, Source
 
 MOST_COMPLETIONS = 1 << 16

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from evshell.engine import factors
 from evshell.engine.premises import masses
 from evshell.engine.verdict import Verdict
-from evshell.explain.questions_completions import most_mass
-from evshell.explain.questions_open import Outlook
+from evshell.explain.questions.completions import most_mass
+from evshell.explain.questions.outlook import Outlook
 from evshell.language.model import TOLERANCE, Source
 from evshell.language.propositions import TRUE, And, Is, Or, Proposition, Relation, mentioned
 from evshell.language.variables import Variable

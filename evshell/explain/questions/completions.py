@@ -17,7 +17,7 @@ from evshell.engine.grounding import answer_name, ground
 from evshell.engine.premises import number
 from evshell.engine.simplify import prune, split
 from evshell.engine.targets import asks_of, target
-from evshell.explain.questions_open import Outlook, hypotheses_of
+from evshell.explain.questions.outlook import Outlook, hypotheses_of
 from evshell.language.expressions import Call, Constant, Expression, Read, variables_read
 from evshell.language.model import Claim, Source
 from evshell.language.propositions import (
