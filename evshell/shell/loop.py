@@ -31,6 +31,7 @@ class Shell:
         self.commands = standard_commands()
         self.status = 0  # the worst exit status that a line has earned
         self.prompt: str | None = None  # in place of the knowledge base's name
+        self.toolbar: str | None = None  # in place of the leader, under the prompt
         self.saved: dict[Path, str] = {}  # what this shell last wrote to each file
         self.safe: set[tuple[str, ...]] = {()}  # typed statements that can be left behind
 

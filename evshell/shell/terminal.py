@@ -42,7 +42,7 @@ class Terminal(Console):
         self._status: tuple[State | None, str] = None, ""
 
     def read(self, shell: Shell, prompt: str, asking: Variable | None = None) -> str:
-        status = self._status_of(shell.session.state)
+        status = shell.toolbar or self._status_of(shell.session.state)
         return (self._answers if asking else self._commands).prompt(
             [("class:prompt", prompt)],
             completer=_Completer(shell, asking),

@@ -1,0 +1,34 @@
+"""`evshell tutorial`."""
+
+import sys
+
+import click
+
+from evshell.cli.shell import standard_console
+from evshell.shell.loop import Shell
+from evshell.shell.session import Session
+from evshell.teaching.reading import find_lesson
+from evshell.teaching.script import rehearse
+from evshell.teaching.tutor import Tutor, course_text
+from evshell.views.terminal import Screen, printable, show
+
+
+@click.command("tutorial")
+@click.argument("name", metavar="[LESSON]", required=False)
+@click.option("--list", "listing", is_flag=True, help="Only list the lessons.")
+@click.option("--check", is_flag=True, help="Only look for mistakes in a lesson file.")
+def command(name: str | None, listing: bool, check: bool) -> None:
+    """Take guided lessons inside the shell: predict a figure, then see it checked.
+
+    LESSON is a name, a number, or a teacher's own file. With none, the lessons are listed and the
+    first is offered. Any shell command can be typed along the way.
+    """
+    if listing:
+        show(course_text(Screen.detect()))
+    elif check:
+        if name is None:
+            raise click.UsageError("--check needs a LESSON.")
+        rehearse(find_lesson(name))
+        show(f"{printable(name)}: no problems")
+    else:
+        sys.exit(Tutor(Shell(Session(), standard_console())).run(name))

@@ -1,0 +1,1 @@
+"""Lessons played in the shell, and exercises on paper."""

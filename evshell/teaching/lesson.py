@@ -1,0 +1,91 @@
+"""What a lesson is: a list of steps, each of which knows its place in the file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from evshell.errors import Error, LimitError
+from evshell.language.diagnostics import Diagnostic, InvalidKnowledgeBase, render
+from evshell.language.variables import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    text: str
+    verbatim: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Lines for the shell."""
+
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """The learner predicts a figure. The lesson only names it: the engine says what it is."""
+
+    text: str
+    figure: Line
+    hint: str
+    working: str
+    slips: tuple[tuple[float, str], ...]  # likely wrong guesses, each with its own hint
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """The learner writes statements, which must behave as the model ones do."""
+
+    text: str
+    model: tuple[Line, ...]
+    trials: tuple[Line, ...]  # sets of answers to compare the two under
+    hint: str
+    working: str
+
+
+Step = Prose | Run | Pause | Question | Task
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    path: str
+    source: str
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+class InvalidLesson(Error):
+    def __init__(self, span: Span, source: str, message: str, hint: str | None = None) -> None:
+        mistake = Diagnostic("error", "lesson", span, message, hint)
+        super().__init__(render(mistake, {span.file: source}))
+
+
+@contextmanager
+def placed(line: Line, source: str) -> Iterator[None]:
+    """Blames any error on a line of the lesson."""
+    try:
+        yield
+    except InvalidLesson:
+        raise
+    except InvalidKnowledgeBase as error:
+        first = error.diagnostics[0]
+        if not first.span.file.startswith("<"):  # in a rule file, which has its own places
+            raise
+        raise InvalidLesson(line.span, source, first.message, first.hint) from None
+    except LimitError as error:
+        raise LimitError(f"{line.span}: error: {error}") from None
+    except Error as error:
+        raise InvalidLesson(line.span, source, *str(error).split("\n", 1)) from None

@@ -1,0 +1,153 @@
+"""One pass through a lesson: showing its steps, and answering the learner."""
+
+from dataclasses import replace
+
+import click
+
+from evshell.shell.loop import Shell
+from evshell.teaching.figures import Figure, figure_of
+from evshell.teaching.guesses import agrees
+from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, Step, Task, placed
+from evshell.teaching.script import NEW, Script
+from evshell.teaching.tasks import shortfall
+from evshell.views.explanations.english import Figures
+from evshell.views.lexer import highlighted
+from evshell.views.terminal import Screen, printable_lines
+
+WIDTH = 80
+
+
+def page_of(shell: Shell) -> Screen:
+    return replace(shell.screen, width=min(shell.screen.width, WIDTH))
+
+
+class Player:
+    def __init__(self, lesson: Lesson, shell: Shell) -> None:
+        self.lesson, self.shell = lesson, shell
+        self.script = Script(lesson, page_of(shell))
+        self.waiting: Pause | Question | Task | None = None  # None once it is over
+        self.total = sum(isinstance(step, Question | Task) for step in lesson.steps)
+        self.asked = self.right_first_time = 0
+        self._steps = iter(lesson.steps)
+        self._missed = False  # whether the step in hand has had a wrong try
+        self._share_state()
+
+    def advance(self) -> None:
+        """Show steps until one needs the learner."""
+        if self.shell.session.state is not self.script.session.state:
+            self._say("(Back to the lesson's own case; `undo` returns to yours.)", dim=True)
+            self._share_state()
+        for step in self._steps:
+            if isinstance(step, Pause) and not self.shell.console.interactive:
+                continue
+            if isinstance(step, Question | Task):
+                self.asked, self._missed = self.asked + 1, False
+            self._show(step)
+            if isinstance(step, Pause | Question | Task):
+                self.waiting = step
+                return
+        self.waiting = None
+
+    def guess(self, question: Question, guess: float) -> None:
+        figure = self._figure(question)
+        if agrees(guess, figure.value):
+            self._succeed(f"Right: {_written(figure)}.", question.working)
+        elif self._missed:
+            self._reveal(question, "No")
+        else:
+            self._missed = True
+            own = (hint for slip, hint in question.slips if agrees(guess, slip))
+            side = "Too high." if guess > figure.value else "Too low."
+            self._say(f"{side} {next(own, question.hint)} Try again.", fg="yellow")
+
+    def mark(self, task: Task) -> None:
+        """Judge the learner's knowledge base as it now stands."""
+        attempt = self.shell.session.state
+        if problem := shortfall(task, attempt, self.script.after(task.model)):
+            self._missed |= len(task.model) == 1
+            self._say(f"Not yet: {problem}. `undo` takes a statement back.", fg="yellow")
+            return
+        self.script.session.state = attempt
+        self._succeed("That does it.", task.working)
+
+    def hint(self) -> None:
+        hint = self.waiting.hint if isinstance(self.waiting, Question | Task) else ""
+        self._say(hint or "There is no hint here.")
+
+    def skip(self) -> None:
+        if isinstance(self.waiting, Question):
+            self._reveal(self.waiting, "Skipped")
+            return
+        if isinstance(self.waiting, Task):
+            self._say("One way to write it:")
+            self._run(self.waiting.model)
+            self._say(self.waiting.working)
+        self.advance()
+
+    def repeat(self) -> None:
+        """Put the lesson's case back, and the question again."""
+        self._share_state()
+        if self.waiting:
+            self._show(self.waiting)
+
+    def _figure(self, question: Question) -> Figure:
+        with placed(question.figure, self.lesson.source):
+            return figure_of(self.script.session.inference, question.figure.text)
+
+    def _succeed(self, praise: str, working: str) -> None:
+        self.right_first_time += not self._missed
+        self._say(praise, fg="green", bold=True)
+        self._say(working)
+        self.advance()
+
+    def _reveal(self, question: Question, opening: str) -> None:
+        figure = self._figure(question)
+        self._say(f"{opening}: it is {_written(figure)}.", bold=True)
+        if question.working:
+            self._say(question.working)
+        else:
+            self._run((replace(question.figure, text=figure.explanation),))
+        self.advance()
+
+    def _show(self, step: Step) -> None:
+        if isinstance(step, Pause):
+            return
+        self.shell.say("")
+        match step:
+            case Prose(text, verbatim=True):
+                self.shell.say("\n".join(f"    {x}" for x in printable_lines(text).split("\n")))
+            case Prose(text):
+                self._say(text)
+            case Run(lines):
+                self._run(lines)
+            case Question() | Task():
+                self._say(f"{self.asked}/{self.total}. {step.text}", bold=True)
+
+    def _run(self, lines: tuple[Line, ...]) -> None:
+        for line in lines:
+            if line.text.lower() != NEW:
+                typed = line.text.replace("\n", "\n    ")
+                self.shell.say(highlighted(f"  > {typed}", page_of(self.shell)))
+            if shown := self.script.run(line):
+                self.shell.say(shown)
+        self._share_state()
+
+    def _share_state(self) -> None:
+        """Give the learner the lesson's case to experiment on."""
+        session, state = self.shell.session, self.script.session.state
+        if session.state is state:
+            return
+        # Leaving needs no warning about unsaved statements if the lesson typed them all.
+        before = session.state.typed
+        if before in self.shell.safe or state.typed[: len(before)] != before:
+            self.shell.safe.add(state.typed)
+        session.change("the lesson's last change", state)
+
+    def _say(self, text: str, fg: str | None = None, bold: bool = False, dim: bool = False) -> None:
+        if text:
+            wrapped = page_of(self.shell).wrap(text)
+            self.shell.say(click.style(wrapped, fg=fg, bold=bold or None, dim=dim or None))
+
+
+def _written(figure: Figure) -> str:
+    return Figures()(figure.value)

@@ -1,0 +1,63 @@
+"""Marking a task: the learner's rules must behave as the model ones do, however they are worded."""
+
+from dataclasses import replace
+from math import isclose
+
+from evshell.engine.report import each_value, figures_of
+from evshell.errors import Error, TotalConflict
+from evshell.language.answers import match_names, parse_line
+from evshell.language.diagnostics import listed, shown
+from evshell.language.model import Mode
+from evshell.language.variables import Variable, fold
+from evshell.shell.session import State
+from evshell.teaching.lesson import Task
+from evshell.views.wording import decimal
+
+_MODES: dict[Mode, str] = {"ds": "", "bayes": " in the Bayesian mode"}
+
+
+def shortfall(task: Task, attempt: State, model: State) -> str | None:
+    """The first way in which an attempt differs from the model, if there is one."""
+    for variable in model.kb.variables.values():
+        if missing := _undeclared(variable, attempt):
+            return missing
+    for trial in (*(line.text for line in task.trials), ""):
+        situation = f"with {trial}" if trial else "with no answers"
+        try:
+            found, wanted = _figures(attempt, trial), _figures(model, trial)
+        except Error as error:
+            return f"{situation}, {error}"
+        for subject, figure in wanted.items():
+            own = found.get(subject, ())
+            if not own or not all(isclose(*x, abs_tol=5e-4) for x in zip(own, figure, strict=True)):
+                return f"{situation}, {subject} is {_written(own)} and should be {_written(figure)}"
+    return None
+
+
+def _undeclared(wanted: Variable, attempt: State) -> str | None:
+    names = match_names(wanted.name, attempt.kb.variables)
+    own = attempt.kb.variables[names[0]] if names else None
+    if own is None or own.kind != wanted.kind:
+        return f"there is no {wanted.kind} called {shown(wanted.name)}"
+    if set(map(fold, own.values)) != set(map(fold, wanted.values)):
+        return f"{shown(own.name)} should have the values {listed(wanted.values)}"
+    return None
+
+
+def _figures(state: State, trial: str) -> dict[str, tuple[float, ...]]:
+    inference = replace(state, given={}).answered(parse_line(state.kb, trial)).inference
+    found = {}
+    for mode, suffix in _MODES.items():
+        for frame in (v for v in state.kb.variables.values() if v.kind == "frame"):
+            try:
+                figures = figures_of(inference, mode, each_value(frame))
+            except TotalConflict:
+                continue
+            for value, figure in zip(frame.values, figures, strict=True):
+                found[f"`{fold(frame.name)} is {fold(value)}`{suffix}"] = figure or ()
+    return found
+
+
+def _written(figure: tuple[float, ...]) -> str:
+    text = ", ".join(map(decimal, figure)) or "in total conflict"
+    return f"[{text}]" if len(figure) > 1 else text
