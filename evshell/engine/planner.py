@@ -1,11 +1,13 @@
 """Choosing a route for a part: the first, cheapest first, that suits it and is within budget."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from evshell.engine.arithmetic.program import Program
 from evshell.engine.pieces import Part
+from evshell.engine.routes.conditioning import Conditioning
 from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
@@ -15,11 +17,22 @@ from evshell.engine.routes.route import Job, Marginal, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.errors import Error, LimitError
 
+
+def _undoubted(part: Part, job: Job) -> Plan:
+    """A plan for what conditioning leaves."""
+    job = replace(job, options=replace(job.options, route=None))
+    for route in (Hierarchy, Lattice, Focal):
+        with suppress(Unsuited):
+            return route(part, job)
+    raise Unsuited("even without its doubts, no simple route suits it")
+
+
 ROUTES: dict[str, Callable[[Part, Job], Plan]] = {
     "lattice": Lattice,
     "contour": Contour,
     "hierarchy": Hierarchy,
     "focal": Focal,
+    "conditioning": partial(Conditioning, _undoubted),
     "diagram": Diagram,
     "sampling": Sampling,
 }
@@ -52,7 +65,7 @@ class Choice:
 
 
 def out_of_reach(part: Part, declined: dict[str, str]) -> OutOfReach:
-    reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
+    reasons = "".join(f"\n  {route}: {reason}" for route, reason in list(declined.items())[-2:])
     return OutOfReach(
         f"These frames are too entangled to work out: {part.describe()}.{reasons}\n"
         "Fewer rules on the same frames, or answers to some of those frames, would help."

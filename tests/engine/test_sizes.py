@@ -48,6 +48,15 @@ def test_evidence_for_and_against_two_thousand_values():
     assert result.intervals("f")["h1234"] == approx(expected, rel=1e-9)
 
 
+def test_one_doubt_shared_by_evidence_against_a_hundred_values():
+    rules = "".join(f"if test then f is not h{i} @ 0.99\n" for i in range(100))
+    result = evshell.loads(frame(100) + "input test\n" + rules).infer({"test": "yes @ 0.8"})
+    surviving = 1 - 0.8 * 0.99**100
+    expected = 0.8 * 0.01 * 0.99**99 / surviving, (0.8 * 0.01 + 0.2) / surviving
+    assert result.interval("f is h7") == approx(expected)
+    assert result.exact
+
+
 def test_a_few_rules_on_ten_thousand_values():
     text = "frame f = {1..10000} evidence f <= 5000 @ 0.5 evidence f >= 5000 @ 0.4"
     result = evshell.loads(text).infer()

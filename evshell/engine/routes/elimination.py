@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from evshell.engine.arithmetic.arrays import Array
+from evshell.engine.options import Progress
 from evshell.engine.ordering import smallest_first
 from evshell.engine.routes.route import Unsuited
 
@@ -17,13 +18,18 @@ class Elimination:
     """
 
     def __init__(
-        self, scopes: Sequence[Sequence[int]], sizes: Mapping[int, int], kept: Sequence[int]
+        self,
+        scopes: Sequence[Sequence[int]],
+        sizes: Mapping[int, int],
+        kept: Sequence[int],
+        progress: Progress | None,
     ) -> None:
         planned = smallest_first([*scopes, kept], sizes, kept, LARGEST_TABLE)
         if planned is None:
             raise Unsuited(f"a table would have more than {LARGEST_TABLE:,} entries")
         order, tables = planned
         self.work, self.largest = sum(tables), max(tables)
+        self._progress = progress if self.work > 2e8 else None
         place = {variable: i for i, variable in enumerate(order)}
         self.scopes = [sorted(scope, key=place.__getitem__) for scope in scopes]
         last = len(order) - len(kept)
@@ -54,5 +60,7 @@ class Elimination:
                 factor, tables[table] = tables[table].reshape(shape), None
                 product = factor if product is None else product * factor
             assert product is not None
+            if self._progress:
+                self._progress("summing tables", step / len(self._steps))
             tables.append(product.sum(0) if step < len(self._steps) else product)
         return tables.pop()

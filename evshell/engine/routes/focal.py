@@ -7,11 +7,11 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.pieces import Part, values_of
 from evshell.engine.routes.contour import SinglePlausibilities
-from evshell.engine.routes.route import MOST_FOCAL_SETS, Job, Unsuited, assemble
+from evshell.engine.routes.route import Job, Unsuited, assemble
 from evshell.engine.tables import Sets, as_sets
 from evshell.language.variables import Variable
 
-MOST_INTERSECTIONS = 60_000_000
+MOST_SETS, MOST_INTERSECTIONS = 1 << 22, 60_000_000
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -54,7 +54,7 @@ class Focal:
         self._frame = frame = part.frames[0]
         listing = _Listing(frame)
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
-        most = min(MOST_INTERSECTIONS / cost, job.most_work / 8)
+        most = min(MOST_INTERSECTIONS / cost / (4 if job.differentiate else 1), job.most_work / 8)
         # For each piece: the number of sets after it, and where each outcome sends each set.
         self._steps: list[tuple[int, list[tuple[int, Index | None]]]] = []
         intersections = 0
@@ -63,7 +63,7 @@ class Focal:
             for row, outcome in enumerate(each.outcomes, start):
                 claim = values_of(outcome, frame)
                 intersections += len(before)
-                if intersections > most or len(listing.sets) * cost > 4 * MOST_FOCAL_SETS:
+                if intersections > most or len(listing.sets) * cost > MOST_SETS:
                     raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
                 stays = claim == frame.everything
                 moves.append((row, None if stays else listing.place(before & claim)))

@@ -82,7 +82,9 @@ class Lattice:
         if cells > MOST_COEFFICIENTS:
             raise Unsuited("the rules' tables are too large")
         scopes = [*map(sorted, groups), *map(self._pair, self._linked)]
-        self._schedule = Elimination(scopes, self._sizes, self._pair(self._kept))
+        self._schedule = Elimination(
+            scopes, self._sizes, self._pair(self._kept), job.options.progress
+        )
         self._sums: dict[tuple[int, ...], int] = {}
         self._factors = [
             Products(_layers([self._index(i, outcomes[i], scope) for i in group]), job.cases > 8)
@@ -97,7 +99,8 @@ class Lattice:
         self.work = self._schedule.work * 3 + sum(factor.work for factor in self._factors)
         self.width = self.work // 2 if len(part.asks) > 1 else self._schedule.largest
         self.width += part.starts[-1] + sum(factor.last.size for factor in self._factors)
-        if self.work > job.most_work or (job.differentiate and self.work > 6 * LARGEST_TABLE):
+        taped = job.differentiate or len(part.asks) > 1  # a tape keeps every table
+        if self.work > job.most_work or (taped and self.work > 6 * LARGEST_TABLE):
             raise Unsuited(f"it would take {self.work:,} multiplications a case")
 
     def reason(self) -> str:

@@ -1,4 +1,4 @@
-"""What every route provides, and the limits that all keep to."""
+"""What every route provides. Each sets its own limits, which keep it under 2 GB."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,6 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, concatenate
 from evshell.engine.options import Options
-
-MEMORY = 2 << 30  # bytes; each route's own limits keep it under this
-MOST_FOCAL_SETS = 1 << 20
 
 
 class Unsuited(Exception):
