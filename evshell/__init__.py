@@ -1,5 +1,6 @@
 """Reasoning with uncertain evidence: rules, exact Dempster-Shafer inference, and explanations."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -62,3 +63,16 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+def _mass_html(mass: "Mass") -> str:
+    from evshell.views.explanations.html import document_cell
+    from evshell.views.report_document import mass_blocks
+
+    return document_cell(tuple(mass_blocks(mass)))
+
+
+# The calculus knows nothing of the views, so a notebook is told here how to show a Mass.
+if "IPython" in sys.modules and (_notebook := sys.modules["IPython"].get_ipython()):
+    _html = _notebook.display_formatter.formatters["text/html"]
+    _html.for_type_by_name("evshell.belief.mass", "Mass", _mass_html)

@@ -17,6 +17,7 @@ from evshell.engine.report import (
 )
 from evshell.engine.verdict import Verdict
 from evshell.errors import Error
+from evshell.files import AnyPath
 from evshell.language.answers import find_variable
 from evshell.language.model import Query
 from evshell.language.propositions import Proposition
@@ -24,6 +25,8 @@ from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from evshell.explain.compare import Comparison
     from evshell.explain.conflict import Conflict
     from evshell.explain.questions.ranking import NextQuestion
@@ -48,7 +51,7 @@ class Explained(Generic[T]):
         return getattr(self.data, name)
 
     def __dir__(self) -> list[str]:
-        return ["data", *(field.name for field in fields(self.data))]
+        return ["data", "latex", "markdown", *(field.name for field in fields(self.data))]
 
     def __repr__(self) -> str:
         from click import unstyle
@@ -56,6 +59,22 @@ class Explained(Generic[T]):
         from evshell.views.explanations import explanation_text
 
         return unstyle(explanation_text(self.data))
+
+    def markdown(self) -> str:
+        from evshell.views.explanations import explanation_document, markdown
+
+        return markdown.document_markdown(explanation_document(self.data))
+
+    def latex(self) -> str:
+        """A whole file, ready to compile."""
+        from evshell.views.explanations import explanation_document, latex
+
+        return latex.document_latex(explanation_document(self.data))
+
+    def _repr_html_(self) -> str:
+        from evshell.views.explanations import explanation_document, html
+
+        return html.document_cell(explanation_document(self.data))
 
 
 class Result:
@@ -142,6 +161,38 @@ class Result:
 
         return next_questions(self.inference, modes_named(mode)[0])
 
+    def plot(self, *queries: str, top: int = 20) -> "Figure":
+        """The intervals, with Bayes and certainty factors. With no queries, the file's own."""
+        from evshell.api import pictures
+
+        return pictures.intervals(self.inference, self._queries(queries), top)
+
+    def plot_arrival(self, *queries: str) -> "Figure":
+        """The intervals after each answer in turn or, with no answers, after each `evidence`."""
+        from evshell.api import pictures
+
+        return pictures.arrival(self.inference, self._queries(queries))
+
+    def plot_sweep(
+        self, name: str, *queries: str, between: tuple[float, float] | None = None
+    ) -> "Figure":
+        """The intervals over a number, a rule's mass (`chest:2`: its second) or a confidence."""
+        from evshell.api import pictures
+
+        return pictures.sweep(self.inference, self._queries(queries), _text(name), between)
+
+    def plot_graph(self, *queries: str, fired: bool = False) -> "Figure":
+        """The rules, or those that lead to the queries. `fired` leaves out the rest."""
+        from evshell.api import pictures
+
+        return pictures.graph(self.inference, self._queries(queries), fired)
+
+    def write_report(self, path: AnyPath, proposition: str | None = None) -> None:
+        """A self-contained HTML page of the case, with pictures and every explanation."""
+        from evshell.api.consultation import write_report
+
+        write_report(self.inference, path, None if proposition is None else _text(proposition))
+
     @property
     def conflict(self) -> float:
         """The mass that fell on the empty set, before normalising."""
@@ -180,6 +231,12 @@ class Result:
         from evshell.views.report_text import report_text
 
         return unstyle(report_text(self.report()))
+
+    def _repr_html_(self) -> str:
+        from evshell.views.explanations.html import document_cell
+        from evshell.views.report_document import titled_blocks
+
+        return document_cell(tuple(titled_blocks(self.report())))
 
     def __repr__(self) -> str:
         return f"<Result for {self.inference.kb!r}, answers {len(self.inference.answers)}>"

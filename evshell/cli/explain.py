@@ -17,10 +17,11 @@ from evshell.explain.why import Why, why
 from evshell.explain.whynot import WhyNot, whynot
 from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
-from evshell.views.explanations import Explanation, explanation_text
+from evshell.views.explanations import Explanation, explanation_document
 from evshell.views.explanations.data import explanation_data
+from evshell.views.explanations.formats import document_in
 from evshell.views.report_json import json_text, total_conflict_data
-from evshell.views.terminal import Screen, show
+from evshell.views.terminal import Screen, printable, show
 
 
 @click.command("explain")
@@ -43,6 +44,8 @@ from evshell.views.terminal import Screen, show
 )
 @click.option("--arithmetic", is_flag=True, help="--compare, with the certainty-factor arithmetic.")
 @click.option("--full", is_flag=True, help="--steps, shortened far less.")
+@click.option("--report", metavar="FILE.html", help="Write all of them, with pictures, as a page.")
+@shared.format_option
 @shared.json_option
 @shared.encoding_option
 @shared.inference_options
@@ -52,6 +55,8 @@ def command(
     wanted: tuple[str, ...],
     arithmetic: bool,
     full: bool,
+    report: str | None,
+    form: str,
     as_json: bool,
     encoding: str | None,
     options: Options,
@@ -69,12 +74,21 @@ def command(
         raise click.UsageError(
             f"--{kind} and --{others[0]} are different explanations; choose one."
         )
+    if sum([report is not None, form != "text", as_json]) > 1:
+        raise click.UsageError("--report, --format and --json are different outputs; choose one.")
     kb = load(kb_name, encoding)
     inference = Inference(kb, shared.answers_of(kb, words), options)
+    if report is not None:
+        from evshell.api.consultation import write_report
+
+        with shared.progress_of(options):
+            write_report(inference, report, ", ".join(wanted) or None)
+        show(f"Wrote {printable(report)}", err=True)
+        return
     try:
         with shared.progress_of(options):
             found = _explain(inference, kind, ", ".join(wanted) or None, arithmetic or full)
-            text = _json(inference, found) if as_json else explanation_text(found, Screen.detect())
+            text = _json(inference, found) if as_json else _written(found, form)
     except TotalConflict as clash:
         if as_json:
             show(json_text({"conflict": 1.0} | total_conflict_data(clash)))
@@ -99,6 +113,10 @@ def _explain(inference: Inference, kind: str, wanted: str | None, more: bool) ->
     if kind == "sensitivity":
         return sensitivity(inference, query)
     return whynot(inference, query) if kind == "whynot" else why(inference, query)
+
+
+def _written(found: Explanation, form: str) -> str:
+    return document_in(form, explanation_document(found), Screen.detect())
 
 
 def _json(inference: Inference, found: Explanation) -> str:

@@ -22,7 +22,7 @@ def leader(inference: Inference, queries: Sequence[Query] = ()) -> Query:
         raise Error("there is nothing to explain: no frame is declared")
     if (frame := first.whole) is None:
         return first
-    findings = [q for q in queries or inference.kb.queries if _says_yes(q)]
+    findings = [q for q in queries or inference.kb.queries if says_yes(q)]
     if frame.yes is not None and len(findings) > 1:
         scores = [
             round(sum(pair), 9) for pair in inference.bounds([q.proposition for q in findings])
@@ -36,7 +36,7 @@ def leader(inference: Inference, queries: Sequence[Query] = ()) -> Query:
     )
 
 
-def _says_yes(query: Query) -> bool:
+def says_yes(query: Query) -> bool:
     frame = query.whole
     return (
         frame is not None
@@ -54,6 +54,6 @@ def subject(inference: Inference, text: str | None) -> Query:
     queries = () if text is None else read_queries(inference.kb, text)
     if len({query.whole or query for query in queries}) > 1:
         raise Error("one proposition is explained at a time; join several with `and` or `or`")
-    if yes := next(filter(_says_yes, queries), None):
+    if yes := next(filter(says_yes, queries), None):
         return _alone(yes)
     return leader(inference, queries)

@@ -81,9 +81,9 @@ def sensitivity(inference: Inference, query: Query) -> Sensitivity:
     verdict, asked, margins = _standing(inference, query.proposition)
     now = np.array(inference.bounds(asked))
     witnesses = Witnesses(inference)
-    dials = list(_dials(witnesses))
+    dials = list(dials_of(witnesses))
     settings = [(d, m) for d in dials for m in (0, d.mass / 2, (d.mass + d.most) / 2, d.most)]
-    turned = [_turned(witnesses, dial, mass) for dial, mass in settings]
+    turned = [turned_to(witnesses, dial, mass) for dial, mass in settings]
     varied = vary(inference, asked, turned)
     ends = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).reshape(-1, 4, 2)
     bel, pl = now[0].tolist()
@@ -137,7 +137,7 @@ def _standing(
     return verdict, asked, [_Margin("level", place) for place in range(2, len(asked))]
 
 
-def _dials(witnesses: Witnesses) -> Iterator[Dial]:
+def dials_of(witnesses: Witnesses) -> Iterator[Dial]:
     for source in witnesses.sources:
         masses = witnesses.masses(source)
         spare = max(1 - sum(masses), 0.0)
@@ -148,7 +148,7 @@ def _dials(witnesses: Witnesses) -> Iterator[Dial]:
             yield Dial(given, 0, given.answer.confidence, 1.0)
 
 
-def _turned(witnesses: Witnesses, dial: Dial, mass: float) -> Variant:
+def turned_to(witnesses: Witnesses, dial: Dial, mass: float) -> Variant:
     witness = dial.witness
     if isinstance(witness, Source):
         masses = list(witnesses.masses(witness))

@@ -1,4 +1,4 @@
-"""The rules of combination side by side, as terminal text and as JSON."""
+"""The rules of combination side by side, as terminal text, as a document and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
@@ -10,6 +10,7 @@ from evshell.belief.mass import Mass
 from evshell.engine.report import HIGH_CONFLICT
 from evshell.explain.combinations import Combinations, Pooled
 from evshell.language.variables import Variable
+from evshell.views.explanations.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.views.terminal import Screen, columns_of, padded, printable
 from evshell.views.wording import counted, listed
 
@@ -54,33 +55,79 @@ def _masses(frame: Variable, mass: Mass) -> str:
     return ", ".join(parts) + (f" and {counted(more, 'lighter set')}" if more else "")
 
 
-def _sources(data: Combinations, screen: Screen) -> Iterator[str]:
-    if not data.sources:
-        yield screen.wrap(f"No source speaks about {data.frame.name}: there is nothing to combine.")
-        return
-    yield click.style(screen.wrap(f"Sources about {data.frame.name}"), bold=True)
+def _source_lines(data: Combinations) -> Iterator[str]:
     for name, mass in data.sources[:_MOST_SOURCES]:
-        yield screen.wrap(f"{name}: {_masses(data.frame, mass)}", "  ", "    ")
+        yield f"{name}: {_masses(data.frame, mass)}"
     if len(data.sources) > _MOST_SOURCES:
-        yield f"  ... and {counted(len(data.sources) - _MOST_SOURCES, 'more source')}"
+        yield f"... and {counted(len(data.sources) - _MOST_SOURCES, 'more source')}"
+
+
+def _remarks(data: Combinations) -> Iterator[Paragraph]:
+    if not data.sources:
+        yield Paragraph(f"No source speaks about {data.frame.name}: there is nothing to combine.")
+        return
     if data.left_out:
-        yield screen.wrap(f"Left out, as about other frames: {listed(data.left_out)}.", "", "  ")
+        yield Paragraph(f"Left out, as about other frames: {listed(data.left_out)}.")
     if data.conflict is not None:
-        high = data.conflict >= HIGH_CONFLICT
         figure = _figure(data.conflict) if data.conflict < 0.99995 else "almost 1"
         line = "total" if data.total_conflict else figure
         line += ". That share of the evidence agrees on no value, and each rule has its own remedy."
-        text = screen.wrap(line if data.conflict else "none.", "Conflict: ", "  ")
-        yield click.style(text, fg="yellow") if high else text
+        text = f"Conflict: {line if data.conflict else 'none.'}"
+        yield Paragraph(text, "warning" if data.conflict >= HIGH_CONFLICT else "plain")
+
+
+def _sources(data: Combinations, screen: Screen) -> Iterator[str]:
+    if data.sources:
+        yield click.style(screen.wrap(f"Sources about {data.frame.name}"), bold=True)
+    yield from (screen.wrap(line, "  ", "    ") for line in _source_lines(data))
+    for remark in _remarks(data):
+        text = screen.wrap(remark.text, "", "  ")
+        yield click.style(text, fg="yellow") if remark.tone == "warning" else text
+
+
+def _leading(data: Combinations) -> list[int]:
+    """The places of the values to show; none if no rule has a result."""
+    found = [rule.intervals for rule in data.rules if rule.intervals]
+    places = range(len(data.frame.values) if found else 0)
+    return sorted(nlargest(_MOST_VALUES, places, lambda i: sum(sum(each[i]) for each in found)))
+
+
+def _outcome(data: Combinations, rule: Pooled) -> str:
+    if rule.mass is None:
+        return f"No result: {rule.reason}."
+    return f"Gives {_masses(data.frame, rule.mass)}."
+
+
+def combinations_blocks(data: Combinations) -> Iterator[Block]:
+    """The same as a neutral document, for handouts."""
+    if not data.sources:
+        yield from _remarks(data)
+        return
+    yield Heading(f"Sources about {data.frame.name}")
+    yield Items(tuple(map(Item, _source_lines(data))))
+    yield from _remarks(data)
+    yield Heading("[Bel, Pl] under each rule")
+    shown = _leading(data)
+    for places in (shown[start : start + 3] for start in range(0, len(shown), 3)):
+        headings = ("rule", *(data.frame.values[place] for place in places))
+        rows = tuple((r.rule, *(_interval(r, place) for place in places)) for r in data.rules)
+        yield Table(headings, rows, "l" + "r" * len(places))
+    if shown and (more := len(data.frame.values) - len(shown)):
+        yield Paragraph(f"... and {counted(more, 'more value')}, ranked no higher.", "aside")
+    yield Heading("What each rule does")
+    yield Items(
+        tuple(Item(f"{r.rule}: {_IDEAS[r.rule]}", (_outcome(data, r),)) for r in data.rules)
+    )
+
+
+def _interval(rule: Pooled, place: int) -> str:
+    return f"[{', '.join(map(_figure, rule.intervals[place]))}]" if rule.intervals else "no result"
 
 
 def _tables(data: Combinations, screen: Screen) -> Iterator[list[str]]:
     """Bel and Pl by rule and value, in as many tables as the width needs."""
-    found = [rule.intervals for rule in data.rules if rule.intervals]
-    if not found:
+    if not (shown := _leading(data)):
         return
-    places = range(len(data.frame.values))
-    shown = sorted(nlargest(_MOST_VALUES, places, lambda i: sum(sum(each[i]) for each in found)))
     row: list[tuple[int, str, int]] = []
     for place in shown:
         name = printable(data.frame.values[place])
@@ -90,7 +137,7 @@ def _tables(data: Combinations, screen: Screen) -> Iterator[list[str]]:
             row = []
         row.append((place, name, width))
     last = _table(data.rules, row)
-    if more := len(places) - len(shown):
+    if more := len(data.frame.values) - len(shown):
         last.append(f"... and {counted(more, 'more value')}, ranked no higher")
     yield last
 
@@ -119,10 +166,7 @@ def _accounts(data: Combinations, screen: Screen) -> Iterator[str]:
         heading = padded(rule.rule, _RULE)
         idea = screen.wrap(_IDEAS[rule.rule], heading, indent)
         yield click.style(rule.rule, bold=True) + idea[len(rule.rule) :]
-        if rule.mass is None:
-            yield screen.wrap(f"No result: {rule.reason}.", indent)
-        else:
-            yield screen.wrap(f"Gives {_masses(data.frame, rule.mass)}.", indent)
+        yield screen.wrap(_outcome(data, rule), indent)
 
 
 def combinations_data(data: Combinations) -> dict[str, Any]:

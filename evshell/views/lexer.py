@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import click
@@ -52,10 +53,12 @@ def highlighted(text: str, screen: Screen) -> str:
         textwrap.fill(line, screen.width - 1, subsequent_indent="    ", break_on_hyphens=False)
         for line in lines
     )
-    return "".join(
-        click.style(piece, fg=colour) if (colour := _colour(kind)) else piece
-        for _, kind, piece in EvLexer().get_tokens_unprocessed(folded)
-    )
+    return "".join(click.style(piece, fg=c) if c else piece for piece, c in coloured(folded))
+
+
+def coloured(text: str) -> Iterator[tuple[str, str | None]]:
+    """Each piece of the text, with the name of its colour if it has one."""
+    return ((piece, _colour(kind)) for _, kind, piece in EvLexer().get_tokens_unprocessed(text))
 
 
 def _colour(kind: Any) -> str | None:

@@ -1,9 +1,6 @@
 """The overview of a folder of maps, as one PNG."""
 
-import io
 import math
-import textwrap
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +14,7 @@ from evshell.maps.grid import Grid
 from evshell.maps.mapper import NO_VERDICT, TIED, Product
 from evshell.maps.outputs import Written, legend
 from evshell.views.map_text import KINDS, caption
-from evshell.views.terminal import printable
+from evshell.views.plots.canvas import drawing, folded, picture_bytes
 
 if TYPE_CHECKING:
     from evshell.maps.sites import Score, Sites
@@ -26,7 +23,6 @@ _MOST_PANELS, _MOST_CLASSES = 20, 22
 _PIXELS = 520  # along a panel's longer side
 _NODATA = "#c8c8c8"
 _PALETTES = {"width": "cividis", "conflict": "magma", "error": "magma", "cf": "RdBu"}
-_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9}
 
 
 def overview_png(
@@ -38,8 +34,7 @@ def overview_png(
     rows = math.ceil(panels / columns)
     west, south, east, north = written.grid.bounds
     tall = min(max((north - south) / (east - west) * _stretch(written.grid), 0.5), 1.4)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with drawing():
         figure = Figure((4.6 * columns, (3.2 * tall + 0.75) * rows + 0.6), layout="constrained")
         for place, product in enumerate(shown, 1):
             axes = figure.add_subplot(rows, columns, place)
@@ -49,11 +44,9 @@ def overview_png(
                 axes.scatter(x, y, s=7, c="red", edgecolors="white", linewidths=0.3)
         if scores:
             _draw_curves(figure.add_subplot(rows, columns, panels), scores)
-        figure.suptitle(_label(title or "Belief maps", 45 * columns), fontsize=13)
+        figure.suptitle(folded(title or "Belief maps", 45 * columns), fontsize=13)
         figure.supxlabel(_footnote(written, len(shown), bool(sites)), fontsize=8)
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=110)
-    return picture.getvalue()
+    return picture_bytes(figure, "png", 110)
 
 
 def _chosen(products: Sequence[Product]) -> list[Product]:
@@ -72,10 +65,6 @@ def _footnote(written: Written, shown: int, has_sites: bool) -> str:
     if shown < len(written.products):
         notes.append(f"{shown} of the {len(written.products)} maps are shown.")
     return " ".join(notes)
-
-
-def _label(text: str, width: int, lines: int = 2) -> str:
-    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="...")
 
 
 def _stretch(grid: Grid) -> float:
@@ -97,7 +86,7 @@ def _draw_map(axes: Any, written: Written, product: Product) -> None:
     axes.set(xlim=(west, east), ylim=(south, north), facecolor=_NODATA, aspect=_stretch(grid))
     if grid.transform.is_identity:  # a plain picture counts its rows downwards
         axes.invert_yaxis()
-    axes.set_title(_label(caption(product), 42), fontsize=10)
+    axes.set_title(folded(caption(product), 42), fontsize=10)
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.locator_params(nbins=3)
     axes.tick_params(labelsize=7)
@@ -108,7 +97,7 @@ def _draw_map(axes: Any, written: Written, product: Product) -> None:
     bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
     if classes:
         named = list(classes)[:: math.ceil(len(classes) / _MOST_CLASSES)]
-        bar.set_ticks(named, labels=[_label(classes[code], 22, 1) for code in named], fontsize=7)
+        bar.set_ticks(named, labels=[folded(classes[code], 22, 1) for code in named], fontsize=7)
         bar.minorticks_off()
 
 
@@ -131,5 +120,5 @@ def _draw_curves(axes: Any, scores: "Sequence[Score]") -> None:
         axes.plot(score.area, score.found, label=f"{KINDS[score.kind]} (AUC {score.auc:.3f})")
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Share of the map, highest figures first")
     axes.set_ylabel("Share of the sites")
-    axes.set_title(_label(f"Success rate: {scores[0].query}", 42), fontsize=10)
+    axes.set_title(folded(f"Success rate: {scores[0].query}", 42), fontsize=10)
     axes.legend(loc="lower right" if scores[0].auc > 0.4 else "upper left", fontsize=7)

@@ -26,7 +26,7 @@ _CELL = 8
 
 
 @dataclass(frozen=True, slots=True)
-class _Table:
+class RankedTable:
     heading: str
     rows: list[tuple[str, Row]]
     left_out: int = 0
@@ -36,7 +36,7 @@ class _Table:
 def report_text(report: Report, screen: Screen | None = None, top: int = TOP) -> str:
     """Ranked tables with verdicts, then the conflict, caveats and notes. `top` 0 shows all rows."""
     screen = screen or Screen()
-    tables = list(_tables(report, top))
+    tables = list(ranked_tables(report, top))
     layout = _Layout(report, screen, tables)
     blocks = [click.style(screen.wrap(report.title), bold=True)] if report.title else []
     for table in tables:
@@ -57,7 +57,7 @@ def plan_text(report: Report, screen: Screen) -> str:
     return "\n".join(["Plan:", *lines])
 
 
-def _tables(report: Report, top: int) -> Iterator[_Table]:
+def ranked_tables(report: Report, top: int) -> Iterator[RankedTable]:
     by_frame: dict[str, list[Row]] = {name: [] for name in report.verdicts}
     for row in report.rows:
         if row.query.whole:
@@ -70,15 +70,15 @@ def _tables(report: Report, top: int) -> Iterator[_Table]:
         ranking = verdict.ranking if verdict else frame.values
         shown = ranking[: top or None]
         named = [(printable(names[value]), by_value[value]) for value in shown]
-        yield _Table(printable(name), named, len(ranking) - len(shown), name)
+        yield RankedTable(printable(name), named, len(ranking) - len(shown), name)
     if others := [(printable(row.query.text), row) for row in report.rows if not row.query.whole]:
-        yield _Table("proposition", others)
+        yield RankedTable("proposition", others)
 
 
 class _Layout:
     """Column widths that all of a report's tables share."""
 
-    def __init__(self, report: Report, screen: Screen, tables: list[_Table]) -> None:
+    def __init__(self, report: Report, screen: Screen, tables: list[RankedTable]) -> None:
         self.report, self.screen = report, screen
         self.headings = [heading for mode in report.modes for heading in _HEADINGS[mode]]
         room = screen.width - 1 - _CELL * len(self.headings) - 2
@@ -87,7 +87,7 @@ class _Layout:
         self.names = min(widest, max(room - 15, 12))
         self.bar = min(room - self.names, 30)
 
-    def lines(self, table: _Table) -> Iterator[str]:
+    def lines(self, table: RankedTable) -> Iterator[str]:
         mode = self.report.modes[0]
         scale = bars.scale(mode, self.bar) if self.bar >= 10 else ""
         yield click.style(self._line(table.heading, "", self.headings, scale), bold=True)
@@ -116,7 +116,7 @@ class _Layout:
         return "\n".join([f"{padded(first, self.names)}{figures}  {bar}".rstrip(), *rest])
 
 
-def _verdict_lines(report: Report, table: _Table, screen: Screen) -> Iterator[str]:
+def _verdict_lines(report: Report, table: RankedTable, screen: Screen) -> Iterator[str]:
     if table.frame is None:
         return
     for mode, verdict in report.verdicts[table.frame].items():

@@ -6,8 +6,6 @@ from evshell.views.explanations.markdown import document_markdown
 from evshell.views.explanations.text import document_text
 from evshell.views.terminal import Screen
 
-FORMATS = ("text", "markdown", "latex")
-
 
 def document_in(form: str, document: Document, screen: Screen) -> str:
     if form == "text":

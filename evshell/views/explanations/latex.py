@@ -34,8 +34,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \newlength{\barlength}
 \setlength{\barlength}{35mm}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}
-\setlength{\LTleft}{1em}
+\setlength{\parskip}{1.5ex}
+\setlength{\LTleft}{0pt}
 \setlength{\LTpre}{1ex}
 \setlength{\LTpost}{1ex}
 \renewcommand{\arraystretch}{1.15}
@@ -146,8 +146,10 @@ def _table(table: Table, bars: Sequence[Bar] = ()) -> Iterator[str]:
         shares = (bar.bel, bar.pl - bar.bel, 1 - bar.pl)
         row.append(r"\beliefbar" + "".join(f"{{{share:z.3f}}}" for share in shares))
     layout = f"|{'|'.join(columns)}|" if table.grid else "".join(columns)
-    yield rf"\begin{{longtable}}{{{layout}}}"
-    yield r"\hline " * table.grid + " & ".join(headings) + r" \\ \hline\endhead"
+    # A longtable can cross a page, but its columns line up only after a second run.
+    kind = "longtable" if len(rows) > 20 else "tabular"
+    yield rf"\begin{{{kind}}}{{{layout}}}"
+    yield r"\hline " * table.grid + " & ".join(headings) + r" \\ \hline"
     for row in rows:
         yield " & ".join(row) + (r" \\ \hline" if table.grid else r" \\")
-    yield r"\end{longtable}"
+    yield rf"\end{{{kind}}}"

@@ -23,7 +23,7 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
         )
         rows = tuple(
             (
-                _dial(swing.dial),
+                dial_words(swing.dial),
                 _stated(swing.dial.mass),
                 figure.interval(swing.at_zero),
                 figure.interval(swing.at_most) if swing.at_most else "total conflict",
@@ -40,7 +40,7 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
     yield from figure.closing(found.conflict)
 
 
-def _dial(dial: Dial) -> str:
+def dial_words(dial: Dial) -> str:
     witness = dial.witness
     if isinstance(witness, Source) and len(witness.claims) > 1:
         return f"{label(witness)} ({proposition_words(witness.claims[dial.claim].conclusion)})"
@@ -74,4 +74,6 @@ def _flip(flip: Flip, figure: Figures) -> Item:
     places = 3 if abs(flip.to - dial.mass) >= 0.001 else 6
     before, after = Figures(0, places)(dial.mass), Figures(figure.error, places)(flip.to)
     verb = "Raise" if flip.to > dial.mass else "Lower"
-    return Item(f"{verb} the strength of {_dial(dial)} from {before} to {after}, and {outcome}.")
+    return Item(
+        f"{verb} the strength of {dial_words(dial)} from {before} to {after}, and {outcome}."
+    )

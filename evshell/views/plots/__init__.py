@@ -1,0 +1,1 @@
+"""Pictures, drawn with matplotlib. Importing any module here needs the `plots` extra."""
