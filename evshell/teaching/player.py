@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import click
 
+from evshell.errors import Error
 from evshell.shell.loop import Shell
+from evshell.shell.session import State
 from evshell.teaching.figures import Figure, figure_of
 from evshell.teaching.guesses import agrees
 from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, Step, Task, placed
-from evshell.teaching.script import NEW, Script
+from evshell.teaching.script import NEW, Script, rehearse
 from evshell.teaching.tasks import shortfall
 from evshell.views.explanations.english import Figures
 from evshell.views.lexer import highlighted
@@ -62,13 +64,23 @@ class Player:
 
     def mark(self, task: Task) -> None:
         """Judge the learner's knowledge base as it now stands."""
-        attempt = self.shell.session.state
-        if problem := shortfall(task, attempt, self.script.after(task.model)):
+        attempt, model = self.shell.session.state, self.script.after(task.model)
+        if problem := shortfall(task, attempt, model):
             self._missed |= len(task.model) == 1
             self._say(f"Not yet: {problem}. `undo` takes a statement back.", fg="yellow")
             return
-        self.script.session.state = attempt
+        self.script.session.state = attempt if self._can_build_on(attempt, model, task) else model
         self._succeed("That does it.", task.working)
+
+    def _can_build_on(self, attempt: State, model: State, task: Task) -> bool:
+        """Not if the learner has answers of their own, or took a name that the lesson needs."""
+        try:
+            rehearse(self.lesson, self.lesson.steps.index(task) + 1, attempt)
+        except Error:
+            return False
+        return attempt.given.keys() == model.given.keys() and all(
+            attempt.given[name] is given for name, given in model.given.items()
+        )
 
     def hint(self) -> None:
         hint = self.waiting.hint if isinstance(self.waiting, Question | Task) else ""

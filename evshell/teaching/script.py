@@ -92,10 +92,11 @@ class Script:
         raise Error(f"there is no bundled knowledge base {shown(name)}\n{hint}")
 
 
-def rehearse(lesson: Lesson) -> None:
+def rehearse(lesson: Lesson, start: int = 0, state: State | None = None) -> None:
     """Go through a lesson unseen, so that its mistakes come out before the class begins."""
     script = Script(lesson, Screen())
-    for step in lesson.steps:
+    script.session.state = state or script.session.state
+    for step in lesson.steps[start:]:
         if isinstance(step, Run):
             for line in step.lines:
                 script.run(line)
@@ -103,7 +104,7 @@ def rehearse(lesson: Lesson) -> None:
             with placed(step.figure, lesson.source):
                 figure_of(script.session.inference, step.figure.text)
         elif isinstance(step, Task):
-            state = script.session.state = script.after(step.model)
+            model = script.session.state = script.after(step.model)
             for trial in step.trials:
                 with placed(trial, lesson.source):
-                    replace(state, given={}).answered(parse_line(state.kb, trial.text))
+                    replace(model, given={}).answered(parse_line(model.kb, trial.text))

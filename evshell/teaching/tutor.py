@@ -15,7 +15,7 @@ from evshell.teaching.script import rehearse
 from evshell.views.terminal import Screen, printable
 
 GROUP = "The tutorial"
-_HOW = "Type a figure such as 0.62, 62% or 5/8, or else `hint`, `skip` or any shell command."
+_HOW = "Answer as 0.62, 62% or 5/8. `hint`, `skip` and all shell commands work too."
 
 
 def course_text(screen: Screen) -> str:
@@ -102,8 +102,8 @@ class Tutor:
         try:
             command, _ = self.shell.parse(line)
         except Error as error:
-            if isinstance(waiting, Question) and "did you mean" not in str(error):
-                raise Error(f"that is neither a figure nor a command. {_HOW}") from None
+            if isinstance(waiting, Question):
+                raise Error(f"that is not a figure such as 0.62, and {error}") from None
             raise
         self.shell.execute(line)
         written = command.name in ("add", "load", "reload") and self.shell.session.kb is not before
@@ -122,9 +122,9 @@ class Tutor:
         self.shell.say("\n" + click.style(f"End of the lesson.{score}", bold=True))
         onward = "`lesson` lists the lessons"
         if 0 < number < len(names):
-            self.offered = names[number]
+            self.offered = str(number + 1)
             key = "Enter" if self.shell.console.interactive else f"`lesson {number + 1}`"
-            onward = f"{key} starts the next, on {self.offered}"
+            onward = f"{key} starts the next"
         self._tell(f"The shell is yours to experiment in. {onward}; `quit` leaves.")
 
     def _set_prompt(self) -> None:
