@@ -91,8 +91,8 @@ def draw_problem(seed: int, shape: Shape) -> Problem:
         tuple(value for place, value in enumerate(values) if mask >> place & 1)
         for mask in range(1, 2 ** len(values) - 1)
     ]
-    pairs = [subset for subset in subsets if len(subset) == 2] or [()]
-    [pair] = _sample(random, pairs, 1)
+    pairs: list[tuple[str, ...]] = [subset for subset in subsets if len(subset) == 2]
+    [pair] = _sample(random, pairs or [()], 1)
     if shape.conflict == "none":
         [common] = _sample(random, values, 1)
         subsets = [subset for subset in subsets if common in subset]

@@ -49,6 +49,8 @@ class Tutor:
 
     def start(self, lesson: Lesson) -> None:
         rehearse(lesson)
+        if self.shell.session.state.typed not in self.shell.safe:
+            self._tell("The statements that you typed were not saved; `undo` steps back to them.")
         number = _number(lesson)
         heading = f"Lesson {number}: {lesson.title}" if number else lesson.title
         self.shell.say(click.style(page_of(self.shell).wrap(heading), bold=True, underline=True))

@@ -145,3 +145,8 @@ def test_an_empty_or_huge_file_is_refused(play):
 def test_control_characters_stay_text(play):
     out = play("title: a\x1b[2J\n\nb\x1b[2J\n\n  c\x1b[2J\n").stdout
     assert "\x1b" not in out and out.count("\\x1b[2J") == 3
+
+
+def test_a_new_lesson_says_that_typed_statements_are_left_behind(cli):
+    assert "were not saved" in cli("tutorial", "1", input="frame mine\nlesson 2").stdout
+    assert "were not saved" not in cli("tutorial", "1", input="lesson 2").stdout
