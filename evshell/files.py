@@ -23,8 +23,8 @@ def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES
     if too_large or len(data) > limit:
         raise LimitError(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB")
     try:
-        text = data.decode(encoding) if encoding else _decode(data)
-    except LookupError:
+        text = data.decode(used) if (used := encoding or encoding_of(data)) else None
+    except (LookupError, TypeError):
         raise Error(f"there is no text encoding called {encoding!r}") from None
     except ValueError as error:
         raise Error(f"{path} is not {encoding} text: {error}") from None
@@ -33,13 +33,12 @@ def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES
     return text.removeprefix("\ufeff")
 
 
-def _decode(data: bytes) -> str | None:
+def encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    # The first encoding that fits: scoring for tidiness rejects `°C?` and garbles valid UTF-8.
-    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    best = min(fits, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return None if best is None else str(best)
+    # A sample of one byte leaves validity to decide: scoring for tidiness garbles UTF-8's `°C?`.
+    best = from_bytes(data, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_ENCODINGS).best()
+    return min((match.encoding for match in fits), key=_ENCODINGS.index, default=None)
 
 
 @contextmanager

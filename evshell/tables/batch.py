@@ -13,7 +13,7 @@ from evshell.tables.matching import Matching, match_columns
 from evshell.tables.outcomes import SHOWN_FAULTS, Counts, RowSolver, renaming_notes
 from evshell.tables.reading import BLOCK_ROWS, read_blocks
 from evshell.tables.series import cases_of, coded_columns, result_series
-from evshell.tables.table import Table
+from evshell.tables.table import Table, filled
 from evshell.tables.writing import Format, Target, could_be_formula, open_output
 
 
@@ -40,8 +40,10 @@ class _Work:
     matching: Matching
     renamed: dict[str, str]
     form: Format
+    by_position: bool  # nothing but its place tells which case a row is
 
     def __call__(self, table: Table) -> _Done:
+        table = table if self.by_position else table.unpadded()
         columns = coded_columns(self.solver.kb, table, self.matching)
         found = self.solver(*cases_of(self.solver.kb, table, columns))
         results = result_series(
@@ -76,13 +78,13 @@ def run_batch(
 ) -> Summary:
     kb, rows = solver.kb, min(solver.solver.best_size, BLOCK_ROWS)
     form = Format.of(target)
-    with closing(read_blocks(source, encoding, sheet, kb.questions, rows)) as blocks:
+    with closing(read_blocks(source, encoding, sheet, kb.questions, rows, padded=True)) as blocks:
         first = next(blocks)
         matching = match_columns(kb, first.header, truth, first.name)
         if same_dialect and first.separator and form.kind == "csv":
             form = Format("csv", first.separator, first.decimal_comma, first.encoding)
         renamed = solver.renamed(first.frame.columns)
-        work = _Work(solver, matching, renamed, form)
+        work = _Work(solver, matching, renamed, form, _by_position(first, matching))
         names = [*_headings(first, renamed), *solver.figure_names, *solver.label_names]
         notes = (*first.notes, *matching.notes, *renaming_notes(renamed))
         summary = Summary(Counts(), 0, (), notes)
@@ -101,6 +103,13 @@ def run_batch(
                 if progress:
                     progress(f"{summary.counts.rows:,} rows", done.share)
     return summary
+
+
+def _by_position(first: Table, matching: Matching) -> bool:
+    """Where the cases carry something beside answers, such as a name, a blank row is no case."""
+    rows, answers = first.unpadded().frame, {place for _, place in matching.answered}
+    others = (rows[:, [place]] for place in range(rows.width) if place not in answers)
+    return not any(filled(column).sum() >= 0.9 * rows.height for column in others)
 
 
 def _headings(table: Table, renamed: dict[str, str]) -> Sequence[str]:

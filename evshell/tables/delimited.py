@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evshell.errors import Error
 from evshell.language.diagnostics import listed
@@ -44,6 +45,7 @@ def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iter
         uses_decimal_comma((r[j] for r in body for j in telling if j < len(r)), separator),
         separator,
         file.encoding,
+        padded=True,
         notes=(f"Took line {start} as the header, and skipped what is above it.",) * above,
     )
     file.rewind()
@@ -90,10 +92,20 @@ class _Reader:
     def block(self, text: str) -> Table:
         if "```" in text:
             text = _FENCE.sub(" ", text)
+        first = self.line + 1
         table = self._quickly(text) or self._carefully(text)
-        keep = filled(table.frame)
-        keep[list(table.faults)] = True
-        return replace(table.only(keep), blank_rows=int((~keep).sum()), done=self.file.done)
+        return replace(table.skipping(self._no_rows(table, text, first)), done=self.file.done)
+
+    def _no_rows(self, table: Table, text: str, first: int) -> NDArray[np.bool_]:
+        """An empty line is no row. In a table of one column it is, unless it ends the file."""
+        blank = table.blank()
+        if blank.any():
+            lines = io.StringIO(text, newline="").readlines()
+            for row in np.flatnonzero(blank):
+                blank[row] = not lines[table.lines[row] - first].strip(" \r\n")
+            if self.width == 1:
+                blank = np.logical_and.accumulate(blank[::-1])[::-1] & self.file.ended()
+        return blank
 
     def _quickly(self, text: str) -> Table | None:
         if "\r" in text and text.count("\r") != text.count("\r\n"):

@@ -1,21 +1,31 @@
-"""Pignistic probabilities for a block. They need each case's masses, so each is solved alone."""
+"""Pignistic probabilities for a block: each mass is shared equally among its set's values."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.arithmetic.arrays import Array, Floats
+from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.blocks import Figures
 from evshell.engine.cases import Cases
-from evshell.engine.inference import Inference
+from evshell.engine.coarsening import coarsen
+from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.grounding import ground
 from evshell.engine.options import Options
+from evshell.engine.pieces import Part, Piece
+from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
+from evshell.engine.routes.route import Job, Marginal
+from evshell.engine.solver import CACHED_NUMBERS, parts_of
 from evshell.engine.targets import target
-from evshell.errors import TotalConflict
 from evshell.language.model import RuleBase
 from evshell.language.propositions import Proposition
-from evshell.language.variables import Variable
+from evshell.language.variables import Variable, members
+
+BLOCK_WORK = 2e6  # multiplications a case, past which each is better planned alone
+BLOCK_CASES = 1 << 14  # what a shared plan may expect to serve
 
 
 def pignistic(
@@ -30,21 +40,56 @@ def pignistic(
     for row, each in enumerate(map(target, propositions)):
         if not each.pieces:
             asked[each.frame][row] = each.plausible
-    firsts, copies = _distinct(cases)
-    found = np.full((len(propositions), len(firsts)), np.nan)
-    options = replace(options, progress=None)
-    for column, case in enumerate(firsts):
-        if figures.invalid[case] or figures.total_conflict[case]:
-            continue
-        inference = Inference(kb, cases.answers(case), options)
+    found = np.full((len(propositions), cases.count), np.nan)
+    sound = np.flatnonzero(~(figures.invalid | figures.total_conflict))
+    if len(sound):
+        cases = cases.select(sound)
         for frame, masks in asked.items():
-            try:
-                shares = [(s, m / s.bit_count()) for s, m in inference.focal_sets(frame).items()]
-            except TotalConflict:
-                break
+            shares = _shares(kb, frame, cases, options)
             for row, mask in masks.items():
-                found[row, column] = sum(share * (s & mask).bit_count() for s, share in shares)
-    return found.clip(max=1.0).take(copies, axis=1)
+                found[row, sound] = shares[list(members(mask))].sum(axis=0)
+    return found.clip(0.0, 1.0)
+
+
+def _shares(kb: RuleBase, frame: Variable, cases: Cases, options: Options) -> Floats:
+    """Values by cases: by one plan for all or, if that is too large, one for each distinct case."""
+    with suppress(OutOfReach):
+        return _by_one_plan(kb, frame, cases, Job(BLOCK_CASES, Options(), BLOCK_WORK))
+    firsts, copies = _distinct(cases)
+    alone = (Cases.one(cases.answers(case)) for case in firsts)
+    found = [_by_one_plan(kb, frame, case, Job(1, options, MOST_WORK)) for case in alone]
+    return np.hstack(found).take(copies, axis=1)
+
+
+def _by_one_plan(kb: RuleBase, frame: Variable, cases: Cases, job: Job) -> Floats:
+    part = next(part for part in parts_of(ground(kb, cases).pieces, {frame: ()}) if part.asks)
+    pieces, coarser = coarsen(part)
+    to = coarser.get(frame)
+    planner = _plan if job.cases > 1 else _plan.__wrapped__
+    plan = planner(tuple(pieces), to.frame if to else frame, job)
+    sharing = _sharing([to.refine(s) if to else s for s in plan.focal_sets()], len(frame.values))
+
+    def shared(weights: Array) -> Floats:
+        masses = plan.masses(weights)
+        return sharing @ ratios(masses, masses.sum(0))
+
+    weights, step = weights_of(pieces, cases.count), max(16, CACHED_NUMBERS // plan.width)
+    chunks = (weights[:, start : start + step] for start in range(0, cases.count, step))
+    return np.hstack([without_underflow(shared, chunk) for chunk in chunks])
+
+
+@lru_cache(maxsize=16)
+def _plan(pieces: tuple[Piece, ...], frame: Variable, job: Job) -> Marginal:
+    return choose_marginal(Part(pieces, {frame: ()}), job)
+
+
+def _sharing(sets: Sequence[int], size: int) -> Floats:
+    """Values by sets: the part of the set's mass that each value gets."""
+    packed = b"".join(mask.to_bytes(-(-size // 8), "little") for mask in sets)
+    rows = np.frombuffer(packed, np.uint8).reshape(len(sets), -1)
+    held = np.unpackbits(rows, axis=1, count=size, bitorder="little").T
+    sharing: Floats = held / np.maximum(held.sum(axis=0), 1)
+    return sharing
 
 
 def _distinct(cases: Cases) -> tuple[list[int], np.ndarray]:

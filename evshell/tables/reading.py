@@ -66,8 +66,12 @@ def read_blocks(
     sheet: str | None = None,
     expected: Collection[str] = (),
     rows: int = BLOCK_ROWS,
+    padded: bool = False,
 ) -> Generator[Table, None, None]:
-    """At least one block, of about `rows` rows each. Cells are as typed, and keep their types."""
+    """At least one block, of about `rows` rows each. Cells are as typed, and keep their types.
+
+    In a sheet or delimited text, rows of blank cells are skipped unless `padded`.
+    """
     name = os.fspath(path)
     try:
         with ExitStack() as stack:
@@ -78,7 +82,8 @@ def read_blocks(
                     shutil.copyfileobj(pipe, copy)
                 copy.flush()
                 source = copy.name
-            yield from _by_format(source, name, encoding, sheet, expected, rows)
+            blocks = _by_format(source, name, encoding, sheet, expected, rows)
+            yield from blocks if padded else (block.unpadded() for block in blocks)
     except OSError as error:
         raise Error(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

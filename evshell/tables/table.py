@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """A whole table, or one block of it. Blank rows are gone, and a blank cell is null."""
+    """A whole table, or one block of it. A blank cell is null."""
 
     frame: pl.DataFrame
     lines: NDArray[np.int64]  # each row's line in the file, or its row in the sheet, from 1
@@ -20,7 +20,8 @@ class Table:
     separator: str | None = None  # None unless it is delimited text
     encoding: str = "utf_8"
     notes: tuple[str, ...] = ()  # what a user should hear of how it was read
-    blank_rows: int = 0
+    blank_rows: int = 0  # skipped
+    padded: bool = False  # laid out by hand, and its rows of blank cells are still in it
     faults: Mapping[int, str] = field(default_factory=dict)  # by row: cells under no heading
     done: float = 1.0  # the share of the file that has been read
     whole: bool = False  # it is all of the file
@@ -39,6 +40,18 @@ class Table:
         moved = np.cumsum(keep) - 1
         faults = {int(moved[row]): fault for row, fault in self.faults.items() if keep[row]}
         return replace(self, frame=self.frame.filter(keep), lines=self.lines[keep], faults=faults)
+
+    def skipping(self, blank: NDArray[np.bool_]) -> "Table":
+        return replace(self.only(~blank), blank_rows=self.blank_rows + int(blank.sum()))
+
+    def blank(self) -> NDArray[np.bool_]:
+        """The rows that hold nothing, even beyond the last heading."""
+        blank = ~filled(self.frame)
+        blank[list(self.faults)] = False
+        return blank
+
+    def unpadded(self) -> "Table":
+        return replace(self.skipping(self.blank()), padded=False) if self.padded else self
 
     def blocks(self, rows: int) -> Iterator["Table"]:
         """At least one block, of even sizes up to `rows`."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from evshell.errors import Error, LimitError
+from evshell.files import encoding_of
 
 MOST_LINE = 1 << 24  # characters
 _SAMPLE = 1 << 16
@@ -28,6 +29,12 @@ class TextFile:
     @property
     def done(self) -> float:
         return self._raw.tell() / max(self._size, 1)
+
+    def ended(self) -> bool:
+        place = self._text.tell()
+        more = self._text.read(1)
+        self._text.seek(place)
+        return not more
 
     def line(self) -> str:
         line = self._text.readline(MOST_LINE)
@@ -71,8 +78,4 @@ def _encoding_of(raw: BinaryIO) -> str:
         return "utf_16"
     if sample.startswith(codecs.BOM_UTF8):
         return "utf_8_sig"
-    from charset_normalizer import from_bytes
-
-    sample += raw.readline(MOST_LINE)
-    fits = from_bytes(sample, cp_isolation=["utf_8"], threshold=1e9, preemptive_behaviour=False)
-    return "utf_8" if fits else "cp1252"
+    return encoding_of(sample + raw.readline(MOST_LINE)) or "utf_8"

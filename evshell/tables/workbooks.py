@@ -12,7 +12,8 @@ from evshell.language.answers import match_names
 from evshell.language.diagnostics import listed, shown
 from evshell.tables.layout import SAMPLE_ROWS, Layout, find_layout, unique_names
 from evshell.tables.numbers import uses_decimal_comma
-from evshell.tables.table import Table, filled
+from evshell.tables.sheet_xml import ErrorCells, inspect_sheet
+from evshell.tables.table import Table
 
 
 def read_workbook(
@@ -20,61 +21,83 @@ def read_workbook(
 ) -> Iterator[Table]:
     try:
         with open(path, "rb") as file:
-            book = fastexcel.read_excel(file.read())
-        table = _read_sheet(book, name, *_choose_sheet(book, name, sheet, expected))
+            data = file.read()
+        book = fastexcel.read_excel(data)
+        errors = {each: inspect_sheet(data, each, name) for each in _sheets(book, name, sheet)}
+        chosen, layout = _choose_sheet(book, name, list(errors), expected)
+        table = _read_sheet(book, name, chosen, layout, errors[chosen])
     except fastexcel.FastExcelError as error:
         raise Error(f"cannot read {name} as a workbook: {str(error).splitlines()[0]}") from None
     return table.blocks(rows)
 
 
+def _sheets(book: fastexcel.ExcelReader, name: str, sheet: str | None) -> list[str]:
+    if sheet is None:
+        return book.sheet_names
+    if not (sheets := match_names(sheet, dict.fromkeys(book.sheet_names))):
+        raise Error(f"{name} has no sheet {shown(sheet)}; it has {listed(book.sheet_names)}")
+    return sheets
+
+
 def _choose_sheet(
-    book: fastexcel.ExcelReader, name: str, sheet: str | None, expected: Collection[str]
+    book: fastexcel.ExcelReader, name: str, sheets: list[str], expected: Collection[str]
 ) -> tuple[str, Layout]:
-    """The sheet asked for, or else the first of those with most expected names."""
-    sheets = book.sheet_names
-    if sheet is not None:
-        sheets = match_names(sheet, dict.fromkeys(sheets))
-        if not sheets:
-            raise Error(f"{name} has no sheet {shown(sheet)}; it has {listed(book.sheet_names)}")
+    """The first of those with most expected names. With none, the largest: not a page of notes."""
     found = []
     for each in sheets:
         top = book.load_sheet(
             each, header_row=None, skip_rows=0, n_rows=SAMPLE_ROWS, dtypes="string"
         ).to_polars()
         if layout := find_layout(top.fill_null("").rows(), expected):
-            found.append((each, layout))
+            size = 0 if layout.matched else len(layout.kept) * (top.height - layout.row - 1)
+            found.append(((*layout.fit[:2], size), each, layout))
     if not found:
-        raise Error(f"{name} is empty" if sheet is None else f"{shown(sheet)} in {name} is empty")
-    return max(found, key=lambda each: each[1].fit[:2])
+        whole = sheets == book.sheet_names
+        raise Error(f"{name} is empty" if whole else f"{listed(sheets)} in {name} is empty")
+    return max(found, key=lambda each: each[0])[1:]
 
 
-def _read_sheet(book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layout) -> Table:
+def _read_sheet(
+    book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layout, errors: ErrorCells
+) -> Table:
     load = partial(book.load_sheet, sheet, header_row=None, skip_rows=layout.row + 1)
-    cells = load(schema_sample_rows=None).to_polars()
+    loaded = load(schema_sample_rows=None)
+    cells = loaded.to_polars()
     texts = (column for column in cells.iter_columns() if column.dtype == pl.String)
     if mixed := [c for c in texts if c.str.contains(r"^-?(0|\d+\.\d+)$").any()]:
         figures = load(dtypes="float").to_polars()
         cells = cells.with_columns(_in_full(column, figures[column.name]) for column in mixed)
     headings = dict(zip(layout.kept, layout.header, strict=True))
     columns = {j: _narrowed(column) for j, column in enumerate(cells.iter_columns())}
+    if errors:
+        _mark_errors(columns, errors, layout.row + 1, loaded.selected_columns[0].absolute_index)
     kept = [j for j, c in columns.items() if j in headings or c.null_count() < len(c)]
     header = tuple(headings.get(j, "") for j in kept)
     frame = pl.DataFrame({n: columns[j] for j, n in zip(kept, unique_names(header), strict=True)})
-    keep = filled(frame)
     sample = (cell for row in frame.head(SAMPLE_ROWS).rows() for cell in row)
     notes = [f"Read the sheet {shown(sheet)}; --sheet names another."] * (len(book.sheet_names) > 1)
     if layout.row:
         notes.append(f"Took row {layout.row + 1} as the header, and skipped what is above it.")
     return Table(
-        frame.filter(keep),
-        np.flatnonzero(keep) + layout.row + 2,
+        frame,
+        np.arange(frame.height) + layout.row + 2,
         name,
         header,
         uses_decimal_comma((cell for cell in sample if isinstance(cell, str)), ""),
         notes=tuple(notes),
-        blank_rows=int((~keep).sum()),
+        padded=True,
         whole=True,
     )
+
+
+def _mark_errors(columns: dict[int, pl.Series], errors: ErrorCells, top: int, left: int) -> None:
+    """The reader leaves them blank. They become text, as when the sheet is saved as CSV."""
+    by_column: dict[int, dict[int, str]] = {}
+    for (row, column), text in errors.items():
+        if row >= top:
+            by_column.setdefault(column - left, {})[row - top] = text
+    for j, texts in by_column.items():
+        columns[j] = columns[j].cast(pl.String).scatter(list(texts), list(texts.values()))
 
 
 def _in_full(texts: pl.Series, figures: pl.Series) -> pl.Series:

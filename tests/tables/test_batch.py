@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from evshell.tables.reading import read_blocks, read_table
 
@@ -189,3 +190,53 @@ def test_a_heading_is_never_a_pattern(batch, kind):
 def test_a_list_in_another_column_sets_no_decimal_mark(batch):
     done = batch('wards,n\n"1,2","1,234"\n', kb="frame d\nnumber n\nif n > 9 then d @ 0.5")
     assert "could be 1234 or about 1" in rows_of(done.stdout)[0]["status"]
+
+
+@pytest.mark.parametrize(
+    ("cases", "beliefs"),
+    [
+        ("x,y\nyes,no\n,\n\nyes,no\n,\n\n", [0.6, 0, 0.6, 0]),
+        ("x\ty\r\n\t\r\n\r\nyes\tno\r\n", [0, 0.6]),
+        ('x,y,note\nyes,no,"a\nb"\n\n,,\nyes,no,\n', [0.6, 0, 0.6]),
+        ('x\nyes\n\n""\nyes\n\n\n', [0.6, 0, 0, 0.6]),
+        ("id,x,y\n1,yes,no\n,,\n2,,\n\n3,yes,no\n,,\n", [0.6, 0, 0.6]),
+    ],
+)
+def test_a_blank_row_is_a_case_unless_cases_have_names(batch, cases, beliefs):
+    assert [float(row["d_a_bel"]) for row in rows_of(batch(cases).stdout)] == pytest.approx(beliefs)
+
+
+def test_a_workbooks_error_cell_is_a_bad_cell_and_its_blank_row_a_case(batch, cli):
+    batch(CASES)
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        book.add_worksheet("notes").write_formula("C4", "=1/0", None, "#DIV/0!")
+        sheet = book.add_worksheet()
+        sheet.write_column("B2", ["x", "yes", "yes", None, "no"])
+        sheet.write_column("C2", ["heat", 38.123456789012])
+        sheet.write_formula("C4", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("C6", "=NA()", None, "#N/A")
+    rows = rows_of(cli("batch", "kb.ev", "in.xlsx").stdout)
+    assert [row["heat"] for row in rows] == ["38.123456789012", "#DIV/0!", "", "#N/A"]
+    assert [float(row["d_a_bel"] or -1) for row in rows] == pytest.approx([0.6, -1, 0, 0])
+    assert "#DIV/0!" in rows[1]["status"]
+
+
+def test_a_stray_far_cell_is_refused_but_a_far_format_is_not(batch, cli):
+    batch(CASES)
+    for stray, status in (("x", 4), (None, 0)):
+        with xlsxwriter.Workbook("in.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_column("A1", ["x", "yes"])
+            sheet.write("XFD9000", stray, book.add_format({"bold": True}))
+        assert cli("batch", "kb.ev", "in.xlsx").exit_code == status
+
+
+@pytest.mark.parametrize("shared_plan", [True, False])
+def test_pignistic_probabilities_through_a_chain(batch, monkeypatch, shared_plan):
+    if not shared_plan:
+        monkeypatch.setattr("evshell.tables.pignistic.BLOCK_WORK", 0)
+    kb = """frame d = {a, b, c}\nframe f\ninput x\ninput y\nquery d
+    if x then f @ 0.5\nif f then d in {a, b} @ 0.8\nif y then d is c @ 0.5"""
+    rows = rows_of(batch("x,y\nyes,no\nno,yes\noops,no\nyes,no\n", "--pignistic", kb=kb).stdout)
+    found = [float(row["d_a_betp"] or -1) for row in rows]
+    assert found == pytest.approx([0.4 / 2 + 0.6 / 3, 0.5 / 3, -1, 0.4])

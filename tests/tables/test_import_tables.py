@@ -202,3 +202,21 @@ def test_rice_symptoms(cli):
     assert "13 blank" in cli("import", RICE, "-o", "rice.ev", "--weight", "pair_weight").stderr
     found = json.loads(cli("query", "rice.ev", "G9=yes", "--json").stdout)
     assert (found["results"][1]["bel"], found["results"][0]["pl"]) == pytest.approx((0.55, 0.45))
+
+
+@pytest.mark.parametrize(
+    "table", [LONG, "disease,fièvre,cough,rash\nFlu,0.9,0.4,\nCold,0.6,,0.25\nTotal,1.5,0.4,0.25\n"]
+)
+def test_notes_under_the_table_name_no_disease(imported, table):
+    draft = imported(table + ",,\nSource: the ward\n* estimated\n")
+    assert_weights(draft.kb)
+    assert "Skipped the notes" in draft.remarks[0]
+
+
+def test_a_first_sheet_of_notes_is_passed_over(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        for rows in ("Compiled by,the ward\nVersion,3", LONG):
+            sheet = book.add_worksheet()
+            for row, line in enumerate(rows.splitlines()):
+                sheet.write_row(row, 0, line.split(","))
+    assert_weights(evshell.import_file(tmp_path / "t.xlsx").kb)

@@ -1,7 +1,9 @@
 """A symptom table, long or matrix, as a weight for each pair of symptom and disease."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from evshell.errors import Error, LimitError
 from evshell.language.diagnostics import listed, shown
@@ -63,6 +65,7 @@ def read_sheet(table: Table, reading: Reading) -> Sheet:
         raise Error(f"{table.name} has no rows under its header")
     if table.frame.height * table.frame.width > MOST_CELLS:
         raise LimitError(f"{table.name} passes the limit of {MOST_CELLS:,} cells to import")
+    table = _without_footnotes(table)
     reader = _Reader(table, reading)
     found = {
         which: headings.namings(table, which, chosen)
@@ -83,6 +86,17 @@ def read_sheet(table: Table, reading: Reading) -> Sheet:
             "for a list of pairs, `--disease COLUMN --symptom COLUMN`"
         )
     return reader.sheet
+
+
+def _without_footnotes(table: Table) -> Table:
+    """Lone cells under the table, set off from it by a blank row, name no disease or symptom."""
+    cells = sum(column.is_not_null().to_numpy().astype(int) for column in table.frame)
+    lone = np.logical_and.accumulate(np.equal(cells, 1)[::-1])[::-1]
+    notes = np.logical_or.accumulate(lone & (np.diff(table.lines, prepend=table.lines[0]) > 1))
+    if lone.all() or not notes.any():
+        return table
+    remark = f"Skipped the notes under the table ({table.place(int(notes.argmax()))})."
+    return replace(table.only(~notes), notes=(*table.notes, remark))
 
 
 class _Reader:
@@ -134,10 +148,11 @@ class _Reader:
                 "If each row is one case, use `evshell learn`"
             )
 
-    def where(self, rows: list[int]) -> str:
-        numbers = [str(self.table.lines[row]) for row in rows[:20]] + ["..."] * (len(rows) > 20)
+    def where(self, rows: list[int], most: int = 20) -> str:
+        numbers = ", ".join(str(self.table.lines[row]) for row in rows[:most])
+        more = f" and {len(rows) - most:,} more" * (len(rows) > most)
         kind = "line" if self.table.separator else "row"
-        return f"{kind}{'s' * (len(rows) > 1)} {', '.join(numbers)}"
+        return f"{kind}{'s' * (len(rows) > 1)} {numbers}{more}"
 
     def long(self, diseases: list[Naming], symptoms: list[Naming]) -> None:
         """A row for each pair. A blank in the first name repeats the one above, as if merged."""
@@ -212,7 +227,7 @@ class _Reader:
             self.sheet.remarks.append(f"{count} ({self.where(blank)}). {fate}")
         if repeated:
             self.sheet.remarks.append(
-                f"Took the name from the row above in {self.where(repeated)}."
+                f"Took the name from the row above in {self.where(repeated, 3)}."
             )
         if unpaired:
             self.sheet.remarks.append(f"No disease or no symptom in {self.where(unpaired)}.")
