@@ -1,6 +1,7 @@
 """Gathering everything that the page of one consultation shows."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from evshell.engine.inference import Inference
 from evshell.engine.report import make_report
@@ -24,8 +25,13 @@ from evshell.views.explanations.document import Document, Paragraph
 _MOST_IDLE = 25  # with more rules than this, the graph keeps to those that fired
 
 
-def write_report(inference: Inference, path: AnyPath, wanted: str | None) -> None:
-    """`wanted` is the proposition or frame to explain; by default, the leader."""
+def write_report(
+    inference: Inference, path: AnyPath, wanted: str | None, more: bool = False
+) -> None:
+    """`wanted` is the proposition or frame to explain; by default, the leader.
+
+    `more` shortens the steps far less, and adds the certainty-factor arithmetic.
+    """
     if not str(path).lower().endswith((".html", ".htm")):
         raise Error(f"cannot write {path}: a report's name ends in .html")
     kb, query = inference.kb, subject(inference, wanted)
@@ -33,11 +39,8 @@ def write_report(inference: Inference, path: AnyPath, wanted: str | None) -> Non
     extra = read_queries(kb, wanted) if wanted else ()
     queries = [*kb.queries, *(() if own >= {each.proposition for each in extra} else extra)]
     report, witnesses = make_report(inference, queries), Witnesses(inference)
-    sections, error = _sections(inference, query, queries)
-    try:
-        pictures, remarks = _pictures(inference, queries, witnesses), []
-    except Error as reason:
-        pictures, remarks = {}, [f"No pictures: {str(reason).splitlines()[0]}"]
+    sections, error = _sections(inference, query, queries, more)
+    pictures, remarks = _pictures(inference, queries, witnesses)
     fired = [source for source in kb.sources if source in witnesses.fired]
     error = max(error, inference.error)
     found = Consultation(kb, witnesses.given, fired, report, pictures, sections, error, remarks)
@@ -45,15 +48,15 @@ def write_report(inference: Inference, path: AnyPath, wanted: str | None) -> Non
 
 
 def _sections(
-    inference: Inference, query: Query, queries: Sequence[Query]
+    inference: Inference, query: Query, queries: Sequence[Query], more: bool
 ) -> tuple[dict[str, Document], float]:
     makers: dict[str, Callable[[], Explanation]] = {
         "Why": lambda: why(inference, query),
         "What is missing": lambda: whynot(inference, query),
-        "Worked steps": lambda: steps(inference, next(iter(mentioned(query.proposition))), False),
+        "Worked steps": lambda: steps(inference, next(iter(mentioned(query.proposition))), more),
         "Conflict": lambda: conflict(inference),
         "Sensitivity": lambda: sensitivity(inference, query),
-        "Three modes": lambda: compare(inference, queries),
+        "Three modes": lambda: compare(inference, queries, more),
     }
     sections: dict[str, Document] = {}
     error = 0.0
@@ -70,12 +73,25 @@ def _sections(
 
 def _pictures(
     inference: Inference, queries: Sequence[Query], witnesses: Witnesses
-) -> dict[str, bytes]:
-    from evshell.api import pictures
+) -> tuple[dict[str, bytes], list[str]]:
+    """Each as SVG, and remarks on those that are missing."""
+    try:
+        from evshell.api import pictures
+    except Error as missing:
+        return {}, [f"No pictures: {str(missing).splitlines()[0]}"]
     from evshell.views.plots.canvas import picture_bytes
 
-    figures = {"Intervals in three modes": pictures.intervals(inference, queries, 12)}
+    makers: dict[str, Callable[[], Any]] = {
+        "Intervals in three modes": lambda: pictures.intervals(inference, queries, 12)
+    }
     if witnesses.given or any(source.premise == TRUE for source in witnesses.sources):
-        figures["As the evidence arrives"] = pictures.arrival(inference, ())
-    figures["Rule graph"] = pictures.graph(inference, (), len(inference.kb.sources) > _MOST_IDLE)
-    return {words: picture_bytes(figure, "svg") for words, figure in figures.items()}
+        makers["As the evidence arrives"] = lambda: pictures.arrival(inference, ())
+    only_fired = len(inference.kb.sources) > _MOST_IDLE
+    makers["Rule graph"] = lambda: pictures.graph(inference, (), only_fired)
+    drawn, remarks = {}, []
+    for title, make in makers.items():
+        try:
+            drawn[title] = picture_bytes(make(), "svg")
+        except LimitError as reason:
+            remarks.append(f'The picture "{title}" is left out: {reason}')
+    return drawn, remarks

@@ -7,7 +7,7 @@ from evshell.cli import options as shared
 from evshell.engine.inference import Inference
 from evshell.explain.combinations import combinations
 from evshell.views.combinations import combinations_blocks, combinations_data, combinations_text
-from evshell.views.explanations.formats import document_in
+from evshell.views.explanations.formats import show_in
 from evshell.views.report_json import json_text
 from evshell.views.terminal import Screen, show
 
@@ -40,4 +40,4 @@ def command(
     elif form == "text":
         show(combinations_text(data, Screen.detect()))
     else:
-        show(document_in(form, tuple(combinations_blocks(data)), Screen.detect()))
+        show_in(form, tuple(combinations_blocks(data)))

@@ -19,9 +19,9 @@ from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
 from evshell.views.explanations import Explanation, explanation_document
 from evshell.views.explanations.data import explanation_data
-from evshell.views.explanations.formats import document_in
+from evshell.views.explanations.formats import show_in
 from evshell.views.report_json import json_text, total_conflict_data
-from evshell.views.terminal import Screen, printable, show
+from evshell.views.terminal import printable, show
 
 
 @click.command("explain")
@@ -82,18 +82,21 @@ def command(
         from evshell.api.consultation import write_report
 
         with shared.progress_of(options):
-            write_report(inference, report, ", ".join(wanted) or None)
+            write_report(inference, report, ", ".join(wanted) or None, arithmetic or full)
         show(f"Wrote {printable(report)}", err=True)
         return
     try:
         with shared.progress_of(options):
             found = _explain(inference, kind, ", ".join(wanted) or None, arithmetic or full)
-            text = _json(inference, found) if as_json else _written(found, form)
+            data = _json(inference, found) if as_json else None
     except TotalConflict as clash:
         if as_json:
             show(json_text({"conflict": 1.0} | total_conflict_data(clash)))
         raise
-    show(text)
+    if data:
+        show(data)
+    else:
+        show_in(form, explanation_document(found))
     if isinstance(found, Conflict) and found.total:
         raise SystemExit(TotalConflict.exit_status)
 
@@ -113,10 +116,6 @@ def _explain(inference: Inference, kind: str, wanted: str | None, more: bool) ->
     if kind == "sensitivity":
         return sensitivity(inference, query)
     return whynot(inference, query) if kind == "whynot" else why(inference, query)
-
-
-def _written(found: Explanation, form: str) -> str:
-    return document_in(form, explanation_document(found), Screen.detect())
 
 
 def _json(inference: Inference, found: Explanation) -> str:

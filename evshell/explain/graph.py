@@ -9,7 +9,7 @@ from evshell.engine.inference import Inference
 from evshell.engine.premises import numbers_needed
 from evshell.engine.report import each_value
 from evshell.engine.verdict import judge_one
-from evshell.errors import TotalConflict
+from evshell.errors import LimitError, TotalConflict
 from evshell.explain.why import LARGE
 from evshell.explain.witnesses import Interval, Witnesses, concluded, frames_in
 from evshell.language.model import Answers, Query, Source
@@ -33,6 +33,7 @@ class RuleGraph:
     asked: tuple[Variable, ...]
     rules: tuple[Rule, ...]
     answers: Answers
+    reached: frozenset[Variable]  # by a rule that fired, drawn or not
     leaders: Mapping[Variable, tuple[str, Interval]]  # of the frames that something is known about
     rules_in_all: int
     fired_in_all: int
@@ -62,10 +63,20 @@ def rule_graph(inference: Inference, queries: Sequence[Query], only_fired: bool)
         total = False
     except TotalConflict:
         leaders, total = {}, True
+    except LimitError:  # what fired can be drawn even so
+        leaders, total = {}, False
     cut = any(max(len(_reads(s)), len(concluded(s))) > MOST_ARROWS for s in kept)
-    counts = len(kb.sources), len(masses)
     return RuleGraph(
-        tuple(shown), rules, inference.answers, leaders, *counts, cut, total, inference.error
+        asked=tuple(shown),
+        rules=rules,
+        answers=inference.answers,
+        reached=frozenset(frame for source in masses for frame in concluded(source)),
+        leaders=leaders,
+        rules_in_all=len(kb.sources),
+        fired_in_all=len(masses),
+        arrows_left_out=cut,
+        total_conflict=total,
+        error=inference.error,
     )
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evshell.engine.inference import Inference
-from evshell.engine.verdict import judge_one
+from evshell.engine.report import figures_of, verdict_of
 from evshell.errors import Error
-from evshell.language.model import Query
+from evshell.language.model import Mode, Query
 from evshell.language.propositions import Is
 from evshell.language.queries import each_value
 from evshell.language.reading import read_queries
 
 
-def leader(inference: Inference, queries: Sequence[Query] = ()) -> Query:
+def leader(inference: Inference, queries: Sequence[Query] = (), mode: Mode = "ds") -> Query:
     """The first of the queries, or of the file's. For a whole frame, its leading value.
 
     Among several yes/no frames, the leader is the one with most to say for yes.
@@ -24,12 +24,13 @@ def leader(inference: Inference, queries: Sequence[Query] = ()) -> Query:
         return first
     findings = [q for q in queries or inference.kb.queries if says_yes(q)]
     if frame.yes is not None and len(findings) > 1:
-        scores = [
-            round(sum(pair), 9) for pair in inference.bounds([q.proposition for q in findings])
-        ]
+        figures = figures_of(inference, mode, [q.proposition for q in findings])
+        scores = [round(sum(figure or ()), 9) for figure in figures]
         return _alone(findings[scores.index(max(scores))])
     values = each_value(frame)
-    verdict = judge_one(frame, "ds", inference.bounds([query.proposition for query in values]))
+    verdict = verdict_of(frame, mode, figures_of(inference, mode, [q.proposition for q in values]))
+    if verdict is None:
+        return _alone(values[0])
     unsettled = frame.yes if verdict.nothing_known else None
     return _alone(
         values[frame.values.index(verdict.ranking[0]) if unsettled is None else unsettled]
@@ -49,11 +50,11 @@ def _alone(query: Query) -> Query:
     return replace(query, whole=None)
 
 
-def subject(inference: Inference, text: str | None) -> Query:
+def subject(inference: Inference, text: str | None, mode: Mode = "ds") -> Query:
     """The one proposition that a text names. A yes/no frame's name means that it is yes."""
     queries = () if text is None else read_queries(inference.kb, text)
     if len({query.whole or query for query in queries}) > 1:
         raise Error("one proposition is explained at a time; join several with `and` or `or`")
     if yes := next(filter(says_yes, queries), None):
         return _alone(yes)
-    return leader(inference, queries)
+    return leader(inference, queries, mode)

@@ -6,6 +6,7 @@ figure is then a ratio of two linear functions of that mass, which three points 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -19,7 +20,8 @@ from evshell.explain.witnesses import NOTICEABLE, Interval, Witness, Witnesses
 from evshell.language.model import TOLERANCE, Answer, Query, Source
 from evshell.language.propositions import Is, Proposition, mentioned
 
-MOST_RIVALS = 40
+NEAREST, MOST_RIVALS = 4, 40  # those tried first, and in all
+SURE_FLIPS = 3  # rivals are passed over only if they can have no part in the smallest so many
 
 # A rival draws level with the leader; a Bel falls to 0.5; a Bel rises to 0.5.
 Turn = Literal["level", "falls", "rises"]
@@ -59,7 +61,7 @@ class Sensitivity:
     conflict: float
     verdict: Verdict | None  # None over several frames: the verdict is then whether Bel > 0.5
     swings: tuple[Swing, ...]  # the widest first
-    flips: tuple[Flip, ...]  # the smallest for each mass that has one, the smallest first
+    flips: tuple[Flip, ...]  # the smallest first, and one at most for each mass
     rivals_left_out: int
     error: float
 
@@ -79,34 +81,81 @@ class _Margin:
 
 def sensitivity(inference: Inference, query: Query) -> Sensitivity:
     verdict, asked, margins = _standing(inference, query.proposition)
-    now = np.array(inference.bounds(asked))
-    witnesses = Witnesses(inference)
-    dials = list(dials_of(witnesses))
-    settings = [(d, m) for d in dials for m in (0, d.mass / 2, (d.mass + d.most) / 2, d.most)]
-    turned = [turned_to(witnesses, dial, mass) for dial, mass in settings]
-    varied = vary(inference, asked, turned)
-    ends = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).reshape(-1, 4, 2)
-    bel, pl = now[0].tolist()
-    swings = [_swing(dial, at, (bel, pl)) for dial, at in zip(dials, ends, strict=True)]
-    flips: dict[int, Flip] = {}
-    for margin in margins:
-        here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
-        there = margin.of(varied.belief, varied.plausibility).reshape(-1, 4)
-        for i, to in _crossings(dials, here, there, strictly=margin.turn == "rises"):
-            if i not in flips or abs(to - dials[i].mass) < _size(flips[i]) - NOTICEABLE:
-                flips[i] = Flip(dials[i], to, margin.turn, asked[margin.place])
-    rivals = len(verdict.ranking) - len(asked) + 1 if verdict and margins else 0
+    trial = _Trial(inference)
+    nearest = margins if len(margins) <= 2 * NEAREST else margins[:NEAREST]
+    bel, pl = trial.run(asked, nearest)
+    now = inference.bounds(asked[:1])[0]
+    ends = np.stack([bel[:, 0], pl[:, 0]], 1).reshape(-1, 4, 2)
+    swings = [_swing(dial, at, now) for dial, at in zip(trial.dials, ends, strict=True)]
+    reach, threats = inf, margins[len(nearest) :]
+    if threats:
+        sizes = sorted(map(_size, trial.flips.values()))
+        reach = sizes[SURE_FLIPS - 1] + TOLERANCE if len(sizes) >= SURE_FLIPS else inf
+        scores = np.array(inference.bounds(asked)).sum(1)
+        leads = (bel[:, 1] + pl[:, 1]).reshape(-1, 4)
+        least = scores[1] * _least_share(trial.dials, reach, scores[1], leads) - TOLERANCE
+        threats = [margin for margin in threats if scores[margin.place] >= least]
+    if tried := threats[: MOST_RIVALS - NEAREST]:
+        trial.run(asked, tried)
     return Sensitivity(
         query,
-        bel,
-        pl,
+        *now,
         inference.conflict,
         verdict,
         swings=tuple(sorted((s for s in swings if s.swing > NOTICEABLE), key=_width)),
-        flips=tuple(sorted(flips.values(), key=_size)),
-        rivals_left_out=rivals,
-        error=inference.error + varied.error,
+        flips=tuple(sorted((f for f in trial.flips.values() if _size(f) <= reach), key=_size)),
+        rivals_left_out=len(threats) - len(tried),
+        error=inference.error + trial.error,
     )
+
+
+class _Trial:
+    """Every dial at each end and halfway there, and the smallest flip found so far for each."""
+
+    def __init__(self, inference: Inference) -> None:
+        witnesses = Witnesses(inference)
+        self.inference, self.dials, self.error = inference, list(_dials(witnesses)), 0.0
+        self.turned = [
+            _turned(witnesses, dial, mass)
+            for dial in self.dials
+            for mass in (0, dial.mass / 2, (dial.mass + dial.most) / 2, dial.most)
+        ]
+        self.flips: dict[int, Flip] = {}
+
+    def run(self, asked: list[Proposition], margins: list[_Margin]) -> tuple[Floats, Floats]:
+        """Bel and Pl of the first two propositions, and then of those that the margins read."""
+        rivals = [asked[margin.place] for margin in margins if margin.place > 1]
+        wanted = [*asked[:2], *rivals]
+        now = np.array(self.inference.bounds(wanted))
+        varied = vary(self.inference, wanted, self.turned)
+        self.error = max(self.error, varied.error)
+        for margin in margins:
+            p = asked[margin.place]
+            margin = _Margin(margin.turn, wanted.index(p))
+            here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
+            there = margin.of(varied.belief, varied.plausibility).reshape(-1, 4)
+            for i, to in _crossings(self.dials, here, there, strictly=margin.turn == "rises"):
+                flip = Flip(self.dials[i], to, margin.turn, p)
+                if i not in self.flips or _size(flip) < _size(self.flips[i]) - NOTICEABLE:
+                    self.flips[i] = flip
+        return varied.belief, varied.plausibility
+
+
+def _least_share(dials: list[Dial], reach: float, lead: float, leads: Floats) -> float:
+    """The share of the leader's Bel + Pl that a rival needs, to draw level within `reach`.
+
+    Before normalising, a figure is a sum of a source's masses times amounts that are not negative.
+    So moving t from one mass u to another v leaves at least 1 - t/u of it, and at most 1 + t/v.
+    No rival can meet a leader whose Bel + Pl stays above 1.
+    """
+    least = 1.0
+    for dial, (at_zero, _, _, at_most) in zip(dials, leads.tolist(), strict=True):
+        spare = dial.most - dial.mass
+        for giver, taker, end in ((dial.mass, spare, at_zero), (spare, dial.mass, at_most)):
+            if giver and not (lead > 1 + TOLERANCE and end > 1 + TOLERANCE):
+                moved = min(reach, giver)
+                least = min(least, (1 - moved / giver) * taker / (taker + moved))
+    return least
 
 
 def _size(flip: Flip) -> float:
@@ -126,8 +175,8 @@ def _standing(
         believed = inference.bounds([p])[0][0] > 0.5 + TOLERANCE
         return None, [p], [_Margin("falls" if believed else "rises", 0)]
     verdict = judge_one(frame, "ds", inference.bounds(each_value(frame)))
-    ranking = verdict.ranking[: 1 + MOST_RIVALS]
-    asked = [p, *(Is(frame, 1 << frame.values.index(value)) for value in ranking)]
+    places = {value: place for place, value in enumerate(frame.values)}
+    asked = [p, *(Is(frame, 1 << places[value]) for value in verdict.ranking)]
     if verdict.undecided:
         return verdict, asked, [_Margin("rises", 1), _Margin("rises", 2)]
     if len(verdict.best) != 1:

@@ -1,6 +1,6 @@
 """The rules of combination side by side, as terminal text, as a document and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from typing import Any
 
@@ -31,7 +31,7 @@ _RULE, _CELL = 14, 15
 
 def combinations_text(data: Combinations, screen: Screen | None = None) -> str:
     screen = screen or Screen()
-    blocks = [_sources(data, screen)]
+    blocks: list[Iterable[str]] = [_sources(data, screen)]
     if data.sources:
         blocks += [*_tables(data, screen), _accounts(data, screen)]
     return "\n\n".join("\n".join(block) for block in blocks)

@@ -107,3 +107,9 @@ def test_the_notebook_runs_and_displays(tmp_path):
     shown = [cell.outputs[-1].data for cell in notebook.cells if cell.cell_type == "code"]
     assert all("text/html" in data or "image/png" in data for data in shown)
     assert "0.4286" in shown[1]["text/html"]  # 0.6 * 0.5 / (1 - 0.6 * 0.5)
+
+
+def test_handouts_are_utf8_on_any_terminal(odd, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "evshell", "explain", *odd, "--steps", "--format=latex"]
+    assert "中" in subprocess.check_output(command).decode("utf-8")

@@ -25,7 +25,13 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
 }
 _UNDATED: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+_WIDE_FONTS = (
+    "Noto Sans CJK JP",
+    "Droid Sans Fallback",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Arial Unicode MS",
+)
 
 
 class Picture(Figure):

@@ -38,7 +38,9 @@ def arrival_picture(found: Arrival, notes: Sequence[str] = ()) -> canvas.Picture
     clash.set_title("conflict", size=9)
     clash.set_xticks([0, 1])
     figure = Figures(figures.error)
-    written = ["no figure" if math.isnan(k) else figure(k) for k in figures.conflict.tolist()]
+    written = [
+        "no figure" if math.isnan(k) else figure.conflict(k) for k in figures.conflict.tolist()
+    ]
     clash.set_yticks(rows, written, size=8)
     canvas.tidy(clash, "bottom")
     clash.tick_params("y", labelleft=False, labelright=True)

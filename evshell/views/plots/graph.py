@@ -114,15 +114,14 @@ def _variable_box(graph: RuleGraph, variable: Variable) -> _Box:
         value, interval = graph.leaders[variable]
         written = Figures(graph.error, 2).interval(interval)
         name += "\n" + canvas.folded(value, 28, 1) + ("\n" if len(value) > 6 else " ") + written
-    reached = any(r.masses is not None and variable in r.concludes for r in graph.rules)
-    return _Box(name, "concluded" if reached else "idle", True, asked)
+    return _Box(name, "concluded" if variable in graph.reached else "idle", True, asked)
 
 
 def _draw_box(axes: Any, box: _Box, left: float, right: float, y: float) -> None:
     fill, outline, ink = _LOOKS[box.look]
     shape = f"round,pad=0,rounding_size={0.09 if box.rounded else 0.01}"
     size = right - left, box.height
-    style = {"fc": fill, "ec": outline, "lw": 2 if box.asked else 0.8, "zorder": 2}
+    style: Any = {"fc": fill, "ec": outline, "lw": 2 if box.asked else 0.8, "zorder": 2}
     axes.add_artist(FancyBboxPatch((left, y - box.height / 2), *size, shape, **style))
     axes.text(
         (left + right) / 2,

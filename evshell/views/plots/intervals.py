@@ -1,6 +1,7 @@
 """Intervals as bars, with Bayes marked on them and certainty factors beside them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from evshell.engine.report import Report, Row
@@ -8,7 +9,7 @@ from evshell.views.explanations.english import Figures
 from evshell.views.explanations.html import BELIEVED, POSSIBLE
 from evshell.views.plots import canvas
 from evshell.views.report_text import ranked_tables
-from evshell.views.wording import conflict_sentence, counted, decimal
+from evshell.views.wording import caveats, conflict_sentence, counted, decimal
 
 _MOST_ROWS = 40
 _SHARES = {"ticks": [0, 0.25, 0.5, 0.75, 1], "labels": ["0", "0.25", "0.5", "0.75", "1"]}
@@ -28,7 +29,8 @@ def draw_bars(axes: Any, bel: Sequence[float], pl: Sequence[float]) -> None:
 def intervals_picture(report: Report, top: int) -> canvas.Picture:
     named = _rows(report, top)
     rows, figure = [row for _, row in named], Figures(report.error)
-    notes = [f"Conflict: {conflict_sentence(report)}", *report.gaps[:3]]
+    # The sheet has its own words for estimates.
+    notes = [f"Conflict: {conflict_sentence(report)}", *caveats(replace(report, exact=True))[:3]]
     if more := len(report.rows) - len(rows):
         notes.append(f"Left out: {counted(more, 'more row')}.")
     labels = [canvas.folded(name, 34) for name, _ in named]
