@@ -10,7 +10,6 @@ from evshell.engine.premises import numbers_needed
 from evshell.engine.report import each_value
 from evshell.engine.verdict import judge_one
 from evshell.errors import LimitError, TotalConflict
-from evshell.explain.why import LARGE
 from evshell.explain.witnesses import Interval, Witnesses, concluded, frames_in
 from evshell.language.model import Answers, Query, Source
 from evshell.language.propositions import mentioned
@@ -18,6 +17,7 @@ from evshell.language.variables import Variable
 
 # A picture stays legible up to about these.
 MOST_RULES, RULES_IF_SHORTENED, MOST_DEPTH, MOST_ARROWS = 90, 36, 6, 8
+LARGE = 300  # sources in force; from here the frames go without intervals, to keep it quick
 
 
 @dataclass(frozen=True, slots=True)
