@@ -38,7 +38,7 @@ def encoding_of(data: bytes) -> str | None:
 
     # A sample of one byte leaves validity to decide: scoring for tidiness garbles UTF-8's `°C?`.
     best = from_bytes(data, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_ENCODINGS).best()
-    return min((match.encoding for match in fits), key=_ENCODINGS.index, default=None)
+    return None if best is None else best.encoding
 
 
 @contextmanager

@@ -16,8 +16,12 @@ def checked_options(**given: Any) -> Options:
             'Answers go in a dictionary: infer({"fever": "yes"})'
         )
     threshold, seed = given.get("threshold", 0), given.get("seed", 0)
-    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+    if not isinstance(threshold, Real) or threshold < 0 or not threshold <= 1:
         raise Error(f"the threshold must be a number from 0 to 1, not {threshold!r}")
     if not isinstance(seed, Integral) or seed < 0:
         raise Error(f"the seed must be a whole number, 0 or more, not {seed!r}")
+    if not isinstance(given.get("route"), str | None):
+        raise Error("a route is given by its name")
+    if given.get("progress") is not None and not callable(given["progress"]):
+        raise Error("`progress` is a function of what is being done and the share that is done")
     return Options(**given)

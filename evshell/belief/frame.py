@@ -71,7 +71,10 @@ class Frame:
         return iter(self._hypotheses)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, Hashable) and name in self._places
+        try:
+            return name in self._places
+        except TypeError:  # unhashable
+            return False
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Frame) and self._hypotheses == other._hypotheses

@@ -12,12 +12,12 @@ from evshell.engine.cases import Cases, PerCase
 from evshell.engine.factors import Weights
 from evshell.engine.premises import Masses, anywhere, masses, numbers_needed, possible
 from evshell.errors import Error
+from evshell.language.diagnostics import in_words
 from evshell.language.model import TOLERANCE, RuleBase, Source
 from evshell.language.propositions import TRUE, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable
 
 THRESHOLD = 0.2
-MOST_NAMED = 6  # rules in one reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,7 +211,7 @@ class Chaining:
             yield f"{name} relates several frames, which certainty factors cannot express."
         for names in sorted(_cycles(links)):
             verb = "make" if len(names) > 1 else "makes"
-            yield f"{_listed(names)} {verb} a cycle, which has no certainty factor."
+            yield f"{in_words(names)} {verb} a cycle, which has no certainty factor."
 
     def _lacking(self, asked: Iterable[Variable]) -> dict[Variable, PerCase]:
         """For each frame, the cases in which its having no factor leaves an asked one without."""
@@ -239,7 +239,7 @@ class Chaining:
             there = [g for g in certain if g.mask >> row & 1]
             names = sorted({g.name for g in there if anywhere(met[row] & np.isinf(g.weight))})
             about = frame.name if frame.yes is not None else f"{frame.name} is {frame.values[row]}"
-            yield f"{_listed(names)} give {about} both +1 and -1, which cannot be combined."
+            yield f"{in_words(names)} give {about} both +1 and -1, which cannot be combined."
 
 
 @dataclass(frozen=True, slots=True)
@@ -280,9 +280,3 @@ def _closed(links: list[Link]) -> list[Link]:
         if not any((link.cases > fed[link.need]).any() for link in links):
             return [link for link in links if link.cases.any()]
         links = [Link(k.need, k.frame, k.rule, k.cases & fed[k.need]) for k in links]
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -40,7 +40,7 @@ class Report:
 
 def modes_named(name: str) -> tuple[Mode, ...]:
     """The modes that `ds`, `bayes`, `cf` or `all` stands for."""
-    modes = tuple(mode for mode in MODES if name in (mode, "all"))
+    modes = tuple(mode for mode in MODES if isinstance(name, str) and name.lower() in (mode, "all"))
     if not modes:
         raise Error(f"no mode is called {name!r}; choose from {', '.join(MODES)}, all")
     return modes

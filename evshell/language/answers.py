@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evshell.errors import Error
-from evshell.language.diagnostics import did_you_mean, listed, shown
+from evshell.language.diagnostics import did_you_mean, listed, percent_hint, shown
 from evshell.language.expressions import Constant
 from evshell.language.model import Answer, RuleBase
 from evshell.language.tokens import STRING, as_number, unquote
@@ -245,9 +245,10 @@ def _number_hint(text: str) -> str | None:
 
 def _checked_confidence(variable: Variable, confidence: float) -> float:
     if not 0 <= confidence <= 1:
+        hint = percent_hint(confidence)
         raise Error(
             f"the degree of belief for {shown(variable.name)} must be from 0 to 1, "
-            f"not {write_number(confidence)}"
+            f"not {write_number(confidence)}" + (f"; {hint}" if hint else "")
         )
     return confidence
 

@@ -8,7 +8,7 @@ import numpy as np
 from evshell.language import limits
 from evshell.language.diagnostics import did_you_mean, listed, shown
 from evshell.language.expressions import FUNCTIONS, Call, Constant, Expression, Read
-from evshell.language.report import each
+from evshell.language.reporter import each
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, parts, ungrouped
 from evshell.language.variables import Variable

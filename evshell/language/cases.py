@@ -8,7 +8,7 @@ from evshell.language.answers import Given, check_answerable, choose
 from evshell.language.diagnostics import shown
 from evshell.language.model import MODES, Case, Expectation, Mode, Question
 from evshell.language.queries import single_query
-from evshell.language.report import attempt, each
+from evshell.language.reporter import attempt, each
 from evshell.language.roles import constant
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, literal, parts

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from evshell.language.cases import case
 from evshell.language.declarations import declare
-from evshell.language.diagnostics import listed, shown
+from evshell.language.diagnostics import listed, percent_hint, shown
 from evshell.language.logic import value_index
 from evshell.language.model import TOLERANCE, Note, Query, Question, RuleBase, Source
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.queries import distinct, each_value, queries
-from evshell.language.report import Report, attempt, each
+from evshell.language.reporter import Reporter, attempt, each
 from evshell.language.roles import constant, over_answers, over_frames
 from evshell.language.scope import Scope
 from evshell.language.sources import clauses, sources, unique_labels
@@ -24,7 +24,7 @@ T = TypeVar("T")
 _PRIOR_SLACK = 0.01
 
 
-def check(program: Program, report: Report) -> RuleBase:
+def check(program: Program, report: Reporter) -> RuleBase:
     scope, declared = declare(program.statements, report)
     of_type: dict[str, list[Syntax]] = defaultdict(list)
     for statement in program.statements:
@@ -89,7 +89,7 @@ def _question(scope: Scope, variable: Variable, syntax: Syntax) -> Question | No
 
 def _note(scope: Scope, statement: Syntax) -> Note:
     _, subject, _, text = parts(statement)
-    return Note(over_frames(scope, subject, "a note"), text.text)
+    return Note(over_frames(scope, subject, "a note"), text.text, subject.span)
 
 
 def _default_queries(scope: Scope, rules: Sequence[Source]) -> tuple[Query, ...]:
@@ -130,7 +130,8 @@ def _prior(scope: Scope, frame: Variable, table: Syntax) -> tuple[float, ...]:
             scope.report.fail(value, "duplicate-value", f"{shown(value.text)} is listed twice")
         shares[index] = constant(scope, figure, "a probability")
         if not 0 <= shares[index] <= 1 + _PRIOR_SLACK:
-            scope.report.fail(figure, "bad-prior", "a probability lies from 0 to 1")
+            hint = percent_hint(shares[index])
+            scope.report.fail(figure, "bad-prior", "a probability lies from 0 to 1", hint)
 
     each(add, parts(table)[1:-1:2])
     if missing := [value for index, value in enumerate(frame.values) if index not in shares]:

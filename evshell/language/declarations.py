@@ -9,14 +9,14 @@ from evshell.language.arithmetic import ARITHMETIC, check_depth, expression
 from evshell.language.diagnostics import listed, shown
 from evshell.language.expressions import Call, Constant, Read
 from evshell.language.logic import bounds, proposition, whole_bounds
-from evshell.language.report import Report, attempt
+from evshell.language.reporter import Reporter, attempt
 from evshell.language.scope import Scope, Term, measure
 from evshell.language.syntax import Syntax, Token, literal, parts, ungrouped
 from evshell.language.tokens import as_number
 from evshell.language.variables import YES_NO, Kind, Variable, fold
 
 
-def declare(statements: Sequence[Syntax], report: Report) -> tuple[Scope, dict[str, Syntax]]:
+def declare(statements: Sequence[Syntax], report: Reporter) -> tuple[Scope, dict[str, Syntax]]:
     """The scope, and the statement that declares each name."""
     declared = _declared(statements, report)
     variables: dict[str, Variable] = {}
@@ -40,7 +40,7 @@ def declare(statements: Sequence[Syntax], report: Report) -> tuple[Scope, dict[s
     return scope, declared
 
 
-def _declared(statements: Sequence[Syntax], report: Report) -> dict[str, Syntax]:
+def _declared(statements: Sequence[Syntax], report: Reporter) -> dict[str, Syntax]:
     declared: dict[str, Syntax] = {}
     for statement in statements:
         if statement.type in ("variable", "number", "let"):

@@ -1,7 +1,6 @@
 """Errors and warnings as data, and as a compiler would print them."""
 
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -43,7 +42,8 @@ class InvalidKnowledgeBase(Error):
 
 
 def render(diagnostic: Diagnostic, texts: Mapping[str, str]) -> str:
-    lines = [f"{diagnostic.span}: {diagnostic.severity}: {diagnostic.message}"]
+    code = f" [{diagnostic.code}]" if diagnostic.severity == "warning" else ""
+    lines = [f"{diagnostic.span}: {diagnostic.severity}: {diagnostic.message}{code}"]
     lines += _excerpt(diagnostic.span, texts)
     if diagnostic.related:
         lines += [f"{diagnostic.related}: note: see also", *_excerpt(diagnostic.related, texts)]
@@ -64,6 +64,15 @@ def is_harmless(character: str) -> bool:
     return character.isprintable() or character in "\u200c\u200d\u00a0\u3000"
 
 
+def columns_of(text: str) -> int:
+    """The width of printable text on a terminal."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return int(wcswidth(text))
+
+
 def shown(text: str) -> str:
     """A user's text as it stands in a message."""
     return f"`{printable(text if len(text) <= 60 else text[:57] + '...')}`"
@@ -72,6 +81,13 @@ def shown(text: str) -> str:
 def listed(names: Iterable[str], most: int = 8) -> str:
     first = [shown(name) for name in islice(names, most + 1)]
     return ", ".join(first[:most]) + (", ..." if len(first) > most else "")
+
+
+def in_words(names: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or the first few and a count of the others."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def suggest(name: str, candidates: Iterable[str]) -> str | None:
@@ -86,6 +102,11 @@ def suggest(name: str, candidates: Iterable[str]) -> str | None:
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     closest = suggest(name, candidates)
     return None if closest is None else f"did you mean {shown(closest)}?"
+
+
+def percent_hint(figure: float) -> str | None:
+    """For a figure that should lie from 0 to 1."""
+    return f"write {figure / 100:g} for {figure:g}%" if 2 <= figure <= 100 else None
 
 
 @lru_cache(maxsize=4)
@@ -109,10 +130,5 @@ def _excerpt(span: Span, texts: Mapping[str, str]) -> list[str]:
     number = f"{span.line:>4}"
     return [
         f"{number} | {before}{marked}{after}",
-        f"{' ' * len(number)} | {' ' * _width(before)}{'^' * max(1, _width(marked))}",
+        f"{' ' * len(number)} | {' ' * columns_of(before)}{'^' * max(1, columns_of(marked))}",
     ]
-
-
-def _width(text: str) -> int:
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

@@ -2,8 +2,8 @@
 
 FILE_BYTES = 16 << 20
 INCLUDE_DEPTH = 50
-VALUES = 100_000  # of one frame or input
-ALL_VALUES = 200_000
+VALUES = 20_000  # of one frame or input: a bit mask for each takes memory as their number squared
+ALL_VALUES = 100_000
 DEPTH = 100  # of a proposition or expression, so that code may walk one by recursion
 OPEN_SYMBOLS = 1_000  # on the parser's stack
 LET_SIZE = 100_000  # terms in one `let`, written out

@@ -27,7 +27,7 @@ _CATCH_ALLS = frozenset({"other", "others", "none", "nothing", "unknown", "somet
 def lint(kb: RuleBase) -> list[Diagnostic]:
     checks = (
         *(_idle_sources, _unsupported_frames, _unused, _unspoken_values, _duplicates),
-        *(_unasked, _empty_cases),
+        *(_unasked, _idle_notes, _empty_cases),
         *(traps.commas_as_and, traps.cause_to_sign, traps.answer_as_target, traps.certain_clashes),
     )
     files = {name: place for place, name in enumerate(kb.texts)}
@@ -128,10 +128,14 @@ def _duplicates(kb: RuleBase) -> Iterator[Diagnostic]:
     """Rules only: equal pieces of evidence are what several sensors give."""
     seen: dict[Hashable, Source] = {}
     for source in (source for source in kb.sources if source.premise != TRUE):
-        claims = frozenset((_shape(claim.conclusion), claim.mass) for claim in source.claims)
+        # Constant masses are left out: a copy with a new figure is an edit that kept the old rule.
+        claims = frozenset(
+            (_shape(c.conclusion), None if isinstance(c.mass, Constant) else c.mass)
+            for c in source.claims
+        )
         first = seen.setdefault((_shape(source.premise), claims, source.reliability), source)
         if first is not source:
-            message = f"{shown(source.name)} repeats {shown(first.name)}, so it counts twice"
+            message = f"{shown(source.name)} repeats {shown(first.name)}, so both count"
             hint = "remove one, unless they are independent sources"
             yield warning("duplicate-rule", source.span, message, hint, first.span)
 
@@ -142,6 +146,13 @@ def _unasked(kb: RuleBase) -> Iterator[Diagnostic]:
         if is_impossible(question.when) or mentioned(question.when) == (variable,):
             message = f"{shown(name)} is never asked: its `when` cannot become true"
             yield warning("never-asked", variable.span, message)
+
+
+def _idle_notes(kb: RuleBase) -> Iterator[Diagnostic]:
+    for note in kb.notes:
+        if is_impossible(note.proposition):
+            message = "this note is never shown: its proposition cannot be true"
+            yield warning("never-shown", note.span, message)
 
 
 def _empty_cases(kb: RuleBase) -> Iterator[Diagnostic]:

@@ -23,7 +23,7 @@ from evshell.language.propositions import (
     negate,
     relates,
 )
-from evshell.language.report import each
+from evshell.language.reporter import each
 from evshell.language.scope import Scope, measure
 from evshell.language.syntax import Syntax, literal, parts, ungrouped
 from evshell.language.variables import Variable
@@ -79,6 +79,10 @@ def value_index(scope: Scope, variable: Variable, syntax: Syntax) -> int:
             message, hint = f"{shown(syntax.text)} needs quotes", f'write "{syntax.text}"'
         elif scope.variable(syntax) and not variable.numbers:
             hint = "two variables can be compared only if their values are numbers"
+        elif syntax.type == "call":
+            hint = "a mass is written `@ 0.8`, and a value with brackets in it needs quotes"
+        elif syntax.text.lower() == "unknown":
+            hint = "an unanswered question is no evidence, so no rule can test for it"
         scope.report.fail(syntax, "unknown-value", message, hint)
     return index
 

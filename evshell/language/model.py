@@ -64,6 +64,7 @@ class Query:
 class Note:
     proposition: Proposition
     text: str
+    span: Span | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from lark.parsers.lalr_analysis import Shift
 
 from evshell.language import limits
 from evshell.language.model import MODES
-from evshell.language.report import Abandoned, Report
+from evshell.language.reporter import Abandoned, Reporter
 from evshell.language.slips import describe_slip, opens_statement
 from evshell.language.syntax import File, Node, Syntax, Token
 from evshell.language.tokens import RESERVED, STATEMENTS, tokenize
@@ -44,7 +44,7 @@ def _grammar() -> tuple[Any, dict[str, str]]:
     return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
 
 
-def parse_statements(file: File, report: Report, start: int = 0) -> list[Syntax]:
+def parse_statements(file: File, report: Reporter, start: int = 0) -> list[Syntax]:
     """A statement with a syntax error becomes a `broken` node that holds its tokens."""
     parser, statements = _Parser(file, report, start), []
     while parser.tokens[parser.place].type != "END":
@@ -57,13 +57,13 @@ def parse_statements(file: File, report: Report, start: int = 0) -> list[Syntax]
     return statements
 
 
-def parse_terms(file: File, report: Report) -> Syntax:
+def parse_terms(file: File, report: Reporter) -> Syntax:
     """Propositions between commas."""
     return _Parser(file, report, 0).parse("terms")
 
 
 class _Parser:
-    def __init__(self, file: File, report: Report, start: int) -> None:
+    def __init__(self, file: File, report: Reporter, start: int) -> None:
         self.lark, self.terminals = _grammar()
         self.report = report
         self.tokens = list(tokenize(file, start))

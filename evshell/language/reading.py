@@ -15,7 +15,7 @@ from evshell.language.diagnostics import shown
 from evshell.language.model import Query, RuleBase
 from evshell.language.parsing import parse_statements, parse_terms
 from evshell.language.queries import distinct, queries, single_query
-from evshell.language.report import Abandoned, Report, each
+from evshell.language.reporter import Abandoned, Reporter, each
 from evshell.language.scope import Scope
 from evshell.language.syntax import File, Program, Syntax, Token, parts
 
@@ -56,7 +56,7 @@ def _read_terms(
     kb: RuleBase, text: str, read: Callable[[Scope, Syntax], T], several: bool
 ) -> list[T]:
     text = _tidy(text, _QUERY)
-    report = Report({_QUERY: text})
+    report = Reporter({_QUERY: text})
     scope = Scope(report, kb.variables, kb.lets)
     try:
         if text in kb.variables or text in kb.lets:  # a name by itself needs no quotes
@@ -82,7 +82,7 @@ class _Reader:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.paths = set(program.paths)
-        self.report = Report(program.texts)
+        self.report = Reporter(program.texts)
         self.complete = True
 
     def read(self, text: str, file: str, open_paths: tuple[str, ...] = ()) -> RuleBase:

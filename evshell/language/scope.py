@@ -7,7 +7,7 @@ from evshell.language import limits
 from evshell.language.diagnostics import did_you_mean, listed, shown
 from evshell.language.expressions import Call, Expression
 from evshell.language.propositions import And, Compare, Or, Proposition, Relation
-from evshell.language.report import Abandoned, Report
+from evshell.language.reporter import Abandoned, Reporter
 from evshell.language.syntax import Syntax
 from evshell.language.variables import Variable, fold
 from evshell.language.writing import quote
@@ -18,7 +18,7 @@ Term = Proposition | Expression
 class Scope:
     def __init__(
         self,
-        report: Report,
+        report: Reporter,
         variables: Mapping[str, Variable],
         lets: Mapping[str, Term],
         declared: Iterable[str] = (),

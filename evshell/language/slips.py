@@ -7,6 +7,7 @@ from evshell.language.syntax import Token
 from evshell.language.tokens import KEYWORDS, RESERVED, STATEMENTS, is_name
 
 _STRAIGHT_QUOTES = 'text goes in straight double quotes: "..."'
+_COMMENT = "a comment starts with `#`"
 _INSTEAD = {
     **dict.fromkeys("'`\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", _STRAIGHT_QUOTES),
     **dict.fromkeys(("&", "&&"), "write `and`"),
@@ -21,11 +22,34 @@ _INSTEAD = {
     "\u2265": "write `>=`",
     "=>": "write `>=` to compare, or `then` in a rule",
     "==": "write `=` or `is`",
-    "//": "a comment starts with `#`",
+    "//": _COMMENT,
+    **dict.fromkeys(("...", "\u2026"), "a range takes two dots: `0..120`"),
+    "between": "write `x in 36..38`, or `36 < x < 38`",
     "else": "there is no `else`: write a second rule, `if not ... then ...`",
     "cf": "a mass is written `@ 0.8`",
     "with": "a mass is written `@ 0.8`",
 }
+# Habits from English and from other languages: the line up to the slip, the rest of it, a hint.
+_HABITS = (
+    (r"^\s*", r"%|/\*|--|;", _COMMENT),
+    (r"^\s*", r"\w+\s*:\s*if\b", "a rule's name follows the word `rule`: `rule hot: if ...`"),
+    (r"\bexpect\b.*:\s*(\(.*|[\d.]+\s*)", r",.*\d", "an interval is written `[0.2, 0.9]`"),
+    (r"\bexpect\b.*=\s*", r"\[", "a `:` comes before the expected figures"),
+    (r"\bnumber\b.*\bin\b[^.]*", r"[-\[(]|to\b", "a range is written `in 0..120`"),
+    (r"\bin\s*", r"[\[(]", "a set goes in braces, `x in {a, b}`; a range is `x in 1..5`"),
+    (r"(\bis|\bis not|=)\s*", r"\{", "for one of several values, write `x in {a, b}`"),
+    (r"\bthen\s*", r"\{", "name the frame, as in `disease in {flu, cold}`"),
+    (r"\b(and|or)\s*", r"[<>]", "name the number again, as in `t > 37 and t < 39`"),
+    (r"\b(if|and|or)\s+no\s+", r"\w", "write `not` for `no`"),
+    (r"", r"isn['\u2019]t\b", "write `is not`"),
+    (r"\bif\b(?!.*\bthen\b).*", r"@", "a mass follows the conclusion: `if a then b @ 0.8`"),
+    (r"@[^,]*", r"(and|or)\b", "a comma separates alternatives; `and` goes before the `@`"),
+    (r"\bgiven\b.*", r"and\b", "commas separate answers"),
+    (r"\bgiven\b(.*,)?\s*\w+\s*", r",|expect\b", "an answer has a value, as in `fever = yes`"),
+    (r"^\s*(frame|input|number)\s+\w+\s*", r",", "each name takes a statement of its own"),
+    (r"^\s*(frame|input|number)\s+\w.*(?<!ask)\s", r'"', "a question follows the word `ask`"),
+    (r"@.*\d\s+", r'"', "a reason follows the word `because`"),
+)
 _FORMS = {
     "frame": "frame disease = {flu, cold}",
     "input": 'input cough = {dry, wet} ask "What kind of cough?"',
@@ -41,6 +65,7 @@ _FORMS = {
     "title": 'title "Flu or cold"',
     "include": 'include "other.ev"',
 }
+_CONTEXT = 200  # characters on either side of a slip
 _CLOSERS = ("then", ")", "]", "}", ":", "..")
 _KINDS = {"NAME": "a name", "NUMBER": "a number", "STRING": "text in double quotes"}
 
@@ -81,7 +106,17 @@ def describe_slip(tokens: list[Token], first: int, place: int, expected: set[str
     message = f"expected {_wanted(expected)}, but found {shown(token.written)}"
     if "$END" in expected:
         message = f"did not expect {shown(token.written)} here"
-    return token, message, _hint(tokens, place, expected) or example
+    return token, message, _habit(token) or _hint(tokens, place, expected) or example
+
+
+def _habit(token: Token) -> str | None:
+    text = token.file.text
+    before = text[max(0, token.start - _CONTEXT) : token.start].rpartition("\n")[2].lower()
+    after = text[token.start : token.start + _CONTEXT].partition("\n")[0].lower()
+    for lead, rest, hint in _HABITS:
+        if re.match(rest, after) and re.search(f"(?:{lead})$", before):
+            return hint
+    return None
 
 
 def _is_taken_as_name(tokens: list[Token], place: int) -> bool:
@@ -134,7 +169,10 @@ def _hint(tokens: list[Token], place: int, expected: set[str]) -> str | None:
     if word in _INSTEAD:
         return _INSTEAD[word]
     if token.type == "NUMBER" and "@" in expected:
-        return f"a mass is written `@ {token.text}`"
+        percent = tokens[place + 1].written == "%"
+        return f"a mass is written `@ {f'{float(token.text) / 100:g}' if percent else token.text}`"
+    if token.type == "NUMBER" and last.written == "," and tokens[place - 2].type == "NUMBER":
+        return f"decimals take a point: {tokens[place - 2].text}.{token.text}"
     return _word_hint(token, last, expected) if token.type == "NAME" else None
 
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from evshell.language.diagnostics import shown
+from evshell.language.diagnostics import percent_hint, shown
 from evshell.language.expressions import Constant, Expression
 from evshell.language.model import TOLERANCE, Claim, Source
 from evshell.language.propositions import TRUE
-from evshell.language.report import Abandoned, attempt, each
+from evshell.language.reporter import Abandoned, attempt, each
 from evshell.language.roles import over_frames, over_numbers, premise
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, parts
@@ -109,10 +109,8 @@ def _share(scope: Scope, syntax: Syntax, what: str, name: str) -> Expression:
         return share
     if -TOLERANCE <= share.value <= 1 + TOLERANCE:
         return Constant(float(round(share.value)))
-    hint = None
+    hint = percent_hint(share.value)
     if share.value < 0 and what == "mass":
         hint = "evidence against is a mass on the opposite: `x is not a @ 0.4`"
-    elif 2 <= share.value <= 100:
-        hint = f"write {share.value / 100:g} for {share.value:g}%"
     message = f"a {what} lies from 0 to 1, but {shown(name)} has {share.value:.12g}"
     scope.report.fail(syntax, "mass-range", message, hint)

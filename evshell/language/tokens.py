@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     rf"""(?:\s++|\#.*+)*+(?:
       (?P<NUMBER>{_NUMBER})(?!\w)
     | (?P<NAME>{_LETTER}++)
-    | (?P<SYMBOL>\.\.|[<>!]=|==|=>|=<|<>|->|&&|\|\||//|\*\*|[^"])
+    | (?P<SYMBOL>\.\.\.?|[<>!]=|==|=>|=<|<>|->|&&|\|\||//|\*\*|[^"])
     | (?P<STRING>{STRING}|{_LONG_STRING})
     | (?P<UNCLOSED>".*+)
     | (?P<END>\Z))""",

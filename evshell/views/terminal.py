@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import click
 
+from evshell.language.diagnostics import columns_of as columns_of
 from evshell.language.diagnostics import printable as printable
 
 
@@ -41,15 +42,6 @@ class Screen:
 def printable_lines(text: str) -> str:
     """As `printable`, but line breaks stay, and a tab is one space so that carets line up."""
     return "\n".join(map(printable, text.replace("\t", " ").split("\n")))
-
-
-def columns_of(text: str) -> int:
-    """The width of printable text on a terminal."""
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return int(wcswidth(text))
 
 
 def padded(text: str, width: int) -> str:

@@ -1,12 +1,12 @@
 """Figures, lists and verdicts in words. The text is plain, for any view to escape its own way."""
 
-from collections.abc import Sequence
-
 from evshell.engine.report import HIGH_CONFLICT, Report
 from evshell.engine.verdict import Verdict
+from evshell.language.diagnostics import in_words
 from evshell.language.model import Mode
 from evshell.language.variables import Variable
 
+listed = in_words
 MODE_NAMES: dict[Mode, str] = {
     "ds": "Dempster-Shafer",
     "bayes": "Bayes",
@@ -25,13 +25,6 @@ def decimal(figure: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    """`a, b and c`, or the first few and a count of the others."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def value_names(frame: Variable) -> dict[str, str]:

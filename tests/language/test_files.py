@@ -3,7 +3,14 @@ import pytest
 from evshell.errors import Error, LimitError
 from evshell.files import atomic_output, read_text, write_text
 
-TEXTS = ["", 'ask "°C?"', ";½", "0.5 €frame x = {a, b}\nfièvrefièvreframe x = {a, b}\n"]
+TEXTS = [
+    "",
+    "°",
+    "# coding: cp1252 é",
+    'ask "°C?"',
+    ";½",
+    "0.5 €frame x = {a, b}\nfièvrefièvreframe x = {a, b}\n",
+]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -22,6 +29,7 @@ def test_unreadable_files(tmp_path):
         ((path,), "not text"),
         ((path, "utf-8"), "not utf-8 text"),
         ((path, "klingon"), "no text encoding"),
+        ((path, 8), "no text encoding"),
     ]:
         with pytest.raises(Error, match=words):
             read_text(*arguments)

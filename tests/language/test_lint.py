@@ -28,6 +28,8 @@ SIGN = 'frame sign ask "?" '
         ("frame d = {p, q, r, other} evidence d in {p, q}", "unspoken-value"),
         ("frame d = {p, q, other} evidence d in {p, q}", ""),
         ("if 1 < 2 and b and a and t > 1 then y and x @ 0.3", "duplicate-rule"),
+        ("if a and b and t > 1 then x and y @ 0.4", "duplicate-rule"),
+        ('note x and not x: "Never."', "never-shown"),
         ("evidence x @ 0.5 evidence x @ 0.5", ""),
         ("input c when c if c then x", "never-asked"),
         ("case c: given a = yes", "empty-case"),

@@ -185,7 +185,7 @@ def lets(first, step, count):
 
 TOO_LARGE = {
     "values": "frame x = {1..1000000000}",
-    "all values": " ".join(f"input x{i} = {{1..90000}}" for i in range(3)),
+    "all values": " ".join(f"input x{i} = {{1..20000}}" for i in range(6)),
     "brackets": "evidence " + "(" * 50_000 + "sick" + ")" * 50_000,
     "nots": "evidence " + "not " * 500 + "sick",
     "calls": "evidence sick @ " + "abs(" * 200 + "t" + ")" * 200,

@@ -1,4 +1,4 @@
-"""The errors found so far in one reading."""
+"""Collects the errors of one reading, so that all are shown at once."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
@@ -16,7 +16,7 @@ class Abandoned(Exception):
     """This piece cannot be checked further; the reason has been reported."""
 
 
-class Report:
+class Reporter:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.texts = dict(texts)
         self.errors: list[Diagnostic] = []
