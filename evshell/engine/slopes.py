@@ -26,6 +26,7 @@ from evshell.language.propositions import Is, Proposition
 
 Change = tuple[str, Sequence[float]] | None  # a piece's name and its new weights; None is no change
 RESOLUTION = 1e-6  # a change that leaves less of the surviving mass is lost in rounding
+TAPED = 1 << 22  # multiplications on one tape, which holds a column for each figure
 DRAWS = 32_000  # for each outcome, where the figures are estimated
 
 
@@ -155,17 +156,25 @@ def _moved(
     count: int,
     weights: Array,
 ) -> tuple[Floats, Floats]:
+    distinct, same_as = np.unique(wanted, return_inverse=True)
+    # A column for each figure saves Python's time, which is most of it on small tables.
+    width = int(np.clip(TAPED // max(plan.work, plan.width, 1), 1, len(distinct)))
+    if width < 4:
+        width = 1
     tape = Tape()
-    traced = tape.record(weights)
+    traced = tape.record(weights * np.ones(width))
     result = plan.evaluate(traced)
-    found = []
-    for row in wanted:
+    now = result.value[:, :1]
+    columns = []
+    for start in range(0, len(distinct), width):
+        own = distinct[start : start + width]
         seed = np.zeros(result.shape)
-        seed[row] = 1
+        seed[own, np.arange(len(own))] = 1
         (slopes,) = tape.slopes(result, seed, [traced])
-        after = scatter(slopes[rows] * steps, owners, count) + result.value[row]
-        found.append(after.reshape((1, count)))
-    total = found[0][0]
+        moves = scatter(slopes[rows] * steps, owners, count).transpose((1, 0))
+        columns.append(moves[: len(own)] + now[own])
+    found = concatenate(columns)[same_as]
+    total = found[0]
     surviving = ratios(total, like(total, np.ones(1)))
-    surviving[~(ratios(total, result.value[0]) > RESOLUTION)] = np.nan
-    return surviving, ratios(concatenate(found)[1:], total)
+    surviving[~(ratios(total, now[0]) > RESOLUTION)] = np.nan
+    return surviving, ratios(found[1:], total)

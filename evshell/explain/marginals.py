@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from evshell.engine.coarsening import coarsen
 from evshell.engine.inference import Inference
+from evshell.engine.pieces import Part
+from evshell.engine.planner import choose_marginal
+from evshell.engine.routes.route import Job
+from evshell.engine.solver import parts_of
 from evshell.errors import LimitError
+from evshell.explain.effort import QUICK
 from evshell.language.propositions import Is, conditions
 from evshell.language.variables import Variable
 
@@ -30,9 +36,18 @@ def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
     if not inference.exact or _too_many(inference, frame):
         return None
     try:
+        _require_quick(inference, frame)
         return inference.focal_sets(frame)
     except LimitError:
         return None
+
+
+def _require_quick(inference: Inference, frame: Variable) -> None:
+    part = next(part for part in parts_of(inference.pieces, {frame: ()}) if part.asks)
+    if len(part.frames) > 1:
+        pieces, coarser = coarsen(part)
+        asks = {coarser[frame].frame if frame in coarser else frame: ()}
+        choose_marginal(Part(pieces, asks), Job(1, inference.options, 4 * QUICK))
 
 
 def _too_many(inference: Inference, frame: Variable) -> bool:

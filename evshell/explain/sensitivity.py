@@ -114,9 +114,9 @@ class _Trial:
 
     def __init__(self, inference: Inference) -> None:
         witnesses = Witnesses(inference)
-        self.inference, self.dials, self.error = inference, list(_dials(witnesses)), 0.0
+        self.inference, self.dials, self.error = inference, list(dials_of(witnesses)), 0.0
         self.turned = [
-            _turned(witnesses, dial, mass)
+            turned_to(witnesses, dial, mass)
             for dial in self.dials
             for mass in (0, dial.mass / 2, (dial.mass + dial.most) / 2, dial.most)
         ]

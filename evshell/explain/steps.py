@@ -34,10 +34,11 @@ from evshell.language.variables import Variable
 class Limits:
     frames: int
     operands: int  # for each frame
+    pieces: int  # that the frames' inferences may take in, all together
     sets: int  # in a mass function, and along each side of a table
 
 
-SHORT, LONG = Limits(8, 6, 8), Limits(40, 100, 100)
+SHORT, LONG = Limits(8, 6, 2500, 8), Limits(40, 100, 25_000, 100)
 CORNER = 4, 3  # the rows and columns that are kept of a table that is too large
 
 
@@ -97,9 +98,10 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
     limits, witnesses = LONG if full else SHORT, Witnesses(inference)
     stages: list[Stage] = []
     waiting, seen, error = [(frame, inference)], {frame}, 0.0
-    skipped = False
-    while waiting and len(stages) < limits.frames:
+    skipped, room = False, limits.pieces
+    while waiting and len(stages) < limits.frames and room > 0:
         current, case = waiting.pop(0)
+        room -= len(case.pieces)
         stage = _stage(case, current, witnesses, limits, partial=bool(stages))
         error = max(error, case.error)
         if stage.operands or stage.sources_left_out or not stages:

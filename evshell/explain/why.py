@@ -8,9 +8,12 @@ from heapq import heappop, heappush
 import numpy as np
 
 from evshell.engine.inference import Inference
+from evshell.engine.modes import intervals
 from evshell.engine.pieces import tidy
 from evshell.engine.premises import numbers_needed
 from evshell.engine.variants import Without, vary
+from evshell.errors import LimitError
+from evshell.explain.effort import Rationed
 from evshell.explain.marginals import Share, marginal, ranked
 from evshell.explain.witnesses import (
     NOTICEABLE,
@@ -28,7 +31,6 @@ from evshell.language.variables import Variable
 MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
 MOST_SHARES = 4  # sets listed for each part of the interval
 MOST_FINDINGS = 6  # intermediate conclusions whose interval is worked out
-LARGE = 300  # sources; from here those intervals, which cost two more queries, are left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +91,7 @@ class Why:
     chain: tuple[Link, ...]  # premises before conclusions
     links_left_out: int
     findings: tuple[Finding, ...]
+    findings_left_out: int  # too many, or too costly to work out
     error: float  # the 95% bound; 0 if exact
 
 
@@ -99,11 +102,11 @@ def why(inference: Inference, query: Query) -> Why:
     sources, error = effects(inference, witnesses, p)
     chain, left_out = _chain(witnesses, mentioned(p), sources)
     links = tuple(_link(witnesses, witness) for witness in chain)
-    findings = _findings(inference, chain, mentioned(p))
+    findings, more = _findings(inference, chain, mentioned(p))
     makeup = _makeup(inference, p)
     error = max(error, inference.error)
     return Why(
-        query, bel, pl, inference.conflict, makeup, sources, links, left_out, findings, error
+        query, bel, pl, inference.conflict, makeup, sources, links, left_out, findings, more, error
     )
 
 
@@ -214,12 +217,18 @@ def _link(witnesses: Witnesses, witness: Witness) -> Link:
 
 def _findings(
     inference: Inference, chain: Sequence[Witness], asked: Sequence[Variable]
-) -> tuple[Finding, ...]:
+) -> tuple[tuple[Finding, ...], int]:
     needed: dict[Variable, Proposition] = {}
     for witness in chain:
         for p in conditions(witness.premise) if isinstance(witness, Source) else ():
             if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
                 needed.setdefault(p.variable, p)
-    most = MOST_FINDINGS if len(inference.pieces) < LARGE else 0
-    shown = [p for frame, p in needed.items() if frame.name not in inference.answers][:most]
-    return tuple(map(Finding, shown, inference.bounds(shown)))
+    unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]
+    if not (shown := unasked[:MOST_FINDINGS]):
+        return (), 0
+    try:
+        found = intervals(Rationed(inference.options), inference.pieces, shown, 1)
+    except LimitError:
+        return (), len(unasked)
+    bounds = zip(found.belief[:, 0].tolist(), found.plausibility[:, 0].tolist(), strict=True)
+    return tuple(map(Finding, shown, bounds)), len(unasked) - len(shown)

@@ -62,6 +62,7 @@ class Witnesses:
     def __init__(self, inference: Inference) -> None:
         kb, self.answers = inference.kb, inference.answers
         self.case = Cases.one(self.answers)
+        self._masses: dict[Source, tuple[float, ...]] = {}
         heard = {each.name for each in inference.pieces}
         self.sources = [s for s in kb.sources if s.name in heard or self._weightless(s)]
         self.given = [Given(kb.variables[name], answer) for name, answer in self.answers.items()]
@@ -90,7 +91,9 @@ class Witnesses:
 
     def masses(self, source: Source) -> tuple[float, ...]:
         """Its claims' masses in this case, after its reliability."""
-        return tuple(map(float, masses(source, self.case, True).claims))
+        if source not in self._masses:
+            self._masses[source] = tuple(map(float, masses(source, self.case, True).claims))
+        return self._masses[source]
 
     def answers_to(self, variables: Iterable[Variable]) -> tuple[Given, ...]:
         return tuple(Given(v, self.answers.get(v.name)) for v in dict.fromkeys(variables))

@@ -8,15 +8,18 @@ that it waits for. A frame with `ask` can also inform its causes, so its answers
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
-from evshell.engine.blocks import BlockSolver
+from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import Cases
 from evshell.engine.inference import Inference
 from evshell.engine.report import each_value, figures_of
+from evshell.errors import LimitError
+from evshell.explain.effort import Rationed, block_figures
 from evshell.explain.questions.completions import bearing, ceiling, questions_bearing
 from evshell.explain.questions.outlook import Outlook, hypotheses_of, rows_of
 from evshell.explain.questions.stopping import standing
@@ -27,6 +30,7 @@ from evshell.language.variables import Variable, members
 
 MIDDLING = 0.5  # the chance of a condition about which nothing better is known
 FAINT = 1e-6  # the worth of a question that bears on a goal only in a roundabout way
+MOST_TRYING = 4e8  # multiplications, for all the answers that are tried
 LEAST_COST = 0.01  # so that free questions are still ranked by worth
 
 
@@ -252,11 +256,8 @@ def _tried(outlook: Outlook) -> Iterator[tuple[str, float]]:
         return
     trials = [{v.name: Answer(1 << i)} for v in frames for i in range(len(v.values))]
     cases = Cases.of([{**inference.answers, **trial} for trial in ({}, *trials)])
-    found = BlockSolver(kb, hypotheses_of(outlook.goals), (mode,), inference.options)(cases)
-    if found.belief is not None and found.plausibility is not None:
-        scores = (found.belief + found.plausibility) / 2
-    else:
-        scores = np.asarray(found.probability if mode == "bayes" else found.certainty)
+    if (scores := _scores(outlook, cases)) is None:
+        return
     changes = np.nan_to_num(np.abs(scores[:, 1:] - scores[:, :1]))
     moved = sum((changes[rows].max(axis=0) for _, rows in rows_of(outlook.goals)), np.zeros(1))
     figures_of(inference, mode, [p for frame in frames for p in each_value(frame)])
@@ -265,6 +266,21 @@ def _tried(outlook: Outlook) -> Iterator[tuple[str, float]]:
         own = moved[start : (start := start + len(frame.values))]
         expected = float(own @ _shares(inference, mode, each_value(frame)))
         yield frame.name, expected if expected > 1e-12 else 0.0
+
+
+def _scores(outlook: Outlook, cases: Cases) -> Floats | None:
+    """Where a network's intervals are out of reach, its probabilities rank as well."""
+    modes: list[Mode] = ["ds", "bayes"] if outlook.mode == "ds" else [outlook.mode]
+    for mode in modes:
+        if mode == "ds" and not outlook.inference.exact:
+            continue
+        solver = Rationed(outlook.inference.options, MOST_TRYING)
+        with suppress(LimitError):
+            low, high, _ = block_figures(
+                solver, outlook.kb, cases, mode, hypotheses_of(outlook.goals)
+            )
+            return (low + high) / 2
+    return None
 
 
 def to_ask(

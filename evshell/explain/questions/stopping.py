@@ -5,7 +5,6 @@ A verdict here is the best values of a queried frame, or whether a queried propo
 end in total conflict leave no verdict, and do not count as changing it.
 """
 
-import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from math import prod
@@ -13,13 +12,10 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine import modes
-from evshell.engine.grounding import ground
 from evshell.engine.inference import Inference
-from evshell.engine.options import Options
-from evshell.engine.planner import OutOfReach
-from evshell.engine.solver import CHEAP, Solver
 from evshell.engine.verdict import Verdict, judge
+from evshell.errors import LimitError
+from evshell.explain.effort import Rationed, block_figures
 from evshell.explain.questions.certainty import factors_hold
 from evshell.explain.questions.completions import (
     Completions,
@@ -31,7 +27,7 @@ from evshell.explain.questions.outlook import Outlook, hypotheses_of, rows_of, v
 from evshell.language.model import TOLERANCE, Mode, Source
 
 MOST_COMPLETIONS = 1 << 16
-PATIENCE = 2.0  # seconds of processor time, after which asking is quicker than proving
+MOST_PROVING = 1e9  # multiplications, past which asking is quicker than proving
 _BLOCK = 2048
 
 
@@ -91,15 +87,10 @@ def _deciding(completions: Completions, verdicts: list[Verdict]) -> set[str] | N
     if not completions.listed or completions.count > MOST_COMPLETIONS:
         return None
     shape = [len(axis) for axis in completions.axes]
-    outcomes, began = [], time.process_time()
     try:
-        for block in _upsets(completions, verdicts, shape):
-            outcomes.append(block)
-            if time.process_time() - began > PATIENCE:
-                return None
-    except OutOfReach:
+        upset = np.concatenate(list(_upsets(completions, verdicts, shape))).reshape(shape)
+    except LimitError:
         return None
-    upset = np.concatenate(outcomes).reshape(shape)
     if not upset.any():
         return set()
     return {
@@ -114,22 +105,19 @@ def _upsets(
     completions: Completions, verdicts: list[Verdict], shape: list[int]
 ) -> Iterator[NDArray[np.bool_]]:
     """Whether each completion changes a verdict, a block at a time."""
-    outlook, solver = completions.outlook, Solver(Options(exact=True), CHEAP)
-    hypotheses = hypotheses_of(outlook.goals)
-    priors = modes.priors(outlook.kb) if outlook.mode == "bayes" else []
-    solve = modes.probabilities if outlook.mode == "bayes" else modes.intervals
+    outlook = completions.outlook
+    solver, hypotheses = Rationed(outlook.inference.options), hypotheses_of(outlook.goals)
     start, size = 0, 64  # small at first, in case each one is slow
     while start < completions.count:
         places = np.arange(start, min(start + size, completions.count))
         cases = completions.block(np.array(np.unravel_index(places, shape)))
-        pieces = [*ground(completions.kb, cases).pieces, *priors]
-        found = solve(solver, pieces, hypotheses, cases.count)
+        # Each block has only its share of the work, so that a hopeless proof is dropped at once.
+        solver.ration = MOST_PROVING * max((start + cases.count) / completions.count, 0.02)
+        low, high, _ = block_figures(solver, completions.kb, cases, outlook.mode, hypotheses)
         upset = np.zeros(cases.count, bool)
         for (goal, rows), verdict in zip(rows_of(outlook.goals), verdicts, strict=True):
-            best = judge(
-                goal.frame, outlook.mode, found.belief[rows], found.plausibility[rows]
-            ).best
+            best = judge(goal.frame, outlook.mode, low[rows], high[rows]).best
             now = np.array([value in verdict.best for value in goal.frame.values])
             upset |= (best != now[:, None]).any(axis=0)
-        yield upset & ~found.impossible
+        yield upset & ~np.isnan(low[0])
         start, size = start + size, min(8 * size, _BLOCK)

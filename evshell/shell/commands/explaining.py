@@ -23,12 +23,21 @@ def _explain(shell: Shell, explanation: "Explanation") -> None:
 
 @commands.command("why [PROPOSITION]", GROUP, "proposition")
 def why(shell: Shell, argument: str) -> None:
-    """Say what an interval rests on; alone, the leader's."""
+    """Say what an interval rests on; alone, the leader's.
+
+    In modes bayes and cf, it gives the figure without each answer.
+    """
+    from evshell.explain.influence import influence
     from evshell.explain.why import why
 
-    _explain(
-        shell, why(shell.session.inference, subject(shell.session.inference, argument or None))
-    )
+    inference, mode = shell.session.inference, shell.session.state.modes[0]
+    query = subject(inference, argument or None, mode)
+    _explain(shell, why(inference, query) if mode == "ds" else influence(inference, query, mode))
+
+
+def _say_ds(shell: Shell) -> None:
+    if "ds" not in shell.session.state.modes:
+        shell.tell(f"This is about the figures of `mode ds`, not of {shell.session.state.mode}.")
 
 
 @commands.command("whynot PROPOSITION", GROUP, "proposition")
@@ -36,6 +45,7 @@ def whynot(shell: Shell, argument: str) -> None:
     """Say what the rules that could support it still lack."""
     from evshell.explain.whynot import whynot
 
+    _say_ds(shell)
     _explain(shell, whynot(shell.session.inference, subject(shell.session.inference, argument)))
 
 
@@ -49,6 +59,7 @@ def steps(shell: Shell, argument: str) -> None:
 
     name = argument.replace("--full", "").strip()
     frame = frame_named(shell, name) if name else None
+    _say_ds(shell)
     _explain(shell, steps(shell.session.inference, frame, full=name != argument))
 
 
@@ -78,6 +89,7 @@ def sensitivity(shell: Shell, argument: str) -> None:
     """Find the masses that matter most to the verdict."""
     from evshell.explain.sensitivity import sensitivity
 
+    _say_ds(shell)
     _explain(
         shell,
         sensitivity(shell.session.inference, subject(shell.session.inference, argument or None)),

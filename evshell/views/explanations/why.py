@@ -103,6 +103,9 @@ def _chain(why: Why, figure: Figures) -> Iterator[Block]:
     if why.findings:
         bars = (figure.bar(proposition_words(f.proposition), *f.interval) for f in why.findings)
         yield Intervals("concluded on the way", tuple(bars))
+    if why.findings_left_out:
+        more = counted(why.findings_left_out, "more conclusion" if why.findings else "conclusion")
+        yield Paragraph(f"Not shown: {more} on the way. `query` gives any interval.", "aside")
 
 
 def _link(link: Link) -> Item:

@@ -1,0 +1,60 @@
+"""The extra inferences that an explanation or a question can do without, and what they may cost.
+
+Effort is counted in multiplications, never in seconds, so that every machine says the same.
+"""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from evshell.engine import modes
+from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.cases import Cases
+from evshell.engine.certainty import certainties
+from evshell.engine.grounding import ground
+from evshell.engine.options import Options
+from evshell.engine.pieces import Part
+from evshell.engine.planner import Choice
+from evshell.engine.solver import Solver
+from evshell.errors import LimitError
+from evshell.language.model import Mode, RuleBase
+from evshell.language.propositions import Proposition
+
+QUICK = 2e7  # for one case: a twentieth of a second
+PLANNING = 1e5  # for each piece of a case that is planned alone
+
+
+class Rationed(Solver):
+    """Gives exact figures, or raises LimitError once they would cost more than `ration` in all."""
+
+    def __init__(self, options: Options, ration: float = inf) -> None:
+        super().__init__(Options(exact=True, threshold=options.threshold), QUICK)
+        self.ration, self.spent = ration, 0.0
+
+    def _plan(self, part: Part, cases: int) -> Choice | None:
+        self.spent += PLANNING * len(part.pieces) * (cases == 1)
+        if self.spent <= self.ration:
+            choice = super()._plan(part, cases)
+            self.spent += choice.plan.work * cases if choice else 0
+        if self.spent > self.ration:
+            raise LimitError("this would take too long")
+        return choice
+
+
+def block_figures(
+    solver: Solver, kb: RuleBase, cases: Cases, mode: Mode, asked: Sequence[Proposition]
+) -> tuple[Floats, Floats, float]:
+    """Bel and Pl, or another mode's figure twice, as propositions by cases; and the error bound.
+
+    A case in total conflict has NaN.
+    """
+    if mode == "cf":
+        factors = certainties(kb, cases, asked, solver.options.threshold).factors
+        return factors, factors, 0.0
+    pieces = ground(kb, cases).pieces
+    if mode == "bayes":
+        found = modes.probabilities(solver, [*pieces, *modes.priors(kb)], asked, cases.count)
+    else:
+        found = modes.intervals(solver, pieces, asked, cases.count)
+    return found.belief, found.plausibility, float(np.max(found.error))

@@ -1,0 +1,33 @@
+"""`why`, in the modes that give one figure, in words."""
+
+from collections.abc import Iterator
+
+from evshell.explain.influence import Influence
+from evshell.views.explanations.document import Block, Heading, Paragraph, Table
+from evshell.views.explanations.english import Figures, answer_words, quoted
+from evshell.views.explanations.why import MOST_EFFECTS
+
+
+def blocks(found: Influence) -> Iterator[Block]:
+    figure = Figures(found.error)
+    noun = "probability" if found.mode == "bayes" else "certainty factor"
+    yield Heading(f"Why {quoted(found.query)}?")
+    yield Paragraph(
+        f"Its {noun} is {figure(found.figure)}. With no answers it is {figure(found.at_first)}."
+    )
+    rows = tuple(
+        (
+            answer_words(pull.witness),
+            "for" if pull.without < found.figure else "against",
+            figure(pull.without),
+        )
+        for pull in found.answers[:MOST_EFFECTS]
+    )
+    if rows:
+        yield Table(("answer", "speaks", f"{noun} without it"), rows, "llr")
+    else:
+        yield Paragraph("Taking back any one answer would not move it.")
+    if more := len(found.answers[MOST_EFFECTS:]):
+        yield Paragraph(f"... and {more:,} more, which matter no more than these.", "aside")
+    yield from figure.closing(0.0)
+    yield Paragraph("In `mode ds`, `why` also follows the rules.", "aside")
