@@ -131,3 +131,8 @@ def test_layers_keep_boxes_apart_and_survive_a_cycle():
     for one, other in combinations("abcdef", 2):
         if layout.column[one] == layout.column[other]:
             assert abs(layout.y[one] - layout.y[other]) >= 1 - 1e-9
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_mode_without_figures_leaves_the_layout_whole():
+    assert "No certainty factor" in words_in(evshell.load("captain").infer().plot())

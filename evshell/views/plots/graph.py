@@ -101,7 +101,7 @@ def _rule_box(rule: Rule) -> _Box:
     if rule.masses is None:
         return _Box(name, "idle", rounded=False)
     masses = ", ".join(f"{mass:.3g}" for mass in rule.masses[:3]) + ", …" * bool(rule.masses[3:])
-    return _Box(name + ("\n" if rule.masses[1:] else "  ") + masses, "fired", rounded=False)
+    return _Box(name + ("\n@ " if rule.masses[1:] else " @ ") + masses, "fired", rounded=False)
 
 
 def _variable_box(graph: RuleGraph, variable: Variable) -> _Box:

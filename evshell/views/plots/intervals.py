@@ -64,7 +64,9 @@ def _rows(report: Report, top: int) -> list[tuple[str, Row]]:
 
 def _mark(axes: Any, rows: list[Row], mode: Any, **style: Any) -> None:
     known = {place: found[0] for place, row in enumerate(rows) if (found := row.figures[mode])}
-    axes.plot(list(known.values()), list(known), ls="", mec="white", ms=7, clip_on=False, **style)
+    if known:  # an empty line that is not clipped would wreck the layout
+        style |= {"ls": "", "mec": "white", "ms": 7, "clip_on": False}
+        axes.plot(list(known.values()), list(known), **style)
 
 
 def _draw_factors(axes: Any, rows: list[Row]) -> None:
