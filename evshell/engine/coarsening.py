@@ -1,8 +1,10 @@
 """Merging the values of a large frame that no piece tells apart."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 
 from evshell.belief.frame import members
 from evshell.engine.pieces import Part, Piece, piece
@@ -40,21 +42,24 @@ def _most_classes(size: int) -> int:
 
 
 @lru_cache(maxsize=256)
-def _coarsening(frame: Variable, sets: frozenset[int]) -> Coarsening | None:
+def _coarsening(frame: Variable, sets: frozenset[Is]) -> Coarsening | None:
     size = len(frame.values)
-    if sum(mask.bit_count() in (1, size - 1) for mask in sets) > 2 * _most_classes(size):
+    kinds, fresh = [0] * size, count(1)
+    for p in sets:
+        moved: dict[int, int] = defaultdict(fresh.__next__)
+        for value in members(min(p.mask, frame.everything ^ p.mask, key=int.bit_count)):
+            kinds[value] = moved[kinds[value]]
+    if len(set(kinds)) > _most_classes(size):
         return None
-    classes = [frame.everything]
-    for mask in sorted(sets):
-        classes = [half for whole in classes for half in (whole & mask, whole & ~mask) if half]
-        if len(classes) > _most_classes(size):
-            return None
-    return Coarsening(frame, classes)
+    classes: dict[int, int] = defaultdict(int)
+    for value, kind in enumerate(kinds):
+        classes[kind] |= 1 << value
+    return Coarsening(frame, list(classes.values()))
 
 
 def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
     """The pieces over coarser frames, where that is worth it."""
-    named: dict[Variable, set[int]] = {v: set() for v in part.frames if len(v.values) > SMALL}
+    named: dict[Variable, set[Is]] = {v: set() for v in part.frames if len(v.values) > SMALL}
     if not named:
         return part.pieces, {}
     for each in part.pieces:
@@ -62,7 +67,7 @@ def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
             if isinstance(p, Relation):
                 named = {v: sets for v, sets in named.items() if v not in mentioned(p)}
             elif isinstance(p, Is) and p.variable in named:
-                named[p.variable].add(p.mask)
+                named[p.variable].add(p)
     coarser = {v: c for v, sets in named.items() if (c := _coarsening(v, frozenset(sets)))}
 
     def rewrite(p: Proposition) -> Proposition:

@@ -111,7 +111,14 @@ class Solver:
         return self._solve_part(Part((*part.pieces, even_odds(frame)), part.asks), cases)
 
     def _solve_part(self, part: Part, cases: int) -> _Rows:
-        choice = self._plan(part, cases)
+        try:
+            choice = self._plan(part, cases)
+        except OutOfReach:
+            if apart := self._frame_by_frame(part):
+                return apart
+            raise
+        if choice and choice.route == "sampling" and (apart := self._frame_by_frame(part)):
+            return apart
         if choice and cases >= MANY_CASES and choice.plan.work <= SMALL_PLAN:
             with suppress(FloatingPointError), np.errstate(under="raise"):
                 total, *rows = choice.program(rows_of(part.pieces), cases)
@@ -136,18 +143,33 @@ class Solver:
         chunks = (weights[:, start : start + step] for start in range(0, cases, step))
         return _side_by_side([_normalised(without_underflow(plan.evaluate, w)) for w in chunks])
 
+    def _afresh(self, pieces: Sequence[Piece], asks: Asks) -> _Rows:
+        """The rows of one case, simplified anew."""
+        solved = self.solve(pieces, [Target(v, m, m) for v in asks for m in asks[v]], 1)
+        ends = np.cumsum([len(masks) for masks in asks.values()])[:-1]
+        pairs = zip(np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True)
+        figures = np.concatenate([rows for pair in pairs for rows in pair])
+        return _Rows(figures, solved.surviving, solved.impossible, solved.error)
+
+    def _frame_by_frame(self, part: Part) -> _Rows | None:
+        """Less bears on one frame than on all, so each alone may be within exact reach."""
+        if len(part.asks) < 2 or self.options.route:
+            return None
+        exactly = Solver(replace(self.options, exact=True), self._most_work / len(part.asks))
+        try:
+            found = [
+                exactly._afresh(part.pieces, {v: part.asks[v]}) for v in reversed([*part.asks])
+            ]
+        except OutOfReach:
+            return None
+        self.choices += exactly.choices
+        return replace(found[0], figures=np.concatenate([rows.figures for rows in found[::-1]]))
+
     def _one_by_one(self, part: Part, weights: Floats) -> _Rows:
         distinct, same_as = np.unique(weights, axis=1, return_inverse=True)
-        targets = [Target(frame, m, m) for frame, masks in part.asks.items() for m in masks]
-        ends = np.cumsum([len(masks) for masks in part.asks.values()])[:-1]
         found = []
         for done, column in enumerate(distinct.T):
-            solved = self.solve(_happening(part, column.tolist()), targets, 1)
-            pairs = zip(
-                np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True
-            )
-            figures = np.concatenate([rows for pair in pairs for rows in pair])
-            found.append(_Rows(figures, solved.surviving, solved.impossible, solved.error))
+            found.append(self._afresh(_happening(part, column.tolist()), part.asks))
             if self.options.progress and done > 200:
                 self.options.progress("cases, one by one", done / distinct.shape[1])
         rows, same_as = _side_by_side(found), same_as.ravel()

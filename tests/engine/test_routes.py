@@ -1,5 +1,7 @@
 """Each route, forced in turn, against brute force."""
 
+from contextlib import suppress
+
 import pytest
 from pytest import approx
 from twin import SHAPES, generate
@@ -8,6 +10,7 @@ import evshell
 from evshell.engine import coarsening, narrowing, solver
 from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.planner import OutOfReach
+from evshell.language.reading import read_proposition
 
 SUITED = {
     "lattice": ("one_frame", "hierarchy", "chain", "network", "any"),
@@ -79,6 +82,22 @@ def test_the_contour_route_agrees_with_the_twin():
         assert found == approx([twin.probability(q) for q in model.queries], rel=0, abs=1e-9)
         compared += 1
     assert compared > 10
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_chaining_finds_the_worlds_that_elimination_does_or_gives_up(shape, monkeypatch):
+    monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 1000)
+    compared = 0
+    for model in (generate(seed, shape) for seed in range(12)):
+        kb, case = evshell.loads(model.text), model.cases[1]
+        with suppress(OutOfReach, evshell.TotalConflict), monkeypatch.context() as patch:
+            asked = [read_proposition(kb, query).proposition for query in model.queries]
+            expected = kb.infer(case, route="sampling").inference.bounds(asked)
+            chained = kb.infer(case, route="sampling")
+            patch.setattr("evshell.engine.routes.sampling.LARGEST_TABLE", 0)
+            assert chained.inference.bounds(asked) == expected
+            compared += 1
+    assert compared or shape == "relations"
 
 
 def test_the_sampler_s_bounds_cover_the_exact_answer(monkeypatch):

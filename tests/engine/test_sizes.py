@@ -1,7 +1,8 @@
 """Sizes that brute force cannot reach, against figures worked out by hand."""
 
 from fractions import Fraction
-from math import prod
+from itertools import combinations
+from math import comb, prod
 
 import pytest
 from pytest import approx
@@ -101,6 +102,35 @@ def test_a_question_about_a_hundred_independent_faults():
     assert result.interval(query) == approx((1 - prod(1 - p for p in chances), 1 - 0.8**100))
     assert result.probability(query) == approx(1 - prod((1 - p) / (1.2 - p) for p in chances))
     assert result.exact
+
+
+def test_at_least_twelve_of_forty():
+    text = "".join(f"frame a{i} = {{0, 1}} evidence a{i} is 1 @ 0.3\n" for i in range(40))
+    query = " + ".join(f"a{i}" for i in range(40)) + " >= 12"
+    result = evshell.loads(text).infer(exact=True)
+    tail = sum(comb(40, k) * 0.3**k * 0.7 ** (40 - k) for k in range(12, 41))
+    assert result.interval(query) == approx((tail, 1))
+
+
+def test_frames_too_entangled_together_are_exact_one_at_a_time():
+    """A frame for each pair of thirty causes, which it needs both of."""
+    pairs = list(combinations(range(30), 2))
+    text = "".join(f"frame c{i} evidence c{i} @ 0.5\n" for i in range(30))
+    text += "".join(f"frame e{i}_{j} if c{i} and c{j} then e{i}_{j} @ 0.8\n" for i, j in pairs)
+    result = evshell.loads(text).infer()
+    result.report()
+    assert result.exact
+    assert result.interval("e3_17") == approx((0.2, 1))
+
+
+def test_a_tangle_of_confirming_rules_is_estimated(monkeypatch):
+    """Any two of thirty causes will do."""
+    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    text = "frame e " + "".join(f"frame c{i} evidence c{i} @ 0.05\n" for i in range(30))
+    text += "".join(f"if c{i} and c{j} then e\n" for i, j in combinations(range(30), 2))
+    result = evshell.loads(text).infer()
+    belief, _ = result.interval("e")
+    assert belief == approx(1 - 0.95**30 - 30 * 0.05 * 0.95**29, abs=2 * result.error + 1e-9)
 
 
 def entangled(mass):

@@ -142,7 +142,7 @@ def _steps(part: Part, listing: bool) -> list[_Step]:
         read = {p.variable: p.holds for p in conjuncts(each.premise) if isinstance(p, Is)}
         return sorted(((place[v], read.get(v, 0)) for v in each.frames), reverse=True)
 
-    if sum(worlds(each.frames) * len(each.outcomes) for each in part.pieces) > 16 * LARGEST_TABLE:
+    if sum(worlds(each.frames) * len(each.outcomes) for each in part.pieces) > 4 * LARGEST_TABLE:
         raise Unsuited("the rules' tables are too large")
     keyed = []
     for each, start in zip(part.pieces, part.starts, strict=False):

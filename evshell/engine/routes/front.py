@@ -31,12 +31,11 @@ def _packed(flags: Flags, unit: int) -> Bits:
 def distinct(rows: Bits) -> tuple[Index, Index]:
     """The first of each kind of row, and each row's kind. Rows are whole 8-byte words."""
     words = rows.view(np.uint64)
-    key = words[:, 0].copy()
-    for column in words.T[1:]:
-        key ^= key >> 29
-        key *= np.uint64(0x9E3779B97F4A7C15)
-        key ^= key >> 32
-        key += column
+    key = words[:, 0]
+    if words.shape[1] > 1:
+        mixed = (words ^ words >> 31) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> 29
+        key = mixed @ (np.arange(1, 2 * words.shape[1], 2, dtype=np.uint64) ** 11)
     _, first, kind = np.unique(key, return_index=True, return_inverse=True)
     if words.shape[1] > 1 and (words[first[kind]] != words).any():
         _, first, kind = np.unique(words, axis=0, return_index=True, return_inverse=True)

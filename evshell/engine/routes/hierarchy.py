@@ -61,20 +61,30 @@ def _join(nodes: list[_Node]) -> _Node:
     return nodes[0]
 
 
-def _tree(frame: Variable, candidates: list[int]) -> tuple[_Node, set[int]]:
-    """A binary tree over the values, and those of the candidate classes that are its nodes."""
-    nested: list[int] = []
-    for mask in candidates:
-        if mask.bit_count() > 1 and all(mask & other in (0, mask, other) for other in nested):
-            nested.append(mask)
+def _tree(frame: Variable, classes: list[int]) -> _Node | None:
+    """A binary tree over the values with the classes among its nodes; None if two of them cross."""
     tops = {i: _Node(1 << i) for i in range(len(frame.values))}  # by their lowest value
-    for mask in sorted({*nested, frame.everything}, key=int.bit_count):
+    for mask in sorted([*classes, frame.everything], key=int.bit_count):
         inside, left = [], mask
         while left:
-            inside.append(tops.pop(next(members(left))))
-            left ^= inside[-1].values
+            top = tops.pop(next(members(left)), None)
+            if top is None or top.values & ~left:
+                return None
+            inside.append(top)
+            left ^= top.values
         tops[next(members(mask))] = _join(inside)
-    return tops[0], {*nested, *(mask for mask in candidates if mask.bit_count() == 1)}
+    return tops[0]
+
+
+def _nested(frame: Variable, candidates: list[int]) -> tuple[_Node, set[int]]:
+    """A tree of the candidate classes that cross no earlier one, and those classes."""
+    if not (root := _tree(frame, candidates)):
+        kept: list[int] = []
+        for mask in candidates:
+            if mask.bit_count() > 1 and all(mask & other in (0, mask, other) for other in kept):
+                kept.append(mask)
+        return _nested(frame, [*kept, *(mask for mask in candidates if mask.bit_count() == 1)])
+    return root, set(candidates)
 
 
 class Hierarchy:
@@ -91,7 +101,7 @@ class Hierarchy:
         }
         if len(denied) < FEWEST_DENIED and job.options.route is None:
             raise Unsuited("few classes have evidence against them")
-        root, classes = _tree(frame, [*denied, *({m: None for m in about if m} | denied)])
+        root, classes = _nested(frame, list(denied | {mask: None for mask in about if mask}))
         if len(classes & denied.keys()) < FEWEST_DENIED and job.options.route is None:
             raise Unsuited("the classes that have evidence against them are not nested")
         rest = [i for i, mask in enumerate(about) if mask not in classes]

@@ -12,13 +12,14 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.ordering import smallest_first
 from evshell.engine.pieces import Part
+from evshell.engine.routes.chaining import Chaining
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.worlds import Worlds, belief_rows, events
 
 WANTED = 100_000  # surviving draws: an error bound of 0.003
 FEWEST = 1_000  # an error bound of 0.03
 MOST_WORK = 1.5e9  # steps of about 3 ns
-MOST_CELLS = 1 << 24
+MOST_CELLS, LARGEST_TABLE = 1 << 24, 1 << 18
 
 
 def error_bound(survivors: float) -> float:
@@ -36,10 +37,8 @@ class Sampling:
         self._part, self._options = part, job.options
         sizes = {frame: len(frame.values) for frame in part.frames}
         scopes = [*(each.frames for each in part.pieces), part.frames[:1]]
-        planned = smallest_first(scopes, sizes, part.frames[:1], MOST_CELLS // 16)
-        if planned is None:
-            raise Unsuited("even one draw needs too large a table")
-        self._worlds = Worlds(part, planned[0], MOST_CELLS // 16)
+        planned = smallest_first(scopes, sizes, part.frames[:1], LARGEST_TABLE)
+        self._worlds = Worlds(part, planned[0]) if planned else Chaining(part)
         held = self._worlds.cells + part.starts[-1] + 4 * sum(map(len, part.asks.values()))
         self._words = max(1, min(512, MOST_CELLS // held)) if self._random else 1
         self.work = self.width = part.starts[-1] + self._worlds.work // 64

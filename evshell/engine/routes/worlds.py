@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from evshell.engine.pieces import Part
-from evshell.engine.routes.route import Unsuited
 from evshell.engine.tables import grid, truth, worlds
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
@@ -21,7 +20,7 @@ Scope = tuple[Variable, ...]
 class Worlds:
     """Bucket elimination of a part's frames in a given order, and a pass back to the asked ones."""
 
-    def __init__(self, part: Part, order: Sequence[Variable], largest: int) -> None:
+    def __init__(self, part: Part, order: Sequence[Variable]) -> None:
         self._order, self._asked = order, list(part.asks)
         place = {frame: i for i, frame in enumerate(order)}
         found: list[list[tuple[int, Any, Any]]] = [[] for _ in order]
@@ -37,8 +36,6 @@ class Worlds:
         self._parents: list[int | None] = []
         for frames in together:
             scope = tuple(sorted(frames, key=place.__getitem__))
-            if len(scope) > 30 or worlds(scope) > largest:
-                raise Unsuited(f"a table would have more than {largest:,} entries")
             self._scopes.append(scope)
             self._parents.append(place[scope[1]] if scope[1:] else None)
             if scope[1:]:
