@@ -34,7 +34,9 @@ def evaluate(cli):
 
 @pytest.mark.parametrize("rows", [1, 100])
 def test_scores_worked_by_hand(evaluate, rows, monkeypatch):
-    monkeypatch.setattr("evshell.tables.reading.read_blocks.__defaults__", (None, None, (), rows, False))
+    monkeypatch.setattr(
+        "evshell.tables.reading.read_blocks.__defaults__", (None, None, (), rows, False)
+    )
     found = json.loads(evaluate("--json", "--mode", "all").stdout)
     scores = found["modes"]["ds"]
     # Probabilities: x gives (0.85, 0.05, 0.05, 0.05), and y gives (1/7, 5/14, 5/14, 1/7).

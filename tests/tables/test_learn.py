@@ -218,3 +218,14 @@ def test_included_rules_are_kept_and_must_still_be_found(tmp_path):
             draft.save(tmp_path / path)
     draft.save(tmp_path / "new.ev")
     assert len(evshell.load(tmp_path / "new.ev").sources) == 2
+
+
+def test_one_answer_alone_claims_little_more_than_its_cases_show():
+    """Among many hypotheses, a sign can multiply the odds of one and still seldom mean it."""
+    rng = np.random.default_rng(1)
+    truth = rng.integers(12, size=600)
+    signs = {f"s{i}": rng.random(600) < np.where(truth == i, 0.9, 0.15) for i in range(12)}
+    kb = evshell.learn({**signs, "d": [f"d{i}" for i in truth]}, "d").kb
+    for i, (name, present) in enumerate(signs.items()):
+        belief, _ = kb.infer({name: "yes"}).interval(f"d is d{i}")
+        assert 0.15 < belief <= (truth[present] == i).mean() + 0.11

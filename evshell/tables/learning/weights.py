@@ -19,6 +19,8 @@ LASSO = RIDGE = 0.1
 ROUNDS = 2
 MOST_WORK = 3e7  # of one fit: its steps, times cases, times hypotheses
 GAPPED = 0.3  # how much the copies of a case with answers hidden count, beside the case itself
+LEEWAY = 0.1  # by which a rule's belief in a set may pass that set's share of the rule's cases
+RESTRAINT = 5.0  # the price of going further
 _NEGLIGIBLE = 0.125  # it would be rounded to 0
 Indices = NDArray[np.intp]
 
@@ -32,13 +34,29 @@ def fit_weights(holds: Any, inputs: Indices, truths: Indices, hypotheses: int) -
     most = _ceilings(holds, actual)
     chosen = _choose(holds, actual, most)
     used = np.flatnonzero(chosen.max(axis=1) > _NEGLIGIBLE)
+    seen = holds[:, used].T @ actual
     holds, actual = _with_gaps(holds[:, used], inputs[used], actual)
-    fitted = _minimise(holds, actual, chosen[used], most[used], LASSO)
-    fitted = _minimise(holds, actual, fitted, most[used] * (fitted > _NEGLIGIBLE), LASSO / 3)
+    fitted = _minimise(holds, actual, chosen[used], most[used], LASSO, seen)
+    fitted = _minimise(holds, actual, fitted, most[used] * (fitted > _NEGLIGIBLE), LASSO / 3, seen)
     fitted -= fitted.min(axis=1, keepdims=True)
     weights, step = np.zeros(chosen.shape), np.where(fitted < 1, 0.25, 0.5)
-    weights[used] = np.round(fitted / step) * step
+    fitted = np.round(fitted / step) * step
+    fitted = np.maximum(fitted, fitted.max(axis=1, keepdims=True) - _widest_gaps(fitted, seen))
+    weights[used] = fitted - fitted.min(axis=1, keepdims=True)
     return weights
+
+
+def _widest_gaps(weights: Floats, seen: Floats) -> Floats:
+    """How far below a condition's greatest weight each may lie, if its rule is to be true alone.
+
+    Belief in the hypotheses above one is 1 - exp(-gap), and is held to their share of `seen`.
+    """
+    shares = np.empty(weights.shape)
+    for own, counts, share in zip(weights, seen, shares, strict=True):
+        _, levels = np.unique(own, return_inverse=True)
+        share[:] = np.bincount(levels, counts).cumsum()[levels] / counts.sum()
+    gaps: Floats = -np.log(np.maximum(shares - LEEWAY, LEAST_DOUBT))
+    return gaps
 
 
 def _ceilings(holds: Any, actual: Floats) -> Floats:
@@ -76,13 +94,18 @@ def _with_gaps(holds: Any, inputs: Indices, actual: Floats) -> tuple[Any, Floats
     return sparse.vstack(stacked, "csc"), np.vstack([actual, *[actual * GAPPED / copies] * copies])
 
 
-def _minimise(holds: Any, actual: Floats, start: Floats, most: Floats, cost: Any) -> Floats:
+def _minimise(
+    holds: Any, actual: Floats, start: Floats, most: Floats, cost: Any, seen: Floats | None = None
+) -> Floats:
+    """With the counts `seen`, a rule pays for overstating its case, in the order of `start`."""
     free = most > 0
     weights, used = np.zeros(free.shape), np.flatnonzero(free.any(axis=1))
     if not len(used):
         return weights
     holds, own, price = holds[:, used].tocsr(), free[used], np.broadcast_to(cost, free.shape)[free]
     table, counts, observed = np.zeros(own.shape), actual.sum(axis=1), (holds.T @ actual)[own]
+    tops = np.arange(len(used)), start[used].argmax(axis=1)
+    gaps = np.inf if seen is None else _widest_gaps(start[used], seen[used])
 
     def loss(point: Floats) -> tuple[float, Floats]:
         table[own] = point
@@ -94,6 +117,11 @@ def _minimise(holds: Any, actual: Floats, start: Floats, most: Floats, cost: Any
         slopes = (holds.T @ odds.T)[own] - observed
         surprise = counts @ (highest + np.log(total)) - observed @ point
         penalty = (point * (price + RIDGE / 2 * point)).sum()
+        if seen is not None:
+            excess = np.maximum(table[tops][:, np.newaxis] - table - gaps, 0)
+            penalty += RESTRAINT / 2 * np.square(excess).sum()
+            excess[tops] = -excess.sum(axis=1)
+            slopes -= RESTRAINT * excess[own]
         return surprise + penalty, slopes + price + RIDGE * point
 
     # Stopping early would let rounding decide which rules survive. Large tables can afford less.
