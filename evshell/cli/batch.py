@@ -26,6 +26,10 @@ table_encoding_option = click.option(
 )
 
 
+def file_or_none(_: click.Context, __: click.Parameter, output: str | None) -> str | None:
+    return None if output in ("-", "/dev/stdout") else output
+
+
 @click.command("batch")
 @shared.kb_argument
 @table_argument
@@ -33,6 +37,7 @@ table_encoding_option = click.option(
     "-o",
     "--output",
     metavar="OUT",
+    callback=file_or_none,
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file. Without it, CSV goes to standard output.",
 )
 @shared.mode_option()
@@ -74,7 +79,6 @@ def command(
     """
     kb = load(kb_name)
     queries = [query for text in wanted for query in read_queries(kb, text)]
-    output = None if output in ("-", "/dev/stdout") else output
     with shared.progress_of(options) as progress:
         summary = run_batch(
             RowSolver(kb, modes_named(mode), options, pignistic, queries),

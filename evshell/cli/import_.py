@@ -6,10 +6,17 @@ import click
 
 from evshell.api.building import Draft, import_file
 from evshell.cli import options as shared
+from evshell.cli.batch import file_or_none, sheet_option
 from evshell.views.drafts import saved_text
 from evshell.views.terminal import Screen, show
 
-sheet_option = click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook.")
+output_option = click.option(
+    "-o",
+    "--output",
+    metavar="KB",
+    callback=file_or_none,
+    help="The .ev file to write.  [default: print it]",
+)
 
 
 def deliver(draft: Draft, output: str | None) -> None:
@@ -24,7 +31,7 @@ def deliver(draft: Draft, output: str | None) -> None:
 
 @click.command("import")
 @click.argument("path", metavar="FILE")
-@click.option("-o", "--output", metavar="KB", help="The .ev file to write.  [default: print it]")
+@output_option
 @click.option("--weight", metavar="COLUMN", help="The column of weights, if several could be.")
 @click.option("--disease", metavar="COLUMN", help="The column that names the diseases.")
 @click.option("--symptom", metavar="COLUMN", help="The column that names the symptoms.")

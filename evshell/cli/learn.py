@@ -1,22 +1,23 @@
 """`evshell learn`."""
 
-import json
 from typing import Any
 
 import click
 
 from evshell.api.building import learn
 from evshell.cli import options as shared
-from evshell.cli.import_ import deliver, sheet_option
+from evshell.cli.batch import sheet_option
+from evshell.cli.import_ import deliver, output_option
 from evshell.views.drafts import validation_json, validation_text
 from evshell.views.progress import ProgressBar
+from evshell.views.report_json import json_text
 from evshell.views.terminal import show
 
 
 @click.command("learn")
 @click.argument("table")
 @click.option("--truth", required=True, metavar="COLUMN", help="The column of labels.")
-@click.option("-o", "--output", metavar="KB", help="The .ev file to write.  [default: print it]")
+@output_option
 @click.option("--folds", type=int, metavar="N", help="Cross-validate; row i is in fold i mod N.")
 @click.option("--from", "start", metavar="KB", help="Keep these rules, and fit only their masses.")
 @click.option("--for", "target", metavar="FRAME", help="With --from: the frame of the labels.")
@@ -37,7 +38,7 @@ def command(table: str, truth: str, output: str | None, as_json: bool, **options
     deliver(draft, output)
     if as_json:
         scores = validation_json(draft.validation) if draft.validation else {}
-        show(json.dumps({"rules": len(draft.kb.sources), "remarks": draft.remarks, **scores}))
+        show(json_text({"rules": len(draft.kb.sources), "remarks": draft.remarks, **scores}))
     elif draft.validation:
         show(validation_text(draft.validation))
     elif output is None:

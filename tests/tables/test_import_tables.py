@@ -220,3 +220,18 @@ def test_a_first_sheet_of_notes_is_passed_over(tmp_path):
             for row, line in enumerate(rows.splitlines()):
                 sheet.write_row(row, 0, line.split(","))
     assert_weights(evshell.import_file(tmp_path / "t.xlsx").kb)
+
+
+def test_base_rates_are_no_symptom(imported):
+    draft = imported("disease,Prevalence,fièvre,cough,rash\nFlu,5%,0.9,0.4,\nCold,20%,0.6,,0.25\n")
+    assert list(draft.kb.questions) == list(WEIGHTS)
+
+
+def test_a_table_of_cases_is_sent_to_learn(imported):
+    with pytest.raises(evshell.Error, match="evshell learn"):
+        imported("patient,fever,disease\n" + "".join(f"{i}7,yes,flu\n" for i in range(5)))
+
+
+def test_a_dash_is_standard_output(cli):
+    Path("t.csv").write_text(LONG, "utf-8")
+    assert_weights(evshell.loads(cli("import", "t.csv", "-o", "-").stdout))

@@ -18,6 +18,7 @@ from evshell.tables.table import Table
 MOST_CELLS = 5_000_000
 _CODED = re.compile(r"([A-Za-z]{1,3}\d+) ?(?:[:=\u2013] ?|- |\((?=.*\)$))(.+)")
 _TOTALS = ("total", "sum", "jumlah")
+_RATES = ("prior", "priors", "prior probability", "prevalence", "incidence", "base rate")
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,6 +241,13 @@ class _Reader:
                 "if it lists pairs, name their columns with --disease and --symptom"
             )
         naming = found[0] if found else self.leading_names()
+        named = self.table.frame[naming.name].drop_nulls()
+        if which == "disease" and len(named) > 2 * named.n_unique():
+            raise Error(
+                f"{self.table.name} has many rows for each disease, and no column of symptoms. "
+                f"If each row is one case, use `evshell learn` with --truth {shown(naming.name)}; "
+                "if it lists pairs, name their columns with --disease and --symptom"
+            )
         labelled = self.has_labels_row(naming)
         down, across = self.sheet.diseases, self.sheet.symptoms
         if which == "symptom":
@@ -275,7 +283,11 @@ class _Reader:
         for column, heading in zip(self.table.frame, self.table.header, strict=True):
             if column.name in naming.columns or fold(heading) in _TOTALS:
                 continue
-            if not headings.holds_weights(column[int(labelled) :]):
+            if fold(heading) in _RATES:
+                self.sheet.remarks.append(
+                    f"Left out {shown(heading)}, which is no symptom; a `prior` can state it."
+                )
+            elif not headings.holds_weights(column[int(labelled) :]):
                 ignored.append(column.name)
             elif not headings.counts_rows(column):
                 kept[column.name] = heading
