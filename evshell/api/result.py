@@ -1,6 +1,7 @@
 """The result of one consultation."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -16,11 +17,11 @@ from evshell.engine.report import (
     verdict_of,
 )
 from evshell.engine.verdict import Verdict
-from evshell.errors import Error
+from evshell.errors import Error, LimitError
 from evshell.files import AnyPath
 from evshell.language.answers import find_variable
-from evshell.language.model import Query
-from evshell.language.propositions import Proposition
+from evshell.language.model import Mode, Query
+from evshell.language.propositions import Is, Proposition
 from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
 
@@ -82,10 +83,11 @@ class Result:
 
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
+        self._visited: dict[tuple[Mode, Variable], Proposition | None] = {}
 
     def interval(self, proposition: str) -> tuple[float, float]:
         """Bel and Pl of a proposition such as `disease is flu`."""
-        return self.inference.bounds([self._proposition(proposition)])[0]
+        return self.inference.bounds([self._proposition(proposition, "ds")])[0]
 
     def intervals(self, frame: str) -> dict[str, tuple[float, float]]:
         """Bel and Pl of each value of a frame, in declared order."""
@@ -99,11 +101,11 @@ class Result:
 
     def probability(self, proposition: str) -> float:
         """The Bayesian mode's figure."""
-        return self.inference.probabilities([self._proposition(proposition)])[0]
+        return self.inference.probabilities([self._proposition(proposition, "bayes")])[0]
 
     def certainty(self, proposition: str) -> float | None:
         """The certainty factor, or None where MYCIN's arithmetic gives none."""
-        return self.inference.certainties([self._proposition(proposition)])[0]
+        return self.inference.certainties([self._proposition(proposition, "cf")])[0]
 
     def verdict(self, frame: str, mode: str = "ds") -> Verdict | None:
         """The best values of a frame and their rivals; None if the mode has no figures for it."""
@@ -194,6 +196,11 @@ class Result:
         write_report(self.inference, path, None if proposition is None else _text(proposition))
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """The advice that this case calls for."""
+        return self.report().notes
+
+    @property
     def conflict(self) -> float:
         """The mass that fell on the empty set, before normalising."""
         return self.inference.conflict
@@ -208,8 +215,17 @@ class Result:
         """A 95% bound on the error of the figures read so far; 0 if they are exact."""
         return self.inference.error
 
-    def _proposition(self, text: str) -> Proposition:
-        return read_proposition(self.inference.kb, _text(text)).proposition
+    def _proposition(self, text: str, mode: Mode) -> Proposition:
+        """A second value of a frame suggests a loop, so all its values are worked out at once."""
+        p = read_proposition(self.inference.kb, _text(text)).proposition
+        if isinstance(p, Is) and p.mask.bit_count() == 1:
+            key = mode, p.variable
+            if self._visited.setdefault(key, p) not in (p, None):
+                self._visited[key] = None
+                values = [Is(p.variable, 1 << i, p.negated) for i in range(len(p.variable.values))]
+                with suppress(LimitError):  # the one that was asked for may still be in reach
+                    figures_of(self.inference, mode, values)
+        return p
 
     def _queries(self, texts: Sequence[str]) -> list[Query]:
         return [query for text in texts for query in read_queries(self.inference.kb, _text(text))]

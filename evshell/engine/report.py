@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evshell.engine.inference import Inference
+from evshell.engine.targets import target
 from evshell.engine.verdict import Verdict, judge_one
 from evshell.errors import Error, TotalConflict
 from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query
-from evshell.language.propositions import Is, Proposition
+from evshell.language.propositions import Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
 HIGH_CONFLICT = 0.5
@@ -159,6 +160,7 @@ def _whole_frames(queries: Sequence[Query]) -> list[Variable]:
 
 def _single_value(p: Proposition) -> tuple[Variable, int] | None:
     """The frame and the index of the value, if just one value makes `p` true."""
-    if isinstance(p, Is) and p.holds.bit_count() == 1:
-        return p.variable, p.holds.bit_length() - 1
+    found = target(p) if len(mentioned(p)) == 1 else None
+    if found and not found.pieces and found.plausible.bit_count() == 1:
+        return found.frame, found.plausible.bit_length() - 1
     return None

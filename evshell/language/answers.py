@@ -12,7 +12,7 @@ from evshell.errors import Error
 from evshell.language.diagnostics import did_you_mean, listed, percent_hint, shown
 from evshell.language.expressions import Constant
 from evshell.language.model import Answer, RuleBase
-from evshell.language.tokens import STRING, as_number, unquote
+from evshell.language.tokens import RESERVED, STRING, as_number, unquote
 from evshell.language.variables import Variable, fold
 from evshell.language.writing import quote, write_number
 
@@ -100,8 +100,15 @@ def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    joined = (" ".join(group) for group in groups)
-    return _parse_pairs(kb, (_split_word(kb, word.removesuffix(",")) for word in joined))
+    answers: dict[str, Given] = {}
+    for word in (" ".join(group).removesuffix(",") for group in groups):
+        try:
+            answers |= _parse_pairs(kb, [_split_word(kb, word)])
+        except Error:
+            if word.count("=") < 2:
+                raise
+            answers |= parse_line(kb, word)  # `fever=yes,cough=dry`
+    return answers
 
 
 def _continues(group: list[str], word: str) -> bool:
@@ -114,6 +121,8 @@ def _continues(group: list[str], word: str) -> bool:
 
 def _split_word(kb: RuleBase, word: str) -> tuple[str, str]:
     match = _NAMED.fullmatch(word)
+    if not match and word in RESERVED:
+        raise Error(f'{shown(word)} is not an answer; a proposition needs quotes: "disease is flu"')
     if not match or not match[1]:
         example = f"{quote(word)}=yes" if match_names(word, kb.variables) else "fever=yes"
         raise Error(f"an answer is written NAME=VALUE, such as {shown(example)}: {shown(word)}")

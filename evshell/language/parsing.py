@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 from lark import Lark, UnexpectedToken
@@ -66,7 +67,11 @@ class _Parser:
     def __init__(self, file: File, report: Reporter, start: int) -> None:
         self.lark, self.terminals = _grammar()
         self.report = report
-        self.tokens = list(tokenize(file, start))
+        self.tokens = list(islice(tokenize(file, start), limits.WORDS + 2 - report.words))
+        report.words += len(self.tokens) - 1  # the end is not one
+        if report.words > limits.WORDS:
+            message = f"more than the limit of {limits.WORDS:,} words and symbols"
+            report.refuse(self.tokens[-1], message)
         self.place = 0
 
     def parse(self, goal: str) -> Syntax:
@@ -80,7 +85,12 @@ class _Parser:
                     end = Token(_END, "", token.file, token.start, token.start)
                     tree: Syntax = state.feed_token(end, True)
                     return tree
-                state.feed_token(Token(terminal, token.text, token.file, token.start, token.end))
+                if len(token.text) > limits.CHARACTERS:
+                    message = f"longer than the limit of {limits.CHARACTERS:,} characters"
+                    self.report.refuse(token, message)
+                if terminal != token.type:
+                    token = Token(terminal, token.text, token.file, token.start, token.end)
+                state.feed_token(token)
                 self.place += 1
                 if len(stack) > limits.OPEN_SYMBOLS:
                     self.report.refuse(token, f"nested deeper than the limit of {limits.DEPTH}")

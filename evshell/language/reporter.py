@@ -20,6 +20,7 @@ class Reporter:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.texts = dict(texts)
         self.errors: list[Diagnostic] = []
+        self.words = 0  # read so far
 
     def add(
         self, at: Syntax, code: str, message: str, hint: str | None = None, see: Span | None = None

@@ -51,6 +51,8 @@ def padded(text: str, width: int) -> str:
 def show(text: str, *, err: bool = False) -> None:
     """Print a view's text to standard output or, with `err`, to standard error."""
     stream = sys.stderr if err else sys.stdout
+    if stream is None:  # closed; click would put a message among the results
+        return
     encoding = getattr(stream, "encoding", None) or "utf-8"
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     text = text.encode(encoding, "backslashreplace").decode(encoding)

@@ -86,6 +86,11 @@ def test_full_disk(args):
     assert (done.returncode, done.stderr) == (2, b"error: No space left on device\n")
 
 
+def test_messages_stay_out_of_the_results_when_standard_error_is_closed():
+    done = process("query", "nowhere", stdout=subprocess.PIPE, preexec_fn=lambda: os.close(2))
+    assert (done.returncode, done.stdout) == (2, b"")
+
+
 def test_ascii_terminal(tmp_path):
     (tmp_path / "kb.ev").write_text("frame fièvre evidence fièvre @ 0.6", encoding="utf-8")
     env = os.environ | {"PYTHONIOENCODING": "ascii"}

@@ -87,6 +87,10 @@ def test_words_and_lines():
     assert parse_words(KB, words) == expected
     assert parse_words(KB, ["fever=", "ph=7=no"]) == {"fever": None, "ph=7": NO}
     assert parse_words(KB, ["fever=yes,", "t=38"]) == {"fever": YES, "t": 38}
+    for word in ["fever=yes,t=38", "fever=yes t=38"]:
+        assert parse_words(KB, [word]) == {"fever": YES, "t": 38}
+    with pytest.raises(Error, match="needs quotes"):
+        parse_words(KB, ["is", "flu"])
     assert parse_line(KB, "odd = a=b code = Leaf blast t=?") == {
         "odd": Answer(8),
         "code": Answer(1),

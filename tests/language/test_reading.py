@@ -186,6 +186,7 @@ def lets(first, step, count):
 TOO_LARGE = {
     "values": "frame x = {1..1000000000}",
     "all values": " ".join(f"input x{i} = {{1..20000}}" for i in range(6)),
+    "text": f'title "{"a" * 20_001}"',
     "brackets": "evidence " + "(" * 50_000 + "sick" + ")" * 50_000,
     "nots": "evidence " + "not " * 500 + "sick",
     "calls": "evidence sick @ " + "abs(" * 200 + "t" + ")" * 200,
@@ -201,6 +202,16 @@ def test_limits(name):
     with pytest.raises(LimitError, match=r"<text>:4:\d+: error: .*limit") as caught:
         read_text(HEAD + TOO_LARGE[name])
     assert len(str(caught.value)) < 500
+
+
+def test_words_are_counted_over_all_files(tmp_path, monkeypatch):
+    (tmp_path / "a.ev").write_text('include "b.ev" frame a')
+    (tmp_path / "b.ev").write_text("frame b  # a comment has no words")
+    monkeypatch.setattr("evshell.language.limits.WORDS", 6)
+    assert list(read_file(tmp_path / "a.ev").variables) == ["b", "a"]
+    monkeypatch.setattr("evshell.language.limits.WORDS", 5)
+    with pytest.raises(LimitError, match=r"b\.ev:1:\d+: .* 5 words"):
+        read_file(tmp_path / "a.ev")
 
 
 def test_long_flat_chains():
