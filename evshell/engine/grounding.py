@@ -188,4 +188,5 @@ def _only_once(premise: Proposition, condition: Is) -> bool:
 
 
 def ground(kb: RuleBase, cases: Cases) -> Grounding:
-    return Grounder(kb, cases).ground()
+    # A lone row is a consultation: what is silent in it need not be planned for.
+    return Grounder(kb, Cases.one(cases.answers(0)) if cases.count == 1 else cases).ground()

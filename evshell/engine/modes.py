@@ -18,12 +18,11 @@ def intervals(
     targets = [target(p) for p in propositions]
     # A proposition over several frames ties them together, so each is solved on its own.
     plain = [i for i, t in enumerate(targets) if not t.pieces]
-    groups = [plain] * (bool(plain) or not targets) + [
-        [i] for i, t in enumerate(targets) if t.pieces
-    ]
-    found = _gathered(
-        groups, [solver.solve(pieces, [targets[i] for i in g], cases) for g in groups]
-    )
+    groups = [[i] for i, t in enumerate(targets) if t.pieces]
+    if plain or not groups:
+        groups.insert(0, plain)
+    solutions = [solver.solve(pieces, [targets[i] for i in group], cases) for group in groups]
+    found = _gathered(groups, solutions)
     # Rounding must not take a figure outside 0 <= Bel <= Pl <= 1.
     np.clip(found.plausibility, 0.0, 1.0, out=found.plausibility)
     np.clip(found.belief, 0.0, 1.0, out=found.belief)

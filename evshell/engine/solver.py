@@ -6,24 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Array, Flags, Floats
-from evshell.engine.arithmetic.wide import Wide, ratios
+from evshell.engine.arithmetic.arrays import Flags, Floats
 from evshell.engine.coarsening import coarsen
-from evshell.engine.evaluation import rows_of, weights_of, without_underflow
+from evshell.engine.evaluation import Rows, evaluate, joined, side_by_side, weights_of
 from evshell.engine.narrowing import narrow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Asks, Part, Piece, even_odds
-from evshell.engine.planner import MOST_WORK, Choice, OutOfReach, choose, out_of_reach
-from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.sampling import Sampling
+from evshell.engine.planner import MOST_WORK, Choice, OutOfReach, choose
+from evshell.engine.routes.route import Job
 from evshell.engine.simplify import prune, split
 from evshell.engine.targets import Target, asks_of
 from evshell.language.propositions import TRUE, Is
 
-CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
 MOST_PLANS = 512
 LARGE_CONTOUR = 1 << 20  # sources times values, past which a hierarchy may well be quicker
-MANY_CASES, SMALL_PLAN = 2048, 600  # where unrolling a plan pays
 CHEAP = 2e7  # multiplications: what the conflict may cost when another mode is the one asked for
 
 
@@ -36,16 +32,6 @@ class Solution:
     surviving: Floats  # 1 - conflict; it may round to 0 without the conflict being total
     impossible: Flags
     error: Floats | float = 0.0  # the 95% bound of the figures; 0 where they are exact
-
-
-@dataclass(slots=True)
-class _Rows:
-    """A plan's rows after the first, normalised."""
-
-    figures: Floats
-    surviving: Floats
-    impossible: Flags
-    error: Floats | float = 0.0
 
 
 class Solver:
@@ -63,7 +49,7 @@ class Solver:
         asks = asks_of(targets)
         probes = {each.name: each for t in targets for each in t.pieces}
         parts = parts_of([*pieces, *probes.values()], asks)
-        found: list[_Rows] = []
+        found: list[Rows] = []
         offset = 0
         where: dict[Is, tuple[int, int]] = {}
         for part in parts:
@@ -74,7 +60,7 @@ class Solver:
             where |= {ask: (offset + bel, offset + pl) for ask, (bel, pl) in rows.items()}
             solve = self._solve_shares if shares and len(part.asks) == 1 else self._solve_part
             found.append(solve(coarse, cases))
-        whole = _joined(found, cases)
+        whole = joined(found, cases)
         return Solution(
             _take(whole.figures, [where[Is(t.frame, t.believed)][0] for t in targets]),
             _take(whole.figures, [where[Is(t.frame, t.plausible)][1] for t in targets]),
@@ -87,7 +73,7 @@ class Solver:
         """None if the cases are better planned one by one, each with only what fires in it."""
         if cases == 1:
             return choose(part, Job(1, self.options, self._most_work))
-        key = part.pieces, tuple(part.asks.items())
+        key = part.pieces, tuple(part.asks.items()), cases.bit_length() // 4  # more earn more work
         plans = self._plans
         if key not in plans:
             if len(plans) > MOST_PLANS:
@@ -99,7 +85,7 @@ class Solver:
                 plans[key] = None
         return plans[key]
 
-    def _solve_shares(self, part: Part, cases: int) -> _Rows:
+    def _solve_shares(self, part: Part, cases: int) -> Rows:
         """Even odds scale every Pl alike, and leave only single values to keep track of."""
         frame = part.frames[0]
         if len(part.frames) == 1 and len(part.pieces) * len(frame.values) > LARGE_CONTOUR:
@@ -110,48 +96,30 @@ class Solver:
                 return rows
         return self._solve_part(Part((*part.pieces, even_odds(frame)), part.asks), cases)
 
-    def _solve_part(self, part: Part, cases: int) -> _Rows:
+    def _solve_part(self, part: Part, cases: int) -> Rows:
         try:
             choice = self._plan(part, cases)
         except OutOfReach:
             if apart := self._frame_by_frame(part):
                 return apart
             raise
-        if choice and choice.route == "sampling" and (apart := self._frame_by_frame(part)):
-            return apart
-        if choice and cases >= MANY_CASES and choice.plan.work <= SMALL_PLAN:
-            with suppress(FloatingPointError), np.errstate(under="raise"):
-                total, *rows = choice.program(rows_of(part.pieces), cases)
-                figures = np.empty((len(rows), cases))
-                with np.errstate(all="ignore"):
-                    for row, into in zip(rows, figures, strict=True):
-                        np.divide(row, total, out=into)
-                return _Rows(figures, total, total == 0)
-        weights = weights_of(part.pieces, cases)
         if choice is None:
-            return self._one_by_one(part, weights)
+            return self._one_by_one(part, weights_of(part.pieces, cases))
+        if choice.route == "sampling" and (apart := self._frame_by_frame(part)):
+            return apart
         if cases == 1 and len(self.choices) < MOST_PLANS:
             self.choices.append(choice)
-        plan = choice.plan
-        if isinstance(plan, Sampling):
-            try:
-                estimates, error = plan.estimate(weights)
-            except Unsuited as reason:
-                raise out_of_reach(part, {**choice.declined, "sampling": str(reason)}) from None
-            return replace(_normalised(estimates), error=error)
-        step = max(1, CACHED_NUMBERS // plan.width, min(64, 16 * CACHED_NUMBERS // plan.width))
-        chunks = (weights[:, start : start + step] for start in range(0, cases, step))
-        return _side_by_side([_normalised(without_underflow(plan.evaluate, w)) for w in chunks])
+        return evaluate(choice, part.pieces, cases)
 
-    def _afresh(self, pieces: Sequence[Piece], asks: Asks) -> _Rows:
+    def _afresh(self, pieces: Sequence[Piece], asks: Asks) -> Rows:
         """The rows of one case, simplified anew."""
         solved = self.solve(pieces, [Target(v, m, m) for v in asks for m in asks[v]], 1)
         ends = np.cumsum([len(masks) for masks in asks.values()])[:-1]
         pairs = zip(np.split(solved.belief, ends), np.split(solved.plausibility, ends), strict=True)
         figures = np.concatenate([rows for pair in pairs for rows in pair])
-        return _Rows(figures, solved.surviving, solved.impossible, solved.error)
+        return Rows(figures, solved.surviving, solved.impossible, solved.error)
 
-    def _frame_by_frame(self, part: Part) -> _Rows | None:
+    def _frame_by_frame(self, part: Part) -> Rows | None:
         """Less bears on one frame than on all, so each alone may be within exact reach."""
         if len(part.asks) < 2 or self.options.route:
             return None
@@ -165,16 +133,16 @@ class Solver:
         self.choices += exactly.choices
         return replace(found[0], figures=np.concatenate([rows.figures for rows in found[::-1]]))
 
-    def _one_by_one(self, part: Part, weights: Floats) -> _Rows:
+    def _one_by_one(self, part: Part, weights: Floats) -> Rows:
         distinct, same_as = np.unique(weights, axis=1, return_inverse=True)
         found = []
         for done, column in enumerate(distinct.T):
             found.append(self._afresh(_happening(part, column.tolist()), part.asks))
             if self.options.progress and done > 200:
                 self.options.progress("cases, one by one", done / distinct.shape[1])
-        rows, same_as = _side_by_side(found), same_as.ravel()
+        rows, same_as = side_by_side(found), same_as.ravel()
         error = np.broadcast_to(rows.error, rows.surviving.shape)[same_as]
-        return _Rows(
+        return Rows(
             rows.figures[:, same_as], rows.surviving[same_as], rows.impossible[same_as], error
         )
 
@@ -212,39 +180,6 @@ def _happening(part: Part, weights: list[float]) -> list[Piece]:
             outcomes, chances = zip(*kept, strict=True)
             pieces.append(replace(each, outcomes=outcomes, weights=chances))
     return pieces
-
-
-def _normalised(rows: Array) -> _Rows:
-    total = rows[0]
-    if isinstance(total, Wide):
-        return _Rows(ratios(rows[1:], total), total.scaled(0), total.fraction == 0)
-    return _Rows(ratios(rows[1:], total), total, total == 0)
-
-
-def _side_by_side(chunks: list[_Rows]) -> _Rows:
-    if len(chunks) == 1:
-        return chunks[0]
-    errors = [np.broadcast_to(chunk.error, chunk.surviving.shape) for chunk in chunks]
-    return _Rows(
-        np.concatenate([chunk.figures for chunk in chunks], axis=1),
-        np.concatenate([chunk.surviving for chunk in chunks]),
-        np.concatenate([chunk.impossible for chunk in chunks]),
-        np.concatenate(errors) if any(np.any(chunk.error) for chunk in chunks) else 0.0,
-    )
-
-
-def _joined(parts: list[_Rows], cases: int) -> _Rows:
-    """Independent parts: each has its own figures, and all must survive."""
-    if len(parts) == 1:
-        return parts[0]
-    whole = _Rows(np.empty((0, cases)), np.ones(cases), np.zeros(cases, bool))
-    whole.figures = np.concatenate([whole.figures, *(part.figures for part in parts)])
-    for part in parts:
-        whole.surviving *= part.surviving
-        whole.impossible |= part.impossible
-        whole.error = np.hypot(whole.error, part.error)
-    whole.figures[:, whole.impossible] = np.nan
-    return whole
 
 
 def _take(figures: Floats, rows: list[int]) -> Floats:

@@ -17,7 +17,7 @@ from evshell.language.reading import read_proposition
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_block_agrees_with_the_twin(shape, way, monkeypatch):
     if way == "unrolled":
-        monkeypatch.setattr("evshell.engine.solver.MANY_CASES", 2)
+        monkeypatch.setattr("evshell.engine.evaluation.MANY_CASES", 2)
     if way == "one by one":
         plan = Solver._plan
         monkeypatch.setattr(Solver, "_plan", lambda s, p, n: plan(s, p, n) if n == 1 else None)
@@ -50,3 +50,15 @@ def test_a_bad_mass_marks_its_own_case_alone():
     assert figures.invalid.tolist() == [False, True, False, False]
     assert figures.belief[0] == approx([0.25, np.nan, 0, 0], nan_ok=True)
     assert "in r, a mass is 2" in solve.fault(cases, 1)
+
+
+def test_a_block_of_one_row_is_planned_from_what_fires_in_it():
+    """With all its rules firing this has 2 ** 40 focal sets; with one, two."""
+    values = ", ".join(f"h{i}" for i in range(41))
+    text = f"frame f = {{{values}}}\n" + "".join(
+        f"input s{i} if s{i} then f not in {{h{i}, h{i + 1}}} @ 0.3, f is not h{i // 2} @ 0.2\n"
+        for i in range(40)
+    )
+    columns = {f"s{i}": np.array([i == 10]) for i in range(40)}
+    found = evshell.loads(text).batch(columns, exact=True)
+    assert (found["f_h11_pl"][0], found["f_h5_pl"][0]) == approx((0.7, 0.8))

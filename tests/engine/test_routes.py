@@ -7,7 +7,7 @@ from pytest import approx
 from twin import SHAPES, generate
 
 import evshell
-from evshell.engine import coarsening, narrowing, solver
+from evshell.engine import coarsening, evaluation, narrowing
 from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.planner import OutOfReach
 from evshell.language.reading import read_proposition
@@ -54,7 +54,7 @@ def test_a_forced_route_agrees_with_the_twin(route, shape):
 
 @pytest.mark.parametrize("route", SUITED)
 def test_wide_numbers_agree_with_the_twin(route, monkeypatch):
-    monkeypatch.setattr(solver, "without_underflow", lambda compute, w: compute(Wide.of(w)))
+    monkeypatch.setattr(evaluation, "without_underflow", lambda compute, w: compute(Wide.of(w)))
     assert sum(agreements(shape, range(200, 203), route=route) for shape in SUITED[route]) > 30
 
 
