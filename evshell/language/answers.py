@@ -39,7 +39,7 @@ def match_names(name: str, declared: Mapping[str, Any]) -> list[str]:
 def find_variable(kb: RuleBase, name: str) -> Variable:
     if not isinstance(name, str):
         raise Error(f"a variable is named by text, not by {shown(repr(name))}")
-    matches = match_names(name, kb.variables)
+    matches = kb.variables_named(name)
     if len(matches) == 1:
         return kb.variables[matches[0]]
     if matches:
@@ -124,10 +124,10 @@ def _split_word(kb: RuleBase, word: str) -> tuple[str, str]:
     if not match and word in RESERVED:
         raise Error(f'{shown(word)} is not an answer; a proposition needs quotes: "disease is flu"')
     if not match or not match[1]:
-        example = f"{quote(word)}=yes" if match_names(word, kb.variables) else "fever=yes"
+        example = f"{quote(word)}=yes" if kb.variables_named(word) else "fever=yes"
         raise Error(f"an answer is written NAME=VALUE, such as {shown(example)}: {shown(word)}")
     written = match[1].rstrip()
-    if not match_names(written, kb.variables):
+    if not kb.variables_named(written):
         for name in kb.variables:  # the name itself may hold `=`
             if word.startswith(name + "="):
                 return name, word[len(name) + 1 :]
@@ -141,7 +141,7 @@ def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
     for match in _NEXT_NAME.finditer(masked):
         # In `age = a=b`, `a=` starts the value rather than the next answer.
         before = masked[starts[-1] : match.start()].rstrip()
-        named = match_names(_unquoted(text[match.start(1) : match.end(1)]), kb.variables)
+        named = kb.variables_named(_unquoted(text[match.start(1) : match.end(1)]))
         if "=" in before and (named or not before.endswith(("=", "|"))):
             starts.append(_name_start(kb, masked, starts[-1], match))
     words = (text[a:b].strip(", \t\r\n") for a, b in zip(starts, [*starts[1:], None], strict=True))
@@ -151,7 +151,7 @@ def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
 def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) -> int:
     """After a comma, a name with spaces needs no quotes."""
     after_comma = line.rfind(",", previous, match.start()) + 1
-    if after_comma and match_names(line[after_comma : match.end(1)].strip(), kb.variables):
+    if after_comma and kb.variables_named(line[after_comma : match.end(1)].strip()):
         return after_comma
     return match.start()
 

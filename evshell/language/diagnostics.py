@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from heapq import nsmallest
+from itertools import islice, pairwise
 from typing import Any, Literal
 
 from evshell.errors import Error
@@ -95,7 +96,11 @@ def suggest(name: str, candidates: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     folded = {fold(candidate)[:80]: candidate for candidate in islice(candidates, 10_000)}
-    close = get_close_matches(fold(name)[:80], folded, n=1, cutoff=0.65)
+    wanted = fold(name)[:80]
+    pairs = set(pairwise(f" {wanted} "))
+    # difflib is slow on thousands of like names, so it gets those that share most letter pairs.
+    near = nsmallest(50, folded, key=lambda other: len(pairs ^ set(pairwise(f" {other} "))))
+    close = get_close_matches(wanted, near, n=1, cutoff=0.65)
     return folded[close[0]] if close else None
 
 

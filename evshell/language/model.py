@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
 from evshell.language.expressions import Expression
 from evshell.language.propositions import Proposition
 from evshell.language.syntax import Program
-from evshell.language.variables import Span, Variable
+from evshell.language.variables import Span, Variable, by_fold, fold
 
 Mode = Literal["ds", "bayes", "cf"]
 MODES: tuple[Mode, ...] = ("ds", "bayes", "cf")
@@ -97,3 +98,11 @@ class RuleBase:
     cases: tuple[Case, ...]
     texts: Mapping[str, str]  # each file that was read, by its Span.file; the main one first
     program: Program | None = None  # what it was checked from, so that it can be extended
+
+    def variables_named(self, name: str) -> list[str]:
+        """The name as written, or else all that differ from it in letter case alone."""
+        return [name] if name in self.variables else self._folded.get(fold(name), [])
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        return by_fold(self.variables)

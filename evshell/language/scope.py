@@ -9,7 +9,7 @@ from evshell.language.expressions import Call, Expression
 from evshell.language.propositions import And, Compare, Or, Proposition, Relation
 from evshell.language.reporter import Abandoned, Reporter
 from evshell.language.syntax import Syntax
-from evshell.language.variables import Variable, fold
+from evshell.language.variables import Variable, by_fold, fold
 from evshell.language.writing import quote
 
 Term = Proposition | Expression
@@ -32,10 +32,7 @@ class Scope:
 
     @cached_property
     def _folded(self) -> dict[str, list[str]]:
-        folded: dict[str, list[str]] = {}
-        for name in {**self._declared, **self.variables, **self.lets}:
-            folded.setdefault(fold(name), []).append(name)
-        return folded
+        return by_fold({**self._declared, **self.variables, **self.lets})
 
     def find(self, name: str) -> str | None:
         """The declared spelling of a name."""

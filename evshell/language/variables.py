@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -54,6 +55,13 @@ class Variable:
 
     def named(self, mask: int) -> tuple[str, ...]:
         return tuple(self.values[i] for i in members(mask))
+
+
+def by_fold(names: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in names:
+        found.setdefault(fold(name), []).append(name)
+    return found
 
 
 def fold(name: str) -> str:

@@ -2,8 +2,8 @@
 
 from evshell.language.diagnostics import is_harmless
 from evshell.language.expressions import Call, Constant, Expression, Read
-from evshell.language.model import MODES, Answer, Claim, Source
-from evshell.language.propositions import TRUE, And, Compare, Is, Or, Proposition, Relation
+from evshell.language.model import MODES, Answer
+from evshell.language.propositions import And, Compare, Is, Or, Proposition, Relation
 from evshell.language.tokens import KEYWORDS, as_number, is_name
 from evshell.language.variables import Variable
 
@@ -86,22 +86,3 @@ def write_answer(variable: Variable, answer: Answer | float | None) -> str:
         return write_number(answer)
     text = " | ".join(map(quote_value, variable.named(answer.mask)))
     return text if answer.confidence == 1 else f"{text} @ {write_number(answer.confidence)}"
-
-
-def write_claim(claim: Claim) -> str:
-    text = write_proposition(claim.conclusion)
-    return text if claim.mass == Constant(1) else f"{text} @ {write_expression(claim.mass)}"
-
-
-def write_source(source: Source) -> str:
-    name = quote(source.name)
-    if source.premise == TRUE:
-        words = [f"evidence {name}:"]
-    else:
-        words = [f"rule {name}: if {write_proposition(source.premise)} then"]
-    words.append(", ".join(map(write_claim, source.claims)))
-    if source.reliability != Constant(1):
-        words.append(f"reliability {write_expression(source.reliability)}")
-    if source.because is not None:
-        words.append(f"because {quote_text(source.because)}")
-    return " ".join(words)

@@ -108,6 +108,11 @@ def test_one_slip_gives_one_helpful_error(text, words):
     assert [d.span.line for d in error.diagnostics] == [2]
 
 
+def test_the_closest_of_many_like_names_is_suggested():
+    inputs = " ".join(f"input symptom_number_{i}" for i in range(2000))
+    assert "`symptom_number_1234`?" in str(errors(f"{inputs} frame x if symptom_nmber_1234 then x"))
+
+
 def test_independent_errors_come_at_once():
     error = errors(HEAD + "if a and b then d is c @ 2\nframe = \nquery d,,\nevidence e")
     assert [d.span.line for d in error.diagnostics] == [2, 2, 2, 2, 3, 4, 5]

@@ -4,9 +4,9 @@ import pytest
 
 from evshell.language.answers import parse_answer, parse_line
 from evshell.language.model import Answer
-from evshell.language.reading import extend, read_proposition, read_text
+from evshell.language.reading import read_proposition, read_text
 from evshell.language.tokens import KEYWORDS
-from evshell.language.writing import quote, quote_text, write_answer, write_source
+from evshell.language.writing import quote, quote_text, write_answer, write_proposition
 
 PIECES = [
     *sorted(KEYWORDS),
@@ -41,14 +41,14 @@ def test_any_text_survives_as_a_name_a_value_and_a_note():
 @pytest.mark.parametrize(
     "text",
     [
-        'rule r: if a and (not b or g is -1) then d is not "in" @ 0.5, d in {x, "in"} @ 0.25',
-        "rule r: if t - (u - 1) / (2 * t) >= -u and t != 1e-09 then a",
-        'evidence r: not (g + h = 1) @ ramp(t, 0, -(u + 1)) reliability 0.9 because "a\\nb"',
-        "evidence r: g not in {-1, 0} or a is no @ min(t, u, 1) * -0.5",
+        'a and (not b or g is -1) or d is not "in" or d in {x, "in"}',
+        "t - (u - 1) / (2 * t) >= -u and t != 1e-09",
+        "not (g + h = 1) and ramp(t, 0, -(u + 1)) > 0.9",
+        "g not in {-1, 0} or a is no or min(t, u, 1) * -0.5 < 1",
     ],
 )
-def test_sources_are_written_as_they_are_read(text):
+def test_propositions_are_written_as_they_are_read(text):
     head = (
         "frame a input b frame d = {x, in, z} frame g = {-1..1} frame h = {0, 1} number t number u"
     )
-    assert write_source(extend(read_text(head), text).sources[0]) == text
+    assert write_proposition(read_text(f"{head} if {text} then a").sources[0].premise) == text
