@@ -79,6 +79,9 @@ def _index_spellings(variable: Variable) -> dict[object, int | None]:
 
 def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
     """A message and a hint."""
+    alike = match_names(text, dict.fromkeys(variable.values))
+    if len(alike) > 1:
+        return f"{shown(text)} could be any of {listed(alike)}", "write it in its own letter case"
     guess = did_you_mean(text, (*variable.values, *(variable.labels or ())))
     return (
         f"{shown(text)} is not a value of {shown(variable.name)}",

@@ -26,7 +26,7 @@ def premise(scope: Scope, syntax: Syntax) -> Proposition:
 def over_frames(scope: Scope, syntax: Syntax, role: str) -> Proposition:
     p = _shallow(scope, syntax)
     strangers = (v for v in mentioned(p) if v.kind != "frame")
-    hint = "inputs and numbers are data, and belong in premises; to reason about it, use a `frame`"
+    hint = "inputs and numbers belong in premises: reason from sign to cause, or use a `frame`"
     _forbid(scope, syntax, strangers, f"{role} is about frames", hint)
     return p
 

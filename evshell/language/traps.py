@@ -8,7 +8,7 @@ from functools import cache
 from evshell.language.diagnostics import Diagnostic, listed, shown, warning
 from evshell.language.expressions import Constant
 from evshell.language.model import TOLERANCE, Answer, RuleBase, Source
-from evshell.language.propositions import Is, any_of, conditions, mentioned
+from evshell.language.propositions import TRUE, Is, any_of, conditions, mentioned
 from evshell.language.regions import Box, Extent, boxes, overlap
 from evshell.language.variables import Variable, members
 
@@ -38,8 +38,11 @@ def cause_to_sign(kb: RuleBase) -> Iterator[Diagnostic]:
                 for variable in mentioned(c):
                     holds = c.holds if isinstance(c, Is) else 0
                     harmless[variable] = harmless.get(variable, holds) & holds
-    signs = {v for v, mask in harmless.items() if mask and v.name in kb.questions} - in_premises
-    queried = {v for query in kb.queries for v in mentioned(query.proposition)} if signs else ()
+    queried = {v for query in kb.queries for v in mentioned(query.proposition)}
+    reports = (claim.conclusion for s in kb.sources if s.premise == TRUE for claim in s.claims)
+    seen = {v for p in reports for v in mentioned(p)} - queried
+    seen.update(kb.variables[name] for name in kb.questions)
+    signs = {v for v in seen if harmless.get(v)} - in_premises
     for source in kb.sources if signs else ():
         frames = (v for v in mentioned(source.premise) if v.kind == "frame")
         cause = next((v for v in frames if v in queried or v.name not in kb.questions), None)

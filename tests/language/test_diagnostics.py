@@ -43,6 +43,8 @@ def errors(text):
         ("if fevr then d is flu", "did you mean `fever`?"),
         ("evidence flu", "did you mean `d is flu`?"),
         ("evidence d", "not a yes/no frame"),
+        ("frame x = {Ab, aB} evidence x is ab", "could be any of `Ab`, `aB`"),
+        ("if d is flu then fever", "from sign to cause"),
         ("evidence g is 7", "not a value of `g`"),
         ("evidence fever", "`fever` is an input"),
         ("if g > t then d is flu", "mixes"),

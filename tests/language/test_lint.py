@@ -36,6 +36,8 @@ SIGN = 'frame sign ask "?" '
         ("if a then x @ 0.5, y @ 0.4", "comma-is-not-and"),
         ("if a then x @ 0.5, not x @ 0.5", ""),
         (SIGN + "if x then sign @ 0.9", "cause-to-sign"),
+        ("frame z if x then z @ 0.9 evidence z @ 0.8 query x", "cause-to-sign"),
+        ("frame z if x then z @ 0.9 evidence z @ 0.8 query z", ""),
         (SIGN + "if x then sign @ 0.9 if not x then not sign @ 0.8", ""),
         (SIGN + "case c: given sign = yes @ 0.8 expect bayes sign: 0.8", "answer-is-evidence"),
         ("frame d = {p} evidence d is p and x @ 0.5", "complete-frame"),
