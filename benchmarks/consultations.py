@@ -11,6 +11,7 @@ describe is drawn, and that block's answers replace the healthy ones. Then each 
 import argparse
 import random
 import time
+from itertools import combinations
 from statistics import mean
 
 from workloads import SHAPES
@@ -68,19 +69,22 @@ def run(kb, car, strategy):
         asked[name] = car[name]
 
 
-def unavoidable(kb, car):
-    """The questions that `consult` could not skip even with all else known."""
-    asked, _ = run(kb, car, file_order)
+def fewest(kb, car):
+    """The fewest answers that settle the verdict, chosen by one who knows them all beforehand."""
 
-    def is_needed(name):
-        given = {}
+    def settles(names):
+        given, barred = {}, set(car) - set(names)
         while True:
             inference = Inference(kb, {n: a for n, a in given.items() if a is not None})
-            if not (other := file_order(inference, {*given, name})):
-                return not standing(inference, "ds", given).settled
-            given[other] = car[other]
+            if not (name := file_order(inference, {*given, *barred})):
+                return standing(inference, "ds", given).settled
+            given[name] = car[name]
 
-    return sum(map(is_needed, asked))
+    asked, _ = run(kb, car, file_order)
+    needed = [name for name in asked if not settles(set(asked) - {name})]
+    others = [name for name in asked if name not in needed]
+    choices = (more for size in range(len(others) + 1) for more in combinations(others, size))
+    return len(needed) + len(next(more for more in choices if settles([*needed, *more])))
 
 
 def count_questions(count, rng):
@@ -97,7 +101,7 @@ def count_questions(count, rng):
         cost = mean(sum(kb.questions[name].cost for name in asked) for asked, _ in runs)
         same = sum(best == other for (_, best), other in zip(runs, whole, strict=True))
         print(f"{strategy.__name__:24}{questions:10.1f}{cost:8.1f}{same:14}{each:15.1f}")
-    print(f"{'unavoidable':24}{mean(unavoidable(kb, car) for car in cars):10.1f}")
+    print(f"{'fewest, with hindsight':24}{mean(fewest(kb, car) for car in cars):10.1f}")
 
 
 def fastest(work, kb, answers):

@@ -15,7 +15,7 @@ from evshell.engine.slopes import Change, Varied, changed
 from evshell.engine.solver import Solver
 from evshell.language.expressions import Constant
 from evshell.language.model import TOLERANCE, Answer, Answers, Claim, RuleBase
-from evshell.language.propositions import TRUE, Proposition
+from evshell.language.propositions import TRUE, Proposition, mentioned
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,7 @@ class WithAnswers:
 
 
 Variant = Without | WithMasses | WithAnswers
+_Linear = dict[int, Without | WithMasses]  # by row
 
 
 class LooseGrounder(Grounder):
@@ -79,18 +80,13 @@ def vary(
     shape = len(variants), len(propositions)
     varied = Varied(np.full(shape, np.nan), np.full(shape, np.nan), np.full(len(variants), np.nan))
     linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
-    if linear:
-        loose = {variant.name for variant in linear.values()}
-        grounding = LooseGrounder(inference.kb, inference.answers, loose).ground()
-        sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
-        changes = [_change(variant, grounding, sizes) for variant in linear.values()]
-        try:
-            found = changed(
-                grounding.pieces, propositions, changes, inference.options, not inference.exact
-            )
-            _fill(varied, list(linear), found)
-        except OutOfReach:
-            pass
+    if linear and not _together(inference, propositions, linear, varied):
+        # A probability table stays easy while its rows are certain, so loosen one at a time.
+        groups = _by_conclusion(inference.kb, linear)
+        for done, group in enumerate(groups if len(groups) > 1 else ()):
+            _together(inference, propositions, group, varied)
+            if inference.options.progress:
+                inference.options.progress("variants, frame by frame", done / len(groups))
     afresh = [i for i in linear if np.isnan(varied.conflict[i])]
     for done, i in enumerate(afresh):
         kb, answers = _applied(inference, linear[i])
@@ -101,6 +97,32 @@ def vary(
         cases = Cases.of([_applied(inference, variant)[1] for variant in answered.values()])
         _fill(varied, list(answered), _solved(inference, inference.kb, cases, propositions))
     return varied
+
+
+def _together(
+    inference: Inference, propositions: Sequence[Proposition], variants: _Linear, into: Varied
+) -> bool:
+    """Fills their rows from one plan, if there is one with room for them all."""
+    loose = {variant.name for variant in variants.values()}
+    grounding = LooseGrounder(inference.kb, inference.answers, loose).ground()
+    sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
+    changes = [_change(variant, grounding, sizes) for variant in variants.values()]
+    try:
+        found = changed(
+            grounding.pieces, propositions, changes, inference.options, not inference.exact
+        )
+    except OutOfReach:
+        return False
+    _fill(into, list(variants), found)
+    return True
+
+
+def _by_conclusion(kb: RuleBase, variants: _Linear) -> list[_Linear]:
+    concluded = {s.name: mentioned(s.claims[0].conclusion) for s in kb.sources}
+    groups: dict[object, _Linear] = {}
+    for row, variant in variants.items():
+        groups.setdefault(concluded.get(variant.name), {})[row] = variant
+    return list(groups.values())
 
 
 def silenced(name: str, grounding: Grounding, sizes: Mapping[str, int]) -> Change:

@@ -7,14 +7,16 @@ from evshell.engine.coarsening import coarsen
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import Part
 from evshell.engine.planner import choose_marginal
+from evshell.engine.report import each_value
 from evshell.engine.routes.route import Job
 from evshell.engine.solver import parts_of
 from evshell.errors import LimitError
 from evshell.explain.effort import QUICK
+from evshell.explain.witnesses import NOTICEABLE
 from evshell.language.propositions import Is, conditions
 from evshell.language.variables import Variable
 
-MOST_SETS = 3000
+MOST_SETS, FEW_VALUES = 3000, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,19 +37,28 @@ def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
     """None if there are too many sets to list, or only estimates."""
     if not inference.exact or _too_many(inference, frame):
         return None
+    part = next(part for part in parts_of(inference.pieces, {frame: ()}) if part.asks)
     try:
-        _require_quick(inference, frame)
+        if len(part.frames) > 1:
+            if masses := _from_beliefs(inference, frame):
+                return masses if inference.exact else None
+            pieces, coarser = coarsen(part)
+            asks = {coarser[frame].frame if frame in coarser else frame: ()}
+            choose_marginal(Part(pieces, asks), Job(1, inference.options, 4 * QUICK))
         return inference.focal_sets(frame)
     except LimitError:
         return None
 
 
-def _require_quick(inference: Inference, frame: Variable) -> None:
-    part = next(part for part in parts_of(inference.pieces, {frame: ()}) if part.asks)
-    if len(part.frames) > 1:
-        pieces, coarser = coarsen(part)
-        asks = {coarser[frame].frame if frame in coarser else frame: ()}
-        choose_marginal(Part(pieces, asks), Job(1, inference.options, 4 * QUICK))
+def _from_beliefs(inference: Inference, frame: Variable) -> dict[int, float] | None:
+    """The values' own beliefs say it all if there are two values, or if they sum to 1."""
+    if len(frame.values) > FEW_VALUES:
+        return None
+    masses = {1 << i: bel for i, (bel, _) in enumerate(inference.bounds(each_value(frame))) if bel}
+    rest = 1 - sum(masses.values())
+    if rest <= NOTICEABLE:
+        return masses
+    return masses | {frame.everything: rest} if len(frame.values) == 2 else None
 
 
 def _too_many(inference: Inference, frame: Variable) -> bool:

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from evshell.belief.focal import Budget, normalised, product
+from evshell.belief.frame import Frame
+from evshell.belief.mass import Mass
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import Piece, tidy, values_of
 from evshell.engine.report import each_value
@@ -120,7 +122,6 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
 def _stage(
     case: Inference, frame: Variable, witnesses: Witnesses, limits: Limits, partial: bool
 ) -> Stage:
-    intervals = dict(zip(frame.values, case.bounds(each_value(frame)), strict=True))
     operands: list[Operand] = []
     so_far: dict[int, float] | None = None
     left_out = 0
@@ -142,7 +143,13 @@ def _stage(
             operands.append(Operand(speakers, through, listed, premise, conflict, table))
     final = marginal(case, frame) if left_out else so_far or {frame.everything: 1.0}
     result = _listed(frame, final, limits.sets) if final else None
+    bounds = _bounds(frame, final) if partial and final else case.bounds(each_value(frame))
+    intervals = dict(zip(frame.values, bounds, strict=True))
     return Stage(frame, partial, tuple(operands), left_out, result, intervals)
+
+
+def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:
+    return list(Mass.from_masks(Frame(frame.values), masses).intervals().values())
 
 
 def _groups(pieces: Sequence[Piece], frame: Variable) -> Iterator[list[Piece]]:

@@ -11,7 +11,7 @@ from evshell.explain.questions.ranking import NextQuestion, to_ask
 from evshell.language.answers import Given, match_value, parse_answer
 from evshell.language.variables import Variable
 from evshell.shell.loop import Shell, uncommented
-from evshell.shell.status import summary
+from evshell.shell.status import standing
 from evshell.views.questions import clash_text, purpose_text, question_text, status_text
 from evshell.views.report_text import report_text
 from evshell.views.terminal import printable
@@ -83,7 +83,7 @@ class Consultation:
         # A declared value comes first, so `/stop` is there for a question with a value `stop`.
         word = line.lower().removeprefix("/") if match_value(variable, line) is None else ""
         if word == "why":
-            self.shell.say(purpose_text(question, self.session.kb, self.shell.screen))
+            self.shell.say(purpose_text(question, self.session.inference.kb, self.shell.screen))
         elif word in ("back", "undo"):
             self._back()
         elif word in ("stop", "consult"):
@@ -129,7 +129,7 @@ class Consultation:
             self.shell.say(click.style(self.shell.screen.wrap(leader, "   "), dim=True))
 
     def _leader(self) -> str:
-        return status_text(summary(self.session.state))
+        return status_text(standing(self.shell))
 
     def _back(self) -> None:
         if not self.asked:

@@ -12,7 +12,7 @@ from evshell.language.tokens import STATEMENTS, STRING
 from evshell.language.variables import Variable
 from evshell.shell.console import Console
 from evshell.shell.registry import Command, standard_commands
-from evshell.shell.session import Session
+from evshell.shell.session import Session, State
 from evshell.views.messages import error_text
 from evshell.views.terminal import Screen, printable
 
@@ -32,6 +32,7 @@ class Shell:
         self.status = 0  # the worst exit status that a line has earned
         self.prompt: str | None = None  # in place of the knowledge base's name
         self.toolbar: str | None = None  # in place of the leader, under the prompt
+        self.standing: tuple[State | None, str] = None, ""  # the last leader told, and its state
         self.saved: dict[Path, str] = {}  # what this shell last wrote to each file
         self.safe: set[tuple[str, ...]] = {()}  # typed statements that can be left behind
 

@@ -13,7 +13,8 @@ from evshell.engine.report import modes_named
 from evshell.errors import Error
 from evshell.language.answers import Given, find_variable, parse_answer
 from evshell.language.model import Mode, RuleBase
-from evshell.language.reading import extend, read_file, read_text
+from evshell.language.propositions import mentioned
+from evshell.language.reading import extend, read_file, read_queries, read_text
 from evshell.language.writing import write_answer
 from evshell.shell.saving import TYPED, resumed
 
@@ -28,11 +29,18 @@ class State:
     typed: tuple[str, ...] = ()  # the statements added since
     given: Mapping[str, Given] = field(default_factory=dict)  # in order; None is `unknown`
     mode: str = "ds"
+    focus: str = ""  # queries in place of the knowledge base's own
 
     @cached_property
     def inference(self) -> Inference:
         answers = {name: answer for name, answer in self.given.items() if answer is not None}
-        return Inference(self.kb, answers, self.options)
+        return Inference(self._focused() if self.focus else self.kb, answers, self.options)
+
+    def _focused(self) -> RuleBase:
+        queries = read_queries(self.kb, self.focus)
+        sought = {v.name for query in queries for v in mentioned(query.proposition)}
+        questions = {name: q for name, q in self.kb.questions.items() if name not in sought}
+        return replace(self.kb, queries=queries, questions=questions)
 
     @property
     def modes(self) -> tuple[Mode, ...]:
@@ -101,6 +109,9 @@ class Session:
         modes_named(mode)
         self.change(f"the change to mode {mode}", replace(self.state, mode=mode))
 
+    def set_focus(self, queries: str) -> None:
+        self.change("the change of focus", replace(self.state, focus=queries).checked())
+
     def add(self, statements: str) -> None:
         kb = extend(self.kb, statements, TYPED)
         state = replace(self.state, kb=kb, typed=(*self.state.typed, statements))
@@ -132,5 +143,12 @@ class Session:
                 )
             except Error as error:
                 misfits.append(f"Dropped the answer to {name}: {error}.")
-        self.change("the reload", replace(old, kb=kb, given=given).checked())
+        focus = old.focus
+        try:
+            if focus:
+                read_queries(kb, focus)
+        except Error:
+            misfits.append(f"Dropped the focus on {focus}, which no longer fits.")
+            focus = ""
+        self.change("the reload", replace(old, kb=kb, given=given, focus=focus).checked())
         return misfits

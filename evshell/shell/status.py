@@ -6,15 +6,31 @@ import click
 
 from evshell.engine.report import HIGH_CONFLICT, Report, make_report
 from evshell.errors import LimitError, TotalConflict
-from evshell.shell.session import State
 from evshell.views.questions import clash_text, status_text
+from evshell.views.terminal import printable
+from evshell.views.wording import counted
 
 if TYPE_CHECKING:
     from evshell.shell.loop import Shell
 
 
-def summary(state: State) -> Report:
-    return make_report(state.inference, None, state.modes[:1])
+def standing(shell: "Shell") -> Report:
+    """The present state's figures, which the line under the prompt shows from now on."""
+    state = shell.session.state
+    try:
+        report = make_report(state.inference, None, state.modes[:1])
+    except TotalConflict:
+        shell.standing = state, "total conflict"
+        raise
+    shell.standing = state, status_text(report)
+    return report
+
+
+def status_line(shell: "Shell") -> str:
+    """It computes nothing, so that the prompt never waits."""
+    state, (of, leader) = shell.session.state, shell.standing
+    parts = [state.mode, counted(len(state.given), "answer"), *[leader] * (of is state)]
+    return printable(" " + " | ".join(parts))
 
 
 def say_status(shell: "Shell") -> None:
@@ -22,7 +38,7 @@ def say_status(shell: "Shell") -> None:
     if not shell.session.kb.queries:
         return
     try:
-        report = summary(shell.session.state)
+        report = standing(shell)
     except TotalConflict as clash:
         shell.say(clash_text(clash, shell.screen))
         shell.tell("`undo` takes back the last change, and `retract NAME` any answer.")

@@ -14,17 +14,13 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.lexers import Lexer, PygmentsLexer
 from prompt_toolkit.styles import Style
 
-from evshell.errors import Error, TotalConflict
 from evshell.language.variables import Variable
 from evshell.shell.completion import complete
 from evshell.shell.console import Console
 from evshell.shell.loop import Shell
-from evshell.shell.session import State
-from evshell.shell.status import summary
+from evshell.shell.status import status_line
 from evshell.views.lexer import COLOURS, EvLexer
-from evshell.views.questions import status_text
 from evshell.views.terminal import printable
-from evshell.views.wording import counted
 
 _STYLE = Style.from_dict(
     {"prompt": "bold", "command": "bold"}
@@ -39,10 +35,9 @@ class Terminal(Console):
         super().__init__()
         self._commands: PromptSession[str] = PromptSession(history=_history())
         self._answers: PromptSession[str] = PromptSession()  # answers stay out of the history
-        self._status: tuple[State | None, str] = None, ""
 
     def read(self, shell: Shell, prompt: str, asking: Variable | None = None) -> str:
-        status = shell.toolbar or self._status_of(shell.session.state)
+        status = shell.toolbar or status_line(shell)
         return (self._answers if asking else self._commands).prompt(
             [("class:prompt", prompt)],
             completer=_Completer(shell, asking),
@@ -53,17 +48,6 @@ class Terminal(Console):
             include_default_pygments_style=False,
             bottom_toolbar=status,
         )
-
-    def _status_of(self, state: State) -> str:
-        if self._status[0] is not state:
-            self._status = state, "not computed"  # which stands if Ctrl-C cancels the work
-            try:
-                leader = status_text(summary(state)) if state.kb.queries else "no frame yet"
-            except Error as error:
-                leader = "total conflict" if isinstance(error, TotalConflict) else "no figures"
-            answers = counted(len(state.given), "answer")
-            self._status = state, printable(f" {state.mode} | {answers} | {leader}")
-        return self._status[1]
 
 
 class _History(FileHistory):

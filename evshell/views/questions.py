@@ -56,12 +56,14 @@ def _choices(variable: Variable) -> str:
 
 def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
     """Why a question is asked: the rules that wait for it, and what it opens."""
-    from evshell.views.explanations import source_sentence
+    from evshell.views.explanations.english import source_parts
 
     lines = []
     for place, source in enumerate(question.chain):
         lines.append("   It matters to this rule:" if place == 0 else "   which leads on to:")
-        lines.append(screen.wrap(source_sentence(source), "     "))
+        opening, claims = source_parts(source)
+        lines.append(screen.wrap(opening, "     "))
+        lines += (screen.wrap(claim, "       ", "         ") for claim in claims)
         if source.because:
             lines.append(click.style(screen.wrap(f'"{source.because}"', "     "), dim=True))
     if others := [source.name for source in question.rules[1:]]:

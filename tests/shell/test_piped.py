@@ -17,11 +17,6 @@ WINTER = "observe fever=yes@0.8 cough=wet temperature=37.5"  # pneumonia is [0.1
 CLASH = "frame d = {a, b}\ninput x\ninput y\nif x then d is a\nif y then d is b\n"
 
 
-@pytest.fixture
-def shell(cli):
-    return lambda kb, *lines: cli(*([kb] if kb else []), input="\n".join(lines) + "\n")
-
-
 def test_answers_give_the_figures(shell):
     run = shell("flu", WINTER, "query disease is pneumonia")
     assert run.exit_code == 0 and "0.172   0.47" in run.stdout and not run.stderr

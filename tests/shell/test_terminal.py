@@ -89,6 +89,15 @@ def test_the_first_organism_without_colour(start):
     assert not re.search(r"\x1b\[(?:\d+;)*(?:3|9)\d[;m]", screen)
 
 
+def test_a_home_that_takes_no_history_is_no_obstacle(start, tmp_path):
+    (tmp_path / "data").write_text("a file where the folder should be")
+    child = start("flu")
+    prompt(child)
+    send(child, "fever=yes\r")
+    prompt(child)
+    assert "disease:" in leave(child)
+
+
 def test_ctrl_c_and_unsaved_work_keep_the_session(start):
     child = start("flu")
     for keys in ("input rash\r", "consult\r", "yes\r", "\x03", "half a li\x03", "\x04"):

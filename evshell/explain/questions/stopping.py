@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from evshell.engine.inference import Inference
 from evshell.engine.verdict import Verdict, judge
 from evshell.errors import LimitError
-from evshell.explain.effort import Rationed, block_figures
+from evshell.explain.effort import QUICK, Rationed, block_figures
 from evshell.explain.questions.certainty import factors_hold
 from evshell.explain.questions.completions import (
     Completions,
@@ -28,6 +28,7 @@ from evshell.language.model import TOLERANCE, Mode, Source
 
 MOST_COMPLETIONS = 1 << 16
 MOST_PROVING = 1e9  # multiplications, past which asking is quicker than proving
+MOST_SIFTING = 1e8  # the same once a verdict is known to be open, to find who can change it
 _BLOCK = 2048
 
 
@@ -107,17 +108,20 @@ def _upsets(
     """Whether each completion changes a verdict, a block at a time."""
     outlook = completions.outlook
     solver, hypotheses = Rationed(outlook.inference.options), hypotheses_of(outlook.goals)
+    most = MOST_PROVING
     start, size = 0, 64  # small at first, in case each one is slow
     while start < completions.count:
         places = np.arange(start, min(start + size, completions.count))
         cases = completions.block(np.array(np.unravel_index(places, shape)))
         # Each block has only its share of the work, so that a hopeless proof is dropped at once.
-        solver.ration = MOST_PROVING * max((start + cases.count) / completions.count, 0.02)
+        solver.ration = max(most * (start + cases.count) / completions.count, QUICK)
         low, high, _ = block_figures(solver, completions.kb, cases, outlook.mode, hypotheses)
         upset = np.zeros(cases.count, bool)
         for (goal, rows), verdict in zip(rows_of(outlook.goals), verdicts, strict=True):
             best = judge(goal.frame, outlook.mode, low[rows], high[rows]).best
             now = np.array([value in verdict.best for value in goal.frame.values])
             upset |= (best != now[:, None]).any(axis=0)
-        yield upset & ~np.isnan(low[0])
+        yield (upset := upset & ~np.isnan(low[0]))
+        if upset.any():
+            most = MOST_SIFTING
         start, size = start + size, min(8 * size, _BLOCK)

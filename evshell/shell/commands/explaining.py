@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from evshell.explain.leader import subject
+from evshell.language.model import Mode, Query
 from evshell.language.reading import read_queries
 from evshell.shell.commands.showing import frame_named
 from evshell.shell.loop import Shell
+from evshell.shell.naming import spelled_out
 from evshell.shell.registry import Registry
 
 if TYPE_CHECKING:
@@ -21,6 +23,15 @@ def _explain(shell: Shell, explanation: "Explanation") -> None:
     shell.say(explanation_text(explanation, shell.screen))
 
 
+def _subject(shell: Shell, text: str, mode: Mode = "ds") -> Query:
+    return subject(shell.session.inference, spelled_out(shell.session.kb, text) or None, mode)
+
+
+def _say_ds(shell: Shell) -> None:
+    if "ds" not in shell.session.state.modes:
+        shell.tell(f"This is about the figures of `mode ds`, not of {shell.session.state.mode}.")
+
+
 @commands.command("why [PROPOSITION]", GROUP, "proposition")
 def why(shell: Shell, argument: str) -> None:
     """Say what an interval rests on; alone, the leader's.
@@ -31,13 +42,8 @@ def why(shell: Shell, argument: str) -> None:
     from evshell.explain.why import why
 
     inference, mode = shell.session.inference, shell.session.state.modes[0]
-    query = subject(inference, argument or None, mode)
+    query = _subject(shell, argument, mode)
     _explain(shell, why(inference, query) if mode == "ds" else influence(inference, query, mode))
-
-
-def _say_ds(shell: Shell) -> None:
-    if "ds" not in shell.session.state.modes:
-        shell.tell(f"This is about the figures of `mode ds`, not of {shell.session.state.mode}.")
 
 
 @commands.command("whynot PROPOSITION", GROUP, "proposition")
@@ -46,7 +52,7 @@ def whynot(shell: Shell, argument: str) -> None:
     from evshell.explain.whynot import whynot
 
     _say_ds(shell)
-    _explain(shell, whynot(shell.session.inference, subject(shell.session.inference, argument)))
+    _explain(shell, whynot(shell.session.inference, _subject(shell, argument)))
 
 
 @commands.command("steps [FRAME]", GROUP, "frame")
@@ -79,8 +85,8 @@ def compare(shell: Shell, argument: str) -> None:
     """
     from evshell.explain.compare import compare
 
-    wanted = argument.replace("--arithmetic", "").strip()
-    queries = read_queries(shell.session.kb, wanted) if wanted else ()
+    kb, wanted = shell.session.kb, argument.replace("--arithmetic", "").strip()
+    queries = read_queries(kb, spelled_out(kb, wanted)) if wanted else ()
     _explain(shell, compare(shell.session.inference, queries, arithmetic=wanted != argument))
 
 
@@ -90,10 +96,7 @@ def sensitivity(shell: Shell, argument: str) -> None:
     from evshell.explain.sensitivity import sensitivity
 
     _say_ds(shell)
-    _explain(
-        shell,
-        sensitivity(shell.session.inference, subject(shell.session.inference, argument or None)),
-    )
+    _explain(shell, sensitivity(shell.session.inference, _subject(shell, argument)))
 
 
 @commands.command("combine [FRAME]", GROUP, "frame")

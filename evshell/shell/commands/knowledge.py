@@ -21,6 +21,7 @@ from evshell.shell.registry import Registry
 from evshell.shell.saving import CASE, TYPED, saved_text
 from evshell.shell.status import say_status
 from evshell.views.messages import diagnostic_text
+from evshell.views.questions import MOST_GOALS
 from evshell.views.wording import counted, listed
 
 commands = Registry()
@@ -40,6 +41,10 @@ def introduce(shell: Shell) -> None:
         shell.say(click.style(shell.screen.wrap(state.kb.title), bold=True))
     resumed = f" Resumed with {counted(len(state.given), 'answer')}." if state.given else ""
     shell.tell(f"{contents(state.kb)}.{resumed}")
+    if state.kb.priors and state.mode == "ds":
+        shell.tell("It has priors, which count only in `mode bayes`.")
+    if (goals := len({query.whole for query in state.kb.queries})) > MOST_GOALS:
+        shell.tell(f"It reports on {goals:,} things; `focus FRAME` picks one to diagnose.")
 
 
 def _path(argument: str) -> str:

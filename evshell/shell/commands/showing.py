@@ -2,12 +2,14 @@
 
 from evshell.engine.report import make_report
 from evshell.errors import Error, TotalConflict
+from evshell.explain.marginals import marginal
 from evshell.language.answers import parse_line
 from evshell.language.reading import read_queries
 from evshell.language.variables import Variable
 from evshell.shell.loop import Shell
+from evshell.shell.naming import spelled_out
 from evshell.shell.registry import Registry
-from evshell.shell.status import say_status
+from evshell.shell.status import say_status, standing
 from evshell.views.questions import clash_text, masses_text, whatif_text
 from evshell.views.report_text import plan_text, report_text
 from evshell.views.wording import MODE_NAMES
@@ -17,7 +19,7 @@ GROUP = "Results"
 
 
 def frame_named(shell: Shell, text: str) -> Variable:
-    queries = read_queries(shell.session.kb, text)
+    queries = read_queries(shell.session.kb, spelled_out(shell.session.kb, text))
     frames = {query.whole for query in queries}
     if len(frames) > 1 or queries[0].whole is None:
         raise Error("name one frame here, not a proposition or a list")
@@ -32,19 +34,35 @@ def query(shell: Shell, argument: str) -> None:
     `query disease, infection and viral`. To add to the knowledge base's own, type `add query ...`.
     """
     state = shell.session.state
-    queries = read_queries(state.kb, argument) if argument else None
+    queries = read_queries(state.kb, spelled_out(state.kb, argument)) if argument else None
     shell.say(report_text(make_report(state.inference, queries, state.modes), shell.screen))
+    if not argument:
+        standing(shell)
+
+
+@commands.command("focus [QUERY]", GROUP, "proposition")
+def focus(shell: Shell, argument: str) -> None:
+    """Choose what to diagnose; alone, go back to the file's queries.
+
+    After `focus Disease`, the figures, `why`, `next` and `consult` are about that frame, and it is
+    not itself asked.
+    """
+    wanted = spelled_out(shell.session.kb, argument)
+    shell.session.set_focus(wanted)
+    shell.tell(f"The focus is on {wanted or 'the queries of the knowledge base'}.")
+    say_status(shell)
 
 
 @commands.command("masses [FRAME]", GROUP, "frame")
 def masses(shell: Shell, argument: str) -> None:
     """Show the combined mass on each set of a frame's values."""
-    queried = dict.fromkeys(q.whole for q in shell.session.kb.queries if q.whole)
+    queried = dict.fromkeys(q.whole for q in shell.session.inference.kb.queries if q.whole)
     frames = [frame_named(shell, argument)] if argument else list(queried)
     if not frames:
         raise Error("no frame is queried whole, so name one: `masses FRAME`")
     inference = shell.session.inference
-    shell.say("\n\n".join(masses_text(f, inference.focal_sets(f), shell.screen) for f in frames))
+    found = {f: marginal(inference, f) or inference.focal_sets(f) for f in frames}
+    shell.say("\n\n".join(masses_text(f, found[f], shell.screen) for f in frames))
 
 
 @commands.command("whatif NAME=VALUE...", GROUP, "answers")

@@ -32,6 +32,8 @@ _COMPARISONS = {
     "!=": "differs from",
 }
 
+MOST_IN_A_SENTENCE = 3  # claims
+
 
 @dataclass(frozen=True, slots=True)
 class Figures:
@@ -185,19 +187,36 @@ def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
     return _sentence(source, masses, f"If {proposition_words(source.premise)}, then")
 
 
-def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
+def source_parts(source: Source, masses: Sequence[float] = ()) -> tuple[str, tuple[str, ...]]:
+    """A rule of many claims as an opening and a line for each; any other as its sentence."""
+    if len(source.claims) <= MOST_IN_A_SENTENCE:
+        return source_sentence(source, masses), ()
+    opening = "It" if source.premise == TRUE else f"If {proposition_words(source.premise)}, it"
+    pairs = zip(_strengths(source, masses), source.claims, strict=True)
+    lines = (f"{s} that {proposition_words(claim.conclusion)}" for s, claim in pairs)
+    return f"{opening} shares out its strength:", (*lines, *_reliability(source, masses))
+
+
+def _strengths(source: Source, masses: Sequence[float]) -> list[str]:
     if masses:
-        strengths = [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
-    else:
-        strengths = [write_expression(claim.mass) for claim in source.claims]
+        return [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
+    return [write_expression(claim.mass) for claim in source.claims]
+
+
+def _reliability(source: Source, masses: Sequence[float]) -> list[str]:
+    if source.reliability == Constant(1):
+        return []
+    written = write_expression(source.reliability)
+    return [
+        f"That allows for its reliability of {written}."
+        if masses
+        else f"Its reliability is {written}."
+    ]
+
+
+def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
     claims = ", or else ".join(
         f"{proposition_words(claim.conclusion)} ({'certain' if s == '1' else f'strength {s}'})"
-        for claim, s in zip(source.claims, strengths, strict=True)
+        for claim, s in zip(source.claims, _strengths(source, masses), strict=True)
     )
-    sentence = f"{opening} {claims}."
-    if source.reliability == Constant(1):
-        return sentence
-    reliability = write_expression(source.reliability)
-    if masses:
-        return f"{sentence} That allows for its reliability of {reliability}."
-    return f"{sentence} Its reliability is {reliability}."
+    return " ".join([f"{opening} {claims}.", *_reliability(source, masses)])

@@ -12,9 +12,10 @@ def blocks(found: Influence) -> Iterator[Block]:
     figure = Figures(found.error)
     noun = "probability" if found.mode == "bayes" else "certainty factor"
     yield Heading(f"Why {quoted(found.query)}?")
-    yield Paragraph(
-        f"Its {noun} is {figure(found.figure)}. With no answers it is {figure(found.at_first)}."
-    )
+    start = f"With no answers it would be {figure(found.at_first)}."
+    if figure(found.at_first) == figure(found.figure):
+        start = "That is what the rules give before any answer."
+    yield Paragraph(f"Its {noun} is {figure(found.figure)}. {start}")
     rows = tuple(
         (
             answer_words(pull.witness),
@@ -25,9 +26,9 @@ def blocks(found: Influence) -> Iterator[Block]:
     )
     if rows:
         yield Table(("answer", "speaks", f"{noun} without it"), rows, "llr")
-    else:
+    elif figure(found.at_first) != figure(found.figure):
         yield Paragraph("Taking back any one answer would not move it.")
     if more := len(found.answers[MOST_EFFECTS:]):
         yield Paragraph(f"... and {more:,} more, which matter no more than these.", "aside")
-    yield from figure.closing(0.0)
+    yield from figure.closing()
     yield Paragraph("In `mode ds`, `why` also follows the rules.", "aside")

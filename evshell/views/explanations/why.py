@@ -17,11 +17,13 @@ from evshell.views.explanations.document import (
 from evshell.views.explanations.english import (
     Figures,
     answer_words,
+    capital,
     label,
     named_sentence,
     proposition_words,
     quoted,
     set_words,
+    source_parts,
 )
 from evshell.views.wording import counted, listed
 
@@ -36,12 +38,16 @@ def blocks(why: Why) -> Iterator[Block]:
     if not effects and not why.chain:
         yield Paragraph("No rule or answer bears on it yet. `whynot` lists the rules that could.")
     elif why.makeup:
+        if (why.bel, why.pl) == (0, 1) and why.makeup.open.count > 1:
+            yield Paragraph("So far the evidence only narrows the field, and leaves it in.")
         yield from _makeup(why, why.makeup, figure)
     elif len(mentioned(why.query.proposition)) == 1 and why.pl - why.bel < 1:
         yield Paragraph("This case is too large to break those figures down further.", "aside")
     if why.chain:
         yield from _chain(why, figure)
-    if effects:
+    if why.chain and (why.bel, why.pl) == (0, 1) and not any(e.change for e in effects):
+        yield Paragraph("No single rule or answer moves these figures.", "aside")
+    elif effects:
         yield Heading("What each rule and answer contributes")
         yield from without(effects, why.bel, why.pl, figure)
     yield from figure.closing(why.conflict)
@@ -117,6 +123,9 @@ def _link(link: Link) -> Item:
         details.append(f"You answered {listed([answer_words(a) for a in link.answers], 8)}.")
     if witness.because:
         details.append(f'"{witness.because}"')
+    opening, claims = source_parts(witness, link.masses)
+    if claims:
+        return Item(f"{capital(label(witness))}: {opening}", (*claims, *details))
     return Item(named_sentence(witness, link.masses), tuple(details))
 
 

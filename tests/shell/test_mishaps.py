@@ -1,0 +1,62 @@
+"""Nonsense at the prompt, and trouble while saving."""
+
+import errno
+import random
+from pathlib import Path
+
+import pytest
+
+import evshell
+from evshell.shell.completion import complete
+from evshell.shell.console import Console
+from evshell.shell.loop import Shell
+from evshell.shell.session import Session
+
+JUNK = [*'"\\@=|,{}()#:<', "--full", "nan", "1e999", "-1", "all", "é", "\0", "\x1b[1m", "\udc80"]
+JUNK += ["not", "is", "and", "unknown", "yes", "cf", "bayes", "x" * 300]
+STATEMENTS = ["frame f", "input i", "if i then f", "if i then not f", "evidence f @ 0", "mode all"]
+
+
+def any_line(shell, rng):
+    variable = rng.choice(list(shell.session.kb.variables.values()))
+    name, value = variable.name, rng.choice(variable.values or ["40"])
+    words = [name, value, f"{name}={value}", f"{name}={value}@0.5", f"{name} is {value}"]
+    if rng.random() < 0.3:
+        return rng.choice([*STATEMENTS, *words])
+    command = rng.choice([name for name in shell.commands if name != "quit"])
+    return " ".join([command, *rng.choices(words * 6 + JUNK, k=rng.choice([0, 1, 1, 2]))])
+
+
+@pytest.mark.parametrize("kb", ["flu", "asia", "zadeh", "emycin"])
+def test_any_line_gives_a_result_or_an_error_that_changes_nothing(kb, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng, shell = random.Random(kb), Shell(Session(), Console())
+    shell.session.load(kb)
+    shell.session.forget_past()
+    for _ in range(100):
+        line, before = any_line(shell, rng), shell.session.state
+        complete(line[: rng.randint(0, len(line))], before, shell.commands)
+        try:
+            shell.execute(line)
+        except evshell.Error:
+            assert shell.session.state is before, line
+
+
+@pytest.mark.parametrize("mishap", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_a_save_cut_short_loses_nothing(mishap, tmp_path, monkeypatch):
+    def half_written(path, text, **_):
+        path.write_bytes(text[:10].encode())
+        raise mishap
+
+    monkeypatch.chdir(tmp_path)
+    shell = Shell(Session(), Console())
+    for line in ("frame f", "save work.ev", "input later"):
+        shell.execute(line)
+    saved = Path("work.ev").read_text()
+    with monkeypatch.context() as patch, pytest.raises((evshell.Error, KeyboardInterrupt)):
+        patch.setattr(Path, "write_text", half_written)
+        shell.execute("save work.ev")
+    assert [p.name for p in tmp_path.iterdir()] == ["work.ev"]
+    assert Path("work.ev").read_text() == saved and shell.session.state.typed not in shell.safe
+    shell.execute("save work.ev")
+    assert "input later" in Path("work.ev").read_text()
