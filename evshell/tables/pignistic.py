@@ -12,20 +12,20 @@ from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.blocks import Figures
 from evshell.engine.cases import Cases
 from evshell.engine.coarsening import coarsen
-from evshell.engine.evaluation import weights_of, without_underflow
+from evshell.engine.evaluation import CACHED_NUMBERS, weights_of, without_underflow
 from evshell.engine.grounding import ground
 from evshell.engine.options import Options
 from evshell.engine.pieces import Part, Piece
 from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
 from evshell.engine.routes.route import Job, Marginal
-from evshell.engine.solver import CACHED_NUMBERS, parts_of
+from evshell.engine.solver import parts_of
 from evshell.engine.targets import target
 from evshell.language.model import RuleBase
 from evshell.language.propositions import Proposition
 from evshell.language.variables import Variable, members
+from evshell.tables.blocks import BLOCK_ROWS
 
 BLOCK_WORK = 2e6  # multiplications a case, past which each is better planned alone
-BLOCK_CASES = 1 << 14  # what a shared plan may expect to serve
 
 
 def pignistic(
@@ -54,7 +54,7 @@ def pignistic(
 def _shares(kb: RuleBase, frame: Variable, cases: Cases, options: Options) -> Floats:
     """Values by cases: by one plan for all or, if that is too large, one for each distinct case."""
     with suppress(OutOfReach):
-        return _by_one_plan(kb, frame, cases, Job(BLOCK_CASES, Options(), BLOCK_WORK))
+        return _by_one_plan(kb, frame, cases, Job(BLOCK_ROWS, Options(), BLOCK_WORK))
     firsts, copies = _distinct(cases)
     alone = (Cases.one(cases.answers(case)) for case in firsts)
     found = [_by_one_plan(kb, frame, case, Job(1, options, MOST_WORK)) for case in alone]
