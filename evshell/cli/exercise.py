@@ -1,27 +1,23 @@
 """`evshell exercise`."""
 
-from pathlib import Path
 from random import randrange
 
 import click
 
-from evshell import files
+from evshell.cli.handouts import Output, output_options, solution_option
 from evshell.teaching.handouts import handout
 from evshell.teaching.problems import (
     CONFLICTS,
     MOST_SETS,
     MOST_SOURCES,
     MOST_VALUES,
-    Problem,
     Shape,
     draw_problem,
 )
-from evshell.views.explanations.formats import document_in
-from evshell.views.terminal import Screen, printable, show
+from evshell.views.explanations.formats import handout_in
 from evshell.views.wording import counted
 
 MOST_PROBLEMS = 200
-_SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".ev": "ev"}
 _USUAL = Shape()
 
 
@@ -33,7 +29,7 @@ _USUAL = Shape()
     default=1,
     help="How many problems, from consecutive seeds.",
 )
-@click.option("--solution/--no-solution", default=True, help="Add the worked solutions.")
+@solution_option
 @click.option(
     "--values", type=click.IntRange(2, MOST_VALUES), default=_USUAL.values, help="In the frame."
 )
@@ -52,13 +48,7 @@ _USUAL = Shape()
     default=_USUAL.conflict,
     help="0, from 0.05 to 0.45, or from 0.5 to 0.9.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_SUFFIXES.values()), case_sensitive=False),
-    help="`ev` is the problem as a knowledge base. Default: by the file's suffix, or text.",
-)
-@click.option("-o", "--output", metavar="FILE", help="Write a handout here.")
+@output_options(ev="the problem as a knowledge base")
 def command(
     seed: int | None,
     count: int,
@@ -67,8 +57,7 @@ def command(
     sources: int,
     sets: int,
     conflict: str,
-    form: str | None,
-    output: str | None,
+    output: Output,
 ) -> None:
     """Set a problem on Dempster's rule, to work by hand, with its solution.
 
@@ -78,32 +67,14 @@ def command(
       evshell exercise --seed 7 --count 5 --no-solution -o sheet.tex
       evshell exercise --seed 7 --count 5 -o answers.tex
     """
-    form = form or ("text" if output is None else _format_of(output))
-    if form == "ev" and count > 1:
+    if output.form == "ev" and count > 1:
         raise click.UsageError("A knowledge base holds one problem; leave out --count.")
     first = randrange(100_000) if seed is None else seed
     shape = Shape(values, sources, sets, conflict)
     problems = [draw_problem(first + place, shape) for place in range(count)]
-    if output is None:
-        show(_written(problems, solution, form, Screen.detect()))
+    if output.form == "ev":
+        text = problems[0].rules
     else:
-        files.write_text(output, click.unstyle(_written(problems, solution, form, Screen())) + "\n")
-        show(f"Wrote {counted(count, 'problem')} to {printable(output)} (seed {first}).", err=True)
-
-
-def _format_of(output: str) -> str:
-    if form := _SUFFIXES.get(Path(output).suffix.lower()):
-        return form
-    raise click.UsageError(f"End the file's name in {', '.join(_SUFFIXES)}, or give --format.")
-
-
-def _written(problems: list[Problem], solved: bool, form: str, screen: Screen) -> str:
-    if form == "ev":
-        return problems[0].rules
-    document = handout(problems, solved)
-    if form != "html":
-        return document_in(form, document, screen)
-    from evshell.views.explanations.html import STYLE, document_html
-    from evshell.views.page import page
-
-    return page("Exercises on Dempster's rule", document_html(document, "h2"), style=STYLE)
+        parts = handout(problems, solution)
+        text = handout_in(output.form, "Exercises on Dempster's rule", parts, output.screen)
+    output.put(text, said=f"{counted(count, 'problem')} to {{}} (seed {first}).")

@@ -4,6 +4,7 @@ import click
 
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
+from evshell.cli.handouts import Output, output_options
 from evshell.engine.inference import Inference
 from evshell.engine.options import Options
 from evshell.engine.report import make_report
@@ -19,7 +20,6 @@ from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
 from evshell.views.explanations import Explanation, explanation_document
 from evshell.views.explanations.data import explanation_data
-from evshell.views.explanations.formats import show_in
 from evshell.views.report_json import json_text, total_conflict_data
 from evshell.views.terminal import printable, show
 
@@ -45,7 +45,7 @@ from evshell.views.terminal import printable, show
 @click.option("--arithmetic", is_flag=True, help="--compare, with the certainty-factor arithmetic.")
 @click.option("--full", is_flag=True, help="--steps, shortened far less.")
 @click.option("--report", metavar="FILE.html", help="Write all of them, with pictures, as a page.")
-@shared.format_option
+@output_options()
 @shared.json_option
 @shared.encoding_option
 @shared.inference_options
@@ -56,8 +56,7 @@ def command(
     arithmetic: bool,
     full: bool,
     report: str | None,
-    form: str,
-    as_json: bool,
+    output: Output,
     encoding: str | None,
     options: Options,
     **kinds: bool,
@@ -74,8 +73,10 @@ def command(
         raise click.UsageError(
             f"--{kind} and --{others[0]} are different explanations; choose one."
         )
-    if sum([report is not None, form != "text", as_json]) > 1:
-        raise click.UsageError("--report, --format and --json are different outputs; choose one.")
+    if report is not None and output.chosen:
+        raise click.UsageError(
+            "--report and -o, --format or --json are different outputs; choose one."
+        )
     kb = load(kb_name, encoding)
     inference = Inference(kb, shared.answers_of(kb, words), options)
     if report is not None:
@@ -85,18 +86,19 @@ def command(
             write_report(inference, report, ", ".join(wanted) or None, arithmetic or full)
         show(f"Wrote {printable(report)}", err=True)
         return
+    as_json = output.form == "json"
     try:
         with shared.progress_of(options):
             found = _explain(inference, kind, ", ".join(wanted) or None, arithmetic or full)
             data = _json(inference, found) if as_json else None
     except TotalConflict as clash:
         if as_json:
-            show(json_text({"conflict": 1.0} | total_conflict_data(clash)))
+            output.put(json_text({"conflict": 1.0} | total_conflict_data(clash)), kb.texts)
         raise
     if data:
-        show(data)
+        output.put(data, kb.texts)
     else:
-        show_in(form, explanation_document(found))
+        output.handout(kb.title or "Explanation", explanation_document(found), inputs=kb.texts)
     if isinstance(found, Conflict) and found.total:
         raise SystemExit(TotalConflict.exit_status)
 

@@ -4,12 +4,14 @@ import sys
 
 import click
 
+from evshell.cli.handouts import Output, output_options, solution_option
 from evshell.cli.shell import standard_console
 from evshell.shell.loop import Shell
 from evshell.shell.session import Session
 from evshell.teaching.reading import find_lesson
 from evshell.teaching.script import rehearse
 from evshell.teaching.tutor import Tutor, course_text
+from evshell.teaching.worksheets import worksheet
 from evshell.views.terminal import Screen, printable, show
 
 
@@ -17,11 +19,14 @@ from evshell.views.terminal import Screen, printable, show
 @click.argument("name", metavar="[LESSON]", required=False)
 @click.option("--list", "listing", is_flag=True, help="Only list the lessons.")
 @click.option("--check", is_flag=True, help="Only look for mistakes in a lesson file.")
-def command(name: str | None, listing: bool, check: bool) -> None:
+@output_options()
+@solution_option
+def command(name: str | None, listing: bool, check: bool, output: Output, solution: bool) -> None:
     """Take guided lessons inside the shell: predict a figure, then see it checked.
 
     LESSON is a name, a number, or a teacher's own file. With none, the lessons are listed and the
-    first is offered. Any shell command can be typed along the way.
+    first is offered. Any shell command can be typed along the way. With -o or --format, the lesson
+    becomes a worksheet.
     """
     if listing:
         show(course_text(Screen.detect()))
@@ -30,5 +35,10 @@ def command(name: str | None, listing: bool, check: bool) -> None:
             raise click.UsageError("--check needs a LESSON.")
         rehearse(find_lesson(name))
         show(f"{printable(name)}: no problems")
+    elif output.chosen or not solution:
+        if name is None:
+            raise click.UsageError("A worksheet needs a LESSON.")
+        lesson = find_lesson(name)
+        output.handout("Worksheet", *worksheet(lesson, solution), inputs=[lesson.path])
     else:
         sys.exit(Tutor(Shell(Session(), standard_console())).run(name))

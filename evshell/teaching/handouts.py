@@ -20,17 +20,18 @@ from evshell.views.wording import verdict_sentence
 _figure = Figures(places=4)
 
 
-def handout(problems: Sequence[Problem], solved: bool) -> Document:
-    """All the problems come first, so that a reader does not meet a solution too soon."""
-    numbers = [f" {n}" * (len(problems) > 1) for n in range(1, len(problems) + 1)]
-    blocks: list[Block] = []
-    for number, problem in zip(numbers, problems, strict=True):
-        blocks.append(Heading(f"Problem{number}: {problem.setting.title} (seed {problem.seed})"))
-        blocks += _statement(problem)
-    for number, problem in zip(numbers, problems, strict=True) if solved else ():
-        blocks.append(Heading(f"Solution{number}: {problem.setting.title}"))
-        blocks += _solution(problem, with_method=problem is problems[0])
-    return tuple(blocks)
+def handout(problems: Sequence[Problem], solved: bool) -> list[Document]:
+    """The solutions are a part of their own, so that a reader does not meet one too soon."""
+    sheet: list[Block] = []
+    solutions: list[Block] = []
+    for place, problem in enumerate(problems, 1):
+        number = f" {place}" * (len(problems) > 1)
+        sheet.append(Heading(f"Problem{number}: {problem.setting.title} (seed {problem.seed})"))
+        sheet += _statement(problem)
+        if solved:
+            solutions.append(Heading(f"Solution{number}: {problem.setting.title}"))
+            solutions += _solution(problem, with_method=place == 1)
+    return [tuple(part) for part in (sheet, solutions) if part]
 
 
 def _braced(values: Sequence[str]) -> str:

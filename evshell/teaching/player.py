@@ -13,8 +13,9 @@ from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, S
 from evshell.teaching.script import NEW, Script, rehearse
 from evshell.teaching.tasks import shortfall
 from evshell.views.explanations.english import Figures
+from evshell.views.explanations.listing import Listing
 from evshell.views.lexer import highlighted
-from evshell.views.terminal import Screen, printable_lines
+from evshell.views.terminal import Screen
 
 WIDTH = 80
 
@@ -127,7 +128,7 @@ class Player:
         self.shell.say("")
         match step:
             case Prose(text, verbatim=True):
-                self.shell.say("\n".join(f"    {x}" for x in printable_lines(text).split("\n")))
+                self.shell.say(Listing(text).indented)
             case Prose(text):
                 self._say(text)
             case Run(lines):

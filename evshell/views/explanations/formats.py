@@ -1,24 +1,33 @@
-"""The formats that a document can be printed in."""
+"""The formats that a handout can be written in."""
 
-import click
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from evshell.views.explanations.document import Document
-from evshell.views.explanations.latex import document_latex
-from evshell.views.explanations.markdown import document_markdown
+from evshell.views.explanations.listing import Listing
 from evshell.views.explanations.text import document_text
-from evshell.views.terminal import Screen, show
+from evshell.views.terminal import Screen
 
 
-def document_in(form: str, document: Document, screen: Screen) -> str:
+def handout_in(form: str, title: str, parts: Sequence[Document], screen: Screen) -> str:
+    """In print, each part starts a new page. Only HTML needs a title."""
     if form == "text":
-        return document_text(document, screen)
-    return document_markdown(document) if form == "markdown" else document_latex(document)
+        return "\n\n".join(text for part in parts for text in _texts(part, screen))
+    if form == "markdown":
+        from evshell.views.explanations.markdown import document_markdown
+
+        return "\n\n---\n\n".join(map(document_markdown, parts))
+    if form == "latex":
+        from evshell.views.explanations.latex import document_latex
+
+        return document_latex(*parts)
+    from evshell.views.explanations.html import STYLE, document_html
+    from evshell.views.page import page
+
+    style = f"{STYLE}.evshell + .evshell {{ break-before: page; }}\n"
+    return page(title, *(document_html(part, "h2") for part in parts), style=style).rstrip()
 
 
-def show_in(form: str, document: Document) -> None:
-    """Markdown and LaTeX are files, and so UTF-8 whatever the terminal's encoding."""
-    text = document_in(form, document, Screen.detect())
-    if form == "text":
-        show(text)
-    else:
-        click.echo(text.encode())
+def _texts(document: Document, screen: Screen) -> Iterator[str]:
+    for listing, blocks in groupby(document, lambda b: b if isinstance(b, Listing) else None):
+        yield listing.indented if listing else document_text(tuple(blocks), screen)

@@ -12,6 +12,7 @@ from evshell.views.explanations.document import (
     Paragraph,
     Table,
 )
+from evshell.views.explanations.listing import Listing
 from evshell.views.page import Html, joined, table, tag
 
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"
@@ -45,6 +46,8 @@ def document_cell(document: Document) -> str:
 
 def _block(block: Block, heading: str) -> Html:
     match block:
+        case Listing():
+            return tag("pre", block.text)
         case Heading(text):
             return tag(heading, text)
         case Paragraph(text, tone):

@@ -15,6 +15,7 @@ from evshell.views.explanations.document import (
     Paragraph,
     Table,
 )
+from evshell.views.explanations.listing import Listing
 from evshell.views.terminal import printable
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -68,8 +69,10 @@ _MATHS = dict(
 _LINE, _GAP = 86, 3  # the characters that fit across the page, and between two columns
 
 
-def document_latex(document: Document) -> str:
-    body = "\n\n".join("\n".join(_lines(block)) for block in document)
+def document_latex(*parts: Document) -> str:
+    """Each part starts a new page."""
+    pages = ("\n\n".join("\n".join(_lines(block)) for block in part) for part in parts)
+    body = "\n\n\\newpage\n\n".join(pages)
     foreign = sorted(character for character in set(body) if not character.isascii())
     opening = [_PREAMBLE, *map(_stand_in, foreign), r"\begin{document}"]
     return "\n".join([*opening, "", body, "", r"\end{document}"])
@@ -88,6 +91,11 @@ def _escaped(text: str) -> str:
 
 def _lines(block: Block) -> Iterator[str]:
     match block:
+        case Listing():
+            yield r"{\small\ttfamily\setlength{\parskip}{0pt}\smallskip"
+            for line in block.lines:  # not verbatim, which its own text could end
+                yield rf"\mbox{{}}{'~'.join(map(_escaped, line.split(' ')))}\par"
+            yield "}"
         case Heading(text):
             yield rf"\subsection*{{{_escaped(text)}}}"
         case Paragraph(text, "aside"):

@@ -14,6 +14,7 @@ from evshell.views.explanations.document import (
     Paragraph,
     Table,
 )
+from evshell.views.explanations.listing import Listing
 from evshell.views.terminal import Screen, columns_of, padded, printable
 
 _MARKUP = re.compile(
@@ -36,6 +37,8 @@ def _escaped(text: str) -> str:
 
 def _lines(block: Block) -> Iterator[str]:
     match block:
+        case Listing():
+            yield block.indented
         case Heading(text):
             yield f"## {_escaped(text)}"
         case Paragraph(text, "aside"):
