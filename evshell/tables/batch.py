@@ -8,10 +8,10 @@ from typing import Any
 
 from evshell.engine.options import Progress
 from evshell.files import AnyPath
-from evshell.tables.blocks import run_blocks
+from evshell.tables.blocks import BLOCK_ROWS, run_blocks
 from evshell.tables.matching import Matching, match_columns
 from evshell.tables.outcomes import SHOWN_FAULTS, Counts, RowSolver, renaming_notes
-from evshell.tables.reading import BLOCK_ROWS, read_blocks
+from evshell.tables.reading import read_blocks
 from evshell.tables.series import cases_of, coded_columns, result_series
 from evshell.tables.table import Table, filled
 from evshell.tables.writing import Format, Target, could_be_formula, open_output

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
+BLOCK_ROWS = 1 << 14
 MOST_THREADS = 8  # more would hold more blocks, and gain little under the interpreter's lock
 
 

@@ -29,7 +29,7 @@ _MOST_STRETCH = 1 << 22
 
 
 def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iterator[Table]:
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE))
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE + _HEAD))
     head = file.stretch(_HEAD)
     separator, layout, sample, ends = _dialect(head, file.name, expected)
     start = ends[layout.row]

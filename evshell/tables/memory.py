@@ -17,14 +17,12 @@ from evshell.engine.options import Progress
 from evshell.errors import Error
 from evshell.language.diagnostics import shown
 from evshell.language.variables import Variable
-from evshell.tables.blocks import run_blocks
+from evshell.tables.blocks import BLOCK_ROWS, run_blocks
 from evshell.tables.cells import Coded, code_array, read_cases
 from evshell.tables.labels import Labels
 from evshell.tables.layout import unique_names
 from evshell.tables.matching import match_columns
 from evshell.tables.outcomes import Outcomes, RowSolver, renaming_notes
-
-BLOCK_ROWS = 1 << 14
 
 Cutter = Callable[[slice], Coded]  # some rows of one column
 

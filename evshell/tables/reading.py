@@ -13,13 +13,13 @@ import polars as pl
 
 from evshell.errors import Error
 from evshell.files import AnyPath
+from evshell.tables.blocks import BLOCK_ROWS
 from evshell.tables.delimited import read_delimited
 from evshell.tables.records import read_json_lines, read_parquet
 from evshell.tables.table import Table as Table
 from evshell.tables.table import nameless
 from evshell.tables.text import open_text
 
-BLOCK_ROWS = 1 << 14
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 

@@ -17,7 +17,7 @@ from evshell.errors import Error
 from evshell.language.diagnostics import listed, shown
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
-from evshell.tables.blocks import run_blocks
+from evshell.tables.blocks import BLOCK_ROWS, run_blocks
 from evshell.tables.cells import add_faults
 from evshell.tables.firing import fired, frame_conditions
 from evshell.tables.labels import joined_labels
@@ -29,7 +29,7 @@ from evshell.tables.outcomes import (
     mode_figures,
     verdicts_of,
 )
-from evshell.tables.reading import BLOCK_ROWS, as_text
+from evshell.tables.reading import as_text
 from evshell.tables.scores import Scores, Sums, majority_scores, sum_block
 from evshell.tables.series import cases_of, coded_columns
 from evshell.tables.table import Table

@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 from evshell.errors import LimitError
 from evshell.language.diagnostics import shown
 
-MOST_CELLS = 100_000_000  # the reader holds the whole rectangle, at 32 bytes a cell
+MOST_CELLS = 30_000_000  # the reader holds the whole rectangle, at 32 bytes a cell
 MOST_BYTES = 2 << 30
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]{1,3}\d+)"')
 _FILLED = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3}\d+)"[^<>]*(?<!/)><(?!/)')

@@ -36,14 +36,16 @@ class TextFile:
         self._text.seek(place)
         return not more
 
-    def line(self) -> str:
-        line = self._text.readline(MOST_LINE)
-        if len(line) == MOST_LINE:
+    def line(self, begun: int = 0) -> str:
+        """The rest of a line, of which `begun` characters have been read."""
+        line = self._text.readline(MOST_LINE - begun)
+        if begun + len(line) == MOST_LINE:
             raise LimitError(f"{self.name} has a line past the limit of {MOST_LINE:,} characters")
         return self._checked(line)
 
     def stretch(self, characters: int) -> str:
-        return self._checked(self._text.read(characters)) + self.line()
+        text = self._checked(self._text.read(characters))
+        return text + self.line(len(text) - 1 - max(text.rfind("\n"), text.rfind("\r")))
 
     def _checked(self, text: str) -> str:
         if "\0" in text:

@@ -1,5 +1,6 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
+import logging
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -14,6 +15,8 @@ from evshell.tables.layout import SAMPLE_ROWS, Layout, find_layout, unique_names
 from evshell.tables.numbers import uses_decimal_comma
 from evshell.tables.sheet_xml import ErrorCells, inspect_sheet
 from evshell.tables.table import Table
+
+logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # it warns of empty columns
 
 
 def read_workbook(
@@ -62,15 +65,15 @@ def _read_sheet(
 ) -> Table:
     load = partial(book.load_sheet, sheet, header_row=None, skip_rows=layout.row + 1)
     loaded = load(schema_sample_rows=None)
-    cells = loaded.to_polars()
+    cells, left = loaded.to_polars(), loaded.selected_columns[0].absolute_index
+    del loaded  # it holds every cell again
     texts = (column for column in cells.iter_columns() if column.dtype == pl.String)
     if mixed := [c for c in texts if c.str.contains(r"^-?(0|\d+\.\d+)$").any()]:
         figures = load(dtypes="float").to_polars()
         cells = cells.with_columns(_in_full(column, figures[column.name]) for column in mixed)
     headings = dict(zip(layout.kept, layout.header, strict=True))
     columns = {j: _narrowed(column) for j, column in enumerate(cells.iter_columns())}
-    if errors:
-        _mark_errors(columns, errors, layout.row + 1, loaded.selected_columns[0].absolute_index)
+    _mark_errors(columns, errors, layout.row + 1, left)
     kept = [j for j, c in columns.items() if j in headings or c.null_count() < len(c)]
     header = tuple(headings.get(j, "") for j in kept)
     frame = pl.DataFrame({n: columns[j] for j, n in zip(kept, unique_names(header), strict=True)})

@@ -235,3 +235,14 @@ def test_a_table_of_cases_is_sent_to_learn(imported):
 def test_a_dash_is_standard_output(cli):
     Path("t.csv").write_text(LONG, "utf-8")
     assert_weights(evshell.loads(cli("import", "t.csv", "-o", "-").stdout))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Names,,Values\n" + LONG,
+        ",General,Chest,Skin\ndisease,fièvre,cough,rash\nFlu,0.9,0.4,\nCold,0.6,,0.25\n",
+    ],
+)
+def test_a_header_under_a_row_of_groups(imported, table):
+    assert_weights(imported(table).kb)

@@ -159,3 +159,17 @@ def test_a_number_beside_text_in_a_workbook_keeps_its_digits(tmp_path):
         book.add_worksheet().write_column(0, 0, ["n", "?", "007", 1.2e-10, 0.123456789012])
     cells = read_table(tmp_path / "t.xlsx").frame["n"].to_list()
     assert cells == ["?", "007", "1.2e-10", "0.123456789012"]
+
+
+def test_a_line_just_past_the_limit_is_refused(saved):
+    with pytest.raises(evshell.LimitError, match="line past the limit"):
+        read_table(saved("a,b\n1," + "x" * (2**24 + 9) + "\n"))
+
+
+def test_an_empty_column_of_a_workbook_is_read_quietly(tmp_path, caplog):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["a", "b"])
+        sheet.write("A2", "yes")
+    assert read_table(tmp_path / "t.xlsx").frame.rows() == [("yes", None)]
+    assert not caplog.records

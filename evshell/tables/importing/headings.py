@@ -1,14 +1,15 @@
 """What the columns of a symptom table hold, told from their headings and their cells."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from evshell.errors import Error
-from evshell.language.answers import match_names
-from evshell.language.diagnostics import did_you_mean, listed, shown
+from evshell.language.diagnostics import listed
 from evshell.language.variables import fold
+from evshell.tables import matching
+from evshell.tables.layout import tidy_name, unique_names
 from evshell.tables.table import Table
 
 _SPELLINGS = {
@@ -74,11 +75,19 @@ def counts_rows(column: pl.Series) -> bool:
 
 def find_column(table: Table, name: str) -> str:
     columns = table.frame.columns
-    matches = match_names(" ".join(name.split()), dict.fromkeys(columns))
-    if len(matches) != 1:
-        hint = did_you_mean(name, columns) or f"it has {listed(columns)}"
-        raise Error(f"{table.name} has no column {shown(name)}; {hint}")
-    return matches[0]
+    return columns[matching.find_column(columns, name, table.name)]
+
+
+def under_groups(table: Table) -> Table:
+    """A first header may only group the columns, and the next row name them."""
+    below = tuple(tidy_name(cell or "") for cell in table.frame.row(0))
+    naming = [cell for cell in below if side(cell) and all(roles(cell))]
+    if all(table.header) or any(map(side, table.header)) or not naming or len(table.lines) < 2:
+        return table
+    body = table.only(table.lines > table.lines[0])
+    frame = body.frame.rename(dict(zip(body.frame.columns, unique_names(below), strict=True)))
+    note = f"Took the header from the row under the groups ({table.place(0)})."
+    return replace(body, frame=frame, header=below, notes=(*table.notes, note))
 
 
 def namings(table: Table, which: str, chosen: str | None) -> list[Naming]:

@@ -1,6 +1,7 @@
 """A symptom table, long or matrix, as a weight for each pair of symptom and disease."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -66,7 +67,7 @@ def read_sheet(table: Table, reading: Reading) -> Sheet:
         raise Error(f"{table.name} has no rows under its header")
     if table.frame.height * table.frame.width > MOST_CELLS:
         raise LimitError(f"{table.name} passes the limit of {MOST_CELLS:,} cells to import")
-    table = _without_footnotes(table)
+    table = _without_footnotes(headings.under_groups(table))
     reader = _Reader(table, reading)
     found = {
         which: headings.namings(table, which, chosen)
@@ -253,9 +254,14 @@ class _Reader:
         if which == "symptom":
             down, across = across, down
         columns = self.weight_columns(naming, across, labelled)
-        for row in self.body(labelled, naming.columns):
-            name = self.named(down, naming, row)
+        names = {row: self.named(down, naming, row) for row in self.body(labelled, naming.columns)}
+        copies, twins = Counter(names.values()), len(set(columns.values())) < len(columns)
+        for row, name in names.items():
+            # Most cells are blank, which matters only where another may give the same pair.
+            repeated = twins or copies[name] > 1
             for column, other in columns.items():
+                if not repeated and self.cells[column][row] is None:
+                    continue
                 weight = self.weight(column, row) or 0.0
                 if name:
                     self.add(*((name, other) if which == "symptom" else (other, name)), weight, row)
