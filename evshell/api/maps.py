@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,11 +16,12 @@ from evshell.engine.options import Options
 from evshell.engine.report import modes_named
 from evshell.errors import Error
 from evshell.extras import needs_extra
-from evshell.files import AnyPath, atomic_output, write_text
+from evshell.files import AnyPath
 from evshell.language.model import Answers, RuleBase
 from evshell.language.reading import read_queries
 
 if TYPE_CHECKING:
+    from evshell.maps.folder import Folder
     from evshell.maps.mapper import Tally
     from evshell.maps.outputs import Written
     from evshell.maps.sites import Score, Sites
@@ -45,11 +46,18 @@ class Maps:
     def counts(self) -> "Tally":
         return self.written.tally
 
+    @property
+    def earlier(self) -> list[Path]:
+        """Maps in the same folder that another run made."""
+        from evshell.maps.outputs import earlier_maps
+
+        return earlier_maps(self.written)
+
     def __getitem__(self, name: str) -> Path:
         return self.files[name]
 
     def __repr__(self) -> str:
-        return f"<Maps in {self.written.folder}: {', '.join(self.files)}>"
+        return f"<Maps in {self.written.folder.path}: {', '.join(self.files)}>"
 
 
 class Layers:
@@ -119,6 +127,7 @@ class Layers:
         **options: Any,
     ) -> Maps:
         """Write the maps of `queries`, or of the knowledge base's own. See `evshell map --help`."""
+        from evshell.maps.folder import Folder
         from evshell.maps.mapper import Mapper
         from evshell.maps.outputs import write_maps
 
@@ -132,17 +141,22 @@ class Layers:
                 raise ModuleNotFoundError(name="matplotlib")
             known = None if sites is None else self._sites(sites)
             inputs += [known.file] if known else []
-            modes = modes_named(mode)
-            written = write_maps(
-                Mapper(self.kb, self.stack, asked, modes, chosen, pignistic, save_layers),
-                Path(folder).expanduser(),
-                inputs,
-                compress=compress,
-                scheduler=scheduler,
-                threads=threads,
-                progress=chosen.progress,
+            mapper = Mapper(
+                self.kb, self.stack, asked, modes_named(mode), chosen, pignistic, save_layers
             )
-            return self._appraised(written, known, preview, inputs)
+            place = Folder(Path(folder).expanduser(), inputs)
+            with place.changing():
+                extras = _extras(place, {CURVE: known is not None, PREVIEW: preview})
+                written = write_maps(
+                    mapper,
+                    place,
+                    compress=compress,
+                    scheduler=scheduler,
+                    threads=threads,
+                    progress=chosen.progress,
+                )
+                scores = self._appraise(written, known, preview)
+            return Maps(written, known, scores, extras)
 
     def _sites(self, file: AnyPath) -> "Sites":
         from evshell.maps.sites import locate
@@ -151,25 +165,33 @@ class Layers:
         grid = self.stack.grid
         return locate(features_of(Source.of(os.fspath(file)).found(), self._crs), grid)
 
-    def _appraised(
-        self, written: "Written", sites: "Sites | None", preview: bool, inputs: Sequence[str]
-    ) -> Maps:
-        scores, extras = [], []
+    def _appraise(self, written: "Written", sites: "Sites | None", preview: bool) -> "list[Score]":
+        scores = []
         if sites:
             from evshell.maps.sites import score
             from evshell.views.map_text import curve_csv
 
             scores = score(written, sites)
-            extras.append(written.folder / CURVE)
-            write_text(extras[-1], curve_csv(scores), inputs)
+            written.folder.write(CURVE, curve_csv(scores).encode())
         if preview:
             from evshell.views.map_picture import overview_png
 
-            extras.append(written.folder / PREVIEW)
-            picture = overview_png(self.kb.title, written, sites, scores)
-            with atomic_output(extras[-1], inputs) as temporary:
-                temporary.write_bytes(picture)
-        return Maps(written, sites, scores, extras)
+            written.folder.write(PREVIEW, overview_png(self.kb.title, written, sites, scores))
+        return scores
+
+
+def _extras(folder: "Folder", wanted: Mapping[str, bool]) -> list[Path]:
+    """Claim their names before the work. Those of an earlier run would describe the old maps."""
+    from evshell.views.map_text import CURVE_HEADER, PREVIEW_MARK
+
+    for name, mark in (CURVE, CURVE_HEADER), (PREVIEW, PREVIEW_MARK):
+        if wanted[name]:
+            folder.draft(name)
+        elif (folder.path / name).is_file():
+            with suppress(OSError), open(folder.path / name, "rb") as old:
+                if mark.encode() in old.read(200):
+                    folder.outdate(name)
+    return [folder.path / name for name in wanted if wanted[name]]
 
 
 @contextmanager

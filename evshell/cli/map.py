@@ -135,7 +135,7 @@ def _report(maps: Maps, as_json: bool) -> None:
         show(json_text(maps_data(maps.written, maps.sites, maps.scores)))
     else:
         screen = Screen.detect()
-        show(maps_text(maps.written, maps.extras, screen))
+        show(maps_text(maps.written, maps.extras, maps.earlier, screen))
         if maps.sites:
             show("\n" + scores_text(maps.sites, maps.scores, screen))
     if maps.counts.faults:

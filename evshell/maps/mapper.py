@@ -36,6 +36,10 @@ class Product:
     subject: str = ""  # the query, frame or question
     classes: tuple[str, ...] = ()  # what the codes 1, 2, ... stand for
 
+    @property
+    def file(self) -> str:
+        return f"{self.name}.tif"
+
 
 ERROR = Product("error", "error")
 

@@ -1,9 +1,9 @@
-"""The folder of GeoTIFFs: written whole or not at all, and read back."""
+"""The GeoTIFFs of a run: writing them, and reading them back."""
 
 import math
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from rasterio.errors import RasterioError
 
 from evshell.engine.options import Progress
 from evshell.errors import Error
-from evshell.files import atomic_output
+from evshell.maps.folder import Folder
 from evshell.maps.grid import Grid, Values
 from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product, Tally
 from evshell.maps.rasters import gdal_cause, open_raster
@@ -25,13 +25,13 @@ _SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map
 
 @dataclass(frozen=True)
 class Written:
-    folder: Path
+    folder: Folder
     grid: Grid
     products: Sequence[Product]
     tally: Tally
 
     def path(self, product: Product) -> Path:
-        return self.folder / f"{product.name}.tif"
+        return self.folder.current(product.file)
 
     def thumbnail(self, product: Product, side: int) -> Values:
         sizes = self.grid.height, self.grid.width
@@ -66,8 +66,7 @@ class Written:
 
 def write_maps(
     mapper: Mapper,
-    folder: Path,
-    inputs: Sequence[str],
+    folder: Folder,
     *,
     compress: bool = False,
     scheduler: str | None = None,
@@ -77,8 +76,8 @@ def write_maps(
     grid, shape, tally = mapper.stack.grid, mapper.block_shape(), Tally()
     threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
     try:
-        with _folder(folder), ExitStack() as renames, ExitStack() as datasets:
-            files = _Files(Written(folder, grid, [], tally), shape, inputs, renames, datasets)
+        with ExitStack() as datasets:
+            files = _Files(folder, grid, shape, datasets)
             files.profile |= {"compress": "deflate", "predictor": 3} if compress else {}
             for product in mapper.products:
                 files.create(product)
@@ -90,43 +89,31 @@ def write_maps(
                         progress("Mapping", tally.cells / (grid.height * grid.width))
             files.finish()
     except RasterioError as error:
-        raise Error(f"cannot write the maps in {folder}: {gdal_cause(error)}") from None
-    written = Written(folder, grid, list(files.datasets), tally)
-    _remove_what_is_stale(written, inputs)
-    return written
+        raise Error(f"cannot write the maps in {folder.path}: {gdal_cause(error)}") from None
+    if ERROR not in files.datasets and _is_ours(folder.path / ERROR.file):
+        folder.outdate(ERROR.file)
+    return Written(folder, grid, list(files.datasets), tally)
 
 
-@contextmanager
-def _folder(folder: Path) -> Iterator[None]:
-    """Made if need be, and taken away again if the work fails."""
-    new = [each for each in (folder, *folder.parents) if not each.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = "it is a file" if folder.is_file() else error.strerror
-        raise Error(f"cannot make the folder {folder}: {cause}") from None
-    try:
-        yield
-    except BaseException:
-        with suppress(OSError):
-            for each in new:
-                each.rmdir()
-        raise
+def earlier_maps(written: Written) -> list[Path]:
+    """Those of other queries or modes. They are kept, since they may be wanted."""
+    own = {product.file for product in written.products}
+    others = (path for path in written.folder.path.glob("*.tif") if path.name not in own)
+    return sorted(filter(_is_ours, others))
+
+
+def _is_ours(path: Path) -> bool:
+    with suppress(RasterioError, OSError), open_raster(path) as dataset:
+        return bool(dataset.tags().get("TIFFTAG_SOFTWARE") == "evshell")
+    return False
 
 
 class _Files:
     def __init__(
-        self,
-        places: Written,
-        shape: tuple[int, int],
-        inputs: Sequence[str],
-        renames: ExitStack,
-        closings: ExitStack,
+        self, folder: Folder, grid: Grid, shape: tuple[int, int], closings: ExitStack
     ) -> None:
-        self._places, self._inputs = places, inputs
-        self._renames, self._closings = renames, closings
+        self._folder, self._closings = folder, closings
         self.datasets: dict[Product, Any] = {}
-        grid = places.grid
         self.profile = {"width": grid.width, "height": grid.height, "count": 1, "dtype": "float32"}
         self.profile |= {"crs": grid.crs, "transform": grid.transform, "bigtiff": "if_safer"}
         # The files' blocks are the windows, so that GDAL need not hold any back.
@@ -135,7 +122,9 @@ class _Files:
             self.profile |= {"tiled": True, "blockxsize": shape[1]}
 
     def create(self, product: Product) -> Any:
-        path = self._renames.enter_context(atomic_output(self._places.path(product), self._inputs))
+        path = self._folder.draft(product.file)
+        for end in _SIDECARS:
+            self._folder.outdate(product.file + end)
         # With no nodata value, blocks of `error` that are never written read as 0.
         nodata = None if product == ERROR else np.nan
         dataset = self._closings.enter_context(
@@ -171,13 +160,3 @@ class _Files:
 def legend(product: Product) -> dict[int, str]:
     others = {NO_VERDICT: "no verdict", TIED: "tied"} if product.kind == "best" else {}
     return dict(enumerate(product.classes, 1)) | others
-
-
-def _remove_what_is_stale(written: Written, inputs: Sequence[str]) -> None:
-    stale = [f"{written.path(each)}{end}" for each in written.products for end in _SIDECARS]
-    if ERROR not in written.products and written.path(ERROR).exists():
-        with suppress(RasterioError), open_raster(written.path(ERROR)) as old:
-            stale += [old.name] * (old.tags().get("TIFFTAG_SOFTWARE") == "evshell")
-    for path in set(map(os.path.realpath, stale)) - set(map(os.path.realpath, inputs)):
-        with suppress(OSError):
-            os.unlink(path)

@@ -66,7 +66,8 @@ class Source:
 
 def named_crs(crs: Any) -> Any:
     try:
-        return None if crs is None else CRS.from_user_input(crs)
+        code = int(crs) if isinstance(crs, str) and crs.isdecimal() else crs  # of EPSG
+        return None if crs is None else CRS.from_user_input(code)
     except ValueError:
         raise Error(f"{shown(str(crs))} is not a CRS; write one such as EPSG:32610") from None
 

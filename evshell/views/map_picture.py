@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D
 from evshell.maps.grid import Grid
 from evshell.maps.mapper import NO_VERDICT, TIED, Product
 from evshell.maps.outputs import Written, legend
-from evshell.views.map_text import KINDS, caption
+from evshell.views.map_text import KINDS, PREVIEW_MARK, caption
 from evshell.views.plots.canvas import drawing, folded, picture_bytes
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def overview_png(
             _draw_curves(figure.add_subplot(rows, columns, panels), scores)
         figure.suptitle(folded(title or "Belief maps", 45 * columns), fontsize=13)
         figure.supxlabel(_footnote(written, len(shown), bool(sites)), fontsize=8)
-    return picture_bytes(figure, "png", 110)
+    return picture_bytes(figure, "png", 110, Software=PREVIEW_MARK)
 
 
 def _chosen(products: Sequence[Product]) -> list[Product]:

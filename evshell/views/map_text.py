@@ -33,23 +33,32 @@ KINDS = {
 }
 _SHARES = (0.1, 0.2, 0.5)  # of the map's area, at which the success rate is quoted
 _MOST_FILES = 24
+CURVE_HEADER = "ranked_by,share_of_area,share_of_sites\n"
+PREVIEW_MARK = "evshell overview"  # in the picture's metadata
 
 
 def caption(product: Product) -> str:
     return KINDS[product.kind] + (f": {product.subject}" if product.subject else "")
 
 
-def maps_text(written: Written, extras: Sequence[Path], screen: Screen) -> str:
+def maps_text(
+    written: Written, extras: Sequence[Path], earlier: Sequence[Path], screen: Screen
+) -> str:
     grid = written.grid
     size = f"{grid.width:,} columns by {grid.height:,} rows"
-    lines = [screen.wrap(f"Mapped {size}, on the grid of {grid.file}, in {written.folder}:")]
-    rows = [(printable(written.path(p).name), _described(p)) for p in written.products]
+    lines = [screen.wrap(f"Mapped {size}, on the grid of {grid.file}, in {written.folder.path}:")]
+    rows = [(printable(p.file), _described(p)) for p in written.products]
     if len(rows) > _MOST_FILES:
         rows[_MOST_FILES - 4 : -3] = [("...", f"{len(rows) - _MOST_FILES + 1} more")]
     rows += [(path.name, "") for path in extras]
     width = max(columns_of(name) for name, _ in rows)
     lines += [f"  {padded(name, width)}  {printable(text)}".rstrip() for name, text in rows]
-    return "\n".join([*lines, *(screen.wrap(line, "", "  ") for line in _counts(written.tally))])
+    notes = list(_counts(written.tally))
+    if earlier:
+        notes.append(
+            f"From an earlier run, and left as it was: {listed([p.name for p in earlier], 6)}."
+        )
+    return "\n".join([*lines, *(screen.wrap(note, "", "  ") for note in notes)])
 
 
 def _described(product: Product) -> str:
@@ -118,7 +127,7 @@ def curve_csv(scores: "Sequence[Score]") -> str:
             zip(score.area.tolist(), score.found.tolist(), strict=True)
         )
     )
-    return "ranked_by,share_of_area,share_of_sites\n" + "".join(rows)
+    return CURVE_HEADER + "".join(rows)
 
 
 def maps_data(written: Written, sites: "Sites | None", scores: "Sequence[Score]") -> dict[str, Any]:

@@ -3,8 +3,11 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -115,6 +118,42 @@ def test_an_interrupted_run_keeps_the_old_maps_and_leaves_nothing_else(cli, thre
     assert [cli(*three, "-o", folder).exit_code for folder in ("old", "new/er")] == [130, 130]
     assert {path: path.read_bytes() for path in Path("old").iterdir()} == before
     assert not Path("new").exists()
+
+
+def test_an_interrupted_picture_keeps_the_old_maps(cli, gis, three, monkeypatch):
+    cli(*three, "-o", "out", "--no-preview")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    monkeypatch.setattr("evshell.views.map_picture.overview_png", lambda *_: signal.raise_signal(2))
+    assert cli(*three[:3], "-o", "out").exit_code == 130
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_an_interrupt_among_the_renames_waits_for_them(cli, gis, three, monkeypatch):
+    rename, signals = Path.replace, [signal.SIGINT]
+
+    def interrupted(*paths):
+        if signals:
+            time.sleep(0.05)
+            signal.pthread_kill(threading.main_thread().ident, signals.pop())
+        return rename(*paths)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    assert cli(*three, "-o", "out", "--no-preview").exit_code == 130
+    assert len(list(Path("out").glob("[kc]*.tif"))) == len(os.listdir("out")) == 11
+
+
+def test_a_rerun_leaves_nothing_stale_unsaid(cli, gis, three):
+    gis.vector("sites.shp", [shapely.Point(500_005, 4_499_995)])
+    one = *three, "--for", 'kind is "$x$"', "-o", "out"
+    cli(*one, "--sites", "sites.shp", "--mode", "bayes")
+    extras = Path("out/overview.png"), Path("out/success_rate.csv")
+    assert all(path.exists() for path in extras)
+    assert "left as it was: kind_x_p.tif." in cli(*one, "--no-preview").stdout
+    assert not any(path.exists() for path in extras)
+    for path in extras:
+        path.write_text("my own")
+    cli(*one, "--no-preview")
+    assert all(path.read_text() == "my own" for path in extras)
 
 
 def test_a_full_disk_leaves_no_map(gis):

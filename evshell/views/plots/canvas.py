@@ -55,10 +55,10 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def picture_bytes(figure: Figure, form: str, dpi: int = 150) -> bytes:
+def picture_bytes(figure: Figure, form: str, dpi: int = 150, **tags: str) -> bytes:
     written = io.BytesIO()
     with drawing():
-        figure.savefig(written, format=form, dpi=dpi, metadata=_UNDATED.get(form))
+        figure.savefig(written, format=form, dpi=dpi, metadata=_UNDATED.get(form, {}) | tags)
     return written.getvalue()
 
 
