@@ -26,7 +26,7 @@ from evshell.language.propositions import Is, Proposition
 
 Change = tuple[str, Sequence[float]] | None  # a piece's name and its new weights; None is no change
 RESOLUTION = 1e-6  # a change that leaves less of the surviving mass is lost in rounding
-TAPED = 1 << 22  # multiplications on one tape, which holds a column for each figure
+TAPED = 1 << 24  # multiplications on one tape, which holds a column for each figure
 DRAWS = 32_000  # for each outcome, where the figures are estimated
 
 

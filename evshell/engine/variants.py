@@ -83,8 +83,9 @@ def vary(
     if linear and not _together(inference, propositions, linear, varied):
         # A probability table stays easy while its rows are certain, so loosen one at a time.
         groups = _by_conclusion(inference.kb, linear)
-        for done, group in enumerate(groups if len(groups) > 1 else ()):
-            _together(inference, propositions, group, varied)
+        for done, group in enumerate(groups):
+            if len(group) < len(linear):
+                _together(inference, propositions, group, varied)
             if inference.options.progress:
                 inference.options.progress("variants, frame by frame", done / len(groups))
     afresh = [i for i in linear if np.isnan(varied.conflict[i])]
@@ -107,14 +108,29 @@ def _together(
     grounding = LooseGrounder(inference.kb, inference.answers, loose).ground()
     sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
     changes = [_change(variant, grounding, sizes) for variant in variants.values()]
+    estimate = not inference.exact
     try:
         found = changed(
-            grounding.pieces, propositions, changes, inference.options, not inference.exact
+            grounding.pieces, propositions, changes + [None] * estimate, inference.options, estimate
         )
     except OutOfReach:
         return False
-    _fill(into, list(variants), found)
+    _fill(into, list(variants), _centred(found, inference, propositions) if estimate else found)
     return True
+
+
+def _centred(found: Varied, inference: Inference, propositions: Sequence[Proposition]) -> Varied:
+    """Variants share their draws with the last, which changes nothing, and not with the case."""
+    bel, pl = np.array(inference.bounds(propositions)).reshape(-1, 2).T
+    belief, plausibility, conflict = (
+        np.clip(figures[:-1] - figures[-1] + now, 0, 1)
+        for figures, now in (
+            (found.belief, bel),
+            (found.plausibility, pl),
+            (found.conflict, inference.conflict),
+        )
+    )
+    return Varied(np.minimum(belief, plausibility), plausibility, conflict, found.error)
 
 
 def _by_conclusion(kb: RuleBase, variants: _Linear) -> list[_Linear]:
@@ -122,7 +138,7 @@ def _by_conclusion(kb: RuleBase, variants: _Linear) -> list[_Linear]:
     groups: dict[object, _Linear] = {}
     for row, variant in variants.items():
         groups.setdefault(concluded.get(variant.name), {})[row] = variant
-    return list(groups.values())
+    return [group for group in groups.values() if len(group) > 2]  # fewer are quicker one by one
 
 
 def silenced(name: str, grounding: Grounding, sizes: Mapping[str, int]) -> Change:

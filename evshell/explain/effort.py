@@ -26,20 +26,29 @@ PLANNING = 1e5  # for each piece of a case that is planned alone
 
 
 class Rationed(Solver):
-    """Gives exact figures, or raises LimitError once they would cost more than `ration` in all."""
+    """Gives exact figures, or raises LimitError once they would cost more than `ration` in all.
 
-    def __init__(self, options: Options, ration: float = inf) -> None:
-        super().__init__(Options(exact=True, threshold=options.threshold), QUICK)
+    No one case may cost more than `each`.
+    """
+
+    def __init__(self, options: Options, ration: float = inf, each: float = QUICK) -> None:
+        super().__init__(Options(exact=True, threshold=options.threshold), each)
         self.ration, self.spent = ration, 0.0
 
     def _plan(self, part: Part, cases: int) -> Choice | None:
-        self.spent += PLANNING * len(part.pieces) * (cases == 1)
-        if self.spent <= self.ration:
-            choice = super()._plan(part, cases)
-            self.spent += choice.plan.work * cases if choice else 0
-        if self.spent > self.ration:
-            raise LimitError("this would take too long")
+        alone = PLANNING * len(part.pieces)
+        self._spend(alone * (cases == 1))
+        choice = super()._plan(part, cases)
+        if choice:
+            self._spend(choice.plan.work * cases)
+        else:  # each case will be planned alone, and pay then
+            self._spend(0, ahead=alone * cases)
         return choice
+
+    def _spend(self, work: float, ahead: float = 0) -> None:
+        self.spent += work
+        if self.spent + ahead > self.ration:
+            raise LimitError("this would take too long")
 
 
 def block_figures(

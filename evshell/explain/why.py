@@ -13,7 +13,7 @@ from evshell.engine.pieces import tidy
 from evshell.engine.premises import numbers_needed
 from evshell.engine.variants import Without, vary
 from evshell.errors import LimitError
-from evshell.explain.effort import Rationed
+from evshell.explain.effort import PLANNING, QUICK, Rationed
 from evshell.explain.marginals import Share, marginal, ranked
 from evshell.explain.witnesses import (
     NOTICEABLE,
@@ -116,12 +116,8 @@ def effects(
     """All whose removal changes the interval or that speak of its frames, and the error bound."""
     ((bel, pl),) = inference.bounds([p])
     asked = set(mentioned(p))
-    varied = vary(inference, [p], [Without(name) for name in (*witnesses.by_name, "")])
-    moved = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1)
-    if varied.error:
-        # The variants share their draws with the last, which takes nothing out, not with the case.
-        moved = np.sort(np.clip(moved - moved[-1] + (bel, pl), 0, 1))
-    figures = moved[:-1].tolist()
+    varied = vary(inference, [p], [Without(name) for name in witnesses.by_name])
+    figures = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).tolist()
     found = []
     for witness, (low, high) in zip(witnesses.by_name.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
@@ -226,8 +222,9 @@ def _findings(
     unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]
     if not (shown := unasked[:MOST_FINDINGS]):
         return (), 0
+    solver = Rationed(inference.options, each=max(QUICK, PLANNING * len(inference.pieces)))
     try:
-        found = intervals(Rationed(inference.options), inference.pieces, shown, 1)
+        found = intervals(solver, inference.pieces, shown, 1)
     except LimitError:
         return (), len(unasked)
     bounds = zip(found.belief[:, 0].tolist(), found.plausibility[:, 0].tolist(), strict=True)

@@ -147,6 +147,8 @@ class Shell:
             return self.commands["add"], line
         if match_names(line.partition("=")[0].strip(), self.session.kb.questions):
             return self.commands["observe"], line
+        if word in ("stop", "back", "unknown"):
+            raise Error(f"`{word}` is for a question, and none is being asked; see `help consult`")
         hint = did_you_mean(word, [*self.commands, *STATEMENTS]) or "`help` lists them"
         raise Error(f"there is no command {shown(first)}; {hint}")
 

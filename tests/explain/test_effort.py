@@ -55,7 +55,7 @@ def test_tables_loosened_one_at_a_time_equal_fresh_inferences(monkeypatch):
     result = kb.infer({"dyspnoea": "yes", "asia": "yes"})
     why = result.why()
     rules = [e for e in why.sources if not e.name.startswith("answer:")]
-    assert len(calls) > 3 and rules
+    assert len(calls) > 1 and rules
     for each in rules:
         fewer = replace(kb, sources=tuple(s for s in kb.sources if s.name != each.name))
         (fresh,) = Inference(fewer, result.inference.answers).bounds([why.query.proposition])

@@ -1,6 +1,7 @@
 """Nonsense at the prompt, and trouble while saving."""
 
 import errno
+import os
 import random
 from pathlib import Path
 
@@ -40,6 +41,13 @@ def test_any_line_gives_a_result_or_an_error_that_changes_nothing(kb, tmp_path, 
             shell.execute(line)
         except evshell.Error:
             assert shell.session.state is before, line
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_save_does_not_write_beside_a_device(shell, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "device" in shell("flu", f"save {tmp_path / 'pipe'}").stderr
+    assert not (tmp_path / "pipe.ev").exists()
 
 
 @pytest.mark.parametrize("mishap", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])

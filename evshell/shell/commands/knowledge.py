@@ -137,7 +137,8 @@ def save(shell: Shell, argument: str) -> None:
     name = _path(argument.removeprefix(REPLACE).removesuffix(REPLACE).strip())
     if not name or not name.isprintable():
         raise Error("`save` needs the name of a file")
-    name += ".ev" * (not Path(name).suffix and not os.path.isdir(name))
+    special = os.path.exists(name) and not os.path.isfile(name)  # refused below, by its own name
+    name += ".ev" * (not Path(name).suffix and not special)
     state, real = shell.session.state, Path(os.path.realpath(name))
     is_origin = state.origin is not None and real == state.origin.resolve()
     _check_target(shell, name, is_origin, REPLACE in argument)
