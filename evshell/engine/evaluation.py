@@ -1,6 +1,6 @@
 """Running a plan on numbers: in floats, or in wide numbers when floats would underflow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -76,9 +76,13 @@ def evaluate(choice: Choice, pieces: Sequence[Piece], cases: int) -> Rows:
         except Unsuited as reason:
             raise out_of_reach(choice.part, {**choice.declined, "sampling": str(reason)}) from None
         return replace(_normalised(estimates), error=error)
-    step = max(1, CACHED_NUMBERS // plan.width, min(64, 16 * CACHED_NUMBERS // plan.width))
-    chunks = (weights[:, start : start + step] for start in range(0, cases, step))
-    return side_by_side([_normalised(without_underflow(plan.evaluate, w)) for w in chunks])
+    found = (without_underflow(plan.evaluate, chunk) for chunk in chunks(weights, plan.width))
+    return side_by_side(list(map(_normalised, found)))
+
+
+def chunks(weights: Floats, width: int) -> Iterator[Floats]:
+    step = max(1, CACHED_NUMBERS // width, min(64, 16 * CACHED_NUMBERS // width))
+    return (weights[:, start : start + step] for start in range(0, weights.shape[1], step))
 
 
 def _normalised(rows: Array) -> Rows:
@@ -88,15 +92,15 @@ def _normalised(rows: Array) -> Rows:
     return Rows(ratios(rows[1:], total), total, total == 0)
 
 
-def side_by_side(chunks: list[Rows]) -> Rows:
-    if len(chunks) == 1:
-        return chunks[0]
-    errors = [np.broadcast_to(chunk.error, chunk.surviving.shape) for chunk in chunks]
+def side_by_side(runs: list[Rows]) -> Rows:
+    if len(runs) == 1:
+        return runs[0]
+    errors = [np.broadcast_to(run.error, run.surviving.shape) for run in runs]
     return Rows(
-        np.concatenate([chunk.figures for chunk in chunks], axis=1),
-        np.concatenate([chunk.surviving for chunk in chunks]),
-        np.concatenate([chunk.impossible for chunk in chunks]),
-        np.concatenate(errors) if any(np.any(chunk.error) for chunk in chunks) else 0.0,
+        np.concatenate([run.figures for run in runs], axis=1),
+        np.concatenate([run.surviving for run in runs]),
+        np.concatenate([run.impossible for run in runs]),
+        np.concatenate(errors) if any(np.any(run.error) for run in runs) else 0.0,
     )
 
 

@@ -8,19 +8,17 @@ from typing import Any
 import numpy as np
 
 from evshell.engine import modes
-from evshell.engine.arithmetic.arrays import Array, Floats
-from evshell.engine.arithmetic.wide import ratios
+from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import Cases
 from evshell.engine.clash import is_total, total_conflict
-from evshell.engine.coarsening import coarsen
-from evshell.engine.evaluation import weights_of, without_underflow
 from evshell.engine.grounding import ground
+from evshell.engine.marginals import marginal
 from evshell.engine.options import Options
-from evshell.engine.pieces import Part, Piece
-from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
+from evshell.engine.pieces import Piece
+from evshell.engine.planner import MOST_WORK, OutOfReach
 from evshell.engine.premises import invalid_masses
 from evshell.engine.routes.route import Job
-from evshell.engine.solver import CHEAP, Solution, Solver, parts_of
+from evshell.engine.solver import CHEAP, Solution, Solver
 from evshell.errors import Error
 from evshell.language.model import Answers, RuleBase
 from evshell.language.propositions import Proposition
@@ -132,21 +130,13 @@ class Inference:
     def focal_sets(self, frame: Variable) -> dict[int, float]:
         """The frame's marginal: the mass of each set of its values that has any. Always exact."""
         self.check()
-        part = next(part for part in parts_of(self.pieces, {frame: ()}) if part.asks)
-        pieces, coarser = coarsen(part)
-        to = coarser.get(frame)
-        part = Part(pieces, {to.frame if to else frame: ()})
-        plan = choose_marginal(part, Job(1, self.options, MOST_WORK))
-
-        def normalised(weights: Array) -> Floats:
-            masses = plan.masses(weights)
-            return ratios(masses, masses.sum(0))
-
-        masses = without_underflow(normalised, weights_of(pieces, 1))[:, 0].tolist()
+        sets, (masses,) = marginal(self.pieces, frame, 1, Job(1, self.options, MOST_WORK))
+        # Where frames are tied together, masses are differences.
+        least = ROUNDING if any(len(each.frames) > 1 for each in self.pieces) else 0
         found: dict[int, float] = defaultdict(float)
-        for mask, mass in zip(plan.focal_sets(), masses, strict=True):
-            if mass > (ROUNDING if len(part.frames) > 1 else 0):
-                found[to.refine(mask) if to else mask] += mass
+        for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
+            if mass > least:
+                found[mask] += mass
         return dict(found)
 
     def _recall(

@@ -1,6 +1,7 @@
 """The focal route: on one frame, list the focal sets and combine one source at a time."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class _Listing:
 
     def place(self, sets: Sets) -> Index:
         if len(self._slots) < 4 * len(self.sets):
-            self._slots = np.zeros(8 << len(self.sets).bit_length(), np.intp)
+            self._slots = np.zeros(8 << max(len(self.sets).bit_length(), 10), np.intp)
             self._slots[self._slot(self.sets)] = np.arange(len(self.sets))
         slots = self._slot(sets)
         places = self._slots.take(slots)
@@ -47,6 +48,14 @@ class _Listing:
         return places
 
 
+@dataclass(frozen=True, slots=True)
+class _Step:
+    rows: slice  # the weights of the outcomes that say something
+    places: Index  # where each of those sends each set
+    size: int  # the number of sets afterwards
+    stays: bool  # whether the next row of weights leaves every set as it is
+
+
 class Focal:
     def __init__(self, part: Part, job: Job) -> None:
         if len(part.frames) != 1:
@@ -55,19 +64,17 @@ class Focal:
         listing = _Listing(frame)
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
         most = min(MOST_INTERSECTIONS / cost / (4 if job.differentiate else 1), job.most_work / 8)
-        # For each piece: the number of sets after it, and where each outcome sends each set.
-        self._steps: list[tuple[int, list[tuple[int, Index | None]]]] = []
+        self._steps: list[_Step] = []
         intersections = 0
         for each, start in zip(part.pieces, part.starts, strict=False):
-            before, moves = listing.sets, []
-            for row, outcome in enumerate(each.outcomes, start):
-                claim = values_of(outcome, frame)
-                intersections += len(before)
-                if intersections > most or len(listing.sets) * cost > MOST_SETS:
-                    raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
-                stays = claim == frame.everything
-                moves.append((row, None if stays else listing.place(before & claim)))
-            self._steps.append((len(listing.sets), moves))
+            intersections += (at_once := len(listing.sets) * len(each.outcomes))
+            if intersections > most or at_once * cost > 2 * MOST_SETS:
+                raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
+            moving = each.outcomes if each.certain else each.outcomes[:-1]
+            claims = as_sets([values_of(outcome, frame) for outcome in moving], frame)
+            places = listing.place((claims[:, None] & listing.sets).ravel())
+            rows = slice(start, start + len(moving))
+            self._steps.append(_Step(rows, places, len(listing.sets), not each.certain))
         self._live = np.flatnonzero(listing.sets != 0)
         self._sets = listing.sets[self._live]
         self._asks = part.asks.get(frame, ())
@@ -83,17 +90,15 @@ class Focal:
 
     def masses(self, weights: Array) -> Array:
         masses = scatter(weights[:1], np.ones(1, np.intp), 2)
-        for size, moves in self._steps:
-            shares = []
-            for row, places in moves:
-                share = masses * weights[row]
-                if places is not None:
-                    share = scatter(share, places, size)
-                elif size > share.shape[0]:
-                    padding = weights[0] * np.zeros((size - share.shape[0], 1))
-                    share = concatenate([share, padding])
-                shares.append(share)
-            masses = sum(shares[1:], shares[0])
+        for step in self._steps:
+            cases = weights.shape[1]
+            shares = masses * weights[step.rows].reshape((-1, 1, cases))
+            moved = scatter(shares.reshape((-1, cases)), step.places, step.size)
+            if step.stays:
+                count = masses.shape[0]
+                kept = moved[:count] + masses * weights[step.rows.stop]
+                moved = concatenate([kept, moved[count:]]) if step.size > count else kept
+            masses = moved
         return masses[self._live]
 
     def evaluate(self, weights: Array) -> Array:
