@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Array, Floats
-from evshell.engine.arithmetic.wide import ratios
+from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.blocks import Figures
 from evshell.engine.cases import Cases
-from evshell.engine.coarsening import coarsen
-from evshell.engine.evaluation import CACHED_NUMBERS, weights_of, without_underflow
 from evshell.engine.grounding import ground
+from evshell.engine.marginals import marginal
 from evshell.engine.options import Options
-from evshell.engine.pieces import Part, Piece
-from evshell.engine.planner import MOST_WORK, OutOfReach, choose_marginal
-from evshell.engine.routes.route import Job, Marginal
-from evshell.engine.solver import parts_of
+from evshell.engine.planner import MOST_WORK, OutOfReach
+from evshell.engine.routes.route import Job
+from evshell.engine.tables import membership
 from evshell.engine.targets import target
 from evshell.language.model import RuleBase
 from evshell.language.propositions import Proposition
@@ -62,34 +58,10 @@ def _shares(kb: RuleBase, frame: Variable, cases: Cases, options: Options) -> Fl
 
 
 def _by_one_plan(kb: RuleBase, frame: Variable, cases: Cases, job: Job) -> Floats:
-    part = next(part for part in parts_of(ground(kb, cases).pieces, {frame: ()}) if part.asks)
-    pieces, coarser = coarsen(part)
-    to = coarser.get(frame)
-    planner = _plan if job.cases > 1 else _plan.__wrapped__
-    plan = planner(tuple(pieces), to.frame if to else frame, job)
-    sharing = _sharing([to.refine(s) if to else s for s in plan.focal_sets()], len(frame.values))
-
-    def shared(weights: Array) -> Floats:
-        masses = plan.masses(weights)
-        return sharing @ ratios(masses, masses.sum(0))
-
-    weights, step = weights_of(pieces, cases.count), max(16, CACHED_NUMBERS // plan.width)
-    chunks = (weights[:, start : start + step] for start in range(0, cases.count, step))
-    return np.hstack([without_underflow(shared, chunk) for chunk in chunks])
-
-
-@lru_cache(maxsize=16)
-def _plan(pieces: tuple[Piece, ...], frame: Variable, job: Job) -> Marginal:
-    return choose_marginal(Part(pieces, {frame: ()}), job)
-
-
-def _sharing(sets: Sequence[int], size: int) -> Floats:
-    """Values by sets: the part of the set's mass that each value gets."""
-    packed = b"".join(mask.to_bytes(-(-size // 8), "little") for mask in sets)
-    rows = np.frombuffer(packed, np.uint8).reshape(len(sets), -1)
-    held = np.unpackbits(rows, axis=1, count=size, bitorder="little").T
-    sharing: Floats = held / np.maximum(held.sum(axis=0), 1)
-    return sharing
+    sets, masses = marginal(ground(kb, cases).pieces, frame, cases.count, job)
+    held = membership(sets, len(frame.values)).T
+    sharing = held / held.sum(axis=0)
+    return np.hstack([sharing @ chunk for chunk in masses])
 
 
 def _distinct(cases: Cases) -> tuple[list[int], np.ndarray]:
