@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -100,6 +101,8 @@ def command(
         raise click.UsageError("Missing option '-o': name a folder for the maps.")
     if point and as_json:
         raise click.UsageError("--json is for the maps' summary; it cannot go with --explain.")
+    if how["scheduler"] is None:  # Dask does use them
+        click.get_current_context().with_resource(_without_data_frames())
     kb = load(kb_name, encoding)
     layers = Layers(kb, _pairs(kb, words), like=like, crs=crs, height_unit=height_unit)
     for warning in layers.warnings:
@@ -117,6 +120,18 @@ def command(
         _explain(layers, point, wanted, options)
     if maps.counts.bad:
         sys.exit(1)
+
+
+@contextmanager
+def _without_data_frames() -> Iterator[None]:
+    """pyogrio imports these if it can, which doubles the start, and maps use none of them."""
+    hidden = {"geopandas", "pandas", "pyarrow"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _pairs(kb: RuleBase, words: Sequence[str]) -> Iterator[tuple[str, str]]:

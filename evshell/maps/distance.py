@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from evshell.errors import Error
-from evshell.maps.grid import Grid, Values, Window
+from evshell.maps.grid import Grid, Placing, Values, Window
 from evshell.maps.ground import Ground, missing_crs
 from evshell.maps.layer import Layer
 from evshell.maps.nearest import Segments
@@ -30,25 +30,30 @@ class Distance(Layer):
             self._warn_if_remote(features.file)
 
     def _segments_of(self, features: Features) -> Segments:
-        parts = features.parts()[0]
-        lines = np.concatenate([parts[shapely.get_dimensions(parts) < 2], shapely.get_rings(parts)])
-        if features.crs != self.grid.crs or not self._ground.flat:
-            lines = features.bendable(lines, self.grid)
         placing = features.placing(self.grid)
-        points = self._ground.points(*placing(*shapely.get_coordinates(lines).T))
-        # Each vertex starts a segment. A line's last, like a lone point, starts one of no length.
-        starts = np.arange(points.shape[1])
-        ends, counts = starts + 1, shapely.get_num_coordinates(lines)
-        ends[np.cumsum(counts[counts > 0]) - 1] -= 1
-        placed = np.logical_and.reduce(
-            np.isfinite(points)
-        )  # a projection does not reach the whole world
-        if not (kept := placed[starts] & placed[ends]).any():
+        lots = [self._ends(lot, placing) for _, lot in features.batches()]
+        ends = np.concatenate(lots, axis=2)
+        lots.clear()
+        if not ends.size:
             raise Error(
                 f"{features.file} lies beyond the reach of the CRS of {self.grid.file}. "
                 "Check that each file's CRS is right"
             )
-        return Segments(points, starts[kept], ends[kept])
+        return Segments(*ends)
+
+    def _ends(self, features: Features, placing: Placing) -> Values:
+        """Starts and ends, by coordinates, by segments."""
+        parts = features.parts()[0]
+        lines = np.concatenate([parts[shapely.get_dimensions(parts) < 2], shapely.get_rings(parts)])
+        if features.crs != self.grid.crs or not self._ground.flat:
+            lines = features.bendable(lines, self.grid)
+        points = self._ground.points(*placing(*shapely.get_coordinates(lines).T))
+        # Each vertex starts a segment. A line's last, like a lone point, starts one of no length.
+        following, counts = np.arange(points.shape[1]) + 1, shapely.get_num_coordinates(lines)
+        following[np.cumsum(counts[counts > 0]) - 1] -= 1
+        ends = np.array([points, points.take(following, axis=1)])
+        placed = np.isfinite(ends).all(axis=(0, 1))  # no projection reaches the whole world
+        return ends.compress(placed, axis=2)
 
     def _warn_if_remote(self, file: str) -> None:
         points = self._ground.points(*self.grid.survey(3)).reshape(-1, 9, 1, 1)

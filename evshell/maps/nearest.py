@@ -21,12 +21,13 @@ _SLACK = 1e-6  # metres, against rounding
 
 
 class Segments:
-    """`starts` and `ends` index `points`, which are coordinates by points. They may be equal."""
+    """`starts` and `ends` are coordinates by segments. They may be equal, and are taken over."""
 
-    def __init__(self, points: Values, starts: Indices, ends: Indices) -> None:
-        order = _neighbours_together(points.take(starts, axis=1))
-        self._starts = points.take(starts[order], axis=1)
-        self._spans = points.take(ends[order], axis=1)  # the ends, until the bundles are made
+    def __init__(self, starts: Values, ends: Values) -> None:
+        order = _neighbours_together(starts)
+        for row in *starts, *ends:
+            row[:] = row.take(order)
+        self._starts, self._spans = starts, ends  # the ends, until the bundles are made
         firsts = np.arange(0, len(order), _BUNDLE)
         low, high = (
             pick(*(pick.reduceat(each, firsts, axis=1) for each in (self._starts, self._spans)))
@@ -137,7 +138,7 @@ def _balls(low: Values, high: Values) -> tuple[Values, Values]:
 
 def _neighbours_together(points: Values) -> Indices:
     """An order that runs along bands, each about one bundle wide."""
-    narrow, wide = points[np.argsort(np.ptp(points, axis=1))[-2:]]
+    narrow, wide = (points[axis] for axis in np.argsort(np.ptp(points, axis=1))[-2:])
     band = np.argsort(np.argsort(wide)) // int((len(wide) * _BUNDLE) ** 0.5)
     return np.lexsort((narrow, band))
 

@@ -17,6 +17,7 @@ from evshell.language.diagnostics import listed
 from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.ground import reprojection, require_both
 from evshell.maps.layer import Layer
+from evshell.maps.storage import between_tiles, has_plain_rows, mosaic_tiles
 
 # GDAL's own cache is a twentieth of the machine's memory, and a small one is also the quicker.
 LEAST_CACHE, MOST_CACHE = 2 << 20, 64 << 20
@@ -48,7 +49,7 @@ class Raster(Layer):
         self.file = file
         self._path = os.path.abspath(file) if os.path.exists(file) else file
         self._lock = threading.Lock()
-        self._dataset: Any = None
+        self._datasets: dict[bool, Any] = {}  # by whether it is read past the cache
         dataset = self._opened()
         self._band = _choose_band(file, dataset, band)
         at = self._band - 1
@@ -64,20 +65,30 @@ class Raster(Layer):
         self._nodata = dataset.nodatavals[at]
         self._has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[at]
         self._scale, self._offset = dataset.scales[at], dataset.offsets[at]
+        self._tiles = mosaic_tiles(dataset, self._band)
+        self._plain_rows: bool | None = None
 
-    def _opened(self) -> Any:
-        if self._dataset is None:
+    def _opened(self, direct: bool = False) -> Any:
+        if direct not in self._datasets:
             try:
-                # Not with GTIFF_DIRECT_IO: it is quicker, but reads past a truncated file's end.
-                self._dataset = open_raster(self._path)
+                with rasterio.Env(GTIFF_DIRECT_IO=direct):
+                    self._datasets[direct] = open_raster(self._path)
             except RasterioError as error:
-                raise Error(f"cannot read {self.file} as a raster: {gdal_cause(error)}") from None
-        return self._dataset
+                cause = gdal_cause(error).replace(f"'{self._path}' ", "it is ")
+                raise Error(f"cannot read {self.file} as a raster: {cause}") from None
+        return self._datasets[direct]
+
+    def _reads_directly(self, window: Window) -> bool:
+        if window.width < self.grid.width:  # a read for each part of a row is slower
+            return False
+        if self._plain_rows is None:
+            self._plain_rows = has_plain_rows(self._opened())
+        return self._plain_rows
 
     def read(self, window: Window) -> Values:
         try:
             with self._lock:
-                dataset = self._opened()
+                dataset = self._opened(self._reads_directly(window))
                 stored = dataset.read(self._band, window=window.ranges)
                 if self._has_mask:
                     valid = dataset.read_masks(self._band, window=window.ranges)
@@ -89,6 +100,8 @@ class Raster(Layer):
             values[missing] = np.nan
         if self._has_mask:
             values[valid == 0] = np.nan
+        if self._tiles is not None:
+            values[between_tiles(self._tiles, window)] = np.nan
         return values
 
     def _is_nodata(self, stored: NDArray[Any]) -> Any:
@@ -117,12 +130,11 @@ class Raster(Layer):
 
     def close(self) -> None:
         with self._lock:
-            if self._dataset is not None:
-                self._dataset.close()
-                self._dataset = None
+            while self._datasets:
+                self._datasets.popitem()[1].close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None, "_dataset": None}
+        return vars(self) | {"_lock": None, "_datasets": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())

@@ -56,6 +56,11 @@ class Source:
         if colon and not self.derived and len(prefix) > 1:
             hint = did_you_mean(prefix, DERIVED) or "there are aspect:, slope: and distance:"
             raise Error(f"there is no derived layer {shown(prefix)}; {hint}")
+        if "*" in self.file:
+            raise Error(
+                f"there is no file {self.file}; to use tiles as one layer, join them first: "
+                f"gdalbuildvrt tiles.vrt {self.file}"
+            )
         raise Error(f"there is no file {self.file}" if self.file else "a layer needs a file's name")
 
     def part(self) -> str | None:

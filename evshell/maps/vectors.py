@@ -2,7 +2,9 @@
 
 import threading
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ Shapes = NDArray[Any]  # shapely's geometries
 
 _LONGEST_EDGE = 500.0  # metres: so short that it is as straight in any other CRS
 _EDGE_CELLS = 32  # the longest edge of a polygon on the grid
+_BATCH = 1 << 15  # vertices changed at once: each step copies them
 _POLYGON, _FIRST_COLLECTION = 3, 4  # shapely's type ids
 _RASTERIZING = threading.Lock()  # it swaps the warning filters, which threads share
 _CSV_POINTS: dict[str, Any] = {
@@ -44,6 +47,12 @@ class Features:
     @property
     def files(self) -> tuple[str, ...]:
         return (self.file,)
+
+    def batches(self) -> Iterator[tuple[int, "Features"]]:
+        """The shapes a few at a time, each lot with the place of its first."""
+        lots = np.cumsum(shapely.get_num_coordinates(self.shapes)) // _BATCH
+        for first, last in pairwise([0, *(np.flatnonzero(np.diff(lots)) + 1), len(lots)]):
+            yield first, replace(self, shapes=self.shapes[first:last], attributes={})
 
     def parts(self) -> tuple[Shapes, NDArray[np.intp]]:
         """Single points, lines and polygons, and the feature that each is from."""
@@ -91,7 +100,10 @@ def read_features(
             layer = _choose_layer(file, layer)
             meta, _, stored, fields = pyogrio.raw.read(file, layer=layer, **how)
     except (DataSourceError, DataLayerError) as error:
-        raise Error(f"cannot read {file} as a vector file: {error}") from None
+        cause = str(error).partition("; It might help")[0]  # advice for pyogrio's own callers
+        if "SHAPE_RESTORE_SHX" in cause:
+            cause = "its .shx file is missing. A shapefile's .shp, .shx, .dbf and .prj go together"
+        raise Error(f"cannot read {file} as a vector file: {cause}") from None
     shapes = shapely.from_wkb([] if stored is None else stored, on_invalid="fix")
     real = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
     if not real.any():
@@ -133,22 +145,8 @@ class Polygons:
 
     def __init__(self, features: Features, grid: Grid) -> None:
         placing = features.placing(grid)
-        shapes, owners = features.polygons()
-        if features.crs != grid.crs and len(shapes):
-            shapes = features.bendable(_near(shapes, features, grid), grid)
-        turns = (0, -360, 360) if grid.in_degrees else (0,)
-        shapes = _changed(shapes, placing)
-        copies = [
-            _changed(shapes, lambda x, y, turn=turn: grid.position(x + turn, y)[::-1])
-            for turn in turns
-        ]
-        shapes, owners = np.stack(copies, axis=1).ravel(), owners.repeat(len(turns))
-        shapes = _clipped(shapes, Window(0, 0, grid.height, grid.width))
-        kept = shapely.intersects(
-            shapely.envelope(shapes), shapely.box(0, 0, grid.width, grid.height)
-        )
-        # With short edges, clipping to a window's surroundings moves none that crosses the window.
-        self._shapes, self.owners = shapely.segmentize(shapes[kept], _EDGE_CELLS), owners[kept]
+        lots = [_on_grid(lot, first, grid, placing) for first, lot in features.batches()]
+        self._shapes, self.owners = map(np.concatenate, zip(*lots, strict=True))
         self._bounds = shapely.bounds(self._shapes).T
 
     def read(self, window: Window) -> NDArray[np.int32]:
@@ -163,6 +161,25 @@ class Polygons:
             with _RASTERIZING:
                 rasterize(burnt, out=found, transform=Affine(1, 0, left, 0, -1, bottom))
         return found[::-1]
+
+
+def _on_grid(
+    features: Features, first: int, grid: Grid, placing: Placing
+) -> tuple[Shapes, NDArray[np.intp]]:
+    """The polygons that reach the grid, in its columns and rows, and their places in the file."""
+    shapes, owners = features.polygons()
+    if features.crs != grid.crs and len(shapes):
+        shapes = features.bendable(_near(shapes, features, grid), grid)
+    turns = (0, -360, 360) if grid.in_degrees else (0,)
+    shapes = _changed(shapes, placing)
+    copies = [
+        _changed(shapes, lambda x, y, turn=turn: grid.position(x + turn, y)[::-1]) for turn in turns
+    ]
+    shapes, owners = np.stack(copies, axis=1).ravel(), owners.repeat(len(turns))
+    shapes = _clipped(shapes, Window(0, 0, grid.height, grid.width))
+    kept = shapely.intersects(shapely.envelope(shapes), shapely.box(0, 0, grid.width, grid.height))
+    # With short edges, clipping to a window's surroundings moves none that crosses the window.
+    return np.asarray(shapely.segmentize(shapes[kept], _EDGE_CELLS)), owners[kept] + first
 
 
 def _changed(shapes: Shapes, placing: Any) -> Shapes:
@@ -200,7 +217,7 @@ class Attribute(Layer):
 
     def __init__(self, features: Features, name: str | None, grid: Grid) -> None:
         file = features.file
-        if not len(features.polygons()[0]):
+        if not (shapely.get_dimensions(features.shapes) == 2).any():
             raise Error(f"{file} has no polygons; for the distance to it, write distance:{file}")
         if not (names := match_names(name or "", features.attributes)):
             fault = f"has no attribute {shown(name)}" if name else "is a vector file"
