@@ -13,11 +13,13 @@ from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import Cases
 from evshell.engine.certainty import certainties
 from evshell.engine.grounding import ground
+from evshell.engine.inference import Inference
 from evshell.engine.options import Options
 from evshell.engine.pieces import Part
 from evshell.engine.planner import Choice
 from evshell.engine.solver import Solver
 from evshell.errors import LimitError
+from evshell.explain.witnesses import Interval
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
 
@@ -49,6 +51,19 @@ class Rationed(Solver):
         self.spent += work
         if self.spent + ahead > self.ration:
             raise LimitError("this would take too long")
+
+
+def quick_bounds(inference: Inference, asked: Sequence[Proposition]) -> dict[Proposition, Interval]:
+    """Exact Bel and Pl of them all, or of none if that would be slow for a case of this size."""
+    if not asked:
+        return {}
+    solver = Rationed(inference.options, each=max(QUICK, PLANNING * len(inference.pieces)))
+    try:
+        found = modes.intervals(solver, inference.pieces, asked, 1)
+    except LimitError:
+        return {}
+    rows = (figures[:, 0].round(14).tolist() for figures in (found.belief, found.plausibility))
+    return {p: (bel, pl) for p, bel, pl in zip(asked, *rows, strict=True)}
 
 
 def block_figures(

@@ -8,12 +8,10 @@ from heapq import heappop, heappush
 import numpy as np
 
 from evshell.engine.inference import Inference
-from evshell.engine.modes import intervals
 from evshell.engine.pieces import tidy
 from evshell.engine.premises import numbers_needed
 from evshell.engine.variants import Without, vary
-from evshell.errors import LimitError
-from evshell.explain.effort import PLANNING, QUICK, Rationed
+from evshell.explain.effort import quick_bounds
 from evshell.explain.marginals import Share, marginal, ranked
 from evshell.explain.witnesses import (
     NOTICEABLE,
@@ -220,12 +218,5 @@ def _findings(
             if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
                 needed.setdefault(p.variable, p)
     unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]
-    if not (shown := unasked[:MOST_FINDINGS]):
-        return (), 0
-    solver = Rationed(inference.options, each=max(QUICK, PLANNING * len(inference.pieces)))
-    try:
-        found = intervals(solver, inference.pieces, shown, 1)
-    except LimitError:
-        return (), len(unasked)
-    bounds = zip(found.belief[:, 0].tolist(), found.plausibility[:, 0].tolist(), strict=True)
-    return tuple(map(Finding, shown, bounds)), len(unasked) - len(shown)
+    found = quick_bounds(inference, unasked[:MOST_FINDINGS])
+    return tuple(Finding(*pair) for pair in found.items()), len(unasked) - len(found)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import conjuncts, tidy
+from evshell.explain.effort import quick_bounds
 from evshell.explain.why import Effect, effects
 from evshell.explain.witnesses import NOTICEABLE, Given, Interval, Witnesses, concluded, frames_in
 from evshell.language.model import Query, Source
@@ -51,7 +52,7 @@ class WhyNot:
     blocked_left_out: int
     applied: tuple[Candidate, ...]
     against: tuple[Effect, ...]  # those without which Pl would be higher
-    beliefs: Mapping[Proposition, Interval]  # of the unsupported conditions of `blocked`
+    beliefs: Mapping[Proposition, Interval]  # of the unsupported conditions, where that is quick
     error: float
 
 
@@ -81,7 +82,7 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
         blocked_left_out=len(blocked) - len(shown),
         applied=tuple(each for each in found if not each.lacks),
         against=tuple(sorted(against, key=lambda effect: -round(effect.pl_without, 11))),
-        beliefs=dict(zip(wanted, inference.bounds(wanted), strict=True)),
+        beliefs=quick_bounds(inference, wanted),
         error=max(error, inference.error),
     )
 

@@ -30,4 +30,7 @@ def handout_in(form: str, title: str, parts: Sequence[Document], screen: Screen)
 
 def _texts(document: Document, screen: Screen) -> Iterator[str]:
     for listing, blocks in groupby(document, lambda b: b if isinstance(b, Listing) else None):
-        yield listing.indented if listing else document_text(tuple(blocks), screen)
+        if isinstance(listing, Listing):
+            yield listing.indented
+        else:
+            yield document_text(tuple(blocks), screen)
