@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -17,10 +18,13 @@ from evshell.maps.folder import Folder
 from evshell.maps.grid import Grid, Values
 from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product, Tally
 from evshell.maps.rasters import gdal_cause, open_raster
+from evshell.maps.storage import is_whole
 from evshell.tables.blocks import run_blocks
 
 _MOST_THREADS = 3  # each holds some 30 MB, and the whole should stay under 400
 _SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map being replaced
+# Or GDAL would write out the rest of an interrupted map before letting it be deleted.
+_NO_FILLING = {"sparse_ok": True, "write_empty_tiles_synchronously": True}
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,8 @@ def write_maps(
 ) -> Written:
     grid, shape, tally = mapper.stack.grid, mapper.block_shape(), Tally()
     threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    if not compress:
+        _check_room(folder.path, 4 * grid.height * grid.width * len(mapper.products))
     try:
         with ExitStack() as datasets:
             files = _Files(folder, grid, shape, datasets)
@@ -89,10 +95,21 @@ def write_maps(
                         progress("Mapping", tally.cells / (grid.height * grid.width))
             files.finish()
     except RasterioError as error:
-        raise Error(f"cannot write the maps in {folder.path}: {gdal_cause(error)}") from None
+        raise Error(
+            f"cannot write the maps in {folder.path}; the disk may be full ({gdal_cause(error)})"
+        ) from None
     if ERROR not in files.datasets and _is_ours(folder.path / ERROR.file):
         folder.outdate(ERROR.file)
     return Written(folder, grid, list(files.datasets), tally)
+
+
+def _check_room(folder: Path, needed: int) -> None:
+    disk = shutil.disk_usage(folder)
+    if disk.total and needed > disk.free:  # some network drives report no size at all
+        raise Error(
+            f"cannot write the maps in {folder}: they need {needed / 1e6:,.1f} MB, and the disk "
+            f"has {disk.free / 1e6:,.1f} MB free. Try --compress, or fewer maps with --for"
+        )
 
 
 def earlier_maps(written: Written) -> list[Path]:
@@ -125,11 +142,9 @@ class _Files:
         path = self._folder.draft(product.file)
         for end in _SIDECARS:
             self._folder.outdate(product.file + end)
-        # With no nodata value, blocks of `error` that are never written read as 0.
-        nodata = None if product == ERROR else np.nan
-        dataset = self._closings.enter_context(
-            open_raster(path, "w", nodata=nodata, **self.profile)
-        )
+        # With no nodata value, blocks of `error` that are never written are filled with 0.
+        own = {} if product == ERROR else {"nodata": np.nan, **_NO_FILLING}
+        dataset = self._closings.enter_context(open_raster(path, "w", **self.profile, **own))
         dataset.set_band_description(1, product.name)
         tags = {f"CLASS_{code}": name for code, name in legend(product).items()}
         dataset.update_tags(TIFFTAG_SOFTWARE="evshell", **tags)
@@ -152,9 +167,8 @@ class _Files:
             dataset.close()
             # GDAL only logs a failure to write the last of a file, as on a full disk.
             with open_raster(dataset.name) as again:
-                again.read(
-                    1, window=((again.height - 1, again.height), (again.width - 1, again.width))
-                )
+                if not is_whole(again):
+                    raise RasterioError(f"{product.file} is cut short")
 
 
 def legend(product: Product) -> dict[int, str]:

@@ -15,15 +15,20 @@ def has_plain_rows(dataset: Any) -> bool:
 
     That saves a third of the time, but would not notice that a file is cut short.
     """
-    rows, columns = dataset.block_shapes[0]
     plain = dataset.driver == "GTiff" and dataset.count == 1 and not dataset.compression
-    if not (plain and columns == dataset.width and os.path.isfile(dataset.name)):
-        return False
-    strips = range(-(-dataset.height // rows))
-    offsets = [int(dataset.get_tag_item(f"BLOCK_OFFSET_0_{i}", "TIFF", 1) or 0) for i in strips]
-    last = offsets.index(max(offsets))
-    size = min(rows, dataset.height - last * rows) * columns * np.dtype(dataset.dtypes[0]).itemsize
-    return all(offsets) and bool(offsets[last] + size <= os.path.getsize(dataset.name))
+    in_rows = dataset.block_shapes[0][1] == dataset.width
+    return plain and in_rows and os.path.isfile(dataset.name) and is_whole(dataset)
+
+
+def is_whole(dataset: Any) -> bool:
+    """Whether a GeoTIFF's file holds every one of its blocks."""
+    rows, columns = dataset.block_shapes[0]
+    down, across = range(-(-dataset.height // rows)), range(-(-dataset.width // columns))
+    blocks = [f"{j}_{i}" for i in down for j in across]
+    offsets = [int(dataset.get_tag_item(f"BLOCK_OFFSET_{b}", "TIFF", 1) or 0) for b in blocks]
+    last = blocks[offsets.index(max(offsets))]
+    size = int(dataset.get_tag_item(f"BLOCK_SIZE_{last}", "TIFF", 1) or 0)
+    return all(offsets) and max(offsets) + size <= os.path.getsize(dataset.name)
 
 
 def mosaic_tiles(dataset: Any, band: int) -> Values | None:

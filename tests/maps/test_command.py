@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -165,6 +166,20 @@ def test_a_full_disk_leaves_no_map(gis):
         text=True,
     )
     assert done.returncode == 2 and "cannot write" in done.stderr and not Path("out").exists()
+
+
+def test_maps_that_cannot_fit_are_refused_at_once(cli, gis, monkeypatch):
+    gis.raster("dem.tif", np.ones((500, 100)))
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(total=1e9, free=1e5))
+    done = cli("map", "habitat", "food=dem.tif", "-o", "out")
+    assert "need 0.8 MB, and the disk has 0.1 MB" in done.stderr and not Path("out").exists()
+
+
+def test_blocks_of_nodata_are_stored_too(cli, gis, three):
+    """Some programs cannot read a GeoTIFF that leaves them out."""
+    gis.raster("x.tif", np.full((100, 100), NAN))
+    assert cli(*three[:3], "-o", "out", "--no-preview").exit_code == 0
+    assert os.path.getsize("out/conflict.tif") > 40_000
 
 
 def test_a_truncated_raster_is_named(cli, gis):
