@@ -76,8 +76,9 @@ def _lack(lack: Lack, whynot: WhyNot, figure: Figures) -> str:
         text = f"Not met: the evidence rules out that {needed}"
     elif bel:
         text = f"Partly met: the belief that {needed} is {figure(bel)}, and only indirect"
-    else:
-        text = f"Missing: nothing has shown that {needed}"
+    else:  # with no figure, there may be indirect belief
+        who = "nothing" if lack.condition in whynot.beliefs else "no rule"
+        text = f"Missing: {who} has shown that {needed}"
     return f"{text}{f'; {unanswered}' if open_ else ''}.{_rules_behind(lack)}"
 
 
