@@ -15,6 +15,8 @@ from evshell.language.model import RuleBase
 from evshell.language.reading import read_file, read_text
 
 if TYPE_CHECKING:
+    from evshell.api.result import Explained
+    from evshell.explain.conflict import Conflict
     from evshell.tables.scoring import Evaluation
 
 
@@ -32,12 +34,21 @@ class KnowledgeBase(RuleBase):
         `exact` (refuse rather than estimate), `seed` (of an estimate) and `progress`.
         Raises TotalConflict if the answers and rules leave no possibility.
         """
+        inference = self._inference(answers, options)
+        inference.check()
+        return Result(inference)
+
+    def conflicts(
+        self, answers: Mapping[str, Any] | None = None, **options: Any
+    ) -> "Explained[Conflict]":
+        """Who clashes with whom in one case, even one in total conflict, which `infer` refuses."""
+        return Result(self._inference(answers, options)).conflicts()
+
+    def _inference(self, answers: Mapping[str, Any] | None, options: dict[str, Any]) -> Inference:
         if answers is not None and not hasattr(answers, "items"):
             raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
         given = parse_answers(self, {} if answers is None else answers)
-        inference = Inference(self, given, checked_options(**options))
-        inference.check()
-        return Result(inference)
+        return Inference(self, given, checked_options(**options))
 
     def batch(
         self,

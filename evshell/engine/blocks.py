@@ -8,11 +8,11 @@ import numpy as np
 from evshell.engine import modes
 from evshell.engine.arithmetic.arrays import Flags, Floats
 from evshell.engine.cases import Cases
-from evshell.engine.certainty import certainties
 from evshell.engine.grounding import Grounding, ground
+from evshell.engine.mycin.certainty import certainties
 from evshell.engine.options import Options
-from evshell.engine.planner import OutOfReach
 from evshell.engine.premises import invalid_masses
+from evshell.engine.routes.planner import OutOfReach
 from evshell.engine.solver import CHEAP, Solver
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition

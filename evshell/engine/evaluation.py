@@ -11,7 +11,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
 from evshell.engine.cases import PerCase
 from evshell.engine.pieces import Piece
-from evshell.engine.planner import Choice, out_of_reach
+from evshell.engine.routes.planner import Choice, out_of_reach
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.routes.sampling import Sampling
 

@@ -15,8 +15,8 @@ from evshell.engine.grounding import ground
 from evshell.engine.marginals import marginal
 from evshell.engine.options import Options
 from evshell.engine.pieces import Piece
-from evshell.engine.planner import MOST_WORK, OutOfReach
 from evshell.engine.premises import invalid_masses
+from evshell.engine.routes.planner import MOST_WORK, OutOfReach
 from evshell.engine.routes.route import Job
 from evshell.engine.solver import CHEAP, Solution, Solver
 from evshell.errors import Error
@@ -117,7 +117,7 @@ class Inference:
         return tuple(frame.name for frame in modes.unweighted(self.kb))
 
     def certainties(self, propositions: Sequence[Proposition]) -> list[float | None]:
-        from evshell.engine.certainty import certainties
+        from evshell.engine.mycin.certainty import certainties
 
         def compute(missing: list[Proposition]) -> list[float | None]:
             _ = self.pieces  # an invalid mass is an error in every mode

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import ratios
-from evshell.engine.coarsening import coarsen
 from evshell.engine.evaluation import chunks, weights_of, without_underflow
 from evshell.engine.pieces import Part, Piece
-from evshell.engine.planner import choose_marginal
+from evshell.engine.routes.planner import choose_marginal
 from evshell.engine.routes.route import Job, Marginal
+from evshell.engine.simplifying.coarsening import coarsen
 from evshell.engine.solver import parts_of
 from evshell.language.variables import Variable
 

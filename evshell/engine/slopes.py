@@ -17,7 +17,7 @@ from evshell.engine.arithmetic.wide import like, ratios
 from evshell.engine.evaluation import weights_of, without_underflow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Part, Piece
-from evshell.engine.planner import MOST_WORK, OutOfReach, choose, out_of_reach
+from evshell.engine.routes.planner import MOST_WORK, OutOfReach, choose, out_of_reach
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.solver import coarsened, parts_of

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.coarsening import coarsen
 from evshell.engine.evaluation import Rows, evaluate, joined, side_by_side, weights_of
-from evshell.engine.narrowing import narrow
 from evshell.engine.options import Options
 from evshell.engine.pieces import Asks, Part, Piece, even_odds
-from evshell.engine.planner import MOST_WORK, Choice, OutOfReach, choose
+from evshell.engine.routes.planner import MOST_WORK, Choice, OutOfReach, choose
 from evshell.engine.routes.route import Job
-from evshell.engine.simplify import prune, split
+from evshell.engine.simplifying.coarsening import coarsen
+from evshell.engine.simplifying.narrowing import narrow
+from evshell.engine.simplifying.pruning import prune, split
 from evshell.engine.targets import Target, asks_of
 from evshell.language.propositions import TRUE, Is
 

@@ -10,7 +10,7 @@ from evshell.engine.cases import Cases, PerCase
 from evshell.engine.grounding import Grounder, Grounding, answer_name, discounted, ground
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import piece
-from evshell.engine.planner import OutOfReach
+from evshell.engine.routes.planner import OutOfReach
 from evshell.engine.slopes import Change, Varied, changed
 from evshell.engine.solver import Solver
 from evshell.language.expressions import Constant

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from evshell.engine.certainty_trace import Firing, Trace, trace
 from evshell.engine.inference import Inference
+from evshell.engine.mycin.trace import Firing, Trace, trace
 from evshell.engine.pieces import conjuncts
 from evshell.engine.report import Report, make_report
 from evshell.explain.witnesses import concluded, frames_in

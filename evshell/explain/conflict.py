@@ -1,6 +1,6 @@
 """Who clashes with whom, and by how much."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -10,11 +10,10 @@ from evshell.engine.pieces import Piece, tidy
 from evshell.engine.variants import Without, vary
 from evshell.errors import TotalConflict
 from evshell.explain.witnesses import NOTICEABLE, Given, Witness, Witnesses, restricted
-from evshell.language.propositions import FALSE, TRUE, Is, Proposition, all_of, mentioned
+from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned
 from evshell.language.variables import Variable
 
 MOST_SUSPECTS = 60  # the sources that are compared in pairs
-HUB = 500  # pieces on one frame
 MOST_PAIRS = 6
 MOST_TRIED = 12  # pairs whose conflict is worked out
 
@@ -66,16 +65,10 @@ def conflict(inference: Inference) -> Conflict:
 def _blame(
     inference: Inference, witnesses: Witnesses, names: Sequence[str]
 ) -> tuple[list[Blame], float]:
-    varied = vary(inference, _hub(inference), [Without(name) for name in names])
+    varied = vary(inference, [], [Without(name) for name in names])
     pairs = zip(names, varied.conflict.tolist(), strict=True)
     blamed = [Blame(witnesses.by_name[name], figure) for name, figure in pairs]
     return blamed, varied.error + inference.error
-
-
-def _hub(inference: Inference) -> list[Proposition]:
-    """An asked frame is summed over last, which keeps tables small if very many rules share it."""
-    uses = Counter(frame for each in inference.pieces for frame in each.frames)
-    return [Is(frame, 1) for frame, count in uses.most_common(1) if count > HUB]
 
 
 def _clashes(

@@ -11,12 +11,12 @@ import numpy as np
 from evshell.engine import modes
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import Cases
-from evshell.engine.certainty import certainties
 from evshell.engine.grounding import ground
 from evshell.engine.inference import Inference
+from evshell.engine.mycin.certainty import certainties
 from evshell.engine.options import Options
 from evshell.engine.pieces import Part
-from evshell.engine.planner import Choice
+from evshell.engine.routes.planner import Choice
 from evshell.engine.solver import Solver
 from evshell.errors import LimitError
 from evshell.explain.witnesses import Interval

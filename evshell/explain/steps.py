@@ -15,7 +15,7 @@ from evshell.belief.mass import Mass
 from evshell.engine.inference import Inference
 from evshell.engine.pieces import Piece, tidy, values_of
 from evshell.engine.report import each_value
-from evshell.engine.simplify import prune, split
+from evshell.engine.simplifying.pruning import prune, split
 from evshell.errors import Error
 from evshell.explain.marginals import Share, marginal
 from evshell.explain.witnesses import (

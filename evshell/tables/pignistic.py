@@ -12,7 +12,7 @@ from evshell.engine.cases import Cases
 from evshell.engine.grounding import ground
 from evshell.engine.marginals import marginal
 from evshell.engine.options import Options
-from evshell.engine.planner import MOST_WORK, OutOfReach
+from evshell.engine.routes.planner import MOST_WORK, OutOfReach
 from evshell.engine.routes.route import Job
 from evshell.engine.tables import membership
 from evshell.engine.targets import target

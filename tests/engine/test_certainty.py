@@ -8,8 +8,8 @@ from pytest import approx
 from twin import SHAPES, generate
 
 from evshell.engine.cases import Cases
-from evshell.engine.certainty import certainties
-from evshell.engine.certainty_trace import trace
+from evshell.engine.mycin.certainty import certainties
+from evshell.engine.mycin.trace import trace
 from evshell.errors import Error
 from evshell.language.answers import parse_answers
 from evshell.language.reading import read_proposition, read_text

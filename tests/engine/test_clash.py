@@ -34,3 +34,5 @@ def test_the_message_gives_each_rule_and_answer():
     with pytest.raises(evshell.TotalConflict, match=r"(?s):2:1: rule yes_way.*b = yes") as caught:
         kb.infer({"a": "yes", "b": "yes", "c": "yes"})
     assert set(caught.value.clash) == {"yes_way", "no_way", "answer:a", "answer:b"}
+    explained = str(kb.conflicts({"a": "yes", "b": "yes", "c": "yes"}))
+    assert "yes_way" in explained and "no_way" in explained and "mild" not in explained

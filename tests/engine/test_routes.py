@@ -7,9 +7,10 @@ from pytest import approx
 from twin import SHAPES, generate
 
 import evshell
-from evshell.engine import coarsening, evaluation, narrowing
+from evshell.engine import evaluation
 from evshell.engine.arithmetic.wide import Wide
-from evshell.engine.planner import OutOfReach
+from evshell.engine.routes.planner import OutOfReach
+from evshell.engine.simplifying import coarsening, narrowing
 from evshell.language.reading import read_proposition
 
 SUITED = {

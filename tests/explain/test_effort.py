@@ -9,7 +9,7 @@ from pytest import approx
 import evshell
 from evshell.engine import variants
 from evshell.engine.inference import Inference
-from evshell.engine.planner import OutOfReach
+from evshell.engine.routes.planner import OutOfReach
 from evshell.explain import sensitivity
 from evshell.explain.questions import stopping
 

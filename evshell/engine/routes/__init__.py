@@ -1,1 +1,1 @@
-"""The routes that a part of a problem can take, each behind the interface in `route.py`."""
+"""The routes that a part can take, each behind the interface in `route.py`, and their planner."""

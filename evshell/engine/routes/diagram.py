@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
-from evshell.engine.ordering import sweep
 from evshell.engine.pieces import Part, Piece, conjuncts
 from evshell.engine.routes.front import Front
+from evshell.engine.routes.ordering import sweep
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.threats import Threat, Threats
 from evshell.engine.tables import membership, worlds

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from evshell.engine.arithmetic.arrays import Array
 from evshell.engine.options import Progress
-from evshell.engine.ordering import smallest_first
+from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Unsuited
 
 LARGEST_TABLE = 1 << 24

@@ -10,9 +10,9 @@ from math import sqrt
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.ordering import smallest_first
 from evshell.engine.pieces import Part
 from evshell.engine.routes.chaining import Chaining
+from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.worlds import Worlds, belief_rows, events
 

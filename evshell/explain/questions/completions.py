@@ -15,7 +15,7 @@ from evshell.engine import modes
 from evshell.engine.cases import Cases, Choices
 from evshell.engine.grounding import answer_name, ground
 from evshell.engine.premises import number
-from evshell.engine.simplify import prune, split
+from evshell.engine.simplifying.pruning import prune, split
 from evshell.engine.targets import asks_of, target
 from evshell.explain.questions.outlook import Outlook, hypotheses_of
 from evshell.language.expressions import Call, Constant, Expression, Read, variables_read

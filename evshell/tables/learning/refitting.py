@@ -20,7 +20,7 @@ from evshell.engine.evaluation import weights_of, without_underflow
 from evshell.engine.grounding import ground
 from evshell.engine.options import Options
 from evshell.engine.pieces import even_odds
-from evshell.engine.planner import MOST_WORK, choose
+from evshell.engine.routes.planner import MOST_WORK, choose
 from evshell.engine.routes.route import Job
 from evshell.engine.solver import coarsened, parts_of
 from evshell.engine.targets import asks_of, target

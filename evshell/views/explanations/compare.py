@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evshell.engine.certainty_trace import Firing, Step, Trace
+from evshell.engine.mycin.trace import Firing, Step, Trace
 from evshell.engine.report import Report, Row
 from evshell.engine.verdict import Verdict
 from evshell.explain.compare import Comparison, Difference

@@ -6,6 +6,7 @@ from math import inf, log2, prod
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+HUB = 40  # neighbours
 
 
 def neighbours(scopes: Iterable[Collection[Node]]) -> dict[Node, dict[Node, None]]:
@@ -31,12 +32,13 @@ def smallest_first(
     nodes = list(graph)
     serial = {node: i for i, node in enumerate(nodes)}
 
-    # The last variables end up in nearly every table. Dodging them only widens the others.
-    costs = {**sizes, **dict.fromkeys(last, 2)}
+    # Hubs and the last variables end up in nearly every table. Dodging them only widens the others.
+    hubs = (node for node in nodes if len(graph[node]) >= HUB)
+    costs = {**sizes, **dict.fromkeys([*hubs, *last], 2)}
 
     def left(node: Node) -> int:
         others = graph[node]
-        return prod(map(costs.__getitem__, others)) if len(others) < 40 else 1 << 62
+        return prod(map(costs.__getitem__, others)) if len(others) < HUB else 1 << 62
 
     current = {node: left(node) for node in nodes if node not in last}
     heap = [(size, serial[node]) for node, size in current.items()]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from evshell.engine import factors
 from evshell.engine.cases import Cases, PerCase
-from evshell.engine.factors import Weights
+from evshell.engine.mycin.factors import Weights
 from evshell.engine.premises import Masses, anywhere, masses, numbers_needed, possible
 from evshell.errors import Error
 from evshell.language.diagnostics import in_words

@@ -8,7 +8,7 @@ import numpy as np
 
 from evshell.engine import factors
 from evshell.engine.cases import Cases, PerCase
-from evshell.engine.certainty import THRESHOLD, Chaining, Gift
+from evshell.engine.mycin.certainty import THRESHOLD, Chaining, Gift
 from evshell.engine.premises import invalid_masses, masses, possible
 from evshell.errors import Error
 from evshell.language.model import Answers, RuleBase, Source

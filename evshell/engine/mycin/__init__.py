@@ -1,0 +1,1 @@
+"""The certainty-factor mode."""
