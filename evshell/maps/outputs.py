@@ -144,7 +144,11 @@ class _Files:
             self._folder.outdate(product.file + end)
         # With no nodata value, blocks of `error` that are never written are filled with 0.
         own = {} if product == ERROR else {"nodata": np.nan, **_NO_FILLING}
+        mode = path.stat().st_mode
+        path.unlink()  # ext4 waits for the disk on closing a file that was opened over another
         dataset = self._closings.enter_context(open_raster(path, "w", **self.profile, **own))
+        with suppress(OSError):  # a drive may have no permissions
+            path.chmod(mode)
         dataset.set_band_description(1, product.name)
         tags = {f"CLASS_{code}": name for code, name in legend(product).items()}
         dataset.update_tags(TIFFTAG_SOFTWARE="evshell", **tags)

@@ -157,6 +157,13 @@ def test_a_rerun_leaves_nothing_stale_unsaid(cli, gis, three):
     assert all(path.read_text() == "my own" for path in extras)
 
 
+def test_a_private_map_stays_private(cli, three):
+    cli(*three, "-o", "out", "--no-preview")
+    os.chmod("out/conflict.tif", 0o600)
+    cli(*three, "-o", "out", "--no-preview")
+    assert os.stat("out/conflict.tif").st_mode & 0o777 == 0o600
+
+
 def test_a_full_disk_leaves_no_map(gis):
     gis.raster("dem.tif", np.ones((100, 100)))
     done = subprocess.run(
