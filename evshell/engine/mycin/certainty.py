@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine import factors
 from evshell.engine.cases import Cases, PerCase
+from evshell.engine.mycin import factors
 from evshell.engine.mycin.factors import Weights
 from evshell.engine.premises import Masses, anywhere, masses, numbers_needed, possible
 from evshell.errors import Error

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from evshell.engine import factors
 from evshell.engine.cases import Cases, PerCase
+from evshell.engine.mycin import factors
 from evshell.engine.mycin.certainty import THRESHOLD, Chaining, Gift
 from evshell.engine.premises import invalid_masses, masses, possible
 from evshell.errors import Error

@@ -74,7 +74,7 @@ class Sampling:
         rows = np.where(belief, counts[0] - counts, counts) / drawn
         return rows[:, None], error_bound(counts[0]) if self._random else 0.0
 
-    def _count(self, weights: Floats, random: np.random.Generator) -> Floats:
+    def _count(self, weights: Floats, random: "np.random.Generator") -> Floats:
         starts = self._part.starts
         avoided = np.empty((starts[-1], self._words), np.uint64)
         for start, stop in pairwise(starts):

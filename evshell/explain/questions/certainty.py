@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine import factors
+from evshell.engine.mycin import factors
 from evshell.engine.premises import masses
 from evshell.engine.verdict import Verdict
 from evshell.explain.questions.completions import most_mass
