@@ -16,14 +16,6 @@ kb_argument = click.argument("kb_name", metavar="KB")
 kbs_argument = click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
 answers_argument = click.argument("words", metavar="[ANSWERS]...", nargs=-1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, figures in full.")
-format_option = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown", "latex"], case_sensitive=False),
-    default="text",
-    show_default=True,
-    help="Markdown, or a whole LaTeX file, for handouts.",
-)
 encoding_option = click.option(
     "--encoding",
     metavar="NAME",

@@ -33,7 +33,8 @@ Expression = Constant | Read | Call
 
 
 def _ramp(x: Any, zero: Any, one: Any) -> Any:
-    return np.clip(np.divide(x - zero, one - zero), 0.0, 1.0)
+    share = np.divide(x - zero, one - zero)
+    return share.clip(0.0, 1.0, out=share if share.ndim else None)
 
 
 def _scurve(x: Any, zero: Any, one: Any) -> Any:
