@@ -17,7 +17,9 @@ from evshell.engine.solver import CHEAP, Solver
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
 
-MOST_WEIGHTS = 1 << 21  # held at once for a block
+MOST_WEIGHTS = 1 << 22  # held at once for a block
+# Threads gain only if each NumPy call outlasts the handing over of the interpreter's lock.
+MOST_CASES = 1 << 17
 
 
 @dataclass(slots=True)
@@ -49,7 +51,7 @@ class BlockSolver:
         self._cheap: Solver | None = Solver(Options(exact=True), CHEAP)
         self._priors = modes.priors(kb) if "bayes" in asked else []
         rows = sum(len(source.claims) + 1 for source in kb.sources) + 2 * len(propositions)
-        self.best_size = max(64, min(1 << 16, MOST_WEIGHTS // max(rows, 1)))  # cases to a call
+        self.best_size = max(64, min(MOST_CASES, MOST_WEIGHTS // max(rows, 1)))  # cases to a call
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return BlockSolver, (self.kb, self.propositions, self.modes, self.options)

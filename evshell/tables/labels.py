@@ -39,10 +39,12 @@ def joined_labels(values: Sequence[str], chosen: Flags) -> Labels:
     tied = np.flatnonzero(marks.sum(axis=0, dtype=small) > 1)
     if len(tied):
         ties = chosen.take(tied, axis=1)
-        _, firsts, kinds = np.unique(_keys(ties), return_index=True, return_inverse=True)
+        keys, kinds = np.unique(_keys(ties), return_inverse=True)
+        examples = np.empty(len(keys), np.intp)
+        examples[kinds] = np.arange(len(tied))  # `return_index` would take a slower, stable sort
         codes[tied] = len(texts) + kinds
         names = np.array(values, object)
-        texts += ["|".join(names[tie]) for tie in ties.T[firsts]]
+        texts += ["|".join(names[tie]) for tie in ties.T[examples]]
     return Labels(texts, codes)
 
 

@@ -17,7 +17,7 @@ from evshell.engine.options import Progress
 from evshell.errors import Error
 from evshell.language.diagnostics import shown
 from evshell.language.variables import Variable
-from evshell.tables.blocks import BLOCK_ROWS, run_blocks
+from evshell.tables.blocks import run_blocks
 from evshell.tables.cells import Coded, code_array, read_cases
 from evshell.tables.labels import Labels
 from evshell.tables.layout import unique_names
@@ -49,7 +49,7 @@ def run_in_memory(
     cutters = {
         n: _cutter(held.column(place), solver.kb.variables[n]) for n, place in matching.answered
     }
-    size = min(solver.solver.best_size, BLOCK_ROWS)
+    size = solver.solver.best_size
     spans = [slice(start, min(start + size, held.count)) for start in range(0, held.count, size)]
     blocks = (({n: cut(s) for n, cut in cutters.items()}, s.stop - s.start) for s in spans)
     figures = np.empty((len(solver.figure_names), held.count))

@@ -4,7 +4,6 @@ On a map, moving rows about costs more than the arithmetic. Running the plan onc
 the few operations that are left when ones, zeros and repeats are taken out.
 """
 
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, Floats
 
-Operation = tuple[Callable[[Any, Any], Any], int, int | float]  # a float is a constant
+Operation = tuple[np.ufunc, int, int | float]  # a float is a constant
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ class _Term:
     def __mul__(self, factor: "_Term | float") -> "_Term":
         other = self._of(factor)
         low, high = sorted((self.slot, other.slot))
-        slot = self.program.slot_of(operator.mul, low, high) if low else high
+        slot = self.program.slot_of(np.multiply, low, high) if low else high
         return _Term(self.program, slot, self.scale * other.scale)
 
     def __add__(self, addend: "_Term | float") -> "_Term":
@@ -42,7 +41,7 @@ class _Term:
         a, b = (self, other) if self.scale >= other.scale else (other, self)
         if abs(a.scale) != abs(b.scale):
             a, b = a.settled(), b.settled()
-        operation = operator.add if a.scale == b.scale else operator.sub
+        operation = np.add if a.scale == b.scale else np.subtract
         return _Term(self.program, self.program.slot_of(operation, a.slot, b.slot), a.scale)
 
     def __sub__(self, other: "_Term") -> "_Term":
@@ -56,7 +55,7 @@ class _Term:
     def settled(self) -> "_Term":
         if self.scale == 1:
             return self
-        return _Term(self.program, self.program.slot_of(operator.mul, self.slot, self.scale))
+        return _Term(self.program, self.program.slot_of(np.multiply, self.slot, self.scale))
 
 
 class Program:
@@ -66,14 +65,14 @@ class Program:
         symbols = np.array([[_Term(self, row)] for row in range(rows)])
         one = symbols[0, 0]
         self._outputs = [(one * term).settled().slot for term in evaluate(symbols)[:, 0]]
-        # Backwards, to skip what no output needs and to free each column after its last use.
+        operations = {slot: operation for (operation, _), slot in self._slots.items()}
+        # Backwards, to find each column's last use.
         needed = set(self._outputs)
         self._steps: list[tuple[int, Operation, set[int]]] = []
-        for (operation, _), slot in reversed(self._slots.items()):
-            if slot in needed:
-                last = {x for x in operation[1:] if isinstance(x, int)} - needed
-                needed |= last
-                self._steps.append((slot, operation, last))
+        for slot in reversed(_depth_first(operations, self._outputs)):
+            last = set(_operands(operations[slot])) - needed
+            needed |= last
+            self._steps.append((slot, operations[slot], last))
         self._read = [row for row in range(rows) if row in needed]
 
     def slot_of(self, *operation: Any) -> int:
@@ -84,7 +83,27 @@ class Program:
         """The plan's rows, from a column or a single number for each row of weights."""
         values = {row: np.asarray(weights[row], float) for row in self._read}
         for slot, (operation, a, b), last in reversed(self._steps):
-            values[slot] = operation(values[a], values[b] if isinstance(b, int) else b)
+            spare = (values[x] for x in last if x >= self._inputs and values[x].ndim)
+            second = values[b] if isinstance(b, int) else b
+            values[slot] = operation(values[a], second, out=next(spare, None))
             for spent in last:
                 del values[spent]
-        return [np.broadcast_to(values[slot], cases) for slot in self._outputs]
+        rows = (values[slot] for slot in self._outputs)
+        return [row if row.ndim else np.broadcast_to(row, cases) for row in rows]
+
+
+def _operands(operation: Operation) -> list[int]:
+    return [x for x in operation[1:] if isinstance(x, int)]
+
+
+def _depth_first(operations: dict[int, Operation], outputs: list[int]) -> list[int]:
+    """What the outputs need, in an order that uses each column while it is still in the cache."""
+    done: dict[int, None] = {}
+    stack = [slot for slot in reversed(outputs) if slot in operations]
+    while stack:
+        waiting = [x for x in _operands(operations[stack[-1]]) if x in operations and x not in done]
+        if waiting:
+            stack += waiting
+        else:
+            done[stack.pop()] = None
+    return list(done)
