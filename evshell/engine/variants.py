@@ -42,6 +42,7 @@ class WithAnswers:
 
 Variant = Without | WithMasses | WithAnswers
 _Linear = dict[int, Without | WithMasses]  # by row
+BLOCK = 512  # cases with other answers that are held at once
 
 
 class LooseGrounder(Grounder):
@@ -80,24 +81,36 @@ def vary(
     shape = len(variants), len(propositions)
     varied = Varied(np.full(shape, np.nan), np.full(shape, np.nan), np.full(len(variants), np.nan))
     linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
+    answers = set(map(answer_name, inference.answers))
+    sources = {i: v for i, v in linear.items() if v.name not in answers}
     if linear and not _together(inference, propositions, linear, varied):
-        # A probability table stays easy while its rows are certain, so loosen one at a time.
-        groups = _by_conclusion(inference.kb, linear)
+        # A loose answer ties together all the frames that read it, so try without those.
+        if 0 < len(sources) < len(linear) and _together(inference, propositions, sources, varied):
+            groups = []
+        else:  # a probability table stays easy while its rows are certain: loosen one at a time
+            groups = _by_conclusion(inference.kb, sources)
         for done, group in enumerate(groups):
-            if len(group) < len(linear):
+            if len(group) < len(sources):
                 _together(inference, propositions, group, varied)
-            if inference.options.progress:
-                inference.options.progress("variants, frame by frame", done / len(groups))
-    afresh = [i for i in linear if np.isnan(varied.conflict[i])]
+            _report(inference, "variants, frame by frame", done / len(groups))
+    left = np.flatnonzero(np.isnan(varied.conflict)).tolist()
+    afresh = [i for i in left if i in sources]
     for done, i in enumerate(afresh):
-        kb, answers = _applied(inference, linear[i])
-        _fill(varied, [i], _solved(inference, kb, Cases.one(answers), propositions))
-        if inference.options.progress and len(afresh) > 10:
-            inference.options.progress("variants, one by one", done / len(afresh))
-    if answered := {i: v for i, v in enumerate(variants) if isinstance(v, WithAnswers)}:
-        cases = Cases.of([_applied(inference, variant)[1] for variant in answered.values()])
-        _fill(varied, list(answered), _solved(inference, inference.kb, cases, propositions))
+        kb = _with_source(inference.kb, sources[i])
+        _fill(varied, [i], _solved(inference, kb, Cases.one(inference.answers), propositions))
+        if len(afresh) > 10:
+            _report(inference, "variants, one by one", done / len(afresh))
+    answered = [i for i in left if i not in sources]
+    for start in range(0, len(answered), BLOCK):
+        rows = answered[start : start + BLOCK]
+        cases = Cases.of([_with_answers(inference.answers, variants[i]) for i in rows])
+        _fill(varied, rows, _solved(inference, inference.kb, cases, propositions))
     return varied
+
+
+def _report(inference: Inference, work: str, share: float) -> None:
+    if inference.options.progress:
+        inference.options.progress(work, share)
 
 
 def _together(
@@ -157,19 +170,20 @@ def _change(
     return variant.name, discounted(weights, grounding.shares.get(variant.name, 1.0))
 
 
-def _applied(inference: Inference, variant: Variant) -> tuple[RuleBase, Answers]:
-    kb, answers = inference.kb, inference.answers
+def _with_answers(answers: Answers, variant: Variant) -> Answers:
     if isinstance(variant, WithAnswers):
-        return kb, {n: a for n, a in {**answers, **variant.answers}.items() if a is not None}
+        return {n: a for n, a in {**answers, **variant.answers}.items() if a is not None}
+    return {n: a for n, a in answers.items() if answer_name(n) != variant.name}
+
+
+def _with_source(kb: RuleBase, variant: Without | WithMasses) -> RuleBase:
     sources = [source for source in kb.sources if source.name != variant.name]
-    if isinstance(variant, Without):
-        answers = {n: a for n, a in answers.items() if answer_name(n) != variant.name}
-    else:
+    if isinstance(variant, WithMasses):
         source = next(source for source in kb.sources if source.name == variant.name)
         pairs = zip(source.claims, variant.masses, strict=True)
         claims = tuple(Claim(claim.conclusion, Constant(mass)) for claim, mass in pairs)
         sources.append(replace(source, claims=claims, reliability=Constant(1.0)))
-    return replace(kb, sources=tuple(sources)), answers
+    return replace(kb, sources=tuple(sources))
 
 
 def _solved(

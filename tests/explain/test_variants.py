@@ -86,3 +86,24 @@ def test_a_surviving_mass_below_the_smallest_float():
     asked = [read_proposition(kb, "x is a").proposition]
     varied = vary(Inference(kb, {}), asked, [Without("a0"), Without("b7")])
     assert varied.belief[:, 0] == approx([1 / 11, 10 / 11])  # odds of 0.1 to 1
+
+
+def test_answers_that_tie_many_faults_together():
+    """Loosened all at once, they would be out of exact reach."""
+    rng, signs = random.Random(1), [f"s{i}" for i in range(120)]
+    rules = [(f, s) for f in range(60) for s in rng.sample(signs, 8)]
+    lines = [*(f"frame f{f}" for f in range(60)), *(f"input {s}" for s in signs)]
+    lines += [
+        f"rule f{f}_{s}: if {s} then f{f} is {'no' if i % 8 == 0 else 'yes'} @ 0.5"
+        for i, (f, s) in enumerate(rules)
+    ]
+    kb = evshell.loads("\n".join(lines))
+    inference = Inference(kb, parse_answers(kb, dict.fromkeys(signs, "yes")))
+    against, supporting = rules[0][1], rules[1][1]
+    names = [f"answer:{against}", f"answer:{supporting}", f"f0_{supporting}"]
+    others = [f"answer:{sign}" for sign in signs]
+    asked = [read_proposition(kb, "f0 is yes").proposition]
+    varied = vary(inference, asked, [Without(name) for name in names + others])
+    # Seven halves for leave 1/128. Six for and one against give 63/128 over 65/128.
+    assert varied.belief[:3, 0] == approx([127 / 128, 63 / 65, 63 / 65])
+    assert varied.error == 0
