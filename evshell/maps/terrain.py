@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from evshell.errors import Error
 from evshell.maps.grid import Values, Window
 from evshell.maps.ground import Ground, missing_crs
 from evshell.maps.layer import Layer
@@ -106,12 +107,12 @@ class Slope(_Terrain):
         if self._ground is None:
             raise missing_crs(self.grid.file, "to measure slopes in metres")
         stated = HEIGHT_UNITS[height_unit] if height_unit else _stated_unit(elevation)
-        self._metres = stated or 1.0
         if not stated and not self.grid.in_degrees and self._ground.unit != 1:
-            self.warnings = (
+            raise Error(
                 f"{self.grid.file} has a grid that is not in metres, and does not give the unit "
-                "of its heights. They are taken as metres; if they are feet, add --height-unit ft",
+                "of its heights, so its slopes are ambiguous; add --height-unit m or ft"
             )
+        self._metres = stated or 1.0
 
     def _measure(self, east: Values, north: Values) -> Values:
         steepness = np.sqrt(east * east + north * north) * self._metres

@@ -46,7 +46,8 @@ def test_a_plane_has_its_slope_and_aspect_to_the_edges_and_around_holes(gis, nam
     gis.raster("dem.tif", heights, transform, crs, nodata=-9999)
     for kind, right in ("slope", np.arctan(0.5)), ("aspect", np.pi + np.arctan(0.75)):
         expected = np.where(heights == -9999, np.nan, np.degrees(right))
-        np.testing.assert_allclose(gis.layer(f"{kind}:dem.tif"), expected, atol=0.02)
+        found = gis.layer(f"{kind}:dem.tif", height_unit="m" if name == "feet" else None)
+        np.testing.assert_allclose(found, expected, atol=0.02)
 
 
 def test_flat_ground_is_minus_one_and_north_is_zero(gis):
@@ -63,8 +64,8 @@ def test_heights_in_feet(gis):
     assert gis.layer("slope:said.tif") == pytest.approx(45, abs=1e-3)
     assert gis.layer("slope:vertical.tif") == pytest.approx(45, abs=1e-3)
     assert gis.layer("slope:unsaid.tif", height_unit="ft") == pytest.approx(45, abs=1e-3)
-    (warning,) = evshell.Layers("landslide", {"slope": "slope:unsaid.tif"}).warnings
-    assert "unsaid.tif" in warning and "--height-unit ft" in warning
+    with pytest.raises(evshell.Error, match=r"unsaid\.tif .* add --height-unit m or ft"):
+        evshell.Layers("landslide", {"slope": "slope:unsaid.tif"})
 
 
 @pytest.mark.parametrize("name", GRIDS)
