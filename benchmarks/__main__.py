@@ -1,8 +1,8 @@
 """Runs evshell beside its peers, compares their answers, and prints a Markdown table.
 
 Install the peers with `pip install -e ".[benchmarks]"`. Each job runs in a process of its own,
-and its time is the quickest of up to seven runs. Times are medians over the seeds, ratios run from
-the worst seed to the best, and a target is met only if every seed meets it. The exit status is 1
+and its time is the quickest of up to seven runs. Times are medians over the seeds, ratios are a
+range over them, and a target is met only if every seed meets it. The exit status is 1
 if any row is not met.
 """
 

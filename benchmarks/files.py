@@ -46,7 +46,7 @@ def habitat(by: str, side: int) -> Measurement:
             "numpy": [maps.__file__, "--step", "peer", "--folder", folder],
         }[by]
         runs, answer = [], []
-        for _ in range(2):
+        for _ in range(4):
             shutil.rmtree(folder / by, ignore_errors=True)
             runs.append(maps.measure(*command))
         for name in maps.MAPS:

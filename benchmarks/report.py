@@ -116,7 +116,8 @@ def _time(side: Sequence[Measurement], row: Row) -> str:
 
 
 def _ratios(ratios: Sequence[float], target: float) -> str:
-    """From the worst seed to the best. A target below 1 is a cost that must not be passed."""
-    ends = [min(ratios), max(ratios)] if ratios else []
-    shown = dict.fromkeys(_rounded(ratio if target >= 1 else 1 / ratio) for ratio in ends)
+    """Their range over the seeds. A target below 1 is a cost that must not be passed."""
+    figures = [ratio if target >= 1 else 1 / ratio for ratio in ratios]
+    ends = [min(figures), max(figures)] if figures else []
+    shown = dict.fromkeys(map(_rounded, ends))
     return " to ".join(shown) + ("x faster" if target >= 1 else "x as long") if ends else ""

@@ -12,6 +12,19 @@ MAX_BYTES = 1 << 30
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
+class _Trial(Exception):
+    """Abandons an output before it is put in place."""
+
+
+def checked_name(path: AnyPath) -> str:
+    """Python lets a path hold characters that no file's name can."""
+    name = os.fspath(path)
+    with suppress(UnicodeError):
+        if b"\0" not in os.fsencode(name):
+            return name
+    raise Error(f"{name!a} cannot be the name of a file")
+
+
 def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
     """A file's text, from UTF-8, UTF-16 or Windows-1252 unless `encoding` names another."""
     try:
@@ -44,7 +57,7 @@ def encoding_of(data: bytes) -> str | None:
 @contextmanager
 def atomic_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
     """Yield a path to write to, with the same suffix; it becomes `path` if all goes well."""
-    target = Path(os.path.realpath(path))  # write through a link, as a plain write would
+    target = Path(os.path.realpath(checked_name(path)))  # through a link, as a plain write goes
     temporary = target.parent / f".evshell-{os.urandom(6).hex()}{target.suffix}"
     try:
         if target.exists():
@@ -59,6 +72,12 @@ def atomic_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Pat
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def check_writable(path: AnyPath) -> None:
+    """Raises what `atomic_output` would, and changes nothing."""
+    with suppress(_Trial), atomic_output(path):
+        raise _Trial
 
 
 def _check_replaceable(path: AnyPath, inputs: Iterable[AnyPath]) -> None:

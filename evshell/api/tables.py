@@ -31,6 +31,8 @@ def batch(
     sheet: str | None = None,
     **given: Any,
 ) -> Any:
+    if truth is not None:
+        _check_truth(truth)
     options = checked_options(**given)
     solver = RowSolver(kb, modes_named(mode), options, pignistic)
     if not _is_file(table, output=output, encoding=encoding, sheet=sheet):
@@ -75,8 +77,7 @@ def evaluate(
     from evshell.tables.memory import as_polars
     from evshell.tables.reading import read_blocks
 
-    if not isinstance(truth, str):
-        raise Error(f"`truth` is the name of a column, not {type(truth).__name__}")
+    _check_truth(truth)
     if against is not None and not isinstance(against, RuleBase):
         raise Error(f"`against` is a loaded knowledge base, not {type(against).__name__}")
     modes, options = modes_named(mode), checked_options(**given)
@@ -90,6 +91,11 @@ def evaluate(
         return score(as_polars(table))
     with closing(read_blocks(table, encoding, sheet, [truth, *kb.questions])) as blocks:
         return score(blocks)
+
+
+def _check_truth(truth: object) -> None:
+    if not isinstance(truth, str):
+        raise Error(f"`truth` is the name of a column, not {type(truth).__name__}")
 
 
 def _is_file(table: Any, **for_files: Any) -> bool:

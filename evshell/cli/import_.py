@@ -7,14 +7,23 @@ import click
 from evshell.api.building import Draft, import_file
 from evshell.cli import options as shared
 from evshell.cli.batch import file_or_none, sheet_option
+from evshell.files import check_writable
 from evshell.views.drafts import saved_text
 from evshell.views.terminal import Screen, show
+
+
+def _writable(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """Found out now, rather than after minutes of fitting."""
+    if (path := file_or_none(context, option, path)) is not None:
+        check_writable(path)
+    return path
+
 
 output_option = click.option(
     "-o",
     "--output",
     metavar="KB",
-    callback=file_or_none,
+    callback=_writable,
     help="The .ev file to write.  [default: print it]",
 )
 

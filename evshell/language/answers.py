@@ -82,7 +82,9 @@ def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
     alike = match_names(text, dict.fromkeys(variable.values))
     if len(alike) > 1:
         return f"{shown(text)} could be any of {listed(alike)}", "write it in its own letter case"
-    guess = did_you_mean(text, (*variable.values, *(variable.labels or ())))
+    # A code that looks like another is no slip for it.
+    names = (*variable.values, *(variable.labels or ())) if as_number(text) is None else ()
+    guess = did_you_mean(text, names)
     return (
         f"{shown(text)} is not a value of {shown(variable.name)}",
         guess or f"its values are {listed(variable.values)}",

@@ -100,8 +100,8 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _client(address: str) -> Any:
     try:
-        if not address.strip():
-            raise ValueError("the address is empty")
+        if not isinstance(address, str) or not address.strip():
+            raise ValueError("that is no address")
         dask.comm.get_address_host_port(address)  # a client that fails on this is slow to close
         return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from evshell.errors import Error
-from evshell.files import AnyPath
+from evshell.files import AnyPath, checked_name
 from evshell.tables.blocks import BLOCK_ROWS
 from evshell.tables.delimited import read_delimited
 from evshell.tables.records import read_json_lines, read_parquet
@@ -72,7 +72,7 @@ def read_blocks(
 
     In a sheet or delimited text, rows of blank cells are skipped unless `padded`.
     """
-    name = os.fspath(path)
+    name = checked_name(path)
     try:
         with ExitStack() as stack:
             source = name

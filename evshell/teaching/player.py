@@ -12,8 +12,8 @@ from evshell.teaching.guesses import agrees
 from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, Step, Task, placed
 from evshell.teaching.script import NEW, Script, rehearse
 from evshell.teaching.tasks import shortfall
+from evshell.views.explanations.document import Listing
 from evshell.views.explanations.english import Figures
-from evshell.views.explanations.listing import Listing
 from evshell.views.lexer import highlighted
 from evshell.views.terminal import Screen
 

@@ -7,9 +7,8 @@ import click
 from evshell.teaching.figures import figure_of
 from evshell.teaching.lesson import Lesson, Line, Prose, Question, Run, Task
 from evshell.teaching.script import NEW, Script, rehearse
-from evshell.views.explanations.document import Block, Document, Heading, Paragraph
+from evshell.views.explanations.document import Block, Document, Heading, Listing, Paragraph
 from evshell.views.explanations.english import Figures
-from evshell.views.explanations.listing import Listing
 from evshell.views.terminal import Screen
 
 

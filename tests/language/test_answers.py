@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import evshell
 from evshell.errors import Error
 from evshell.language.answers import parse_answer, parse_answers, parse_line, parse_words
 from evshell.language.model import Answer
@@ -98,3 +99,9 @@ def test_words_and_lines():
     }
     with pytest.raises(Error, match="fever=yes"):
         parse_words(KB, ["fever"])
+
+
+def test_an_unknown_code_is_not_taken_for_a_slip():
+    kb = evshell.loads('frame f\ninput cover = {11: "water", 42: "forest"}')
+    with pytest.raises(evshell.Error, match=r"`43` is not a value of `cover`; its values are"):
+        kb.infer({"cover": 43})

@@ -229,3 +229,10 @@ def test_one_answer_alone_claims_little_more_than_its_cases_show():
     for i, (name, present) in enumerate(signs.items()):
         belief, _ = kb.infer({name: "yes"}).interval(f"d is d{i}")
         assert 0.15 < belief <= (truth[present] == i).mean() + 0.11
+
+
+def test_a_bad_output_is_found_before_the_table_is_read(cli):
+    run = cli("learn", "absent.csv", "--truth", "disease", "-o", "no/such.ev")
+    assert run.exit_code == 2 and "cannot write no/such.ev" in run.stderr
+    cli("learn", "absent.csv", "--truth", "disease", "-o", "fine.ev")
+    assert not list(Path().iterdir())

@@ -120,3 +120,15 @@ def test_a_dict_needs_no_frame_library():
         "assert not {'polars', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-W", "ignore", "-c", code], check=True)
+
+
+@pytest.mark.parametrize("path", ["a\0.csv", "\ud800.csv"])
+def test_a_path_that_no_file_can_have(path):
+    for call in (KB.batch, evshell.import_file, lambda p: KB.infer().write_report(p + ".html")):
+        with pytest.raises(evshell.Error, match="cannot be the name of a file"):
+            call(path)
+
+
+def test_truth_is_a_name():
+    with pytest.raises(evshell.Error, match="name of a column, not int"):
+        KB.batch({"x": [True]}, truth=3)

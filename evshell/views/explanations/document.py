@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from evshell.views.terminal import printable_lines
+
 
 @dataclass(frozen=True, slots=True)
 class Heading:
@@ -13,6 +15,18 @@ class Heading:
 class Paragraph:
     text: str
     tone: Literal["plain", "aside", "warning"] = "plain"
+
+
+class Listing(Paragraph):
+    """Lines that keep their breaks and spaces, such as rules or what the shell printed."""
+
+    @property
+    def lines(self) -> list[str]:
+        return printable_lines(self.text).split("\n")
+
+    @property
+    def indented(self) -> str:
+        return "\n".join(f"    {line}".rstrip() for line in self.lines)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from evshell.views.explanations.document import Document
-from evshell.views.explanations.listing import Listing
+from evshell.views.explanations.document import Document, Listing
 from evshell.views.explanations.text import document_text
 from evshell.views.terminal import Screen
 

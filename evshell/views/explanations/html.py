@@ -9,10 +9,10 @@ from evshell.views.explanations.document import (
     Intervals,
     Item,
     Items,
+    Listing,
     Paragraph,
     Table,
 )
-from evshell.views.explanations.listing import Listing
 from evshell.views.page import Html, joined, table, tag
 
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"

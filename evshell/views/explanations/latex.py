@@ -12,10 +12,10 @@ from evshell.views.explanations.document import (
     Intervals,
     Item,
     Items,
+    Listing,
     Paragraph,
     Table,
 )
-from evshell.views.explanations.listing import Listing
 from evshell.views.terminal import printable
 
 _PREAMBLE = r"""\documentclass[11pt]{article}

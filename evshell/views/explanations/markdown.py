@@ -11,10 +11,10 @@ from evshell.views.explanations.document import (
     Intervals,
     Item,
     Items,
+    Listing,
     Paragraph,
     Table,
 )
-from evshell.views.explanations.listing import Listing
 from evshell.views.terminal import Screen, columns_of, padded, printable
 
 _MARKUP = re.compile(
