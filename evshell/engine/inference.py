@@ -127,10 +127,10 @@ class Inference:
 
         return self._recall("cf", propositions, compute)
 
-    def focal_sets(self, frame: Variable) -> dict[int, float]:
+    def focal_sets(self, frame: Variable, most_work: float = MOST_WORK) -> dict[int, float]:
         """The frame's marginal: the mass of each set of its values that has any. Always exact."""
         self.check()
-        sets, (masses,) = marginal(self.pieces, frame, 1, Job(1, self.options, MOST_WORK))
+        sets, (masses,) = marginal(self.pieces, frame, 1, Job(1, self.options, most_work))
         # Where frames are tied together, masses are differences.
         least = ROUNDING if any(len(each.frames) > 1 for each in self.pieces) else 0
         found: dict[int, float] = defaultdict(float)

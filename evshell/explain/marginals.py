@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evshell.engine import marginals
 from evshell.engine.inference import Inference
 from evshell.engine.report import each_value
-from evshell.engine.routes.route import Job
 from evshell.engine.solver import parts_of
 from evshell.errors import LimitError
 from evshell.explain.effort import QUICK
@@ -40,8 +38,7 @@ def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
         if len(part.frames) > 1:
             if masses := _from_beliefs(inference, frame):
                 return masses if inference.exact else None
-            # Only planned, which raises if it would be slow.
-            marginals.marginal(part.pieces, frame, 1, Job(1, inference.options, 4 * QUICK))
+            return inference.focal_sets(frame, 4 * QUICK)
         return inference.focal_sets(frame)
     except LimitError:
         return None
