@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.evaluation import Rows, evaluate, joined, side_by_side, weights_of
+from evshell.engine.evaluation import MANY_CASES, Rows, evaluate, joined, side_by_side, weights_of
 from evshell.engine.options import Options
 from evshell.engine.pieces import Asks, Part, Piece, even_odds
 from evshell.engine.routes.planner import MOST_WORK, Choice, OutOfReach, choose
@@ -73,7 +73,8 @@ class Solver:
         """None if the cases are better planned one by one, each with only what fires in it."""
         if cases == 1:
             return choose(part, Job(1, self.options, self._most_work))
-        key = part.pieces, tuple(part.asks.items()), cases.bit_length() // 4  # more earn more work
+        earned = min(cases, MANY_CASES).bit_length() // 4  # more cases earn more planning
+        key = part.pieces, tuple(part.asks.items()), earned
         plans = self._plans
         if key not in plans:
             if len(plans) > MOST_PLANS:

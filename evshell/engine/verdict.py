@@ -32,7 +32,7 @@ class Verdicts:
     mode: Mode
     scores: NDArray[np.floating]  # values x cases
     top: Flags  # values x cases: the highest score, whether or not that settles anything
-    running: Flags  # values x cases: includes `top`
+    bounds: tuple[NDArray[np.floating], ...]  # Bel and Pl; none in the other modes
     nothing_known: Flags  # cases
     undecided: Flags  # cases
 
@@ -40,6 +40,15 @@ class Verdicts:
     def best(self) -> Flags:
         """Values x cases: `top`, except where undecided or nothing is known."""
         return self.top & ~(self.nothing_known | self.undecided)
+
+    @property
+    def running(self) -> Flags:
+        """Values x cases: `top`, and the others whose Pl reaches the best Bel."""
+        if not self.bounds:
+            return self.top
+        bel, pl = self.bounds
+        running: Flags = self.top | ((pl >= bel.max(axis=0) - TOLERANCE) & (pl > 0))
+        return running
 
     def case(self, column: int = 0) -> Verdict:
         best, running = self.best[:, column], self.running[:, column]
@@ -65,11 +74,10 @@ def judge(frame: Variable, mode: Mode, *figures: NDArray[np.floating]) -> Verdic
     scores = figures[0] + figures[1] if mode == "ds" else figures[0]
     highest = scores.max(axis=0)
     top = scores >= highest - TOLERANCE
-    running, undecided = top, np.zeros(highest.shape, bool)
+    undecided = np.zeros(highest.shape, bool)
     if mode == "ds":
         bel, pl = figures
         best_bel = bel.max(axis=0)
-        running = top | ((pl >= best_bel - TOLERANCE) & (pl > 0))
         blank = (best_bel <= TOLERANCE) & (pl.min(axis=0) >= 1 - TOLERANCE)
         if frame.yes is not None:
             undecided = best_bel <= 0.5 + TOLERANCE
@@ -77,7 +85,8 @@ def judge(frame: Variable, mode: Mode, *figures: NDArray[np.floating]) -> Verdic
         blank = top.all(axis=0) & (len(frame.values) > 1)  # even odds are how Bayes knows nothing
     else:
         blank = np.abs(scores).max(axis=0) <= TOLERANCE
-    return Verdicts(frame, mode, scores, top, running, blank | np.isnan(highest), undecided)
+    bounds = figures if mode == "ds" else ()
+    return Verdicts(frame, mode, scores, top, bounds, blank | np.isnan(highest), undecided)
 
 
 def judge_one(frame: Variable, mode: Mode, figures: ArrayLike) -> Verdict:

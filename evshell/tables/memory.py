@@ -7,12 +7,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.evaluation import MANY_CASES
 from evshell.engine.options import Progress
 from evshell.errors import Error
 from evshell.language.diagnostics import shown
@@ -50,7 +52,9 @@ def run_in_memory(
         n: _cutter(held.column(place), solver.kb.variables[n]) for n, place in matching.answered
     }
     size = solver.solver.best_size
-    spans = [slice(start, min(start + size, held.count)) for start in range(0, held.count, size)]
+    # The first block runs alone while the plans are made, so it is a short one.
+    starts = [0, *range(min(size, MANY_CASES), held.count, size)] if held.count else []
+    spans = [slice(*ends) for ends in pairwise([*starts, held.count])]
     blocks = (({n: cut(s) for n, cut in cutters.items()}, s.stop - s.start) for s in spans)
     figures = np.empty((len(solver.figure_names), held.count))
     labels = {name: _Gathered(held.count) for name in solver.label_names}
