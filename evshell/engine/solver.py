@@ -139,7 +139,7 @@ class Solver:
         found = []
         for done, column in enumerate(distinct.T):
             found.append(self._afresh(_happening(part, column.tolist()), part.asks))
-            if self.options.progress and done > 200:
+            if self.options.progress and done > 20:
                 self.options.progress("cases, one by one", done / distinct.shape[1])
         rows, same_as = side_by_side(found), same_as.ravel()
         error = np.broadcast_to(rows.error, rows.surviving.shape)[same_as]

@@ -19,6 +19,7 @@ from evshell.language.variables import Variable
 from evshell.maps.feeds import Fault, Reading, Stack, cell_of, count
 from evshell.maps.grid import Values, Window
 from evshell.maps.rasters import MOST_CACHE, set_cache
+from evshell.tables.blocks import relay
 from evshell.tables.columns import refuse_duplicates, result_columns
 
 TIED, NO_VERDICT = -1, 0  # in a map of the best value, where values are numbered from 1
@@ -97,7 +98,9 @@ class Mapper:
         self.stack = stack
         results = result_columns(kb, modes, pignistic, width=True, queries=queries)
         self._columns = results.columns
-        self._solver = BlockSolver(kb, results.propositions, modes, replace(options, progress=None))
+        self._solver = BlockSolver(
+            kb, results.propositions, modes, replace(options, progress=relay)
+        )
         self._frames: dict[Variable, list[int]] = {}
         for row, query in enumerate(results.queries):
             if query.whole:

@@ -87,7 +87,8 @@ def write_maps(
             files.profile |= {"compress": "deflate", "predictor": 3} if compress else {}
             for product in mapper.products:
                 files.create(product)
-            with closing(run_blocks(mapper, grid.windows(*shape), scheduler, threads)) as blocks:
+            blocks = run_blocks(mapper, grid.windows(*shape), scheduler, threads, progress)
+            with closing(blocks):
                 for block in blocks:
                     files.write(mapper.products, block)
                     tally.add(block.tally)

@@ -88,10 +88,8 @@ def run_batch(
         names = [*_headings(first, renamed), *solver.figure_names, *solver.label_names]
         notes = (*first.notes, *matching.notes, *renaming_notes(renamed))
         summary = Summary(Counts(), 0, (), notes)
-        with (
-            open_output(target, form, names, [source, *kb.texts]) as write,
-            closing(run_blocks(work, chain([first], blocks), scheduler)) as finished,
-        ):
+        finished = run_blocks(work, chain([first], blocks), scheduler, progress=progress)
+        with open_output(target, form, names, [source, *kb.texts]) as write, closing(finished):
             for done in finished:
                 write(done.packed)
                 summary = replace(

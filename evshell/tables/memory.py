@@ -58,7 +58,7 @@ def run_in_memory(
     blocks = (({n: cut(s) for n, cut in cutters.items()}, s.stop - s.start) for s in spans)
     figures = np.empty((len(solver.figure_names), held.count))
     labels = {name: _Gathered(held.count) for name in solver.label_names}
-    with closing(run_blocks(_Work(solver), blocks, scheduler)) as finished:
+    with closing(run_blocks(_Work(solver), blocks, scheduler, progress=progress)) as finished:
         for span, found in zip(spans, finished, strict=True):
             for row, column in zip(figures, found.figures.values(), strict=True):
                 row[span] = column

@@ -15,6 +15,7 @@ from evshell.language.diagnostics import listed
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable, fold
+from evshell.tables.blocks import relay
 from evshell.tables.cells import Faults, add_faults
 from evshell.tables.columns import refuse_duplicates, result_columns
 from evshell.tables.labels import Labels, joined_labels
@@ -58,7 +59,7 @@ class RowSolver:
         self.kb, self.modes, self.pignistic = kb, modes, pignistic
         self.results = result_columns(kb, modes, pignistic, queries=queries)
         self.solver = BlockSolver(
-            kb, self.results.propositions, modes, replace(options, progress=None)
+            kb, self.results.propositions, modes, replace(options, progress=relay)
         )
         starts: dict[Variable, int] = {}
         for row, query in enumerate(self.results.queries):

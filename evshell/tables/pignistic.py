@@ -52,8 +52,12 @@ def _shares(kb: RuleBase, frame: Variable, cases: Cases, options: Options) -> Fl
     with suppress(OutOfReach):
         return _by_one_plan(kb, frame, cases, Job(BLOCK_ROWS, Options(), BLOCK_WORK))
     firsts, copies = _distinct(cases)
-    alone = (Cases.one(cases.answers(case)) for case in firsts)
-    found = [_by_one_plan(kb, frame, case, Job(1, options, MOST_WORK)) for case in alone]
+    found: list[Floats] = []
+    for case in firsts:
+        alone = Cases.one(cases.answers(case))
+        found.append(_by_one_plan(kb, frame, alone, Job(1, options, MOST_WORK)))
+        if options.progress:
+            options.progress("pignistic probabilities", len(found) / len(firsts))
     return np.hstack(found).take(copies, axis=1)
 
 

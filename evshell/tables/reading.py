@@ -13,7 +13,7 @@ import polars as pl
 
 from evshell.errors import Error
 from evshell.files import AnyPath, checked_name
-from evshell.tables.blocks import BLOCK_ROWS
+from evshell.tables.blocks import BLOCK_ROWS, let_ctrl_c_end_waits
 from evshell.tables.delimited import read_delimited
 from evshell.tables.records import read_json_lines, read_parquet
 from evshell.tables.table import Table as Table
@@ -73,6 +73,7 @@ def read_blocks(
     In a sheet or delimited text, rows of blank cells are skipped unless `padded`.
     """
     name = checked_name(path)
+    let_ctrl_c_end_waits()
     try:
         with ExitStack() as stack:
             source = name

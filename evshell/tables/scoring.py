@@ -17,7 +17,7 @@ from evshell.errors import Error
 from evshell.language.diagnostics import listed, shown
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
-from evshell.tables.blocks import BLOCK_ROWS, run_blocks
+from evshell.tables.blocks import BLOCK_ROWS, relay, run_blocks
 from evshell.tables.cells import add_faults
 from evshell.tables.firing import fired, frame_conditions
 from evshell.tables.labels import joined_labels
@@ -97,14 +97,15 @@ def evaluate(
     """
     blocks = _blocks(frame)
     first = next(blocks)
-    quiet = replace(options, progress=None)
-    new = _Judge(kb, first, truth, modes, quiet, target)
+    relayed = replace(options, progress=relay)
+    new = _Judge(kb, first, truth, modes, relayed, target)
     old = None
     if against is not None:
-        old = _Judge(against, first, truth, modes, quiet, same_frame(against, new.frame))
+        old = _Judge(against, first, truth, modes, relayed, same_frame(against, new.frame))
     scorer = _Scorer(new, old, _identifier(first, new))
     tally = _Tally()
-    with closing(run_blocks(scorer, chain([first], blocks), scheduler)) as tallies:
+    tallies = run_blocks(scorer, chain([first], blocks), scheduler, progress=options.progress)
+    with closing(tallies):
         for each in tallies:
             tally.add(each)
             if options.progress:

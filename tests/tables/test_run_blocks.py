@@ -3,14 +3,17 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import evshell
-from evshell.tables.blocks import run_blocks
+from evshell.tables.blocks import relay, run_blocks
 
 
 def test_results_come_in_order_and_few_blocks_are_in_hand():
@@ -25,6 +28,37 @@ def test_results_come_in_order_and_few_blocks_are_in_hand():
 def test_a_failure_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(run_blocks(lambda n: 1 / n, [2, 1, 0, 3], threads=2))
+
+
+def test_long_blocks_report_at_first_and_stop_when_the_run_does():
+    heard, ran_to_the_end, begun = [], [], threading.Event()
+
+    def work(block):
+        if block == "long":
+            begun.set()
+            for _ in range(3000):
+                relay("long", 0)
+                time.sleep(0.01)
+            ran_to_the_end.append(block)
+        relay(block, 0.5)
+
+    blocks = ["first", "short", "long"]
+    run = run_blocks(work, blocks, threads=2, progress=lambda *said: heard.append(said))
+    next(run), next(run)
+    assert begun.wait(30)
+    run.close()
+    assert (heard, ran_to_the_end) == ([("first", 0.5)], [])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_ctrl_c_ends_a_wait_for_input(tmp_path):
+    os.mkfifo(pipe := tmp_path / "cases.csv")
+    command = [sys.executable, "-m", "evshell", "batch", "flu", pipe]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, preexec_fn=heed) as run, pipe.open("w"):
+        time.sleep(0.3)  # it has opened the pipe, and goes on to wait
+        run.send_signal(signal.SIGINT)
+        assert run.wait(30) == 130
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
