@@ -32,7 +32,7 @@ def read_text(path: AnyPath, encoding: str | None = None, limit: int = MAX_BYTES
             too_large = os.fstat(file.fileno()).st_size > limit
             data = b"" if too_large else file.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise Error(f"cannot read {path}: {_cause(error)}") from None
+        raise Error(f"cannot read {path}: {cause_of(error)}") from None
     if too_large or len(data) > limit:
         raise LimitError(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB")
     try:
@@ -68,7 +68,7 @@ def atomic_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Pat
         yield temporary
         temporary.replace(target)
     except OSError as error:
-        raise Error(f"cannot write {path}: {_cause(error)}") from None
+        raise Error(f"cannot write {path}: {cause_of(error)}") from None
     finally:
         with suppress(OSError):
             temporary.unlink()
@@ -94,5 +94,5 @@ def write_text(path: AnyPath, text: str, inputs: Iterable[AnyPath] = ()) -> None
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     return (getattr(error, "strerror", None) or str(error)).lower()

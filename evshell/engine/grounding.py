@@ -117,7 +117,8 @@ class Grounder:
         if isinstance(p, Is | Compare):
             return self.condition(p, name, whole)
         both = isinstance(p, And)
-        if whole and not self.doubts and all(v.kind != "frame" for v in mentioned(p)):
+        # An `and` passes `whole` on to its parts, and an `or` cannot.
+        if whole and not both and not self.doubts and all(v.kind != "frame" for v in mentioned(p)):
             return True
         parts = [self.residue(part, name, whole and both) for part in p.parts]
         truths = [part for part in parts if not isinstance(part, Proposition)]

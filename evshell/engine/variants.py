@@ -83,34 +83,31 @@ def vary(
     linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
     answers = set(map(answer_name, inference.answers))
     sources = {i: v for i, v in linear.items() if v.name not in answers}
-    if linear and not _together(inference, propositions, linear, varied):
+    filled = not linear or _together(inference, propositions, linear, varied)
+    if not filled and 0 < len(sources) < len(linear):
         # A loose answer ties together all the frames that read it, so try without those.
-        if 0 < len(sources) < len(linear) and _together(inference, propositions, sources, varied):
-            groups = []
-        else:  # a probability table stays easy while its rows are certain: loosen one at a time
-            groups = _by_conclusion(inference.kb, sources)
+        filled = _together(inference, propositions, sources, varied)
+    if not filled:
+        # A probability table stays easy while its rows are certain, so loosen one at a time.
+        groups = _by_conclusion(inference.kb, sources)
         for done, group in enumerate(groups):
             if len(group) < len(sources):
                 _together(inference, propositions, group, varied)
-            _report(inference, "variants, frame by frame", done / len(groups))
+            if inference.options.progress:
+                inference.options.progress("variants, frame by frame", done / len(groups))
     left = np.flatnonzero(np.isnan(varied.conflict)).tolist()
     afresh = [i for i in left if i in sources]
     for done, i in enumerate(afresh):
         kb = _with_source(inference.kb, sources[i])
         _fill(varied, [i], _solved(inference, kb, Cases.one(inference.answers), propositions))
-        if len(afresh) > 10:
-            _report(inference, "variants, one by one", done / len(afresh))
+        if inference.options.progress and len(afresh) > 10:
+            inference.options.progress("variants, one by one", done / len(afresh))
     answered = [i for i in left if i not in sources]
     for start in range(0, len(answered), BLOCK):
         rows = answered[start : start + BLOCK]
         cases = Cases.of([_with_answers(inference.answers, variants[i]) for i in rows])
         _fill(varied, rows, _solved(inference, inference.kb, cases, propositions))
     return varied
-
-
-def _report(inference: Inference, work: str, share: float) -> None:
-    if inference.options.progress:
-        inference.options.progress(work, share)
 
 
 def _together(

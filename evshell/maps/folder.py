@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evshell.errors import Error
-from evshell.files import atomic_output
+from evshell.files import atomic_output, cause_of
 
 
 class Folder:
@@ -32,7 +32,7 @@ class Folder:
         try:
             self._drafts[name].write_bytes(data)
         except OSError as error:  # or the last draft made would get the blame
-            raise Error(f"cannot write {self.path / name}: {_cause(error)}") from None
+            raise Error(f"cannot write {self.path / name}: {cause_of(error)}") from None
 
     def outdate(self, name: str) -> None:
         """Remove a file when the run is complete, unless the run reads it."""
@@ -56,10 +56,6 @@ class Folder:
                     path.unlink()
 
 
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
-
-
 @contextmanager
 def _made(folder: Path) -> Iterator[None]:
     """Made if need be, and taken away again if the work fails."""
@@ -67,7 +63,7 @@ def _made(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        cause = "it is a file" if folder.is_file() else _cause(error)
+        cause = "it is a file" if folder.is_file() else cause_of(error)
         raise Error(f"cannot make the folder {folder}: {cause}") from None
     try:
         yield

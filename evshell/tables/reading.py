@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from evshell.errors import Error
-from evshell.files import AnyPath, checked_name
+from evshell.files import AnyPath, cause_of, checked_name
 from evshell.tables.blocks import BLOCK_ROWS, let_ctrl_c_end_waits
 from evshell.tables.delimited import read_delimited
 from evshell.tables.records import read_json_lines, read_parquet
@@ -86,7 +86,7 @@ def read_blocks(
             blocks = _by_format(source, name, encoding, sheet, expected, rows)
             yield from blocks if padded else (block.unpadded() for block in blocks)
     except OSError as error:
-        raise Error(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
+        raise Error(f"cannot read {name}: {cause_of(error)}") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise Error(f"cannot read {name}: {str(error).splitlines()[0]}") from None
 

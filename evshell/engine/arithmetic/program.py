@@ -65,14 +65,14 @@ class Program:
         symbols = np.array([[_Term(self, row)] for row in range(rows)])
         one = symbols[0, 0]
         self._outputs = [(one * term).settled().slot for term in evaluate(symbols)[:, 0]]
-        operations = {slot: operation for (operation, _), slot in self._slots.items()}
-        # Backwards, to find each column's last use.
+        # Backwards, to skip what no output needs and to free each column after its last use.
         needed = set(self._outputs)
         self._steps: list[tuple[int, Operation, set[int]]] = []
-        for slot in reversed(_depth_first(operations, self._outputs)):
-            last = set(_operands(operations[slot])) - needed
-            needed |= last
-            self._steps.append((slot, operations[slot], last))
+        for (operation, _), slot in reversed(self._slots.items()):
+            if slot in needed:
+                last = {x for x in operation[1:] if isinstance(x, int)} - needed
+                needed |= last
+                self._steps.append((slot, operation, last))
         self._read = [row for row in range(rows) if row in needed]
 
     def slot_of(self, *operation: Any) -> int:
@@ -90,20 +90,3 @@ class Program:
                 del values[spent]
         rows = (values[slot] for slot in self._outputs)
         return [row if row.ndim else np.broadcast_to(row, cases) for row in rows]
-
-
-def _operands(operation: Operation) -> list[int]:
-    return [x for x in operation[1:] if isinstance(x, int)]
-
-
-def _depth_first(operations: dict[int, Operation], outputs: list[int]) -> list[int]:
-    """What the outputs need, in an order that uses each column while it is still in the cache."""
-    done: dict[int, None] = {}
-    stack = [slot for slot in reversed(outputs) if slot in operations]
-    while stack:
-        waiting = [x for x in _operands(operations[stack[-1]]) if x in operations and x not in done]
-        if waiting:
-            stack += waiting
-        else:
-            done[stack.pop()] = None
-    return list(done)
