@@ -17,11 +17,11 @@ from statistics import mean
 from workloads import SHAPES
 
 import evshell
-from evshell.engine.inference import Inference
-from evshell.engine.report import make_report
-from evshell.explain.questions.outlook import Outlook, goals_of, verdicts_of
-from evshell.explain.questions.ranking import next_questions, to_ask
-from evshell.explain.questions.stopping import standing
+from evshell.consult.inference import Inference
+from evshell.consult.questions.outlook import Outlook, goals_of, verdicts_of
+from evshell.consult.questions.ranking import next_questions, to_ask
+from evshell.consult.questions.stopping import standing
+from evshell.consult.report import make_report
 from evshell.language.answers import parse_answers, parse_line
 from evshell.language.model import Answer
 

@@ -14,8 +14,8 @@ import numpy as np
 import polars as pl
 
 import evshell
-from evshell.tables.learning.survey import survey
-from evshell.tables.reading import read_table
+from evshell.io.reading import read_table
+from evshell.learning.survey import survey
 
 FOLDS = 10
 

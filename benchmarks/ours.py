@@ -8,7 +8,7 @@ import numpy as np
 
 import evshell
 from benchmarks import inputs, relatives
-from benchmarks.measuring import ROOT, Measurement, best_of, per_case, ready
+from benchmarks.measuring import Measurement, best_of, per_case, ready
 
 CASES = 500_000
 
@@ -103,7 +103,7 @@ def small() -> Measurement:
 
 
 def start_up() -> Measurement:
-    command = [sys.executable, "-m", "evshell", "query", ROOT / "knowledge_bases/zadeh.ev"]
+    command = [sys.executable, "-m", "evshell", "query", "zadeh"]
 
     def start(_: None) -> list[float]:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

@@ -21,7 +21,7 @@ def write_cases(work: Workload, count: int, seed: int, path: Path) -> None:
     """In stretches: a child process starts out with its parent's peak memory."""
     import polars as pl
 
-    from evshell.tables.writing import Format, open_output
+    from evshell.io.writing import Format, open_output
 
     form = Format.of(path)
     with open_output(path, form, work.inputs) as write:

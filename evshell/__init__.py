@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from evshell.belief.combination import combine, generalised_bayes
     from evshell.belief.frame import Frame
     from evshell.belief.mass import Mass
-    from evshell.engine.verdict import Verdict
+    from evshell.consult.verdict import Verdict
 
 __version__ = "0.1.0"
 __all__ = [
@@ -44,7 +44,7 @@ _HOMES = {
     "Layers": "api.maps",
     "Mass": "belief.mass",
     "Result": "api.result",
-    "Verdict": "engine.verdict",
+    "Verdict": "consult.verdict",
     "combine": "belief.combination",
     "generalised_bayes": "belief.combination",
     "import_file": "api.building",
@@ -66,8 +66,8 @@ def __dir__() -> list[str]:
 
 
 def _mass_html(mass: "Mass") -> str:
-    from evshell.views.explanations.html import document_cell
-    from evshell.views.report_document import mass_blocks
+    from evshell.render.html import document_cell
+    from evshell.render.report_document import mass_blocks
 
     return document_cell(tuple(mass_blocks(mass)))
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import evshell
-from evshell.engine.expectations import run_cases
-from evshell.views.outcomes import failure_text
+from evshell.consult.expectations import run_cases
+from evshell.render.outcomes import failure_text
 
 ROOT = Path(__file__).parent.parent
-FILES = sorted([*ROOT.glob("tests/conformance/*.ev"), *ROOT.glob("knowledge_bases/*.ev")])
+FILES = sorted([*ROOT.glob("tests/conformance/*.ev"), *ROOT.glob("evshell/knowledge_bases/*.ev")])
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 import evshell
-from evshell.engine.expectations import run_cases
-from evshell.views.outcomes import failure_text
+from evshell.consult.expectations import run_cases
+from evshell.render.outcomes import failure_text
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

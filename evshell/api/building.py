@@ -7,17 +7,17 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evshell import files
 from evshell.api.knowledge_base import KnowledgeBase, load
-from evshell.engine.report import modes_named
+from evshell.consult.report import modes_named
 from evshell.errors import Error
-from evshell.files import AnyPath
+from evshell.importers.drafting import Written
+from evshell.io import files
+from evshell.io.files import AnyPath
 from evshell.language.reading import read_text
-from evshell.tables.drafting import Written
 
 if TYPE_CHECKING:
-    from evshell.tables.learning.folds import Validation
-    from evshell.tables.table import Table
+    from evshell.io.table import Table
+    from evshell.learning.folds import Validation
 
 MOST_BIF_BYTES = 16 << 20
 
@@ -72,9 +72,9 @@ def import_file(
         if given or (scale, frame, reliability) != (1, "disease", 1):
             raise Error(f"{path} is a network; the only option that applies to it is --encoding")
         return _import_network(path, encoding)
-    from evshell.tables.importing.sheets import Reading, read_sheet
-    from evshell.tables.importing.symptoms import Shape, write_symptoms
-    from evshell.tables.reading import read_table
+    from evshell.importers.sheets import Reading, read_sheet
+    from evshell.importers.symptoms import Shape, write_symptoms
+    from evshell.io.reading import read_table
 
     _check_number("the scale", scale, 1e-9, 1e9)
     _check_number("the reliability", reliability, 0, 1)
@@ -91,8 +91,8 @@ def import_file(
 
 
 def _import_network(path: AnyPath, encoding: str | None) -> Draft:
-    from evshell.tables.importing.bif import read_network
-    from evshell.tables.importing.networks import write_network
+    from evshell.importers.bif import read_network
+    from evshell.importers.networks import write_network
 
     network = read_network(files.read_text(path, encoding, MOST_BIF_BYTES), os.fspath(path))
     return Draft.of(write_network(network, Path(path).name), path)
@@ -123,8 +123,8 @@ def learn(
     whose rules stay and whose masses are fitted, and `target` its frame that the labels belong to.
     With `folds`, the draft's `validation` holds cross-validated scores in that `mode`.
     """
-    from evshell.tables.learning.folds import cross_validate
-    from evshell.tables.learning.lessons import Lesson
+    from evshell.learning.folds import cross_validate
+    from evshell.learning.lessons import Lesson
 
     if not isinstance(truth, str) or not truth.strip():
         raise Error("name the column that holds the labels")
@@ -151,9 +151,9 @@ def learn(
 
 
 def _as_table(table: Any, truth: str, sheet: str | None, encoding: str | None) -> "Table":
-    from evshell.tables.memory import as_polars
-    from evshell.tables.reading import read_table
-    from evshell.tables.table import Table
+    from evshell.io.reading import read_table
+    from evshell.io.table import Table
+    from evshell.run.memory import as_polars
 
     if isinstance(table, str | os.PathLike):
         return read_table(table, encoding, sheet, [truth])
@@ -161,7 +161,7 @@ def _as_table(table: Any, truth: str, sheet: str | None, encoding: str | None) -
 
 
 def _places(table: "Table", names: Iterable[str]) -> set[int]:
-    from evshell.tables.matching import find_column
+    from evshell.run.matching import find_column
 
     wanted = [names] if isinstance(names, str) else names
     return {find_column(table.header, str(name), table.name) for name in wanted}

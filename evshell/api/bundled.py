@@ -5,7 +5,7 @@ from glob import escape, glob
 from pathlib import Path
 
 from evshell.errors import Error
-from evshell.language.diagnostics import suggest
+from evshell.words import suggest
 
 _FOLDER = Path(__file__).parent.parent / "knowledge_bases"
 

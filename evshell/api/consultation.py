@@ -3,24 +3,24 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from evshell.engine.inference import Inference
-from evshell.engine.report import make_report
+from evshell.consult.explanations.compare import Comparison, compare
+from evshell.consult.explanations.conflict import conflict
+from evshell.consult.explanations.leader import subject
+from evshell.consult.explanations.sensitivity import sensitivity
+from evshell.consult.explanations.steps import steps
+from evshell.consult.explanations.why import why
+from evshell.consult.explanations.whynot import whynot
+from evshell.consult.explanations.witnesses import Witnesses
+from evshell.consult.inference import Inference
+from evshell.consult.report import make_report
 from evshell.errors import Error, LimitError
-from evshell.explain.compare import Comparison, compare
-from evshell.explain.conflict import conflict
-from evshell.explain.leader import subject
-from evshell.explain.sensitivity import sensitivity
-from evshell.explain.steps import steps
-from evshell.explain.why import why
-from evshell.explain.whynot import whynot
-from evshell.explain.witnesses import Witnesses
-from evshell.files import AnyPath, write_text
+from evshell.io.files import AnyPath, write_text
 from evshell.language.model import Query
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.reading import read_queries
-from evshell.views.consultation_page import Consultation, consultation_page
-from evshell.views.explanations import Explanation, explanation_document
-from evshell.views.explanations.document import Document, Paragraph
+from evshell.render.consultation_page import Consultation, consultation_page
+from evshell.render.document import Document, Paragraph
+from evshell.render.explanations import Explanation, explanation_document
 
 _MOST_IDLE = 25  # with more rules than this, the graph keeps to those that fired
 
@@ -79,7 +79,7 @@ def _pictures(
         from evshell.api import pictures
     except Error as missing:
         return {}, [f"No pictures: {str(missing).splitlines()[0]}"]
-    from evshell.views.plots.canvas import picture_bytes
+    from evshell.render.plots.canvas import picture_bytes
 
     makers: dict[str, Callable[[], Any]] = {
         "Intervals in three modes": lambda: pictures.intervals(inference, queries, 12)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from evshell.api.bundled import locate
 from evshell.api.options import checked_options
 from evshell.api.result import Result
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
 from evshell.errors import Error
 from evshell.language.answers import parse_answers
 from evshell.language.model import RuleBase
@@ -16,8 +16,8 @@ from evshell.language.reading import read_file, read_text
 
 if TYPE_CHECKING:
     from evshell.api.result import Explained
-    from evshell.explain.conflict import Conflict
-    from evshell.tables.scoring import Evaluation
+    from evshell.consult.explanations.conflict import Conflict
+    from evshell.scoring.scoring import Evaluation
 
 
 class KnowledgeBase(RuleBase):

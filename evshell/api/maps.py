@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from evshell.api.knowledge_base import load
 from evshell.api.options import checked_options
 from evshell.api.result import Result
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
+from evshell.consult.report import modes_named
 from evshell.engine.options import Options
-from evshell.engine.report import modes_named
 from evshell.errors import Error
 from evshell.extras import needs_extra
-from evshell.files import AnyPath
+from evshell.io.files import AnyPath
 from evshell.language.model import Answers, RuleBase
 from evshell.language.reading import read_queries
 
@@ -169,12 +169,12 @@ class Layers:
         scores = []
         if sites:
             from evshell.maps.sites import score
-            from evshell.views.map_text import curve_csv
+            from evshell.render.map_text import curve_csv
 
             scores = score(written, sites)
             written.folder.write(CURVE, curve_csv(scores).encode())
         if preview:
-            from evshell.views.map_picture import overview_png
+            from evshell.render.map_picture import overview_png
 
             written.folder.write(PREVIEW, overview_png(self.kb.title, written, sites, scores))
         return scores
@@ -182,7 +182,7 @@ class Layers:
 
 def _extras(folder: "Folder", wanted: Mapping[str, bool]) -> list[Path]:
     """Claim their names before the work. Those of an earlier run would describe the old maps."""
-    from evshell.views.map_text import CURVE_HEADER, PREVIEW_MARK
+    from evshell.render.map_text import CURVE_HEADER, PREVIEW_MARK
 
     for name, mark in (CURVE, CURVE_HEADER), (PREVIEW, PREVIEW_MARK):
         if wanted[name]:

@@ -5,17 +5,17 @@ from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evshell.engine.inference import Inference
-from evshell.engine.report import make_report
+from evshell.consult.explanations.leader import says_yes
+from evshell.consult.inference import Inference
+from evshell.consult.report import make_report
 from evshell.errors import Error
-from evshell.explain.leader import says_yes
 from evshell.extras import needs_extra
-from evshell.files import AnyPath, atomic_output
+from evshell.io.files import AnyPath, atomic_output
 from evshell.language.model import MODES, Query
-from evshell.views.wording import counted
+from evshell.render.wording import counted
 
 with needs_extra("plots", "Drawing a picture"):
-    from evshell.views.plots.canvas import picture_bytes
+    from evshell.render.plots.canvas import picture_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,7 +25,7 @@ MOST_PANELS, PANELS_UNASKED = 6, 4
 
 
 def intervals(inference: Inference, queries: Sequence[Query], top: int) -> "Figure":
-    from evshell.views.plots.intervals import intervals_picture
+    from evshell.render.plots.intervals import intervals_picture
 
     if not isinstance(top, int) or top < 0:
         raise Error(f"top is a whole number, 0 or more, not {top!r}")
@@ -33,8 +33,8 @@ def intervals(inference: Inference, queries: Sequence[Query], top: int) -> "Figu
 
 
 def arrival(inference: Inference, queries: Sequence[Query]) -> "Figure":
-    from evshell.explain import courses
-    from evshell.views.plots.courses import arrival_picture
+    from evshell.consult.explanations import courses
+    from evshell.render.plots.courses import arrival_picture
 
     shown, notes = _leading(inference, queries)
     return arrival_picture(courses.arrival(inference, shown), notes)
@@ -43,16 +43,16 @@ def arrival(inference: Inference, queries: Sequence[Query]) -> "Figure":
 def sweep(
     inference: Inference, queries: Sequence[Query], name: str, between: Sequence[float] | None
 ) -> "Figure":
-    from evshell.explain import courses
-    from evshell.views.plots.courses import sweep_picture
+    from evshell.consult.explanations import courses
+    from evshell.render.plots.courses import sweep_picture
 
     shown, notes = _leading(inference, queries)
     return sweep_picture(courses.sweep(inference, shown, name, between), notes)
 
 
 def graph(inference: Inference, queries: Sequence[Query], only_fired: bool) -> "Figure":
-    from evshell.explain.graph import rule_graph
-    from evshell.views.plots.graph import graph_picture
+    from evshell.consult.explanations.graph import rule_graph
+    from evshell.render.plots.graph import graph_picture
 
     _asked(inference, queries)
     return graph_picture(rule_graph(inference, queries, only_fired))

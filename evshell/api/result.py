@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
-from evshell.engine.inference import Inference
-from evshell.engine.report import (
+from evshell.consult.inference import Inference
+from evshell.consult.report import (
     Report,
     each_value,
     figures_of,
@@ -16,9 +16,9 @@ from evshell.engine.report import (
     modes_named,
     verdict_of,
 )
-from evshell.engine.verdict import Verdict
+from evshell.consult.verdict import Verdict
 from evshell.errors import Error, LimitError
-from evshell.files import AnyPath
+from evshell.io.files import AnyPath
 from evshell.language.answers import find_variable
 from evshell.language.model import Mode, Query
 from evshell.language.propositions import Is, Proposition
@@ -28,14 +28,14 @@ from evshell.language.variables import Variable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from evshell.explain.compare import Comparison
-    from evshell.explain.conflict import Conflict
-    from evshell.explain.questions.ranking import NextQuestion
-    from evshell.explain.sensitivity import Sensitivity
-    from evshell.explain.steps import Steps
-    from evshell.explain.why import Why
-    from evshell.explain.whynot import WhyNot
-    from evshell.views.explanations import Explanation
+    from evshell.consult.explanations.compare import Comparison
+    from evshell.consult.explanations.conflict import Conflict
+    from evshell.consult.explanations.sensitivity import Sensitivity
+    from evshell.consult.explanations.steps import Steps
+    from evshell.consult.explanations.why import Why
+    from evshell.consult.explanations.whynot import WhyNot
+    from evshell.consult.questions.ranking import NextQuestion
+    from evshell.render.explanations import Explanation
 
 T = TypeVar("T", bound="Explanation")
 
@@ -57,23 +57,26 @@ class Explained(Generic[T]):
     def __repr__(self) -> str:
         from click import unstyle
 
-        from evshell.views.explanations import explanation_text
+        from evshell.render.explanations import explanation_text
 
         return unstyle(explanation_text(self.data))
 
     def markdown(self) -> str:
-        from evshell.views.explanations import explanation_document, markdown
+        from evshell.render import markdown
+        from evshell.render.explanations import explanation_document
 
         return markdown.document_markdown(explanation_document(self.data))
 
     def latex(self) -> str:
         """A whole file, ready to compile."""
-        from evshell.views.explanations import explanation_document, latex
+        from evshell.render import latex
+        from evshell.render.explanations import explanation_document
 
         return latex.document_latex(explanation_document(self.data))
 
     def _repr_html_(self) -> str:
-        from evshell.views.explanations import explanation_document, html
+        from evshell.render import html
+        from evshell.render.explanations import explanation_document
 
         return html.document_cell(explanation_document(self.data))
 
@@ -123,43 +126,43 @@ class Result:
 
         Here and below, a frame's name stands for its leading value, and nothing for the leader.
         """
-        from evshell.explain.why import why
+        from evshell.consult.explanations.why import why
 
         return Explained(why(self.inference, self._subject(proposition)))
 
     def whynot(self, proposition: str | None = None) -> "Explained[WhyNot]":
         """The rules that could have supported a proposition, and what each lacks."""
-        from evshell.explain.whynot import whynot
+        from evshell.consult.explanations.whynot import whynot
 
         return Explained(whynot(self.inference, self._subject(proposition)))
 
     def steps(self, frame: str | None = None, full: bool = False) -> "Explained[Steps]":
         """The intersection table of each combination. `full` shortens far less."""
-        from evshell.explain.steps import steps
+        from evshell.consult.explanations.steps import steps
 
         return Explained(steps(self.inference, None if frame is None else self._frame(frame), full))
 
     def conflicts(self) -> "Explained[Conflict]":
         """Who clashes with whom, and by how much."""
-        from evshell.explain.conflict import conflict
+        from evshell.consult.explanations.conflict import conflict
 
         return Explained(conflict(self.inference))
 
     def compare(self, *queries: str, arithmetic: bool = False) -> "Explained[Comparison]":
         """The three modes side by side, and why they differ."""
-        from evshell.explain.compare import compare
+        from evshell.consult.explanations.compare import compare
 
         return Explained(compare(self.inference, self._queries(queries), arithmetic))
 
     def sensitivity(self, proposition: str | None = None) -> "Explained[Sensitivity]":
         """Which masses matter most, and the smallest change to one that flips the verdict."""
-        from evshell.explain.sensitivity import sensitivity
+        from evshell.consult.explanations.sensitivity import sensitivity
 
         return Explained(sensitivity(self.inference, self._subject(proposition)))
 
     def next_questions(self, mode: str = "ds") -> "list[NextQuestion]":
         """The unanswered questions that can be asked now and bear on the queries, best first."""
-        from evshell.explain.questions.ranking import next_questions
+        from evshell.consult.questions.ranking import next_questions
 
         return next_questions(self.inference, modes_named(mode)[0])
 
@@ -231,7 +234,7 @@ class Result:
         return [query for text in texts for query in read_queries(self.inference.kb, _text(text))]
 
     def _subject(self, text: str | None) -> Query:
-        from evshell.explain.leader import subject
+        from evshell.consult.explanations.leader import subject
 
         return subject(self.inference, None if text is None else _text(text))
 
@@ -244,13 +247,13 @@ class Result:
     def __str__(self) -> str:
         from click import unstyle
 
-        from evshell.views.report_text import report_text
+        from evshell.render.report_text import report_text
 
         return unstyle(report_text(self.report()))
 
     def _repr_html_(self) -> str:
-        from evshell.views.explanations.html import document_cell
-        from evshell.views.report_document import titled_blocks
+        from evshell.render.html import document_cell
+        from evshell.render.report_document import titled_blocks
 
         return document_cell(tuple(titled_blocks(self.report())))
 

@@ -7,15 +7,15 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from evshell.api.options import checked_options
-from evshell.engine.report import modes_named
+from evshell.consult.report import modes_named
 from evshell.errors import Error
-from evshell.files import AnyPath
+from evshell.io.files import AnyPath
 from evshell.language.model import RuleBase
-from evshell.tables.memory import run_in_memory
-from evshell.tables.outcomes import RowSolver
+from evshell.run.memory import run_in_memory
+from evshell.run.outcomes import RowSolver
 
 if TYPE_CHECKING:
-    from evshell.tables.scoring import Evaluation
+    from evshell.scoring.scoring import Evaluation
 
 
 def batch(
@@ -39,7 +39,7 @@ def batch(
         result, notes = run_in_memory(solver, table, truth, scheduler, options.progress)
         _warn(notes)
         return result
-    from evshell.tables.batch import run_batch
+    from evshell.run.batch import run_batch
 
     frames: list[Any] = []
     summary = run_batch(
@@ -73,9 +73,9 @@ def evaluate(
     sheet: str | None = None,
     **given: Any,
 ) -> "Evaluation":
-    from evshell.tables import scoring
-    from evshell.tables.memory import as_polars
-    from evshell.tables.reading import read_blocks
+    from evshell.io.reading import read_blocks
+    from evshell.run.memory import as_polars
+    from evshell.scoring import scoring
 
     _check_truth(truth)
     if against is not None and not isinstance(against, RuleBase):

@@ -8,15 +8,7 @@ from itertools import product as every_choice
 from operator import add, mul
 from typing import Any
 
-from evshell.belief.focal import (
-    Budget,
-    Focal,
-    mixture,
-    moved,
-    multiplying,
-    normalised,
-    product,
-)
+from evshell.belief.focal import Budget, Focal, mixture, moved, multiplying, normalised, product
 from evshell.errors import Error
 
 _FEW_WEIGHTS = 256

@@ -6,13 +6,13 @@ import click
 
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
+from evshell.consult.report import modes_named
 from evshell.engine.options import Options
-from evshell.engine.report import modes_named
 from evshell.language.reading import read_queries
-from evshell.tables.batch import run_batch
-from evshell.tables.outcomes import RowSolver
-from evshell.views.batch import summary_lines
-from evshell.views.terminal import printable, printable_lines, show
+from evshell.render.batch import summary_lines
+from evshell.render.terminal import printable, printable_lines, show
+from evshell.run.batch import run_batch
+from evshell.run.outcomes import RowSolver
 
 table_argument = click.argument("table", metavar="TABLE")
 sheet_option = click.option(

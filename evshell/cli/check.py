@@ -10,9 +10,9 @@ from evshell.cli.failures import complain
 from evshell.errors import Error
 from evshell.language.diagnostics import render
 from evshell.language.lint import lint
-from evshell.views.messages import diagnostic_text
-from evshell.views.terminal import printable, show
-from evshell.views.wording import counted
+from evshell.render.messages import diagnostic_text
+from evshell.render.terminal import printable, show
+from evshell.render.wording import counted
 
 
 @click.command("check")

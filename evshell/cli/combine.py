@@ -5,10 +5,10 @@ import click
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.handouts import Output, output_options
-from evshell.engine.inference import Inference
-from evshell.explain.combinations import combinations
-from evshell.views.combinations import combinations_blocks, combinations_data, combinations_text
-from evshell.views.report_json import json_text
+from evshell.consult.explanations.combinations import combinations
+from evshell.consult.inference import Inference
+from evshell.render.combinations import combinations_blocks, combinations_data, combinations_text
+from evshell.render.report_json import json_text
 
 
 @click.command("combine")

@@ -10,13 +10,13 @@ from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.batch import scheduler_option, sheet_option, table_argument, table_encoding_option
 from evshell.engine.options import Options
-from evshell.files import atomic_output
-from evshell.views.batch import fault_lines
-from evshell.views.evaluation_html import evaluation_page
-from evshell.views.evaluation_json import evaluation_data
-from evshell.views.evaluation_text import evaluation_text
-from evshell.views.report_json import json_text
-from evshell.views.terminal import Screen, printable, show
+from evshell.io.files import atomic_output
+from evshell.render.batch import fault_lines
+from evshell.render.evaluation_html import evaluation_page
+from evshell.render.evaluation_json import evaluation_data
+from evshell.render.evaluation_text import evaluation_text
+from evshell.render.report_json import json_text
+from evshell.render.terminal import Screen, printable, show
 
 
 @click.command("evaluate")

@@ -5,6 +5,8 @@ from random import randrange
 import click
 
 from evshell.cli.handouts import Output, output_options, solution_option
+from evshell.render.formats import handout_in
+from evshell.render.wording import counted
 from evshell.teaching.handouts import handout
 from evshell.teaching.problems import (
     CONFLICTS,
@@ -14,8 +16,6 @@ from evshell.teaching.problems import (
     Shape,
     draw_problem,
 )
-from evshell.views.explanations.formats import handout_in
-from evshell.views.wording import counted
 
 MOST_PROBLEMS = 200
 _USUAL = Shape()

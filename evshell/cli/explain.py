@@ -5,23 +5,23 @@ import click
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.handouts import Output, output_options
-from evshell.engine.inference import Inference
+from evshell.consult.explanations.compare import compare
+from evshell.consult.explanations.conflict import Conflict, conflict
+from evshell.consult.explanations.leader import subject
+from evshell.consult.explanations.sensitivity import Sensitivity, sensitivity
+from evshell.consult.explanations.steps import steps
+from evshell.consult.explanations.why import Why, why
+from evshell.consult.explanations.whynot import WhyNot, whynot
+from evshell.consult.inference import Inference
+from evshell.consult.report import make_report
 from evshell.engine.options import Options
-from evshell.engine.report import make_report
 from evshell.errors import Error, TotalConflict
-from evshell.explain.compare import compare
-from evshell.explain.conflict import Conflict, conflict
-from evshell.explain.leader import subject
-from evshell.explain.sensitivity import Sensitivity, sensitivity
-from evshell.explain.steps import steps
-from evshell.explain.why import Why, why
-from evshell.explain.whynot import WhyNot, whynot
 from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
-from evshell.views.explanations import Explanation, explanation_document
-from evshell.views.explanations.data import explanation_data
-from evshell.views.report_json import json_text, total_conflict_data
-from evshell.views.terminal import printable, show
+from evshell.render.explanations import Explanation, explanation_document
+from evshell.render.explanations.data import explanation_data
+from evshell.render.report_json import json_text, total_conflict_data
+from evshell.render.terminal import printable, show
 
 
 @click.command("explain")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from evshell.errors import Error, LimitError
-from evshell.views.messages import error_text
-from evshell.views.terminal import show
+from evshell.render.messages import error_text
+from evshell.render.terminal import show
 
 # As a shell reports SIGINT and SIGPIPE.
 INTERRUPTED = 130

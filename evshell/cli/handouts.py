@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from evshell import files
-from evshell.views.explanations.document import Document
-from evshell.views.explanations.formats import handout_in
-from evshell.views.terminal import Screen, printable, show
+from evshell.io import files
+from evshell.render.document import Document
+from evshell.render.formats import handout_in
+from evshell.render.terminal import Screen, printable, show
 
 Command = Callable[..., Any]
 _SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}

@@ -7,9 +7,9 @@ import click
 from evshell.api.building import Draft, import_file
 from evshell.cli import options as shared
 from evshell.cli.batch import file_or_none, sheet_option
-from evshell.files import check_writable
-from evshell.views.drafts import saved_text
-from evshell.views.terminal import Screen, show
+from evshell.io.files import check_writable
+from evshell.render.drafts import saved_text
+from evshell.render.terminal import Screen, show
 
 
 def _writable(context: click.Context, option: click.Parameter, path: str | None) -> str | None:

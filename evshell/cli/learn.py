@@ -8,10 +8,10 @@ from evshell.api.building import learn
 from evshell.cli import options as shared
 from evshell.cli.batch import sheet_option
 from evshell.cli.import_ import deliver, output_option
-from evshell.views.drafts import validation_json, validation_text
-from evshell.views.progress import ProgressBar
-from evshell.views.report_json import json_text
-from evshell.views.terminal import show
+from evshell.render.drafts import validation_json, validation_text
+from evshell.render.progress import ProgressBar
+from evshell.render.report_json import json_text
+from evshell.render.terminal import show
 
 
 @click.command("learn")

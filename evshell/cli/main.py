@@ -9,7 +9,7 @@ import click
 from evshell import __version__
 from evshell.api.bundled import bundled
 from evshell.cli.failures import failures_reported
-from evshell.language.diagnostics import suggest
+from evshell.words import suggest
 
 # Name: (the module whose `command` it runs, its line in --help). Only the one in use is imported.
 COMMANDS = {

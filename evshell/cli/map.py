@@ -12,15 +12,15 @@ import click
 from evshell.api.knowledge_base import load
 from evshell.api.maps import Layers, Maps
 from evshell.cli import options as shared
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
 from evshell.engine.options import Options
 from evshell.errors import Error
-from evshell.language.diagnostics import shown
 from evshell.language.model import TOLERANCE, Query, RuleBase
 from evshell.language.reading import read_queries
-from evshell.views.messages import diagnostic_text
-from evshell.views.report_json import json_text
-from evshell.views.terminal import Screen, show
+from evshell.render.messages import diagnostic_text
+from evshell.render.report_json import json_text
+from evshell.render.terminal import Screen, show
+from evshell.words import shown
 
 
 def _point(context: click.Context, _: click.Parameter, text: str | None) -> list[float] | None:
@@ -144,7 +144,7 @@ def _pairs(kb: RuleBase, words: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _report(maps: Maps, as_json: bool) -> None:
-    from evshell.views.map_text import faults_text, maps_data, maps_text, scores_text
+    from evshell.render.map_text import faults_text, maps_data, maps_text, scores_text
 
     if as_json:
         show(json_text(maps_data(maps.written, maps.sites, maps.scores)))
@@ -158,9 +158,9 @@ def _report(maps: Maps, as_json: bool) -> None:
 
 
 def _explain(layers: Layers, point: list[float], wanted: Sequence[str], options: Options) -> None:
-    from evshell.explain.why import why
-    from evshell.views.explanations import explanation_text
-    from evshell.views.map_text import place_text
+    from evshell.consult.explanations.why import why
+    from evshell.render.explanations import explanation_text
+    from evshell.render.map_text import place_text
 
     kb, answers, screen = layers.kb, layers.answers(*point), Screen.detect()
     inference = Inference(kb, answers, options)

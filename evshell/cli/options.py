@@ -10,7 +10,7 @@ from evshell.api.options import checked_options
 from evshell.engine.options import Options
 from evshell.language.answers import parse_words
 from evshell.language.model import MODES, Answers, RuleBase
-from evshell.views.progress import ProgressBar
+from evshell.render.progress import ProgressBar
 
 kb_argument = click.argument("kb_name", metavar="KB")
 kbs_argument = click.argument("kb_names", metavar="KB...", nargs=-1, required=True)

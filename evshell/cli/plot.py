@@ -4,11 +4,11 @@ import click
 
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
 from evshell.engine.options import Options
 from evshell.language.reading import read_queries
-from evshell.views.report_text import TOP
-from evshell.views.terminal import printable, show
+from evshell.render.report_text import TOP
+from evshell.render.terminal import printable, show
 
 
 @click.command("plot")

@@ -4,14 +4,14 @@ import click
 
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
+from evshell.consult.report import make_report, modes_named
 from evshell.engine.options import Options
-from evshell.engine.report import make_report, modes_named
 from evshell.errors import TotalConflict
 from evshell.language.reading import read_queries
-from evshell.views.report_json import json_text, report_data, total_conflict_data
-from evshell.views.report_text import TOP, plan_text, report_text
-from evshell.views.terminal import Screen, show
+from evshell.render.report_json import json_text, report_data, total_conflict_data
+from evshell.render.report_text import TOP, plan_text, report_text
+from evshell.render.terminal import Screen, show
 
 
 @click.command("query")

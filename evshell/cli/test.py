@@ -7,12 +7,12 @@ import click
 from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.failures import complain
-from evshell.engine.expectations import Outcome, run_cases
+from evshell.consult.expectations import Outcome, run_cases
 from evshell.engine.options import Options
 from evshell.errors import Error, TotalConflict
-from evshell.views.outcomes import failure_text, tally_text
-from evshell.views.terminal import printable, show
-from evshell.views.wording import counted
+from evshell.render.outcomes import failure_text, tally_text
+from evshell.render.terminal import printable, show
+from evshell.render.wording import counted
 
 
 @click.command("test")

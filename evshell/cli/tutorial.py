@@ -6,13 +6,13 @@ import click
 
 from evshell.cli.handouts import Output, output_options, solution_option
 from evshell.cli.shell import standard_console
+from evshell.render.terminal import Screen, printable, show
 from evshell.shell.loop import Shell
 from evshell.shell.session import Session
 from evshell.teaching.reading import find_lesson
 from evshell.teaching.script import rehearse
 from evshell.teaching.tutor import Tutor, course_text
 from evshell.teaching.worksheets import worksheet
-from evshell.views.terminal import Screen, printable, show
 
 
 @click.command("tutorial")

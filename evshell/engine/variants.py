@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evshell.consult.inference import Inference
 from evshell.engine import modes
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.grounding import Grounder, Grounding, answer_name, discounted, ground
-from evshell.engine.inference import Inference
 from evshell.engine.pieces import piece
 from evshell.engine.routes.planner import OutOfReach
 from evshell.engine.slopes import Change, Varied, changed

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from evshell.errors import Error
-from evshell.language.diagnostics import did_you_mean, listed, percent_hint, shown
 from evshell.language.expressions import Constant
 from evshell.language.model import Answer, RuleBase
 from evshell.language.tokens import RESERVED, STRING, as_number, unquote
-from evshell.language.variables import Variable, fold
+from evshell.language.variables import Variable
 from evshell.language.writing import quote, write_number
+from evshell.words import did_you_mean, fold, listed, percent_hint, shown
 
 Given = Answer | float | None  # None is unknown
 

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from evshell.language import limits
-from evshell.language.diagnostics import did_you_mean, listed, shown
 from evshell.language.expressions import FUNCTIONS, Call, Constant, Expression, Read
 from evshell.language.reporter import each
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, parts, ungrouped
 from evshell.language.variables import Variable
+from evshell.words import did_you_mean, listed, shown
 
 ARITHMETIC = ("NUMBER", "signed", "sum", "product", "call")
 _ARGUMENTS = {"min": 0, "max": 0, "abs": 1, "sqrt": 1, "exp": 1, "log": 1, "ramp": 3, "scurve": 3}

@@ -5,7 +5,6 @@ from functools import partial
 
 from evshell.errors import Error
 from evshell.language.answers import Given, check_answerable, choose
-from evshell.language.diagnostics import shown
 from evshell.language.model import MODES, Case, Expectation, Mode, Question
 from evshell.language.queries import single_query
 from evshell.language.reporter import attempt, each
@@ -13,6 +12,7 @@ from evshell.language.roles import constant
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, literal, parts
 from evshell.language.variables import Variable
+from evshell.words import shown
 
 WITHIN = 0.0005
 

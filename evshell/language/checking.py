@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from evshell.language.cases import case
 from evshell.language.declarations import declare
-from evshell.language.diagnostics import listed, percent_hint, shown
 from evshell.language.logic import value_index
 from evshell.language.model import TOLERANCE, Note, Query, Question, RuleBase, Source
 from evshell.language.propositions import TRUE, mentioned
@@ -19,6 +18,7 @@ from evshell.language.scope import Scope
 from evshell.language.sources import clauses, sources, unique_labels
 from evshell.language.syntax import Program, Syntax, parts
 from evshell.language.variables import Span, Variable
+from evshell.words import listed, percent_hint, shown
 
 T = TypeVar("T")
 _PRIOR_SLACK = 0.01

@@ -6,14 +6,14 @@ from graphlib import CycleError, TopologicalSorter
 from evshell.language import limits
 from evshell.language.answers import match_value
 from evshell.language.arithmetic import ARITHMETIC, check_depth, expression
-from evshell.language.diagnostics import listed, shown
 from evshell.language.expressions import Call, Constant, Read
 from evshell.language.logic import bounds, proposition, whole_bounds
 from evshell.language.reporter import Reporter, attempt
 from evshell.language.scope import Scope, Term, measure
 from evshell.language.syntax import Syntax, Token, literal, parts, ungrouped
 from evshell.language.tokens import as_number
-from evshell.language.variables import YES_NO, Kind, Variable, fold
+from evshell.language.variables import YES_NO, Kind, Variable
+from evshell.words import fold, listed, shown
 
 
 def declare(statements: Sequence[Syntax], report: Reporter) -> tuple[Scope, dict[str, Syntax]]:

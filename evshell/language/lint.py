@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from evshell.language import traps
-from evshell.language.diagnostics import Diagnostic, listed, shown, warning
+from evshell.language.diagnostics import Diagnostic, warning
 from evshell.language.expressions import Constant, variables_read
 from evshell.language.model import RuleBase, Source
 from evshell.language.propositions import (
@@ -19,7 +19,8 @@ from evshell.language.propositions import (
     negate,
 )
 from evshell.language.regions import is_impossible
-from evshell.language.variables import Variable, fold, members
+from evshell.language.variables import Variable, members
+from evshell.words import fold, listed, shown
 
 _CATCH_ALLS = frozenset({"other", "others", "none", "nothing", "unknown", "something_else"})
 

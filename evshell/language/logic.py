@@ -8,7 +8,6 @@ import numpy as np
 
 from evshell.language.answers import match_value, no_such_value
 from evshell.language.arithmetic import ARITHMETIC, check_depth, expression
-from evshell.language.diagnostics import listed, shown
 from evshell.language.expressions import Call, Constant, Expression, Read, variables_read
 from evshell.language.propositions import (
     COMPARISONS,
@@ -28,6 +27,7 @@ from evshell.language.scope import Scope, measure
 from evshell.language.syntax import Syntax, literal, parts, ungrouped
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, quote_value
+from evshell.words import listed, shown
 
 Link = tuple[str, Expression, Expression]  # one comparison of a chain
 

@@ -9,7 +9,8 @@ from evshell.belief.tolerance import TOLERANCE as TOLERANCE
 from evshell.language.expressions import Expression
 from evshell.language.propositions import Proposition
 from evshell.language.syntax import Program
-from evshell.language.variables import Span, Variable, by_fold, fold
+from evshell.language.variables import Span, Variable
+from evshell.words import by_fold, fold
 
 Mode = Literal["ds", "bayes", "cf"]
 MODES: tuple[Mode, ...] = ("ds", "bayes", "cf")

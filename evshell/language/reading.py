@@ -7,17 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from evshell import files
 from evshell.errors import Error, LimitError
+from evshell.io import files
 from evshell.language import limits
 from evshell.language.checking import check
-from evshell.language.diagnostics import shown
 from evshell.language.model import Query, RuleBase
 from evshell.language.parsing import parse_statements, parse_terms
 from evshell.language.queries import distinct, queries, single_query
 from evshell.language.reporter import Abandoned, Reporter, each
 from evshell.language.scope import Scope
 from evshell.language.syntax import File, Program, Syntax, Token, parts
+from evshell.words import shown
 
 T = TypeVar("T")
 _QUERY = "<query>"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from evshell.language.arithmetic import check_depth, expression
-from evshell.language.diagnostics import shown
 from evshell.language.expressions import Constant, Expression, variables_read
 from evshell.language.logic import proposition
 from evshell.language.propositions import Is, Proposition, join_input_conditions, mentioned
 from evshell.language.scope import Scope, measure
 from evshell.language.syntax import Syntax
 from evshell.language.variables import Variable
+from evshell.words import shown
 
 
 def _shallow(scope: Scope, syntax: Syntax) -> Proposition:

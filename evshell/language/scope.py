@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from evshell.language import limits
-from evshell.language.diagnostics import did_you_mean, listed, shown
 from evshell.language.expressions import Call, Expression
 from evshell.language.propositions import And, Compare, Or, Proposition, Relation
 from evshell.language.reporter import Abandoned, Reporter
 from evshell.language.syntax import Syntax
-from evshell.language.variables import Variable, by_fold, fold
+from evshell.language.variables import Variable
 from evshell.language.writing import quote
+from evshell.words import by_fold, did_you_mean, fold, listed, shown
 
 Term = Proposition | Expression
 

@@ -2,9 +2,9 @@
 
 import re
 
-from evshell.language.diagnostics import did_you_mean, shown
 from evshell.language.syntax import Token
 from evshell.language.tokens import KEYWORDS, RESERVED, STATEMENTS, is_name
+from evshell.words import did_you_mean, shown
 
 _STRAIGHT_QUOTES = 'text goes in straight double quotes: "..."'
 _COMMENT = "a comment starts with `#`"

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from evshell.language.diagnostics import percent_hint, shown
 from evshell.language.expressions import Constant, Expression
 from evshell.language.model import TOLERANCE, Claim, Source
 from evshell.language.propositions import TRUE
@@ -13,6 +12,7 @@ from evshell.language.roles import over_frames, over_numbers, premise
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, parts
 from evshell.language.variables import Span
+from evshell.words import percent_hint, shown
 
 _ONE = Constant(1.0)
 

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from evshell.language.diagnostics import Diagnostic, listed, shown, warning
+from evshell.language.diagnostics import Diagnostic, warning
 from evshell.language.expressions import Constant
 from evshell.language.model import TOLERANCE, Answer, RuleBase, Source
 from evshell.language.propositions import TRUE, Is, any_of, conditions, mentioned
 from evshell.language.regions import Box, Extent, boxes, overlap
 from evshell.language.variables import Variable, members
+from evshell.words import listed, shown
 
 _CLASH_WORK = 300_000  # comparisons, so that lint stays quick on a large decision table
 

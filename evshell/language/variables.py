@@ -1,8 +1,6 @@
 """Frames, inputs and numbers. A set of values is an int whose bit i stands for value i."""
 
 import math
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -55,15 +53,3 @@ class Variable:
 
     def named(self, mask: int) -> tuple[str, ...]:
         return tuple(self.values[i] for i in members(mask))
-
-
-def by_fold(names: Iterable[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name in names:
-        found.setdefault(fold(name), []).append(name)
-    return found
-
-
-def fold(name: str) -> str:
-    """A name without regard to letter case, or to how its accents are encoded."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFKD", name).casefold()

@@ -1,11 +1,11 @@
 """The model back to text that reads as the same thing."""
 
-from evshell.language.diagnostics import is_harmless
 from evshell.language.expressions import Call, Constant, Expression, Read
 from evshell.language.model import MODES, Answer
 from evshell.language.propositions import And, Compare, Is, Or, Proposition, Relation
 from evshell.language.tokens import KEYWORDS, as_number, is_name
 from evshell.language.variables import Variable
+from evshell.words import is_harmless
 
 _SPECIAL = KEYWORDS | {*MODES, "conflict"}
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}

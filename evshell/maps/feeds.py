@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from evshell.engine.cases import Cases, Choices
 from evshell.errors import Error
 from evshell.language.answers import parse_answer
-from evshell.language.diagnostics import listed, shown
 from evshell.language.model import Answer, Answers, RuleBase
 from evshell.language.tokens import as_number
 from evshell.language.variables import Variable
 from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.layer import Layer
+from evshell.words import listed, shown
 
 Flags = NDArray[np.bool_]
 _BAD = object()

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evshell.errors import Error
-from evshell.files import atomic_output, cause_of
+from evshell.io.files import atomic_output, cause_of
 
 
 class Folder:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evshell.consult.verdict import judge
 from evshell.engine.blocks import BlockSolver, Figures
 from evshell.engine.cases import Cases
 from evshell.engine.options import Options
-from evshell.engine.verdict import judge
 from evshell.errors import LimitError
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
@@ -19,8 +19,8 @@ from evshell.language.variables import Variable
 from evshell.maps.feeds import Fault, Reading, Stack, cell_of, count
 from evshell.maps.grid import Values, Window
 from evshell.maps.rasters import MOST_CACHE, set_cache
-from evshell.tables.blocks import relay
-from evshell.tables.columns import refuse_duplicates, result_columns
+from evshell.run.blocks import relay
+from evshell.run.columns import refuse_duplicates, result_columns
 
 TIED, NO_VERDICT = -1, 0  # in a map of the best value, where values are numbered from 1
 MOST_MAPS = 800  # each is an open file
@@ -198,7 +198,7 @@ class Mapper:
     def _results(self, cases: Cases, figures: Figures) -> Iterator[Values]:
         solver, betp = self._solver, None
         if any(column.kind == "betp" for column in self._columns):
-            from evshell.tables.pignistic import pignistic
+            from evshell.run.pignistic import pignistic
 
             betp = pignistic(solver.kb, solver.propositions, cases, figures, solver.options)
         for column in self._columns:

@@ -19,7 +19,7 @@ from evshell.maps.grid import Grid, Values
 from evshell.maps.mapper import ERROR, NO_VERDICT, TIED, Block, Mapper, Product, Tally
 from evshell.maps.rasters import gdal_cause, open_raster
 from evshell.maps.storage import is_whole
-from evshell.tables.blocks import run_blocks
+from evshell.run.blocks import run_blocks
 
 _MOST_THREADS = 3  # each holds some 30 MB, and the whole should stay under 400
 _SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of the map being replaced

@@ -13,11 +13,11 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
 from evshell.errors import Error
-from evshell.language.diagnostics import listed
 from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.ground import reprojection, require_both
 from evshell.maps.layer import Layer
 from evshell.maps.storage import between_tiles, has_plain_rows, mosaic_tiles
+from evshell.words import listed
 
 # GDAL's own cache is a twentieth of the machine's memory, and a small one is also the quicker.
 LEAST_CACHE, MOST_CACHE = 2 << 20, 64 << 20

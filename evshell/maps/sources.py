@@ -10,7 +10,6 @@ from rasterio.crs import CRS
 
 from evshell.errors import Error
 from evshell.language.answers import check_answerable, find_variable, parse_answer
-from evshell.language.diagnostics import did_you_mean, shown
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
 from evshell.maps.feeds import Feed, Stack, feed_of
@@ -18,6 +17,7 @@ from evshell.maps.grid import Grid
 from evshell.maps.layer import Layer
 from evshell.maps.rasters import Raster, onto
 from evshell.maps.terrain import HEIGHT_UNITS, Aspect, Slope
+from evshell.words import did_you_mean, shown
 
 if TYPE_CHECKING:
     from evshell.maps.vectors import Features

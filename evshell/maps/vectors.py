@@ -18,10 +18,10 @@ from rasterio.features import rasterize
 
 from evshell.errors import Error
 from evshell.language.answers import match_names
-from evshell.language.diagnostics import listed, shown
 from evshell.maps.grid import Grid, Placing, Values, Window
 from evshell.maps.ground import metres_per_unit, reprojection, require_both
 from evshell.maps.layer import Layer
+from evshell.words import listed, shown
 
 Shapes = NDArray[Any]  # shapely's geometries
 

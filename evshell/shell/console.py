@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from evshell.language.variables import Variable
-from evshell.views.terminal import Screen, printable, show
+from evshell.render.terminal import Screen, printable, show
 
 if TYPE_CHECKING:
     from evshell.shell.loop import Shell

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import click
 
-from evshell.engine.report import make_report
+from evshell.consult.questions.outlook import Outlook
+from evshell.consult.questions.ranking import NextQuestion, to_ask
+from evshell.consult.report import make_report
 from evshell.errors import Error, TotalConflict
-from evshell.explain.questions.outlook import Outlook
-from evshell.explain.questions.ranking import NextQuestion, to_ask
 from evshell.language.answers import Given, match_value, parse_answer
 from evshell.language.variables import Variable
+from evshell.render.questions import clash_text, purpose_text, question_text, status_text
+from evshell.render.report_text import report_text
+from evshell.render.terminal import printable
+from evshell.render.wording import counted
 from evshell.shell.loop import Shell, uncommented
 from evshell.shell.status import standing
-from evshell.views.questions import clash_text, purpose_text, question_text, status_text
-from evshell.views.report_text import report_text
-from evshell.views.terminal import printable
-from evshell.views.wording import counted
 
 WORDS = {
     "why": "what this question is for",

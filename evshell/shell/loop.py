@@ -7,14 +7,14 @@ from pathlib import Path
 
 from evshell.errors import Error, LimitError
 from evshell.language.answers import match_names
-from evshell.language.diagnostics import did_you_mean, shown
 from evshell.language.tokens import STATEMENTS, STRING
 from evshell.language.variables import Variable
+from evshell.render.messages import error_text
+from evshell.render.terminal import Screen, printable
 from evshell.shell.console import Console
 from evshell.shell.registry import Command, standard_commands
 from evshell.shell.session import Session, State
-from evshell.views.messages import error_text
-from evshell.views.terminal import Screen, printable
+from evshell.words import did_you_mean, shown
 
 ALIASES = {"exit": "quit", "?": "help", "explain": "why"}
 _COMMENT = re.compile(rf"({STRING})|(?<!\S)#.*")

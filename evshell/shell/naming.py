@@ -8,7 +8,7 @@ from evshell.language.model import RuleBase
 from evshell.language.reading import read_queries
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, quote_value
-from evshell.views.wording import listed
+from evshell.render.wording import listed
 
 _CONDITION = re.compile(r"(.+?)(?:\s+is\s+(not\s+)?|\s*=\s*)(.+)", re.IGNORECASE)
 

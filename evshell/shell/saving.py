@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from evshell.engine.expectations import run_case
-from evshell.engine.inference import Inference
+from evshell.consult.expectations import run_case
+from evshell.consult.inference import Inference
+from evshell.consult.report import figures_of
 from evshell.engine.options import Options
-from evshell.engine.report import figures_of
 from evshell.errors import TotalConflict
 from evshell.language.answers import Given, find_variable
 from evshell.language.model import Mode, RuleBase

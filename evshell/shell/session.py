@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from evshell.api.bundled import locate
-from evshell.engine.inference import Inference
+from evshell.consult.inference import Inference
+from evshell.consult.report import modes_named
 from evshell.engine.options import Options
-from evshell.engine.report import modes_named
 from evshell.errors import Error
 from evshell.language.answers import Given, find_variable, parse_answer
 from evshell.language.model import Mode, RuleBase

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evshell.engine.report import HIGH_CONFLICT, Report, make_report
+from evshell.consult.report import HIGH_CONFLICT, Report, make_report
 from evshell.errors import LimitError, TotalConflict
-from evshell.views.questions import clash_text, status_text
-from evshell.views.terminal import printable
-from evshell.views.wording import counted
+from evshell.render.questions import clash_text, status_text
+from evshell.render.terminal import printable
+from evshell.render.wording import counted
 
 if TYPE_CHECKING:
     from evshell.shell.loop import Shell

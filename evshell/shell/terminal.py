@@ -15,12 +15,12 @@ from prompt_toolkit.lexers import Lexer, PygmentsLexer
 from prompt_toolkit.styles import Style
 
 from evshell.language.variables import Variable
+from evshell.render.lexer import COLOURS, EvLexer
+from evshell.render.terminal import printable
 from evshell.shell.completion import complete
 from evshell.shell.console import Console
 from evshell.shell.loop import Shell
 from evshell.shell.status import status_line
-from evshell.views.lexer import COLOURS, EvLexer
-from evshell.views.terminal import printable
 
 _STYLE = Style.from_dict(
     {"prompt": "bold", "command": "bold"}

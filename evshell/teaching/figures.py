@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from evshell.belief.combination import RULES
-from evshell.engine.inference import Inference
+from evshell.consult.explanations.combinations import combinations
+from evshell.consult.inference import Inference
+from evshell.consult.report import figures_of
 from evshell.engine.pieces import tidy
-from evshell.engine.report import figures_of
 from evshell.errors import Error, TotalConflict
-from evshell.explain.combinations import combinations
-from evshell.language.diagnostics import did_you_mean, shown
 from evshell.language.model import Mode
 from evshell.language.propositions import Is
 from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
+from evshell.words import did_you_mean, shown
 
 # The mode, and which of its figures.
 _PLACES: dict[str, tuple[Mode, int]] = {

@@ -3,19 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from evshell.api.knowledge_base import loads
+from evshell.render.document import Block, Document, Heading, Item, Items, Paragraph, Table
+from evshell.render.explanations import explanation_document
+from evshell.render.explanations.english import Figures
+from evshell.render.wording import verdict_sentence
 from evshell.teaching.problems import Problem
-from evshell.views.explanations import explanation_document
-from evshell.views.explanations.document import (
-    Block,
-    Document,
-    Heading,
-    Item,
-    Items,
-    Paragraph,
-    Table,
-)
-from evshell.views.explanations.english import Figures
-from evshell.views.wording import verdict_sentence
 
 _figure = Figures(places=4)
 

@@ -5,6 +5,10 @@ from dataclasses import replace
 import click
 
 from evshell.errors import Error
+from evshell.render.document import Listing
+from evshell.render.explanations.english import Figures
+from evshell.render.lexer import highlighted
+from evshell.render.terminal import Screen
 from evshell.shell.loop import Shell
 from evshell.shell.session import State
 from evshell.teaching.figures import Figure, figure_of
@@ -12,10 +16,6 @@ from evshell.teaching.guesses import agrees
 from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, Step, Task, placed
 from evshell.teaching.script import NEW, Script, rehearse
 from evshell.teaching.tasks import shortfall
-from evshell.views.explanations.document import Listing
-from evshell.views.explanations.english import Figures
-from evshell.views.lexer import highlighted
-from evshell.views.terminal import Screen
 
 WIDTH = 80
 

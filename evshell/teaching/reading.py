@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from evshell import files
 from evshell.errors import Error
-from evshell.language.diagnostics import did_you_mean, shown, suggest
+from evshell.io import files
 from evshell.language.variables import Span
 from evshell.teaching.guesses import read_guess
 from evshell.teaching.lesson import (
@@ -25,6 +24,7 @@ from evshell.teaching.lesson import (
     Task,
     placed,
 )
+from evshell.words import did_you_mean, shown, suggest
 
 FILE_BYTES = 100 << 10
 _FOLDER = Path(__file__).parent / "lessons"

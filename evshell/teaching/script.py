@@ -7,14 +7,14 @@ from pathlib import Path
 from evshell.api.bundled import bundled
 from evshell.errors import Error, TotalConflict
 from evshell.language.answers import parse_line
-from evshell.language.diagnostics import did_you_mean, shown
+from evshell.render.questions import clash_text
+from evshell.render.terminal import Screen
 from evshell.shell.console import Console
 from evshell.shell.loop import Shell, uncommented
 from evshell.shell.session import Session, State
 from evshell.teaching.figures import figure_of
 from evshell.teaching.lesson import Lesson, Line, Question, Run, Task, placed
-from evshell.views.questions import clash_text
-from evshell.views.terminal import Screen
+from evshell.words import did_you_mean, shown
 
 # Lists of what is allowed, so that a command added to the shell is not open to lessons unawares.
 CHANGING = ("add", "observe", "retract", "reset", "mode", "load")

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from math import isclose
 
-from evshell.engine.report import each_value, figures_of
+from evshell.consult.report import each_value, figures_of
 from evshell.errors import Error, TotalConflict
 from evshell.language.answers import match_names, parse_line
-from evshell.language.diagnostics import listed, shown
 from evshell.language.model import Mode
-from evshell.language.variables import Variable, fold
+from evshell.language.variables import Variable
+from evshell.render.wording import decimal
 from evshell.shell.session import State
 from evshell.teaching.lesson import Task
-from evshell.views.wording import decimal
+from evshell.words import fold, listed, shown
 
 _MODES: dict[Mode, str] = {"ds": "", "bayes": " in the Bayesian mode"}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from evshell.errors import Error
+from evshell.render.terminal import Screen, printable
 from evshell.shell.loop import Shell, uncommented
 from evshell.shell.registry import Registry
 from evshell.teaching.guesses import read_guess
@@ -12,7 +13,6 @@ from evshell.teaching.lesson import Lesson, Pause, Question, Task
 from evshell.teaching.player import Player, page_of
 from evshell.teaching.reading import bundled_lessons, find_lesson, read_lesson
 from evshell.teaching.script import rehearse
-from evshell.views.terminal import Screen, printable
 
 GROUP = "The tutorial"
 _HOW = "Answer as 0.62, 62% or 5/8. `hint`, `skip` and all shell commands work too."

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from evshell.render.document import Block, Document, Heading, Listing, Paragraph
+from evshell.render.explanations.english import Figures
+from evshell.render.terminal import Screen
 from evshell.teaching.figures import figure_of
 from evshell.teaching.lesson import Lesson, Line, Prose, Question, Run, Task
 from evshell.teaching.script import NEW, Script, rehearse
-from evshell.views.explanations.document import Block, Document, Heading, Listing, Paragraph
-from evshell.views.explanations.english import Figures
-from evshell.views.terminal import Screen
 
 
 def worksheet(lesson: Lesson, solved: bool) -> list[Document]:

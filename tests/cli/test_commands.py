@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import evshell
-from evshell.views import progress
+from evshell.render import progress
 
 
 def process(*args, **options):

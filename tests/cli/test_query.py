@@ -6,9 +6,9 @@ import click
 import pytest
 
 import evshell
-from evshell.views.report_json import report_data
-from evshell.views.report_text import report_text
-from evshell.views.terminal import Screen
+from evshell.render.report_json import report_data
+from evshell.render.report_text import report_text
+from evshell.render.terminal import Screen
 
 RULES = """
 frame x = {a: "Alpha", b, c}

@@ -1,7 +1,7 @@
 import pytest
 
 from evshell.errors import Error, LimitError
-from evshell.files import atomic_output, read_text, write_text
+from evshell.io.files import atomic_output, read_text, write_text
 
 TEXTS = [
     "",

@@ -6,10 +6,10 @@ import pytest
 from pygments.token import Comment, Error, Keyword, Name, Number, String
 
 from evshell.api.bundled import bundled
+from evshell.render.lexer import EvLexer
 from evshell.shell.completion import complete
 from evshell.shell.registry import standard_commands
 from evshell.shell.session import Session
-from evshell.views.lexer import EvLexer
 
 
 def completed(text, asking=None):

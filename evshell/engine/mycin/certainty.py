@@ -12,10 +12,10 @@ from evshell.engine.mycin import factors
 from evshell.engine.mycin.factors import Weights
 from evshell.engine.premises import Masses, anywhere, masses, numbers_needed, possible
 from evshell.errors import Error
-from evshell.language.diagnostics import in_words
 from evshell.language.model import TOLERANCE, RuleBase, Source
 from evshell.language.propositions import TRUE, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable
+from evshell.words import in_words
 
 THRESHOLD = 0.2
 

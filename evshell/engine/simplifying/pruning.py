@@ -7,13 +7,7 @@ import numpy as np
 
 from evshell.engine.pieces import Asks, Part, Piece, conjuncts, values_of
 from evshell.engine.tables import grid, truth, worlds
-from evshell.language.propositions import (
-    FALSE,
-    TRUE,
-    Is,
-    Proposition,
-    mentioned,
-)
+from evshell.language.propositions import FALSE, TRUE, Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
 LARGEST_TABLE = 1 << 20  # worlds that are listed to see whether rules exclude one another

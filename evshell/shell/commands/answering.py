@@ -5,11 +5,11 @@ import re
 from evshell.errors import Error
 from evshell.language.answers import match_names, parse_line
 from evshell.language.tokens import STRING, as_number, unquote
+from evshell.render.questions import answers_text, next_text
 from evshell.shell.consulting import Consultation
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
 from evshell.shell.status import say_status
-from evshell.views.questions import answers_text, next_text
 
 commands = Registry()
 GROUP = "Answering"
@@ -34,7 +34,7 @@ def next_(shell: Shell, argument: str) -> None:
     A question's score is how far its answer could separate the leading hypotheses, through chains
     and unlocked questions too, divided by its cost. `next 20` lists more, and `next all` every one.
     """
-    from evshell.explain.questions.ranking import next_questions
+    from evshell.consult.questions.ranking import next_questions
 
     most = float("inf") if argument.lower() == "all" else as_number(argument or str(SHOWN))
     if most is None or most < 1:

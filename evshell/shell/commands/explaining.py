@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from evshell.explain.leader import subject
+from evshell.consult.explanations.leader import subject
 from evshell.language.model import Mode, Query
 from evshell.language.reading import read_queries
 from evshell.shell.commands.showing import frame_named
@@ -11,14 +11,14 @@ from evshell.shell.naming import spelled_out
 from evshell.shell.registry import Registry
 
 if TYPE_CHECKING:
-    from evshell.views.explanations import Explanation
+    from evshell.render.explanations import Explanation
 
 commands = Registry()
 GROUP = "Explanations"
 
 
 def _explain(shell: Shell, explanation: "Explanation") -> None:
-    from evshell.views.explanations import explanation_text
+    from evshell.render.explanations import explanation_text
 
     shell.say(explanation_text(explanation, shell.screen))
 
@@ -38,8 +38,8 @@ def why(shell: Shell, argument: str) -> None:
 
     In modes bayes and cf, it gives the figure without each answer.
     """
-    from evshell.explain.influence import influence
-    from evshell.explain.why import why
+    from evshell.consult.explanations.influence import influence
+    from evshell.consult.explanations.why import why
 
     inference, mode = shell.session.inference, shell.session.state.modes[0]
     query = _subject(shell, argument, mode)
@@ -49,7 +49,7 @@ def why(shell: Shell, argument: str) -> None:
 @commands.command("whynot PROPOSITION", GROUP, "proposition")
 def whynot(shell: Shell, argument: str) -> None:
     """Say what the rules that could support it still lack."""
-    from evshell.explain.whynot import whynot
+    from evshell.consult.explanations.whynot import whynot
 
     _say_ds(shell)
     _explain(shell, whynot(shell.session.inference, _subject(shell, argument)))
@@ -61,7 +61,7 @@ def steps(shell: Shell, argument: str) -> None:
 
     `steps --full` shortens long tables less.
     """
-    from evshell.explain.steps import steps
+    from evshell.consult.explanations.steps import steps
 
     name = argument.replace("--full", "").strip()
     frame = frame_named(shell, name) if name else None
@@ -72,7 +72,7 @@ def steps(shell: Shell, argument: str) -> None:
 @commands.command("conflict", GROUP)
 def conflict(shell: Shell, _: str) -> None:
     """Say which sources clash, and by how much."""
-    from evshell.explain.conflict import conflict
+    from evshell.consult.explanations.conflict import conflict
 
     _explain(shell, conflict(shell.session.inference))
 
@@ -83,7 +83,7 @@ def compare(shell: Shell, argument: str) -> None:
 
     `compare --arithmetic` adds the certainty-factor arithmetic.
     """
-    from evshell.explain.compare import compare
+    from evshell.consult.explanations.compare import compare
 
     kb, wanted = shell.session.kb, argument.replace("--arithmetic", "").strip()
     queries = read_queries(kb, spelled_out(kb, wanted)) if wanted else ()
@@ -93,7 +93,7 @@ def compare(shell: Shell, argument: str) -> None:
 @commands.command("sensitivity [PROPOSITION]", GROUP, "proposition")
 def sensitivity(shell: Shell, argument: str) -> None:
     """Find the masses that matter most to the verdict."""
-    from evshell.explain.sensitivity import sensitivity
+    from evshell.consult.explanations.sensitivity import sensitivity
 
     _say_ds(shell)
     _explain(shell, sensitivity(shell.session.inference, _subject(shell, argument)))
@@ -102,8 +102,8 @@ def sensitivity(shell: Shell, argument: str) -> None:
 @commands.command("combine [FRAME]", GROUP, "frame")
 def combine(shell: Shell, argument: str) -> None:
     """Show one frame under every rule of combination."""
-    from evshell.explain.combinations import combinations
-    from evshell.views.combinations import combinations_text
+    from evshell.consult.explanations.combinations import combinations
+    from evshell.render.combinations import combinations_text
 
     frame = frame_named(shell, argument) if argument else None
     shell.say(combinations_text(combinations(shell.session.inference, frame), shell.screen))

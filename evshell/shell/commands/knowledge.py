@@ -6,23 +6,24 @@ from pathlib import Path
 
 import click
 
-from evshell import files
 from evshell.api.bundled import bundled
 from evshell.errors import Error
+from evshell.io import files
 from evshell.language.answers import match_names
-from evshell.language.diagnostics import did_you_mean, render, shown
+from evshell.language.diagnostics import render
 from evshell.language.expressions import variables_read
 from evshell.language.model import RuleBase, Source
 from evshell.language.propositions import mentioned
 from evshell.language.reading import read_file
 from evshell.language.tokens import STATEMENTS
+from evshell.render.messages import diagnostic_text
+from evshell.render.questions import MOST_GOALS
+from evshell.render.wording import counted, listed
 from evshell.shell.loop import ALIASES, Shell
 from evshell.shell.registry import Registry
 from evshell.shell.saving import CASE, TYPED, saved_text
 from evshell.shell.status import say_status
-from evshell.views.messages import diagnostic_text
-from evshell.views.questions import MOST_GOALS
-from evshell.views.wording import counted, listed
+from evshell.words import did_you_mean, shown
 
 commands = Registry()
 GROUP = "The knowledge base"
@@ -55,7 +56,7 @@ def _path(argument: str) -> str:
 @commands.command("rules [NAME]", GROUP, "rule")
 def rules(shell: Shell, argument: str) -> None:
     """List the rules: all, one, or those that mention a name."""
-    from evshell.views.lexer import highlighted
+    from evshell.render.lexer import highlighted
 
     kb, name = shell.session.kb, _path(argument).lower()
     found = [source for source in kb.sources if not name or name in _names(source)]

@@ -1,18 +1,18 @@
 """Commands that show figures."""
 
-from evshell.engine.report import make_report
+from evshell.consult.explanations.marginals import marginal
+from evshell.consult.report import make_report
 from evshell.errors import Error, TotalConflict
-from evshell.explain.marginals import marginal
 from evshell.language.answers import parse_line
 from evshell.language.reading import read_queries
 from evshell.language.variables import Variable
+from evshell.render.questions import clash_text, masses_text, whatif_text
+from evshell.render.report_text import plan_text, report_text
+from evshell.render.wording import MODE_NAMES
 from evshell.shell.loop import Shell
 from evshell.shell.naming import spelled_out
 from evshell.shell.registry import Registry
 from evshell.shell.status import say_status, standing
-from evshell.views.questions import clash_text, masses_text, whatif_text
-from evshell.views.report_text import plan_text, report_text
-from evshell.views.wording import MODE_NAMES
 
 commands = Registry()
 GROUP = "Results"

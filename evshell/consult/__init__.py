@@ -1,0 +1,1 @@
+"""A consultation, its verdict, its explanations and its next question, as data."""

@@ -1,0 +1,127 @@
+"""A case on one frame, under every rule of combination."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evshell.belief.combination import RULES, combine
+from evshell.belief.frame import Frame
+from evshell.belief.mass import Mass
+from evshell.consult.inference import Inference
+from evshell.consult.verdict import Verdict, judge_one
+from evshell.engine.pieces import Piece, values_of
+from evshell.errors import Error, LimitError, TotalConflict
+from evshell.language.answers import find_variable
+from evshell.language.propositions import TRUE, mentioned
+from evshell.language.variables import Variable
+
+LIMIT = 400_000  # products for each rule, so that all nine answer within a second or two
+
+
+@dataclass(frozen=True, slots=True)
+class Pooled:
+    """One rule's result or, with no `mass`, the reason why it has none."""
+
+    rule: str
+    mass: Mass | None = None
+    intervals: tuple[tuple[float, float], ...] = ()  # of each value, in declared order
+    verdict: Verdict | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Combinations:
+    frame: Variable
+    sources: tuple[tuple[str, Mass], ...]
+    rules: tuple[Pooled, ...]
+    conflict: float | None  # None if there are too many focal sets to list
+    total_conflict: bool
+    left_out: tuple[str, ...]  # the sources in force that are about other frames
+
+
+def combinations(inference: Inference, frame: str | Variable | None = None) -> Combinations:
+    """Raises Error if a source ties the frame to anything else. Total conflict is no error here."""
+    pieces = [each for each in inference.pieces if any(o is not TRUE for o in each.outcomes)]
+    chosen = _frame(inference, pieces, frame)
+    # A claim that nothing can satisfy names no frame.
+    alone = sum(v.kind == "frame" for v in inference.kb.variables.values()) == 1
+    own = [each for each in pieces if chosen in each.frames or (alone and not each.frames)]
+    for each in own:
+        _require_one_frame(each, chosen)
+    hypotheses = Frame(chosen.values)
+    sources = tuple((each.name, _mass(each, chosen, hypotheses)) for each in own)
+    masses = [mass for _, mass in sources] or [Mass(hypotheses)]
+    rules = {rule: _pooled(rule, chosen, masses, sources) for rule in RULES}
+    unnormalised, names = rules["conjunctive"].mass, {name for name, _ in sources}
+    return Combinations(
+        chosen,
+        sources,
+        tuple(rules.values()),
+        None if unnormalised is None else unnormalised.conflict,
+        unnormalised is not None and len(unnormalised) == 1 and [] in unnormalised,
+        tuple(each.name for each in pieces if each.name not in names),
+    )
+
+
+def _frame(inference: Inference, pieces: Sequence[Piece], frame: str | Variable | None) -> Variable:
+    kb = inference.kb
+    if frame is not None:
+        found = find_variable(kb, frame) if isinstance(frame, str) else frame
+        if found.kind != "frame":
+            raise Error(f"`{found.name}` is not a frame: it has no evidence to combine")
+        return found
+    queried = list({v: None for query in kb.queries for v in mentioned(query.proposition)})
+    spoken = {v for each in pieces for v in each.frames}
+    candidates = [v for v in queried if v in spoken] or queried
+    if not candidates:
+        raise Error("there is nothing to combine: no frame is declared")
+    if len(candidates) > 1:
+        names = ", ".join(f"`{v.name}`" for v in candidates[:8]) + ", ..." * (len(candidates) > 8)
+        raise Error(f"the rules of combination are compared on one frame; name one of {names}")
+    return candidates[0]
+
+
+def _require_one_frame(piece: Piece, frame: Variable) -> None:
+    if others := [v for v in piece.frames if v is not frame]:
+        declared = [v.name for v in others if v.span]
+        tie = (
+            f"ties `{frame.name}` to the frame `{declared[0]}`"
+            if declared
+            else f"rests on doubt about `{others[0].name.removeprefix('answer:')}`"
+        )
+        raise Error(
+            f"this case is not on one frame: `{piece.name}` {tie}. The rules of combination are "
+            f"compared only for independent sources about `{frame.name}` alone; `query` has "
+            "Dempster's answer."
+        )
+
+
+def _mass(piece: Piece, frame: Variable, hypotheses: Frame) -> Mass:
+    masses: dict[int, float] = defaultdict(float)
+    for outcome, weight in zip(piece.outcomes, piece.weights, strict=True):
+        masses[values_of(outcome, frame)] += float(weight)
+    return Mass.from_masks(hypotheses, masses, open_world=True)
+
+
+def _pooled(
+    rule: str, frame: Variable, masses: Sequence[Mass], sources: Sequence[tuple[str, Mass]]
+) -> Pooled:
+    if rule == "cautious":
+        for name, mass in sources:
+            if frame.everything not in mass.masks:
+                need = "it needs every source to leave some mass on the whole frame"
+                return Pooled(rule, reason=f"{need}, and `{name}` leaves none")
+    try:
+        mass = combine(masses, rule, limit=LIMIT)
+    except TotalConflict:
+        return Pooled(rule, reason="the conflict is total, so nothing is left to rescale")
+    except LimitError:
+        return Pooled(rule, reason="these sources make too many combinations of sets to list")
+    except Error as error:
+        return Pooled(rule, reason=str(error))
+    intervals = tuple(mass.intervals().values())
+    try:  # mass on the empty set lowers every figure alike, and must not read as a tie
+        verdict = judge_one(frame, "ds", list(mass.normalised().intervals().values()))
+    except TotalConflict:
+        verdict = None
+    return Pooled(rule, mass, intervals, verdict)

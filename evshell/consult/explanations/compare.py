@@ -1,0 +1,187 @@
+"""The three modes side by side, and why they differ in this case."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+from evshell.consult.explanations.witnesses import concluded, frames_in
+from evshell.consult.inference import Inference
+from evshell.consult.report import Report, make_report
+from evshell.engine.mycin.trace import Firing, Trace, trace
+from evshell.engine.pieces import conjuncts
+from evshell.language.model import Answer, Query, Source
+from evshell.language.propositions import Is, Proposition, mentioned
+from evshell.language.variables import Variable
+
+VISIBLE = 5e-4  # a difference that shows in three decimals
+MOST_GROUNDS = 30  # conclusions that are followed back from one rule, to find shared doubt
+
+Cause = Literal[
+    "ignorance",  # Bayes shares out what the interval leaves open. Figures: Bel, Pl, P
+    "prior",  # figures: P, and P with no priors
+    "odds",  # Bayes needs odds for frames that the others leave open. Figures: P, and P without
+    "counted twice",  # rules that rest on one doubtful thing
+    "threshold",  # figures: the premise's factor
+    "weakest link",  # `and` takes the minimum of several doubtful conditions. Figures: that
+    "sets",  # a conclusion's mass goes in full to each value that it names
+    "rivals",  # factors do not compete. Figures: the sum of a frame's positive factors
+    "backwards",  # evidence on a conclusion does not flow back to the premise
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    cause: Cause
+    query: Query | None = None
+    variable: Variable | None = None
+    sources: tuple[Source, ...] = ()
+    figures: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    report: Report
+    priors: tuple[str, ...]  # the frames that have one
+    threshold: float
+    differences: tuple[Difference, ...]
+    arithmetic: Trace | None  # on request; only the rules and steps behind the queries
+
+
+def compare(
+    inference: Inference, queries: Sequence[Query] = (), arithmetic: bool = False
+) -> Comparison:
+    report = make_report(inference, queries, ("ds", "bayes", "cf"))
+    working = trace(inference.kb, inference.answers, inference.options.threshold)
+    asked = frames_in(row.query.proposition for row in report.rows)
+    chain = _Chain(inference, working, asked)
+    differences = (*_bayes(inference, report), *chain.differences(), *_rivals(report, working))
+    used = tuple(step for step in working.steps if step.frame in chain.frames)
+    shown = replace(working, firings=tuple(chain.firings), steps=used) if arithmetic else None
+    return Comparison(report, tuple(inference.kb.priors), working.threshold, differences, shown)
+
+
+def _bayes(inference: Inference, report: Report) -> Iterator[Difference]:
+    rows = [
+        (r.query, ds, p[0])
+        for r in report.rows
+        if (ds := r.figures["ds"]) and (p := r.figures["bayes"])
+    ]
+    if open_ := [row for row in rows if row[1][1] - row[1][0] > VISIBLE]:
+        query, (bel, pl), chance = max(open_, key=lambda r: (bool(r[0].whole), sum(r[1])))
+        yield Difference("ignorance", query, figures=(bel, pl, chance))
+    if not rows:
+        return
+    queries, chances = [row[0] for row in rows], [row[2] for row in rows]
+    plain = inference
+    if inference.kb.priors:
+        plain = Inference(replace(inference.kb, priors={}), inference.answers, inference.options)
+    even = plain.probabilities([query.proposition for query in queries])
+    noise = plain.error + inference.error
+    yield from _widest("prior", zip(queries, chances, even, strict=True), noise)
+    totals: dict[Variable | None, float] = defaultdict(float)
+    for query, (_, pl), _ in rows:
+        totals[query.whole] += pl
+    pairs = zip(rows, even, strict=True)
+    weighed = ((q, chance, ds[1] / totals[q.whole]) for (q, ds, _), chance in pairs if q.whole)
+    yield from _widest("odds", weighed, noise * len(rows))
+
+
+def _widest(
+    cause: Cause, rows: Iterable[tuple[Query, float, float]], noise: float
+) -> Iterator[Difference]:
+    """The query on which two figures differ most, if they visibly do."""
+    widest = max(rows, key=lambda row: round(abs(row[1] - row[2]), 9), default=None)
+    if widest and abs(widest[1] - widest[2]) > VISIBLE + noise:
+        yield Difference(cause, widest[0], figures=widest[1:])
+
+
+def _rivals(report: Report, working: Trace) -> Iterator[Difference]:
+    for frame in frames_in(row.query.proposition for row in report.rows):
+        favoured = [factor for factor in working.factors[frame.name] or () if factor > 0]
+        if len(favoured) > 1 and report.conflict:
+            yield Difference("rivals", variable=frame, figures=(sum(favoured),))
+
+
+class _Chain:
+    """The rules that MYCIN's backward chaining consults for some frames."""
+
+    def __init__(self, inference: Inference, working: Trace, asked: list[Variable]) -> None:
+        self.answers, self.working, self.asked = inference.answers, working, asked
+        self.concluding: dict[Variable, list[Firing]] = defaultdict(list)
+        live = [firing for firing in working.firings if firing.outcome != "silent"]
+        for firing in live:
+            for frame in concluded(firing.source):
+                self.concluding[frame].append(firing)
+        self.frames = dict.fromkeys(asked)
+        waiting = list(asked)
+        for frame in waiting:
+            for earlier in frames_in(firing.source.premise for firing in self.concluding[frame]):
+                if earlier not in self.frames:
+                    self.frames[earlier] = None
+                    waiting.append(earlier)
+        used = {firing.source for frame in self.frames for firing in self.concluding[frame]}
+        self.firings = [firing for firing in live if firing.source in used]
+        self.unused = [firing.source for firing in live if firing.source not in used]
+
+    def differences(self) -> Iterator[Difference]:
+        for frame in self.frames:
+            yield from self._counted_twice(frame)
+        for firing in self.firings:
+            source, premise = firing.source, firing.premise or 0.0
+            if firing.outcome == "under threshold" and premise > 0:
+                yield Difference("threshold", sources=(source,), figures=(premise,))
+            if firing.outcome == "fired":
+                parts = conjuncts(source.premise)
+                if premise < 1 and sum(any(map(self._doubtful, mentioned(p))) for p in parts) > 1:
+                    yield Difference("weakest link", sources=(source,), figures=(premise,))
+                if any(self._names_several(claim.conclusion) for claim in source.claims):
+                    yield Difference("sets", sources=(source,))
+        yield from self._backwards()
+
+    def _names_several(self, p: Proposition) -> bool:
+        if not isinstance(p, Is) or p.negated:
+            return False
+        return p.mask.bit_count() > 1 and p.variable in self.asked
+
+    def _doubtful(self, variable: Variable) -> bool:
+        if variable.kind == "frame":
+            return any(0 < abs(f) < 1 for f in self.working.factors[variable.name] or ())
+        answer = self.answers.get(variable.name)
+        return isinstance(answer, Answer) and answer.confidence < 1
+
+    def _grounds(self, source: Source) -> list[Variable]:
+        """The doubtful answers and conclusions that a rule rests on, the nearest first."""
+        found = list(filter(self._doubtful, mentioned(source.premise)))
+        seen = set(found)
+        for variable in islice(found, MOST_GROUNDS):
+            for firing in self.concluding.get(variable, ()):
+                for earlier in mentioned(firing.source.premise) if firing.steps else ():
+                    if earlier not in seen and self._doubtful(earlier):
+                        seen.add(earlier)
+                        found.append(earlier)
+        return found
+
+    def _counted_twice(self, frame: Variable) -> Iterator[Difference]:
+        resting: dict[tuple[Variable, str], dict[Source, None]] = defaultdict(dict)
+        for firing in self.concluding[frame] if len(self.concluding[frame]) > 1 else ():
+            values = [s.value for s in firing.steps if s.frame is frame and s.contribution]
+            for ground in self._grounds(firing.source) if values else ():
+                for value in values:
+                    resting[ground, value][firing.source] = None
+        told = set()
+        for (ground, _), sources in resting.items():
+            if len(sources) > 1 and (rules := tuple(sources)) not in told:
+                told.add(rules)
+                yield Difference("counted twice", variable=ground, sources=rules)
+
+    def _backwards(self) -> Iterator[Difference]:
+        readers: dict[Variable, list[Source]] = defaultdict(list)
+        for source in self.unused:
+            if any(frame in self.frames for frame in mentioned(source.premise)):
+                for frame in concluded(source):
+                    if frame.name in self.answers:
+                        readers[frame].append(source)
+        for frame, sources in readers.items():
+            yield Difference("backwards", variable=frame, sources=tuple(sources))

@@ -1,0 +1,135 @@
+"""Who clashes with whom, and by how much."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from evshell.consult.explanations.witnesses import NOTICEABLE, Given, Witness, Witnesses, restricted
+from evshell.consult.inference import Inference
+from evshell.engine.pieces import Piece, tidy
+from evshell.engine.variants import Without, vary
+from evshell.errors import TotalConflict
+from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned
+from evshell.language.variables import Variable
+
+MOST_SUSPECTS = 60  # the sources that are compared in pairs
+MOST_PAIRS = 6
+MOST_TRIED = 12  # pairs whose conflict is worked out
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    witness: Witness
+    conflict_without: float
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """Two sources that contradict each other, and the pair of their claims that does so most."""
+
+    first: Witness
+    second: Witness
+    first_claim: Proposition
+    second_claim: Proposition
+    conflict: float  # if only these two spoke of their frames; their premises keep their evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    conflict: float
+    total: bool  # if so, `sources` is a clash from which none can be dropped
+    clashes: tuple[Clash, ...]  # the greatest first
+    more_clashes: bool  # whether there may be others
+    sources: tuple[Blame, ...]  # those whose removal lowers the conflict, the most first
+    error: float
+
+
+def conflict(inference: Inference) -> Conflict:
+    witnesses = Witnesses(inference)
+    try:
+        whole = inference.conflict
+    except TotalConflict as total:
+        blamed, error = _blame(inference, witnesses, total.clash)
+        return Conflict(1.0, True, (), False, tuple(blamed), error)
+    if not whole:
+        return Conflict(0.0, False, (), False, (), inference.error)
+    blamed, error = _blame(inference, witnesses, list(witnesses.by_name))
+    blamed = [each for each in blamed if each.conflict_without < whole - NOTICEABLE]
+    blamed.sort(key=lambda each: round(each.conflict_without, 11))
+    relief = {each.witness.name: whole - each.conflict_without for each in blamed}
+    clashes, more = _clashes(inference, witnesses, relief)
+    return Conflict(whole, False, clashes, more, tuple(blamed), max(error, inference.error))
+
+
+def _blame(
+    inference: Inference, witnesses: Witnesses, names: Sequence[str]
+) -> tuple[list[Blame], float]:
+    varied = vary(inference, [], [Without(name) for name in names])
+    pairs = zip(names, varied.conflict.tolist(), strict=True)
+    blamed = [Blame(witnesses.by_name[name], figure) for name, figure in pairs]
+    return blamed, varied.error + inference.error
+
+
+def _clashes(
+    inference: Inference, witnesses: Witnesses, relief: dict[str, float]
+) -> tuple[tuple[Clash, ...], bool]:
+    def speaks(each: Piece) -> bool:
+        witness = witnesses.by_name.get(each.name)
+        if isinstance(witness, Given):
+            return witness.variable.kind == "frame"
+        return each.name in relief or witness in witnesses.fired
+
+    suspects = sorted(
+        filter(speaks, inference.pieces),
+        key=lambda each: (-round(relief.get(each.name, 0.0), 11), -_committed(each)),
+    )
+    found = []
+    for a, b in combinations(suspects[:MOST_SUSPECTS], 2):
+        if opposed := list(_opposed(a, b)):
+            _, *claims = max(opposed, key=lambda each: each[0])
+            direct = a.premise is TRUE and b.premise is TRUE
+            amount = sum(each[0] for each in opposed)
+            promise = 1.0 if direct else min(relief.get(a.name, 0.0), relief.get(b.name, 0.0))
+            found.append((amount * promise, amount if direct else None, a, b, claims))
+    found.sort(key=lambda each: -each[0])
+    clashes = []
+    for _, known, a, b, claims in found[:MOST_TRIED]:
+        amount = _between(inference, a, b, claims) if known is None else known
+        if amount > NOTICEABLE:
+            first, second = witnesses.by_name[a.name], witnesses.by_name[b.name]
+            clashes.append(Clash(first, second, claims[0], claims[1], amount))
+    clashes.sort(key=lambda clash: -round(clash.conflict, 11))
+    more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
+    return tuple(clashes[:MOST_PAIRS]), more
+
+
+def _committed(each: Piece) -> float:
+    return 1.0 if each.certain else 1 - float(each.weights[-1])
+
+
+def _opposed(a: Piece, b: Piece) -> Iterator[tuple[float, Proposition, Proposition]]:
+    if not set(a.frames).isdisjoint(b.frames):
+        for p, x in zip(a.outcomes, a.weights, strict=True):
+            for q, y in zip(b.outcomes, b.weights, strict=True):
+                if not {p, q} & {TRUE, FALSE} and tidy(all_of([p, q])) is FALSE:
+                    yield float(x * y), p, q
+
+
+def _between(inference: Inference, a: Piece, b: Piece, claims: list[Proposition]) -> float:
+    """The conflict that two rules add to the evidence that leads to their premises."""
+    disputed = {frame for claim in claims for frame in mentioned(claim)}
+    concluding: dict[Variable, list[Piece]] = defaultdict(list)
+    for each in inference.pieces:
+        if each is not a and each is not b and disputed.isdisjoint(each.frames):
+            for frame in {v: None for outcome in each.outcomes for v in mentioned(outcome)}:
+                concluding[frame].append(each)
+    behind: dict[str, Piece] = {}
+    frames = [*a.frames, *b.frames]
+    while frames:
+        for each in concluding.pop(frames.pop(), ()):
+            behind[each.name] = each
+            frames += each.frames
+    before = 1 - restricted(inference, list(behind.values())).conflict
+    after = 1 - restricted(inference, [*behind.values(), a, b]).conflict
+    return 1 - after / before if before > 1e-6 else 0.0

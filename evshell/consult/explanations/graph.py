@@ -1,0 +1,123 @@
+"""The rules around some frames, with what each reads and concludes, and which have fired."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from evshell.consult.explanations.witnesses import Interval, Witnesses, concluded, frames_in
+from evshell.consult.inference import Inference
+from evshell.consult.report import each_value
+from evshell.consult.verdict import judge_one
+from evshell.engine.premises import numbers_needed
+from evshell.errors import LimitError, TotalConflict
+from evshell.language.model import Answers, Query, Source
+from evshell.language.propositions import mentioned
+from evshell.language.variables import Variable
+
+# A picture stays legible up to about these.
+MOST_RULES, RULES_IF_SHORTENED, MOST_DEPTH, MOST_ARROWS = 90, 36, 6, 8
+LARGE = 300  # sources in force; from here the frames go without intervals, to keep it quick
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    source: Source
+    reads: tuple[Variable, ...]
+    concludes: tuple[Variable, ...]
+    masses: tuple[float, ...] | None  # in this case; None unless it has fired
+
+
+@dataclass(frozen=True, slots=True)
+class RuleGraph:
+    asked: tuple[Variable, ...]
+    rules: tuple[Rule, ...]
+    answers: Answers
+    reached: frozenset[Variable]  # by a rule that fired, drawn or not
+    leaders: Mapping[Variable, tuple[str, Interval]]  # of the frames that something is known about
+    rules_in_all: int
+    fired_in_all: int
+    arrows_left_out: bool
+    total_conflict: bool
+    error: float
+
+
+def rule_graph(inference: Inference, queries: Sequence[Query], only_fired: bool) -> RuleGraph:
+    """With queries, the rules that lead to them; with none, all that touch the file's own."""
+    kb, witnesses = inference.kb, Witnesses(inference)
+    asked = frames_in(query.proposition for query in queries or kb.queries)
+    masses = {source: witnesses.masses(source) for source in witnesses.fired}
+    sources = [source for source in kb.sources if source in masses or not only_fired]
+    kept = list(_outwards(sources, asked, masses, both_ways=not queries))
+    if len(kept) > MOST_RULES:
+        kept = kept[:RULES_IF_SHORTENED]
+    rules = tuple(
+        Rule(s, tuple(_reads(s)[:MOST_ARROWS]), tuple(concluded(s)[:MOST_ARROWS]), masses.get(s))
+        for s in sorted(kept, key=kb.sources.index)
+    )
+    frames = dict.fromkeys(v for r in rules for v in (*r.concludes, *r.reads) if v.kind == "frame")
+    shown = [frame for frame in asked if frame in frames] or asked[:MOST_ARROWS]
+    try:
+        inference.check()
+        leaders = dict(_leaders(inference, list(frames) if len(inference.pieces) < LARGE else []))
+        total = False
+    except TotalConflict:
+        leaders, total = {}, True
+    except LimitError:  # what fired can be drawn even so
+        leaders, total = {}, False
+    cut = any(max(len(_reads(s)), len(concluded(s))) > MOST_ARROWS for s in kept)
+    return RuleGraph(
+        asked=tuple(shown),
+        rules=rules,
+        answers=inference.answers,
+        reached=frozenset(frame for source in masses for frame in concluded(source)),
+        leaders=leaders,
+        rules_in_all=len(kb.sources),
+        fired_in_all=len(masses),
+        arrows_left_out=cut,
+        total_conflict=total,
+        error=inference.error,
+    )
+
+
+def _reads(source: Source) -> list[Variable]:
+    return list(dict.fromkeys((*mentioned(source.premise), *numbers_needed(source))))
+
+
+def _outwards(
+    sources: Sequence[Source],
+    asked: Sequence[Variable],
+    masses: Mapping[Source, tuple[float, ...]],
+    both_ways: bool,
+) -> Iterator[Source]:
+    """From the asked frames outwards, always by the weightiest rule that has fired, if any."""
+    touching: dict[Variable, list[int]] = defaultdict(list)
+    for place, source in enumerate(sources):
+        for frame in concluded(source) + frames_in([source.premise] if both_ways else []):
+            touching[frame].append(place)
+    heap: list[tuple[float, int, int]] = []
+    seen: set[int] = set()
+    frames, depth = list(asked), 0
+    while True:
+        for frame in frames if depth < MOST_DEPTH else ():
+            for place in set(touching.pop(frame, ())) - seen:
+                seen.add(place)
+                heappush(heap, (-sum(masses.get(sources[place], (-1,))), depth + 1, place))
+        if not heap:
+            return
+        _, depth, place = heappop(heap)
+        yield (source := sources[place])
+        frames = frames_in([source.premise]) + (concluded(source) if both_ways else [])
+
+
+def _leaders(
+    inference: Inference, frames: list[Variable]
+) -> Iterator[tuple[Variable, tuple[str, Interval]]]:
+    inference.bounds([p for frame in frames for p in each_value(frame)])  # one pass for them all
+    for frame in frames:
+        bounds = inference.bounds(each_value(frame))
+        verdict = judge_one(frame, "ds", bounds)
+        if not verdict.nothing_known:
+            value = verdict.ranking[0]
+            name = f"{value} (tied)" if len(verdict.best) > 1 else value
+            yield frame, (name, bounds[frame.values.index(value)])

@@ -1,0 +1,248 @@
+"""Dempster's rule as a textbook lays it out: one intersection table for each combination.
+
+Rules that share a premise are not independent evidence about their conclusion, and cannot be
+multiplied in one by one. But groups of sources that have only one frame in common are: the
+marginals of the groups on that frame combine to the marginal of the whole (Shenoy and Shafer's
+third axiom). So each group enters the table as one operand, which the engine works out.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from evshell.belief.focal import Budget, normalised, product
+from evshell.belief.frame import Frame
+from evshell.belief.mass import Mass
+from evshell.consult.explanations.marginals import Share, marginal
+from evshell.consult.explanations.witnesses import (
+    NOTICEABLE,
+    Given,
+    Interval,
+    Witness,
+    Witnesses,
+    frames_in,
+    restricted,
+)
+from evshell.consult.inference import Inference
+from evshell.consult.report import each_value
+from evshell.engine.pieces import Piece, tidy, values_of
+from evshell.engine.simplifying.pruning import prune, split
+from evshell.errors import Error
+from evshell.language.model import Answer, Source
+from evshell.language.propositions import Is, mentioned
+from evshell.language.variables import Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    frames: int
+    operands: int  # for each frame
+    pieces: int  # that the frames' inferences may take in, all together
+    sets: int  # in a mass function, and along each side of a table
+
+
+SHORT, LONG = Limits(8, 6, 2500, 8), Limits(40, 100, 25_000, 100)
+CORNER = 4, 3  # the rows and columns that are kept of a table that is too large
+
+
+@dataclass(frozen=True, slots=True)
+class Masses:
+    shares: tuple[Share, ...]
+    left_out: int
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """What was known so far, by rows, against one more operand, by columns."""
+
+    cells: tuple[tuple[Share, ...], ...]  # intersections and products; an empty set is conflict
+    conflict: float
+    surviving: float
+    sums: tuple[float, ...]  # of the products, for each set of `result`, before normalising
+    result: Masses
+
+
+@dataclass(frozen=True, slots=True)
+class Operand:
+    """One source, or a group that hangs together by way of other frames."""
+
+    witnesses: tuple[Witness, ...]  # those that speak of the frame itself
+    through: tuple[Variable, ...]  # the other frames and the doubtful answers that they read
+    masses: Masses
+    premise: float | None  # its belief, where the masses are just a rule's own times that
+    conflict: float  # within the group, already normalised away
+    table: Table | None  # None for the first
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    frame: Variable
+    partial: bool  # True if it leaves out the rules that lead on to later frames
+    operands: tuple[Operand, ...]
+    sources_left_out: int  # on this frame, and in `result`, but without a table
+    result: Masses | None  # None if the sets are too many to list
+    intervals: Mapping[str, Interval]  # by value
+
+
+@dataclass(frozen=True, slots=True)
+class Steps:
+    stages: tuple[Stage, ...]  # premises first; the last is the frame asked for
+    frames_left_out: bool
+    conflict: float
+    error: float
+
+
+def steps(inference: Inference, frame: Variable | None = None, full: bool = False) -> Steps:
+    """The working for a frame, or for the first that the file queries. `full` shortens less."""
+    frame = frame or next((v for q in inference.kb.queries for v in mentioned(q.proposition)), None)
+    if frame is None:
+        raise Error("there is nothing to explain: no frame is declared")
+    inference.bounds(each_value(frame))
+    limits, witnesses = LONG if full else SHORT, Witnesses(inference)
+    stages: list[Stage] = []
+    waiting, seen, error = [(frame, inference)], {frame}, 0.0
+    skipped, room = False, limits.pieces
+    while waiting and len(stages) < limits.frames and room > 0:
+        current, case = waiting.pop(0)
+        room -= len(case.pieces)
+        stage = _stage(case, current, witnesses, limits, partial=bool(stages))
+        error = max(error, case.error)
+        if stage.operands or stage.sources_left_out or not stages:
+            stages.append(stage)
+        rest = [each for each in case.pieces if current not in each.frames]
+        # Of a large group's many premises, the first few would be an arbitrary choice.
+        small = [each for each in stage.operands if len(each.through) <= limits.frames]
+        skipped |= len(small) < len(stage.operands)
+        for earlier in (v for operand in small for v in operand.through):
+            if earlier.kind == "frame" and earlier not in seen:
+                seen.add(earlier)
+                waiting.append((earlier, restricted(inference, rest)))
+    return Steps(tuple(reversed(stages)), skipped or bool(waiting), inference.conflict, error)
+
+
+def _stage(
+    case: Inference, frame: Variable, witnesses: Witnesses, limits: Limits, partial: bool
+) -> Stage:
+    operands: list[Operand] = []
+    so_far: dict[int, float] | None = None
+    left_out = 0
+    for group in _groups(case.pieces, frame):
+        own = [each for each in group if frame in each.frames]
+        if left_out or len(operands) == limits.operands or len(so_far or ()) > 2 * limits.sets:
+            left_out += len(own)
+            continue
+        masses, conflict = _masses(case, group, frame)
+        if masses is None:
+            left_out += len(own)
+        elif list(masses) != [frame.everything]:
+            table, so_far = (
+                _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
+            )
+            speakers, through = _speakers(own, frame, witnesses)
+            listed = _listed(frame, masses, limits.sets)
+            premise = _premise(speakers, frame, masses, witnesses)
+            operands.append(Operand(speakers, through, listed, premise, conflict, table))
+    final = marginal(case, frame) if left_out else so_far or {frame.everything: 1.0}
+    result = _listed(frame, final, limits.sets) if final else None
+    bounds = _bounds(frame, final) if partial and final else case.bounds(each_value(frame))
+    intervals = dict(zip(frame.values, bounds, strict=True))
+    return Stage(frame, partial, tuple(operands), left_out, result, intervals)
+
+
+def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:
+    return list(Mass.from_masks(Frame(frame.values), masses).intervals().values())
+
+
+def _groups(pieces: Sequence[Piece], frame: Variable) -> Iterator[list[Piece]]:
+    """The sets of pieces that speak of the frame and share nothing else, in the file's order."""
+    kept = {each.name: each for each in prune(pieces, {frame})}
+    others = (
+        replace(each, frames=tuple(v for v in each.frames if v is not frame))
+        for each in kept.values()
+        if each.frames != (frame,)
+    )
+    parts = [[kept[each.name] for each in part.pieces] for part in split(list(others), {})]
+    group_of = {each.name: group for group in parts for each in group}
+    done: set[int] = set()
+    for each in kept.values():
+        if each.frames == (frame,):
+            yield [each]
+        elif frame in each.frames and id(group := group_of[each.name]) not in done:
+            done.add(id(group))
+            yield group
+
+
+def _masses(
+    case: Inference, group: list[Piece], frame: Variable
+) -> tuple[dict[int, float] | None, float]:
+    if group[0].frames == (frame,):
+        masses: dict[int, float] = {}
+        for outcome, weight in zip(group[0].outcomes, group[0].weights, strict=True):
+            mask = values_of(outcome, frame)
+            masses[mask] = masses.get(mask, 0.0) + float(weight)
+        if 0 not in masses:
+            return {mask: mass for mask, mass in masses.items() if mass}, 0.0
+    alone = restricted(case, group)
+    found = marginal(alone, frame) if case.exact else None
+    return found, alone.conflict if found else 0.0
+
+
+def _speakers(
+    own: list[Piece], frame: Variable, witnesses: Witnesses
+) -> tuple[tuple[Witness, ...], tuple[Variable, ...]]:
+    speakers = [witnesses.by_name[each.name] for each in own]
+    fired = [s for s in speakers if isinstance(s, Given) or s in witnesses.fired]
+    through: list[Variable] = []
+    for source in fired or speakers:
+        if isinstance(source, Source):
+            through += frames_in([source.premise, *(claim.conclusion for claim in source.claims)])
+            through += (
+                given.variable
+                for given in witnesses.answers_to(mentioned(source.premise))
+                if isinstance(given.answer, Answer) and given.answer.confidence < 1 - NOTICEABLE
+            )
+    ordered = dict.fromkeys([*fired, *speakers])
+    return tuple(ordered), tuple(v for v in dict.fromkeys(through) if v is not frame)
+
+
+def _premise(
+    speakers: Sequence[Witness], frame: Variable, masses: dict[int, float], witnesses: Witnesses
+) -> float | None:
+    """A lone rule from other frames to this one speaks exactly when its premise must be true."""
+    source, *others = speakers
+    if others or isinstance(source, Given) or frame in mentioned(source.premise):
+        return None
+    claims = [tidy(claim.conclusion) for claim in source.claims]
+    if not all(isinstance(p, Is) and p.variable is frame for p in claims):
+        return None
+    given = sum(mass for mask, mass in masses.items() if mask != frame.everything)
+    belief = given / sum(witnesses.masses(source))
+    return belief if belief < 1 - NOTICEABLE else None
+
+
+def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> Masses:
+    shares = (Share(frame.named(mask), float(masses[mask])) for mask in _order(frame, masses, most))
+    return Masses(tuple(shares), max(len(masses) - most, 0))
+
+
+def _order(frame: Variable, masses: Mapping[int, float], most: int) -> list[int]:
+    """The heaviest sets first but, as in the textbooks, the whole frame last if all are shown."""
+    last = frame.everything if len(masses) <= most else None
+    return sorted(masses, key=lambda mask: (mask == last, -float(masses[mask]), mask))[:most]
+
+
+def _combine(
+    frame: Variable, first: dict[int, float], second: dict[int, float], most: int
+) -> tuple[Table, dict[int, float]]:
+    rows, columns = _order(frame, first, most), _order(frame, second, most)
+    if max(len(first), len(second)) > most and most == SHORT.sets:
+        rows, columns = rows[: CORNER[0]], columns[: CORNER[1]]
+    cells = tuple(
+        tuple(Share(frame.named(a & b), float(first[a]) * second[b]) for b in columns) for a in rows
+    )
+    products = product(first, second, len(frame.values), Budget())
+    conflict = float(products.get(0, 0.0))
+    surviving = sum(float(mass) for mask, mass in products.items() if mask)
+    combined = dict(normalised(products).items())
+    result = _listed(frame, combined, most)
+    sums = tuple(share.mass * surviving for share in result.shares)
+    return Table(cells, conflict, surviving, sums, result), combined

@@ -1,0 +1,222 @@
+"""Why an interval is what it is: its parts, what each source adds, and the chain that led there."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+import numpy as np
+
+from evshell.consult.explanations.effort import quick_bounds
+from evshell.consult.explanations.marginals import Share, marginal, ranked
+from evshell.consult.explanations.witnesses import (
+    NOTICEABLE,
+    Given,
+    Interval,
+    Witness,
+    Witnesses,
+    concluded,
+    frames_in,
+)
+from evshell.consult.inference import Inference
+from evshell.engine.pieces import tidy
+from evshell.engine.premises import numbers_needed
+from evshell.engine.variants import Without, vary
+from evshell.language.model import Query, Source
+from evshell.language.propositions import Is, Proposition, conditions, mentioned
+from evshell.language.variables import Variable
+
+MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
+MOST_SHARES = 4  # sets listed for each part of the interval
+MOST_FINDINGS = 6  # intermediate conclusions whose interval is worked out
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """The interval with one rule, evidence or answer taken out."""
+
+    witness: Witness
+    bel_without: float
+    pl_without: float
+    change: float  # how far Bel and Pl move, together
+    fired: bool  # False for a rule whose premise nothing points to
+
+    @property
+    def name(self) -> str:
+        return self.witness.name
+
+
+@dataclass(frozen=True, slots=True)
+class Portion:
+    """The sets that speak for a proposition, those against it, or those that leave it open."""
+
+    shares: tuple[Share, ...]  # the heaviest
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Makeup:
+    frame: Variable
+    support: Portion  # sums to Bel
+    against: Portion  # sums to 1 - Pl
+    open: Portion
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """An intermediate conclusion, on all the evidence."""
+
+    proposition: Proposition
+    interval: Interval
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    witness: Witness  # a source, or the answer to a frame
+    masses: tuple[float, ...]
+    answers: tuple[Given, ...]  # those that it reads
+    fired: bool  # if not, it counts case by case, or backwards from its conclusion
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    query: Query
+    bel: float
+    pl: float
+    conflict: float
+    makeup: Makeup | None  # None over several frames, or if the sets are too many to list
+    sources: tuple[Effect, ...]  # the greatest change first
+    chain: tuple[Link, ...]  # premises before conclusions
+    links_left_out: int
+    findings: tuple[Finding, ...]
+    findings_left_out: int  # too many, or too costly to work out
+    error: float  # the 95% bound; 0 if exact
+
+
+def why(inference: Inference, query: Query) -> Why:
+    p = query.proposition
+    ((bel, pl),) = inference.bounds([p])
+    witnesses = Witnesses(inference)
+    sources, error = effects(inference, witnesses, p)
+    chain, left_out = _chain(witnesses, mentioned(p), sources)
+    links = tuple(_link(witnesses, witness) for witness in chain)
+    findings, more = _findings(inference, chain, mentioned(p))
+    makeup = _makeup(inference, p)
+    error = max(error, inference.error)
+    return Why(
+        query, bel, pl, inference.conflict, makeup, sources, links, left_out, findings, more, error
+    )
+
+
+def effects(
+    inference: Inference, witnesses: Witnesses, p: Proposition
+) -> tuple[tuple[Effect, ...], float]:
+    """All whose removal changes the interval or that speak of its frames, and the error bound."""
+    ((bel, pl),) = inference.bounds([p])
+    asked = set(mentioned(p))
+    varied = vary(inference, [p], [Without(name) for name in witnesses.by_name])
+    figures = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).tolist()
+    found = []
+    for witness, (low, high) in zip(witnesses.by_name.values(), figures, strict=True):
+        change = abs(low - bel) + abs(high - pl)
+        fired = isinstance(witness, Given) or witness in witnesses.fired
+        if change > NOTICEABLE:
+            found.append(Effect(witness, low, high, change, fired))
+        elif not asked.isdisjoint(_conclusions(witness)):
+            found.append(Effect(witness, bel, pl, 0.0, fired))
+    found.sort(key=lambda effect: -round(effect.change, 11))
+    return tuple(found), varied.error + inference.error
+
+
+def _conclusions(witness: Witness) -> list[Variable]:
+    if isinstance(witness, Source):
+        return concluded(witness)
+    return [witness.variable] if witness.variable.kind == "frame" else []
+
+
+def _premises(witness: Witness) -> list[Variable]:
+    return frames_in([witness.premise]) if isinstance(witness, Source) else []
+
+
+def _makeup(inference: Inference, p: Proposition) -> Makeup | None:
+    p = tidy(p)
+    if not isinstance(p, Is) or (masses := marginal(inference, p.variable)) is None:
+        return None
+    frame, holds = p.variable, p.holds
+    sides: list[dict[int, float]] = [{}, {}, {}]
+    for mask, mass in masses.items():
+        sides[0 if not mask & ~holds else 1 if not mask & holds else 2][mask] = mass
+    return Makeup(frame, *(Portion(ranked(frame, side, MOST_SHARES), len(side)) for side in sides))
+
+
+def _chain(
+    witnesses: Witnesses, asked: Sequence[Variable], sources: Sequence[Effect]
+) -> tuple[list[Witness], int]:
+    """The weightiest links in the order of telling, and how many more there are."""
+    reached = list(_outwards(witnesses, asked, {e.name: e.change for e in sources}))
+    kept = reached if len(reached) <= MOST_LINKS else reached[:LINKS_IF_SHORTENED]
+    told: dict[Witness, None] = {}
+    started: set[Witness] = set()
+
+    def tell(witness: Witness) -> None:
+        if witness not in started:
+            started.add(witness)
+            for earlier in kept:
+                if not set(_premises(witness)).isdisjoint(_conclusions(earlier)):
+                    tell(earlier)
+            told[witness] = None
+
+    for witness in kept:
+        tell(witness)
+    return list(told), len(reached) - len(kept)
+
+
+def _outwards(
+    witnesses: Witnesses, asked: Sequence[Variable], change: dict[str, float]
+) -> Iterator[Witness]:
+    """From the asked frames outwards, always by the link that changes the interval most.
+
+    A link that changes nothing is followed only backwards: it may be one of two certain rules.
+    """
+    everyone = list(witnesses.by_name.values())
+    touching: dict[Variable, list[int]] = defaultdict(list)
+    for place, witness in enumerate(everyone):
+        if change.get(witness.name):
+            for frame in (*_conclusions(witness), *_premises(witness)):
+                touching[frame].append(place)
+        elif isinstance(witness, Given) or witness in witnesses.fired:
+            for frame in _conclusions(witness):
+                touching[frame].append(place)
+    heap: list[tuple[float, int]] = []
+    seen: set[int] = set()
+    frames = list(asked)
+    while True:
+        for place in (place for frame in frames for place in touching.pop(frame, ())):
+            if place not in seen:
+                seen.add(place)
+                heappush(heap, (-round(change.get(everyone[place].name, 0.0), 11), place))
+        if not heap:
+            return
+        yield (witness := everyone[heappop(heap)[1]])
+        frames = [*_premises(witness), *_conclusions(witness)]
+
+
+def _link(witnesses: Witnesses, witness: Witness) -> Link:
+    if isinstance(witness, Given):
+        return Link(witness, (), (), True)
+    read = (v for v in (*mentioned(witness.premise), *numbers_needed(witness)) if v.kind != "frame")
+    answers = tuple(given for given in witnesses.answers_to(read) if given.answer is not None)
+    return Link(witness, witnesses.masses(witness), answers, witness in witnesses.fired)
+
+
+def _findings(
+    inference: Inference, chain: Sequence[Witness], asked: Sequence[Variable]
+) -> tuple[tuple[Finding, ...], int]:
+    needed: dict[Variable, Proposition] = {}
+    for witness in chain:
+        for p in conditions(witness.premise) if isinstance(witness, Source) else ():
+            if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
+                needed.setdefault(p.variable, p)
+    unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]
+    found = quick_bounds(inference, unasked[:MOST_FINDINGS])
+    return tuple(Finding(*pair) for pair in found.items()), len(unasked) - len(found)

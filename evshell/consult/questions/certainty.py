@@ -1,0 +1,86 @@
+"""The stopping bound for certainty factors, which are monotonic but not linear.
+
+Each weight (see engine/factors.py) is carried as the range that further answers could give it.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.consult.questions.completions import most_mass
+from evshell.consult.questions.outlook import Outlook
+from evshell.consult.verdict import Verdict
+from evshell.engine.mycin import factors
+from evshell.engine.premises import masses
+from evshell.language.model import TOLERANCE, Source
+from evshell.language.propositions import TRUE, And, Is, Or, Proposition, Relation, mentioned
+from evshell.language.variables import Variable
+
+Range = NDArray[np.float64]  # the least and the most, along the last axis
+_ANYTHING = np.array([-np.inf, np.inf])
+
+
+def factors_hold(outlook: Outlook, verdicts: Sequence[Verdict]) -> bool:
+    """Whether each goal's sole leader stays ahead, whatever is answered."""
+    with np.errstate(all="ignore"):
+        ranges = _Ranges(outlook)
+        for goal, verdict in zip(outlook.goals, verdicts, strict=True):
+            if len(verdict.best) != 1:
+                return False
+            found = factors.factor(np.array([ranges.score(p) for p in goal.hypotheses]))
+            leader = goal.frame.values.index(verdict.best[0])
+            rival = np.delete(found[:, 1], leader).max(initial=-1.0)
+            if not found[leader, 0] > rival + 4 * TOLERANCE:
+                return False
+    return True
+
+
+class _Ranges:
+    def __init__(self, outlook: Outlook) -> None:
+        self.outlook = outlook
+        self.bar = factors.weight(min(outlook.inference.options.threshold + TOLERANCE, 1.0))
+        self.weights: dict[Variable, Range] = {}
+        for frame in outlook.upstream:
+            total = np.zeros((factors.height(frame), 2))
+            for mask, gift in self._gifts(frame):
+                total[factors.rows(mask)] += gift
+            self.weights[frame] = np.where(np.isnan(total), _ANYTHING, total)
+
+    def score(self, p: Proposition) -> Range:
+        if isinstance(p, And | Or) and p.parts:
+            parts = np.array([self.score(part) for part in p.parts])
+            joined: Range = parts.min(axis=0) if isinstance(p, And) else parts.max(axis=0)
+            return joined
+        if isinstance(p, Is) and p.variable in self.weights:
+            if p.variable.yes is not None and p.mask == p.variable.everything:
+                return _ANYTHING
+            return np.sort(factors.score(p, self.outlook.case, self.weights))
+        if isinstance(p, Relation) or any(
+            v.kind == "frame" or v.name in self.outlook.open for v in mentioned(p)
+        ):
+            return _ANYTHING
+        return np.full(2, factors.score(p, self.outlook.case, {}))
+
+    def _gifts(self, frame: Variable) -> Iterator[tuple[int, Range]]:
+        every_row = (1 << factors.height(frame)) - 1
+        if frame.name in self.outlook.open:
+            yield every_row, _ANYTHING
+        elif answer := self.outlook.case.choices.get(frame.name):
+            for mask, share in factors.answer_shares(frame, answer):
+                yield mask, np.full(2, factors.weight(np.float64(share)))
+        for source in self.outlook.speakers.get(frame, ()):
+            premise = self.score(self.outlook.live[source])
+            if source.premise != TRUE:
+                premise = np.where(premise > self.bar, premise, 0.0)
+            yield from self._shares(source, frame, premise, every_row)
+
+    def _shares(
+        self, source: Source, frame: Variable, premise: Range, every_row: int
+    ) -> Iterator[tuple[int, Range]]:
+        if self.outlook.missing_numbers(source):
+            most = factors.contribution(most_mass(source, self.outlook.case), premise[1])
+            yield every_row, np.array([-most, most])
+            return
+        for mask, share in factors.shares(source, masses(source, self.outlook.case, True), frame):
+            yield mask, np.sort(factors.contribution(share, premise))

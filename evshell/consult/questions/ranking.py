@@ -1,0 +1,298 @@
+"""Which question to ask next.
+
+One answer alone often changes nothing, so a question is credited through the rule graph. A pass
+forwards estimates the chance that each premise will come to hold; a pass backwards hands each
+rule's worth, which is how well its conclusion parts the hypotheses still in play, to the conditions
+that it waits for. A frame with `ask` can also inform its causes, so its answers are simply tried.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from evshell.consult.explanations.effort import Rationed, block_figures
+from evshell.consult.inference import Inference
+from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
+from evshell.consult.questions.outlook import Outlook, hypotheses_of, rows_of
+from evshell.consult.questions.stopping import standing
+from evshell.consult.report import each_value, figures_of
+from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.cases import Cases
+from evshell.errors import LimitError
+from evshell.language.expressions import Constant, Expression
+from evshell.language.model import Answer, Mode, Source
+from evshell.language.propositions import And, Is, Or, Proposition, conditions, mentioned
+from evshell.language.variables import Variable, members
+
+MIDDLING = 0.5  # the chance of a condition about which nothing better is known
+FAINT = 1e-6  # the worth of a question that bears on a goal only in a roundabout way
+MOST_TRYING = 4e8  # multiplications, for all the answers that are tried
+LEAST_COST = 0.01  # so that free questions are still ranked by worth
+
+
+@dataclass(frozen=True, slots=True)
+class NextQuestion:
+    name: str
+    text: str | None
+    cost: float
+    worth: float  # an estimate of how far an answer would part the hypotheses; for ranking only
+    rules: tuple[Source, ...]  # the still-possible rules that wait for it, the most telling first
+    chain: tuple[Source, ...]  # from the first of those rules on to a goal
+    unlocks: tuple[str, ...]  # the questions whose `when` waits for it
+
+    @property
+    def score(self) -> float:
+        return self.worth / max(self.cost, LEAST_COST)
+
+
+def next_questions(
+    inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()
+) -> list[NextQuestion]:
+    """The questions that can be asked now and could bear on the queries, the best first."""
+    outlook = Outlook(inference, mode, passed)
+    if not outlook.ready:
+        return []
+    credit = _Credit(outlook)
+    for name, moved in _tried(outlook):
+        # Under Bayes the other frames have odds, so no rule waits for a second answer.
+        credit.worth[name] = moved if mode == "bayes" else max(credit.worth[name], moved)
+    doubtful = {name for name in outlook.open if credit.worth[name] < FAINT}
+    if doubtful and _may_flow_back(outlook, doubtful):
+        for name in doubtful & questions_bearing(outlook, *bearing(outlook)):
+            credit.worth[name] = FAINT
+    credit.pass_to_keys()
+    found = [credit.question(name) for name in outlook.ready if credit.worth[name] > 0]
+    return sorted(found, key=lambda question: -float(f"{question.score:.9g}"))
+
+
+def _may_flow_back(outlook: Outlook, names: set[str]) -> bool:
+    """Doubt about a conclusion flows back to its premise, which the passes do not follow."""
+    return any(outlook.kb.variables[name].kind == "frame" for name in names) or any(
+        names.intersection(outlook.awaited(source)) for source in outlook.live
+    )
+
+
+def _shares(inference: Inference, mode: Mode, hypotheses: list[Proposition]) -> list[float]:
+    """How much each of some rival hypotheses is still in play; they sum to 1."""
+    figures = [figure or (0.0,) for figure in figures_of(inference, mode, hypotheses)]
+    weights = [(1 + f[0]) / (1.1 - f[0]) if mode == "cf" else f[-1] for f in figures]
+    total = sum(weights)
+    return [weight / total if total else 1 / len(weights) for weight in weights]
+
+
+class _Credit:
+    def __init__(self, outlook: Outlook) -> None:
+        self.outlook = outlook
+        self.worth: dict[str, float] = defaultdict(float)  # by question
+        self.rules: dict[str, dict[Source, float]] = defaultdict(dict)
+        self.unlocks: dict[str, list[str]] = defaultdict(list)
+        self.support: dict[Variable, dict[int, float]] = {}  # by set: the chance of no support
+        self.wanted: dict[Variable, dict[int, float]] = defaultdict(dict)  # by set: its worth
+        self.fires: dict[Source, float] = {}
+        self.best_use: dict[Variable, tuple[float, Source]] = {}
+        self.in_play: dict[Variable, list[float]] = {}
+        self._read_goals()
+        for frame in outlook.upstream:
+            self._forwards(frame)
+        for frame in reversed(outlook.upstream):
+            self._backwards(frame)
+
+    def _read_goals(self) -> None:
+        outlook = self.outlook
+        figures_of(outlook.inference, outlook.mode, hypotheses_of(outlook.goals))  # all at once
+        for goal in outlook.goals:
+            shares = _shares(outlook.inference, outlook.mode, list(goal.hypotheses))
+            if goal.frame is outlook.kb.variables.get(goal.frame.name):
+                self.in_play[goal.frame] = shares
+                continue
+            for p in goal.hypotheses:
+                for condition in conditions(p):
+                    self._want(condition, 4 * shares[0] * shares[1])
+
+    def _forwards(self, frame: Variable) -> None:
+        lacking: dict[int, float] = {}
+        for source in self.outlook.speakers.get(frame, ()):
+            fires = self.fires[source] = min(self.chance(self.outlook.live[source]), 1 - FAINT)
+            for mask, mass in self._claims(source, frame):
+                lacking[mask] = lacking.get(mask, 1.0) * (1 - fires * mass)
+        given = self.outlook.inference.answers.get(frame.name)
+        if isinstance(given, Answer):
+            lacking[given.mask] = lacking.get(given.mask, 1.0) * (1 - given.confidence)
+        self.support[frame] = lacking
+
+    def _backwards(self, frame: Variable) -> None:
+        if frame.name in self.outlook.open:
+            self.worth[frame.name] += sum(self.wanted[frame].values()) * MIDDLING
+        for source in self.outlook.speakers.get(frame, ()):
+            left = self.outlook.live[source]
+            fires, claims = self.fires[source], self._claims(source, frame)
+            worth = sum(mass * self._worth_of(frame, mask, fires * mass) for mask, mass in claims)
+            if not worth:
+                continue
+            for condition, share in self._needs(left, worth):
+                self._credit(condition, share, source)
+            for number in self.outlook.missing_numbers(source):
+                self._credit_question(number.name, worth * self.chance(left), source)
+
+    def _claims(self, source: Source, frame: Variable) -> Iterator[tuple[int, float]]:
+        """The sets of a frame's values that a source speaks for; 0 stands for a relation."""
+        reliability = self._size(source.reliability)
+        for claim in source.claims:
+            for p in conditions(claim.conclusion):
+                if p.variable is frame if isinstance(p, Is) else frame in mentioned(p):
+                    yield p.holds if isinstance(p, Is) else 0, self._size(claim.mass) * reliability
+
+    def _size(self, mass: Expression) -> float:
+        return (
+            mass.value if isinstance(mass, Constant) else min(ceiling(mass, self.outlook.case), 1)
+        )
+
+    def _worth_of(self, frame: Variable, mask: int, own: float) -> float:
+        """What it would do to show that a frame lies in a set, which has the chance `own`."""
+        worth = 0.0
+        if shares := self.in_play.get(frame):
+            inside = sum(shares[i] for i in members(mask)) if mask else MIDDLING
+            worth = 4 * inside * max(1 - inside, 0)
+        for holds, wish in self.wanted[frame].items():
+            held = self._held(frame, holds)
+            worth += wish * (
+                min((1 - held) / (1 - own), 1) if not mask & ~holds else held * MIDDLING
+            )
+        return worth
+
+    def _held(self, frame: Variable, holds: int) -> float:
+        """The chance that a frame is shown to lie in a set."""
+        outlook = self.outlook
+        if frame not in self.support:  # it is on a cycle
+            return MIDDLING
+        held = 1 - prod(x for mask, x in self.support[frame].items() if not mask & ~holds)
+        if frame.name in outlook.open or (outlook.mode == "bayes" and not held):
+            return max(held, holds.bit_count() / len(frame.values))
+        return held
+
+    def chance(self, p: Proposition) -> float:
+        if isinstance(p, Is):
+            if p.variable.kind == "frame":
+                return self._held(p.variable, p.holds)
+            given = self.outlook.case.choices.get(p.variable.name)
+            return given.confidence if given else p.holds.bit_count() / len(p.variable.values)
+        if isinstance(p, And):
+            return prod(map(self.chance, p.parts))
+        if isinstance(p, Or):
+            return 1 - prod(1 - self.chance(part) for part in p.parts)
+        return MIDDLING
+
+    def _needs(self, p: Proposition, worth: float) -> Iterator[tuple[Proposition, float]]:
+        """Each condition, with the worth that turns on it: the chance that the others let it."""
+        if not isinstance(p, And | Or):
+            yield p, worth
+            return
+        lets = [
+            self.chance(part) if isinstance(p, And) else 1 - self.chance(part) for part in p.parts
+        ]
+        for i, part in enumerate(p.parts):
+            yield from self._needs(part, worth * prod(lets[:i]) * prod(lets[i + 1 :]))
+
+    def _want(self, p: Proposition, worth: float) -> None:
+        for frame in mentioned(p):
+            for holds in [p.holds] if isinstance(p, Is) else [frame.everything]:
+                self.wanted[frame][holds] = self.wanted[frame].get(holds, 0.0) + worth
+
+    def _credit(self, p: Proposition, worth: float, source: Source) -> None:
+        variables = mentioned(p)
+        if variables and variables[0].kind == "frame":
+            self._want(p, worth)
+        for variable in variables:
+            if variable.kind != "frame":
+                self._credit_question(variable.name, worth * self.chance(p), source)
+                continue
+            self.rules[variable.name][source] = worth
+            if worth > self.best_use.get(variable, (0.0,))[0]:
+                self.best_use[variable] = worth, source
+
+    def _credit_question(self, name: str, worth: float, source: Source) -> None:
+        if worth and name in self.outlook.open:
+            self.worth[name] += worth
+            self.rules[name][source] = self.rules[name].get(source, 0.0) + worth
+
+    def pass_to_keys(self) -> None:
+        """A question earns the score of those that it may unlock, times the chance that it will."""
+        outlook, ready = self.outlook, set(self.outlook.ready)
+        for name in reversed([n for n in outlook.unlocking if n not in ready]):
+            score = self.worth[name] / max(outlook.kb.questions[name].cost, 1)
+            for condition, share in self._needs(outlook.lock(name), score) if score else ():
+                for key in (v.name for v in mentioned(condition) if v.name in outlook.open):
+                    self.worth[key] += share * self.chance(condition)
+                    self.unlocks[key].append(name)
+
+    def question(self, name: str) -> NextQuestion:
+        asked, credits = self.outlook.kb.questions[name], self.rules[name]
+        rules = tuple(sorted(credits, key=lambda source: -credits[source]))
+        unlocks = tuple(dict.fromkeys(reversed(self.unlocks[name])))
+        chain = self._chain(rules[0]) if rules else ()
+        return NextQuestion(name, asked.text, asked.cost, self.worth[name], rules, chain, unlocks)
+
+    def _chain(self, first: Source) -> tuple[Source, ...]:
+        chain = [first]
+        while True:
+            frames = [v for claim in chain[-1].claims for v in mentioned(claim.conclusion)]
+            uses = [self.best_use[v] for v in frames if v in self.best_use]
+            if not uses or any(v in self.in_play for v in frames):
+                return tuple(chain)
+            if (use := max(uses, key=lambda use: use[0])[1]) in chain:
+                return tuple(chain)
+            chain.append(use)
+
+
+def _tried(outlook: Outlook) -> Iterator[tuple[str, float]]:
+    """For each open frame, how far its answer is expected to move the hypotheses' shares."""
+    inference, mode, kb = outlook.inference, outlook.mode, outlook.kb
+    frames = [kb.variables[n] for n in outlook.unlocking if kb.variables[n].kind == "frame"]
+    if not frames:
+        return
+    trials = [{v.name: Answer(1 << i)} for v in frames for i in range(len(v.values))]
+    cases = Cases.of([{**inference.answers, **trial} for trial in ({}, *trials)])
+    if (scores := _scores(outlook, cases)) is None:
+        return
+    changes = np.nan_to_num(np.abs(scores[:, 1:] - scores[:, :1]))
+    moved = sum((changes[rows].max(axis=0) for _, rows in rows_of(outlook.goals)), np.zeros(1))
+    figures_of(inference, mode, [p for frame in frames for p in each_value(frame)])
+    start = 0
+    for frame in frames:
+        own = moved[start : (start := start + len(frame.values))]
+        expected = float(own @ _shares(inference, mode, each_value(frame)))
+        yield frame.name, expected if expected > 1e-12 else 0.0
+
+
+def _scores(outlook: Outlook, cases: Cases) -> Floats | None:
+    """Where a network's intervals are out of reach, its probabilities rank as well."""
+    modes: list[Mode] = ["ds", "bayes"] if outlook.mode == "ds" else [outlook.mode]
+    for mode in modes:
+        if mode == "ds" and not outlook.inference.exact:
+            continue
+        solver = Rationed(outlook.inference.options, MOST_TRYING)
+        with suppress(LimitError):
+            low, high, _ = block_figures(
+                solver, outlook.kb, cases, mode, hypotheses_of(outlook.goals)
+            )
+            return (low + high) / 2
+    return None
+
+
+def to_ask(
+    inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()
+) -> NextQuestion | None:
+    """The best of the questions that could still change a verdict; None once it is settled."""
+    deciding = standing(inference, mode, passed).deciding
+    if not deciding:
+        return None
+    ranked = (q for q in next_questions(inference, mode, passed) if q.name in deciding)
+    if best := next(ranked, None):
+        return best
+    name = next(name for name in Outlook(inference, mode, passed).ready if name in deciding)
+    asked = inference.kb.questions[name]
+    return NextQuestion(name, asked.text, asked.cost, 0.0, (), (), ())

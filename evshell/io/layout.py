@@ -1,0 +1,69 @@
+"""Where a table stands among the first rows of a file: under a title, beside empty columns."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from evshell.words import fold
+
+SAMPLE_ROWS = 200
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    row: int  # the header's index
+    kept: tuple[int, ...]  # the columns that have a heading or a cell
+    header: tuple[str, ...]  # their headings
+    matched: tuple[int, ...]  # the columns whose heading was expected
+    fit: tuple[int, ...]  # greater for a likelier way of reading the file
+
+    @property
+    def names(self) -> list[str]:
+        return unique_names(self.header)
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(name.replace("\ufeff", "").replace("\u200b", "").split())
+
+
+def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
+    """The header holds most `expected` names or, failing that, is the first row of full width."""
+    counts = {i: n for i, row in enumerate(rows) if (n := sum(bool(c.strip()) for c in row))}
+    if not counts:
+        return None
+    wanted = {fold(tidy_name(name)) for name in expected}
+    usual = Counter(len(rows[i]) for i in reversed(counts)).most_common(1)[0][0]
+    most = max(counts.values())
+
+    def likeness(i: int) -> tuple[int, bool]:
+        matches = len(wanted & {fold(tidy_name(cell)) for cell in set(rows[i])}) if wanted else 0
+        wide = len(rows[i]) >= usual or counts[i] == most
+        return matches, wide and (2 * counts[i] > most or _heads_an_index(rows[i], most))
+
+    at = max(counts, key=likeness)
+    below = [rows[i] for i in counts if i >= at]
+    kept = [j for j in range(len(rows[at])) if any(r[j].strip() for r in below if j < len(r))]
+    regular = sum(len(row) == len(rows[at]) for row in below)
+    fit = (likeness(at)[0], len(kept) > 1, regular, len(kept))
+    header = tuple(tidy_name(rows[at][j]) for j in kept)
+    matched = tuple(j for j, name in zip(kept, header, strict=True) if fold(name) in wanted)
+    return Layout(at, tuple(kept), header, matched, fit)
+
+
+def _heads_an_index(row: Sequence[str], most: int) -> bool:
+    """Data frames are saved with no heading over their first column."""
+    return len(row) == most > 1 and not row[0].strip() and all(c.strip() for c in row[1:])
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    typed = list(header)
+    names: dict[str, None] = {}
+    taken = set(typed)
+    for place, heading in enumerate(typed, 1):
+        name, copy = heading or f"column_{place}", 1
+        while name in names or (name != heading and name in taken):
+            copy += 1
+            name = f"{heading or f'column_{place}'}_{copy}"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,71 @@
+"""Cross-validation: each row is scored by a knowledge base that was learned without it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evshell.errors import Error
+from evshell.io.table import Table
+from evshell.language.model import Mode
+from evshell.language.reading import read_text
+from evshell.learning.lessons import Lesson
+from evshell.run.matching import find_column
+from evshell.scoring.scores import Scores, majority_scores
+from evshell.scoring.scoring import Evaluation, evaluate
+from evshell.scoring.truth import read_labels
+
+_SHARES = ("accuracy", "top_three", "brier", "abstained", "coverage", "set_size")
+
+
+@dataclass(frozen=True, slots=True)
+class Validation:
+    folds: int
+    cases: int
+    rules: float  # on average
+    baseline: Scores  # of always naming the commonest label
+    modes: Mapping[Mode, Scores]
+    before: Mapping[Mode, Scores] | None  # of the expert's own masses
+
+
+def cross_validate(
+    lesson: Lesson,
+    table: Table,
+    folds: int,
+    modes: Sequence[Mode],
+    progress: Callable[[float], None],
+) -> Validation:
+    """Row i is in fold i mod `folds`. Even the inputs and their values are learned anew."""
+    if not 2 <= folds <= table.frame.height:
+        raise Error(f"the folds must number from 2 to the {table.frame.height:,} rows, not {folds}")
+    _, truths = read_labels(lesson.frame, table, find_column(table.header, lesson.truth))
+    truth, target = lesson.truth, lesson.frame.name
+    fold_of = np.arange(table.frame.height) % folds
+    found, rules = [], []
+    for fold in np.unique(fold_of[truths >= 0]).tolist():
+        written = lesson.learn(table.only(fold_of != fold), lambda _: None)
+        kb = read_text(written.text, folder=written.folder)
+        found.append(evaluate(kb, table.only(fold_of == fold), truth, modes, target=target))
+        rules.append(len(kb.sources))
+        progress((fold + 1) / folds)
+    labels = sum((Counter(each.labels) for each in found), Counter[str]())
+    expert = lesson.expert
+    return Validation(
+        folds,
+        labels.total(),
+        float(np.mean(rules)),
+        majority_scores(labels),
+        {mode: _pooled(found, mode) for mode in modes},
+        evaluate(expert, table, truth, modes, target=target).modes if expert else None,
+    )
+
+
+def _pooled(found: list[Evaluation], mode: Mode) -> Scores:
+    scores, sizes = [each.modes[mode] for each in found], [each.cases for each in found]
+    shares = np.average([[getattr(s, name) for name in _SHARES] for s in scores], 0, sizes)
+    return Scores(
+        **dict(zip(_SHARES, shares.tolist(), strict=True)),
+        errors=sum(each.errors for each in scores),
+        no_figures=sum(each.no_figures for each in scores),
+    )

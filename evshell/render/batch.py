@@ -1,0 +1,34 @@
+"""What a batch run tells the user when it ends."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evshell.render.wording import counted
+
+if TYPE_CHECKING:
+    from evshell.run.batch import Summary
+
+
+def fault_lines(faults: Sequence[str], count: int) -> list[str]:
+    more = count - len(faults)
+    return [*faults, *[f"... and {counted(more, 'more bad row')}."] * (more > 0)]
+
+
+def summary_lines(summary: "Summary", output: str | None) -> list[str]:
+    counts = summary.counts
+    marked = {
+        "with bad values": counts.bad,
+        "in total conflict": counts.in_conflict,
+        "approximate": counts.approximate,
+    }
+    parts = [f"{count:,} {what}" for what, count in marked.items() if count]
+    lines = [*summary.notes, *fault_lines(summary.faults, counts.bad)]
+    if summary.blank_rows:
+        lines.append(f"Skipped {counted(summary.blank_rows, 'blank row')}.")
+    if counts.without_certainty:
+        lines.append(
+            f"Some certainty factors are blank in {counted(counts.without_certainty, 'row')}; "
+            "`evshell query --mode cf` on one of them says why."
+        )
+    done = f"Wrote {counted(counts.rows, 'row')}" + (f" to {output}" if output else "")
+    return [*lines, f"{done}: {', '.join(parts)} (see `status`)." if parts else f"{done}."]

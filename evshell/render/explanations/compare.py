@@ -1,0 +1,198 @@
+"""`compare` in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from evshell.consult.explanations.compare import Comparison, Difference
+from evshell.consult.report import Report, Row
+from evshell.consult.verdict import Verdict
+from evshell.engine.mycin.trace import Firing, Step, Trace
+from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
+from evshell.render.explanations.english import Figures, capital, label, quoted
+from evshell.render.wording import MODE_NAMES, counted, decimal, listed, verdict_sentence
+
+MOST_ROWS, MOST_STEPS = 12, 30
+MOST_OF_A_KIND = 2
+
+
+def blocks(comparison: Comparison) -> Iterator[Block]:
+    report = comparison.report
+    figure = Figures(report.error)
+    yield Heading("Three ways to weigh the same evidence")
+    yield from _figures(report, figure)
+    yield from _verdicts(report)
+    yield from map(Paragraph, report.gaps)
+    yield Heading("What each assumed")
+    yield Items(tuple(map(Item, _assumptions(comparison))))
+    if comparison.differences:
+        yield Heading("Why they differ here")
+        yield Items(tuple(_differences(comparison, figure)))
+    if comparison.arithmetic:
+        yield from _arithmetic(comparison.arithmetic)
+    yield from figure.closing(report.conflict or 0.0)
+
+
+def _figures(report: Report, figure: Figures) -> Iterator[Block]:
+    def cells(row: Row) -> tuple[str, ...]:
+        ds, bayes, cf = (row.figures[mode] for mode in report.modes)
+        chance, factor = figure(bayes[0]) if bayes else "none", decimal(cf[0]) if cf else "none"
+        return row.query.text, *map(figure, ds or ()), chance, factor
+
+    rows = report.rows
+    if len(rows) > MOST_ROWS or len(report.verdicts) == 1:
+        rows = tuple(
+            sorted(rows, key=lambda r: (not r.query.whole, -round(sum(r.figures["ds"] or ()), 9)))
+        )
+    yield Table(("", "Bel", "Pl", "Bayes", "CF"), tuple(map(cells, rows[:MOST_ROWS])), "lrrrr")
+    if more := len(rows[MOST_ROWS:]):
+        yield Paragraph(f"... and {counted(more, 'more row')}.", "aside")
+
+
+def _verdicts(report: Report) -> Iterator[Block]:
+    if len(report.verdicts) == 1:
+        (verdicts,) = report.verdicts.values()
+        lines = (f"{MODE_NAMES[mode]}: {verdict_sentence(v)}" for mode, v in verdicts.items())
+        yield Items(tuple(map(Item, lines)))
+    elif report.verdicts:
+        rows = [(frame, *map(_best, each.values())) for frame, each in report.verdicts.items()]
+        yield Table(("verdict on", *MODE_NAMES.values()), tuple(rows[:MOST_ROWS]), "llll")
+        if more := len(rows[MOST_ROWS:]):
+            yield Paragraph(f"... and {counted(more, 'more frame')}.", "aside")
+
+
+def _best(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "no figures"
+    if len(verdict.best) > 1:
+        return f"a tie of {listed(verdict.best, 3)}"
+    return verdict.best[0] if verdict.best else "undecided"
+
+
+def _assumptions(comparison: Comparison) -> Iterator[str]:
+    yield (
+        "Dempster-Shafer takes the sources to be independent, and uses no prior. What they do "
+        "not settle stays open, between belief (Bel) and plausibility (Pl)."
+    )
+    starts = []
+    if comparison.priors:
+        starts.append(f"the prior on {listed(comparison.priors)}")
+    if comparison.report.even_odds:
+        starts.append(f"even odds for {listed(comparison.report.even_odds)}")
+    start = f"starts from {', and '.join(starts)}" if starts else "has no prior here"
+    yield f"Bayes must give one figure. It {start}, and weighs each value by its plausibility."
+    yield (
+        "Certainty factors (CF) score each value apart, from -1 to 1. A rule fires once its "
+        f"premise is above {comparison.threshold:g}, and counts as fresh evidence."
+    )
+
+
+def _differences(comparison: Comparison, figure: Figures) -> Iterator[Item]:
+    kinds: dict[str, list[Difference]] = defaultdict(list)
+    for difference in comparison.differences:
+        kinds[difference.cause].append(difference)
+    for cause, found in kinds.items():
+        shown = found[: 1 if cause in ("sets", "weakest link") else MOST_OF_A_KIND]
+        for difference in shown:
+            more = len(found) - len(shown) if difference is shown[-1] else 0
+            like = f" The same happens in {counted(more, 'more place')}." if more else ""
+            yield Item(_difference(difference, figure) + like)
+
+
+def _difference(found: Difference, figure: Figures) -> str:
+    query = quoted(found.query) if found.query else ""
+    name = found.variable.name if found.variable else ""
+    rules = listed([label(source) for source in found.sources], 3) if found.sources else ""
+    match found.cause:
+        case "ignorance":
+            bel, pl, chance = found.figures
+            diluted = " Open weight counts in full for each rival, so that can be below Bel."
+            diluted *= chance < bel - 5e-4
+            return (
+                f"Ignorance is shared out. The evidence leaves {figure(pl - bel)} open on {query}. "
+                f"Dempster-Shafer keeps that as the gap in {figure.interval((bel, pl))}; Bayes "
+                f"shares it among the values, and ends at {figure(chance)}.{diluted}"
+            )
+        case "prior":
+            with_it, without = map(figure, found.figures)
+            return (
+                f"Only Bayes uses a prior. It gives {query} {with_it}; with no priors it would "
+                f"give {without}."
+            )
+        case "odds":
+            with_it, without = map(figure, found.figures)
+            return (
+                "Bayes needs odds for what nobody has stated, where Dempster-Shafer leaves it "
+                f"open. Even odds on the frames that no rule concludes take {query} from "
+                f"{without} to {with_it}."
+            )
+        case "counted twice":
+            return (
+                f"Evidence is counted twice. The doubt about {name} is shared by {rules}. "
+                "Certainty factors add them up as if they were independent; the other two count "
+                "it once."
+            )
+        case "threshold":
+            return (
+                f"A rule is under the threshold. The premise of {rules} scores only "
+                f"{decimal(found.figures[0])}, so certainty factors ignore it; the other two "
+                "have no threshold."
+            )
+        case "weakest link":
+            return (
+                f"Only the weakest condition counts. Several conditions of {rules} are in doubt. "
+                f"Certainty factors take the least, {decimal(found.figures[0])}; the other two "
+                "allow for every doubt."
+            )
+        case "sets":
+            return (
+                f"A set is not its members. When {rules} names several values, certainty factors "
+                "credit each in full; Dempster-Shafer believes only that it is one of them."
+            )
+        case "rivals":
+            return (
+                f"Rivals do not compete. Only one value of {name} is true, so in the other two "
+                "modes support for one counts against the rest. Certainty factors favour several "
+                f"at once, by {decimal(found.figures[0])} in all."
+            )
+        case "backwards":
+            return (
+                f"Certainty factors only reason forwards. In the other two modes the answer to "
+                f"{name} can flow back through {rules} to what would explain it."
+            )
+
+
+def _arithmetic(trace: Trace) -> Iterator[Block]:
+    yield Heading("The certainty-factor arithmetic")
+    if not trace.steps:
+        yield Paragraph("No rule adds anything to a factor.")
+        return
+    yield Paragraph(
+        "A rule adds its strength times its premise's factor, the least over `and` and the "
+        "greatest over `or`. Each addition is then combined with the factor so far."
+    )
+    firings = {firing.source.name: firing for firing in trace.firings}
+    steps = [step for step in trace.steps if step.contribution]
+    yield Items(tuple(_step(step, firings.get(step.source)) for step in steps[:MOST_STEPS]), True)
+    if more := len(steps[MOST_STEPS:]):
+        yield Paragraph(f"... and {counted(more, 'more step')}.", "aside")
+
+
+def _step(step: Step, firing: Firing | None) -> Item:
+    adds = decimal(step.contribution)
+    if firing and firing.premise and firing.premise < 1:
+        adds = f"{step.contribution / firing.premise:.3g} x {firing.premise:.3g} = {adds}"
+    who = capital(label(firing.source)) if firing else "Your answer"
+    details = () if step.before == 0 else (f"Its factor is now {_combined(step)}.",)
+    return Item(f'{who} adds {adds} to "{step.frame.name} is {step.value}".', details)
+
+
+def _combined(step: Step) -> str:
+    if step.before is None or step.after is None:
+        return "undefined: +1 meets -1"
+    a, b, after = step.before, step.contribution, decimal(step.after)
+    x, y = f"{abs(a):.3g}", f"{abs(b):.3g}"
+    if a * b > 0:
+        both = f"{x} + {y} - {x} x {y}"
+        return f"{both} = {after}" if a > 0 else f"-({both}) = {after}"
+    gain, loss = (x, y) if a > 0 else (y, x)
+    return f"({gain} - {loss}) / (1 - {min(abs(a), abs(b)):.3g}) = {after}"

@@ -1,0 +1,101 @@
+"""`conflict` in words."""
+
+from collections.abc import Iterator
+
+from evshell.consult.explanations.conflict import Clash, Conflict
+from evshell.consult.explanations.witnesses import Given, Witness
+from evshell.consult.report import HIGH_CONFLICT
+from evshell.language.propositions import Proposition
+from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
+from evshell.render.explanations.english import (
+    Figures,
+    answer_words,
+    capital,
+    label,
+    named_sentence,
+    proposition_words,
+)
+
+MOST_SOURCES = 8
+
+
+def blocks(conflict: Conflict) -> Iterator[Block]:
+    figure = Figures(conflict.error)
+    if conflict.total:
+        yield from _total(conflict, figure)
+    elif not conflict.conflict:
+        none = "The sample shows no conflict" if conflict.error else "There is no conflict"
+        yield Paragraph(f"{none}: the rules and answers can all be right together.")
+    else:
+        yield from _partial(conflict, figure)
+    yield from figure.closing()
+
+
+def _total(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    yield Heading("Total conflict")
+    yield Paragraph(
+        "These cannot all be right, and none leaves room for doubt, so no belief can be given:",
+        "warning",
+    )
+    yield Items(tuple(_stated(each.witness) for each in conflict.sources))
+    yield Paragraph("Take one of them back, or give it a strength below 1.")
+    yield from _without(conflict, figure)
+    if any(each.conflict_without == 1 for each in conflict.sources):
+        yield Paragraph("Where the conflict stays at 1, there is another clash besides.", "aside")
+
+
+def _stated(witness: Witness) -> Item:
+    if isinstance(witness, Given):
+        return Item(f"You answered {answer_words(witness)}.")
+    return Item(named_sentence(witness))
+
+
+def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    yield Heading(f"The conflict is {figure.conflict(conflict.conflict)}")
+    yield Paragraph(
+        "That share of the evidence contradicts itself. It is set aside, and the rest is scaled "
+        "up to take its place."
+    )
+    if conflict.conflict >= HIGH_CONFLICT:
+        yield Paragraph(
+            "This is high. An answer or a rule may be wrong, two things may be true at once, or "
+            "the truth may be none of the listed values.",
+            "warning",
+        )
+    if conflict.clashes:
+        yield Heading("Who clashes with whom")
+        yield Items(tuple(_clash(clash, figure) for clash in conflict.clashes))
+        more = "There may be other pairs. " if conflict.more_clashes else ""
+        if len(conflict.clashes) > 1 or more:
+            yield Paragraph(f"{more}Clashes overlap, so their figures do not add up.", "aside")
+    else:
+        among = " of the main sources" if conflict.more_clashes else " sources"
+        yield Paragraph(
+            f"No two{among} flatly contradict each other: it comes of how they combine."
+        )
+    if conflict.sources:
+        yield Heading("What would lower it")
+        yield from _without(conflict, figure)
+    else:
+        yield Paragraph("Taking out any one rule or answer would not visibly lower it.")
+
+
+def _clash(clash: Clash, figure: Figures) -> Item:
+    first, second = _says(clash.first, clash.first_claim), _says(clash.second, clash.second_claim)
+    alone = f"Between these two alone, the conflict is {figure(clash.conflict)}."
+    return Item(f"{capital(first)}, but {second}.", (alone,))
+
+
+def _says(witness: Witness, claim: Proposition) -> str:
+    if isinstance(witness, Given):
+        return f"you answered {answer_words(witness)}"
+    in_part = ", in part," if len(witness.claims) > 1 else ""
+    return f"{label(witness)} says{in_part} that {proposition_words(claim)}"
+
+
+def _without(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+    shown = conflict.sources[:MOST_SOURCES]
+    rows = tuple((label(each.witness), figure(each.conflict_without)) for each in shown)
+    yield Table(("without", "conflict"), rows, "lr")
+    if more := len(conflict.sources) - len(shown):
+        yield Paragraph(f"... and {more:,} more.", "aside")

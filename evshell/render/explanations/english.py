@@ -1,0 +1,222 @@
+"""Rules, answers, sets and figures in plain English."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from evshell.consult.explanations.witnesses import Given, Interval, Witness
+from evshell.consult.report import HIGH_CONFLICT
+from evshell.engine.pieces import tidy
+from evshell.language.expressions import Constant
+from evshell.language.model import Answer, Query, Source
+from evshell.language.propositions import (
+    TRUE,
+    And,
+    Compare,
+    Is,
+    Or,
+    Proposition,
+    Relation,
+    mentioned,
+)
+from evshell.language.variables import Variable
+from evshell.language.writing import write_expression, write_number, write_proposition
+from evshell.render.document import Bar, Paragraph
+from evshell.render.wording import decimal, listed
+
+_COMPARISONS = {
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+    "=": "equals",
+    "!=": "differs from",
+}
+
+MOST_IN_A_SENTENCE = 3  # claims
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """Writes figures: marked if they are estimates, and never as 0 or 1 unless they are."""
+
+    error: float = 0.0
+    places: int = 3
+
+    def __call__(self, figure: float) -> str:
+        text = decimal(figure) if self.places == 3 else f"{figure:z.{self.places}f}"
+        if self.error:
+            return f"~{text}"
+        if 1e-12 < figure < 1 - 1e-12 and float(text) in (0, 1):
+            if figure < 0.5:
+                return f"{figure:.2g}"
+            return f"{figure:.6g}" if figure < 0.999999 else f">{1 - 10**-self.places}"
+        return text
+
+    def interval(self, interval: Interval) -> str:
+        return f"[{self(interval[0])}, {self(interval[1])}]"
+
+    def bar(self, label: str, bel: float, pl: float) -> Bar:
+        return Bar(label, bel, pl, (self(bel), self(pl)))
+
+    def conflict(self, conflict: float) -> str:
+        """Of a conflict that is not total."""
+        return "almost 1" if conflict > 0.999999 else self(conflict)
+
+    def closing(self, conflict: float = 0.0) -> Iterator[Paragraph]:
+        """What the reader is told unasked."""
+        if conflict >= HIGH_CONFLICT:
+            yield Paragraph(
+                f"Take care: the conflict is {self.conflict(conflict)}, which is high. The sources "
+                "largely contradict each other, and the figures rest on the part where they "
+                "agree. The `conflict` explanation says who clashes with whom.",
+                "warning",
+            )
+        if self.error:
+            yield Paragraph(
+                f"Figures marked ~ are estimated by sampling, to within {self.error:.2g} "
+                "(95% bound). Differences smaller than that may be chance.",
+                "warning",
+            )
+
+
+def quoted(query: Query) -> str:
+    return query.text if '"' in query.text else f'"{query.text}"'
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def either(names: Sequence[str], most: int = 6) -> str:
+    """`a, b or c`, or the first few and a count of the others."""
+    if len(names) > most:
+        names = [*names[: most - 2], f"one of {len(names) - most + 2:,} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+def set_words(frame: Variable, values: Sequence[str]) -> str:
+    """`flu or cold`, `anything but flu`, or `anything`."""
+    left = len(frame.values) - len(values)
+    if not left:
+        return "anything"
+    if len(values) > 4 and left < len(values):
+        inside = set(values)
+        return f"anything but {either([v for v in frame.values if v not in inside])}"
+    return either(values)
+
+
+def proposition_words(p: Proposition) -> str:
+    if isinstance(p, Is):
+        name, named = p.variable.name, p.variable.named(p.holds)
+        if len(named) in (0, len(p.variable.values)):
+            return write_proposition(p)
+        if p.negated and p.variable.yes is None:
+            first, *others = denied = p.variable.named(p.mask)
+            if len(others) > 1:
+                return f"{name} is none of {listed(denied, 6)}"
+            return (
+                f"{name} is neither {first} nor {others[0]}" if others else f"{name} is not {first}"
+            )
+        return f"{name} is {set_words(p.variable, named)}"
+    if isinstance(p, Compare | Relation):
+        text = " ".join(_comparison(p))
+        return f"it is false that {text}" if isinstance(p, Relation) and p.negated else text
+    if len(mentioned(p)) == 1:
+        if isinstance(joined := tidy(p), Is) and isinstance(p, Or):
+            return proposition_words(joined)
+        if span := _range(p):
+            return span
+    parts = (
+        f"({proposition_words(part)})" if isinstance(part, And | Or) else proposition_words(part)
+        for part in p.parts
+    )
+    return (" and " if isinstance(p, And) else " or ").join(parts) or write_proposition(p)
+
+
+def _comparison(p: Compare | Relation) -> tuple[str, str]:
+    """Its subject, and what it says of it."""
+    left, right, operator = p.left, p.right, p.operator
+    if isinstance(left, Constant):
+        left, right, operator = right, left, operator.translate(str.maketrans("<>", "><"))
+    return write_expression(left), f"{_COMPARISONS[operator]} {write_expression(right)}"
+
+
+def _range(p: And | Or) -> str | None:
+    """`aspect is above 112 and below 248`."""
+    said = [_comparison(part) for part in p.parts if isinstance(part, Compare)]
+    if not isinstance(p, And) or len(said) != 2 or len(p.parts) != 2:
+        return None
+    (subject, first), (other, second) = said
+    alike = subject == other and first.startswith("is ")
+    return f"{subject} {first} and {second.removeprefix('is ')}" if alike else None
+
+
+def answer_words(given: Given) -> str:
+    name, answer = given.variable.name, given.answer
+    if answer is None:
+        return f"{name} is unanswered"
+    if not isinstance(answer, Answer):
+        return f"{name} = {write_number(answer)}"
+    doubt = f" ({answer.confidence:.4g} sure)" if answer.confidence < 1 else ""
+    return f"{name} = {either(given.variable.named(answer.mask))}{doubt}"
+
+
+def label(witness: Witness) -> str:
+    """`rule chest`, `evidence at line 7` or `answer fever = yes`."""
+    if isinstance(witness, Given):
+        return f"answer {answer_words(witness)}"
+    placed = witness.span and witness.name.startswith(f"line {witness.span.line}")
+    kind = "evidence" if witness.premise == TRUE else "rule"
+    return f"{kind} {'at ' if placed else ''}{witness.name}"
+
+
+def named_sentence(source: Source, masses: Sequence[float] = ()) -> str:
+    """`Rule chest: If ...`, or `Evidence swab says that ...`."""
+    if source.premise == TRUE:
+        return _sentence(source, masses, f"{capital(label(source))} says that")
+    return f"{capital(label(source))}: {source_sentence(source, masses)}"
+
+
+def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
+    """A rule in plain English, without its name or its `because`.
+
+    With `masses`, those of one case after reliability stand in place of the written ones.
+    """
+    if source.premise == TRUE:
+        return _sentence(source, masses, "There is evidence that")
+    return _sentence(source, masses, f"If {proposition_words(source.premise)}, then")
+
+
+def source_parts(source: Source, masses: Sequence[float] = ()) -> tuple[str, tuple[str, ...]]:
+    """A rule of many claims as an opening and a line for each; any other as its sentence."""
+    if len(source.claims) <= MOST_IN_A_SENTENCE:
+        return source_sentence(source, masses), ()
+    opening = "It" if source.premise == TRUE else f"If {proposition_words(source.premise)}, it"
+    pairs = zip(_strengths(source, masses), source.claims, strict=True)
+    lines = (f"{s} that {proposition_words(claim.conclusion)}" for s, claim in pairs)
+    return f"{opening} shares out its strength:", (*lines, *_reliability(source, masses))
+
+
+def _strengths(source: Source, masses: Sequence[float]) -> list[str]:
+    if masses:
+        return [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
+    return [write_expression(claim.mass) for claim in source.claims]
+
+
+def _reliability(source: Source, masses: Sequence[float]) -> list[str]:
+    if source.reliability == Constant(1):
+        return []
+    written = write_expression(source.reliability)
+    return [
+        f"That allows for its reliability of {written}."
+        if masses
+        else f"Its reliability is {written}."
+    ]
+
+
+def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
+    claims = ", or else ".join(
+        f"{proposition_words(claim.conclusion)} ({'certain' if s == '1' else f'strength {s}'})"
+        for claim, s in zip(source.claims, _strengths(source, masses), strict=True)
+    )
+    return " ".join([f"{opening} {claims}.", *_reliability(source, masses)])

@@ -1,0 +1,79 @@
+"""`sensitivity` in words."""
+
+from collections.abc import Iterator
+
+from evshell.consult.explanations.sensitivity import MOST_RIVALS, Dial, Flip, Sensitivity
+from evshell.language.model import Source
+from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
+from evshell.render.explanations.english import Figures, label, proposition_words, quoted
+from evshell.render.wording import verdict_sentence
+
+MOST_SWINGS, MOST_FLIPS = 8, 3
+_stated = Figures()
+
+
+def blocks(found: Sensitivity) -> Iterator[Block]:
+    figure = Figures(found.error)
+    yield Heading(f"How firm is {quoted(found.query)}?")
+    now = f"Its belief and plausibility are {figure.interval((found.bel, found.pl))}."
+    if found.swings:
+        yield Paragraph(
+            f"{now} This is what they would be if one strength (a mass) went down to 0, or as "
+            "high as it can go. Those that matter most come first."
+        )
+        rows = tuple(
+            (
+                dial_words(swing.dial),
+                _stated(swing.dial.mass),
+                figure.interval(swing.at_zero),
+                figure.interval(swing.at_most) if swing.at_most else "total conflict",
+            )
+            for swing in found.swings[:MOST_SWINGS]
+        )
+        yield Table(("strength of", "now", "at 0", "at its highest"), rows, "lrrr")
+        if more := len(found.swings[MOST_SWINGS:]):
+            yield Paragraph(f"... and {more:,} more, which matter no more than these.", "aside")
+    else:
+        yield Paragraph(f"{now} No change to one strength (a mass) would move them.")
+    yield Heading("What would change the verdict")
+    yield from _flips(found, figure)
+    yield from figure.closing(found.conflict)
+
+
+def dial_words(dial: Dial) -> str:
+    witness = dial.witness
+    if isinstance(witness, Source) and len(witness.claims) > 1:
+        return f"{label(witness)} ({proposition_words(witness.claims[dial.claim].conclusion)})"
+    return label(witness) if isinstance(witness, Source) else f"answer to {witness.variable.name}"
+
+
+def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
+    verdict = found.verdict
+    if verdict:
+        now = f"As it stands, {verdict_sentence(verdict)}"
+    else:
+        now = f"As it stands, its belief is {'above' if found.bel > 0.5 else 'not above'} 0.5."
+    if verdict and not verdict.undecided and len(verdict.best) != 1:
+        yield Paragraph(f"{now} With no sole leader, there is no verdict to overturn.")
+    elif not found.flips:
+        yield Paragraph(f"{now} No change to a single strength would alter that.")
+    else:
+        yield Paragraph(f"{now} The smallest changes to one strength that alter that:")
+        yield Items(tuple(_flip(flip, figure) for flip in found.flips[:MOST_FLIPS]))
+    if found.rivals_left_out:
+        yield Paragraph(f"Only the {MOST_RIVALS} nearest rivals were tried.", "aside")
+
+
+def _flip(flip: Flip, figure: Figures) -> Item:
+    dial, words = flip.dial, proposition_words(flip.proposition)
+    outcome = {
+        "level": f'"{words}" draws level with the leader',
+        "falls": f"the belief that {words} falls to 0.5",
+        "rises": f"the belief that {words} rises to 0.5",
+    }[flip.turn]
+    places = 3 if abs(flip.to - dial.mass) >= 0.001 else 6
+    before, after = Figures(0, places)(dial.mass), Figures(figure.error, places)(flip.to)
+    verb = "Raise" if flip.to > dial.mass else "Lower"
+    return Item(
+        f"{verb} the strength of {dial_words(dial)} from {before} to {after}, and {outcome}."
+    )

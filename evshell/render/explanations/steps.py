@@ -1,0 +1,148 @@
+"""`steps` in words and intersection tables."""
+
+from collections.abc import Iterator, Sequence
+
+from evshell.consult.explanations import steps as working
+from evshell.consult.explanations.marginals import Share
+from evshell.consult.explanations.steps import Masses, Operand, Stage, Steps
+from evshell.consult.explanations.witnesses import Given
+from evshell.language.variables import Variable
+from evshell.render.document import Block, Heading, Intervals, Paragraph, Table
+from evshell.render.explanations.english import Figures, capital, label
+from evshell.render.wording import counted, listed
+
+MOST_VALUES = 8
+COLUMNS = 3  # of one intersection table; a wider one is cut into several
+_exact = Figures(places=4)
+
+
+def blocks(steps: Steps) -> Iterator[Block]:
+    yield Paragraph(
+        "Each source spreads a weight of 1, its masses, over sets of values. To combine two, "
+        "multiply each pair of masses and give the product to the values that both sets hold. "
+        "Products with no value in common are conflict: drop them, and scale the rest up to 1. "
+        'The set of all values, "anything", holds what a source leaves open.'
+    )
+    if steps.frames_left_out:
+        shortened = "Shortened: some earlier frames are not shown, but the figures allow for them."
+        yield Paragraph(shortened, "aside")
+    figure = Figures(steps.error, 4)
+    for stage in steps.stages:
+        yield from _stage(stage, figure)
+    if steps.conflict:
+        yield Paragraph(f"The conflict of the whole case is {figure.conflict(steps.conflict)}.")
+    yield from figure.closing(steps.conflict)
+
+
+def _stage(stage: Stage, figure: Figures) -> Iterator[Block]:
+    frame = stage.frame
+    early = ", before the rules that build on it" if stage.partial else ""
+    yield Heading(f"Frame {frame.name}{early}")
+    if not stage.operands and not stage.sources_left_out:
+        yield Paragraph("Nothing is known about it: all the mass is on the whole frame.")
+    so_far = None
+    for number, operand in enumerate(stage.operands, 1):
+        yield Paragraph(f"{number}. {_introduction(operand)}")
+        yield from _masses(frame, operand.masses)
+        if operand.table and so_far:
+            yield from _combination(frame, so_far, operand.masses, operand.table)
+        so_far = operand.table.result if operand.table else operand.masses
+    if stage.sources_left_out:
+        more = counted(stage.sources_left_out, "further source" if so_far else "source")
+        end = (
+            "With them, the masses are:"
+            if stage.result
+            else "The masses cannot be listed in reasonable time."
+        )
+        yield Paragraph(f"Shortened: the working for {more} is left out. {end}")
+        yield from _masses(frame, stage.result) if stage.result else ()
+    if not stage.partial:
+        yield Paragraph(
+            "A value's belief (Bel) is the mass on that value alone. Its plausibility (Pl) is "
+            "the sum over all the sets that hold it."
+        )
+        order = sorted(stage.intervals.items(), key=lambda item: -round(sum(item[1]), 9))
+        bars = (figure.bar(value, *interval) for value, interval in order[:MOST_VALUES])
+        yield Intervals(frame.name, tuple(bars))
+        if rest := len(order[MOST_VALUES:]):
+            yield Paragraph(f"... and {counted(rest, 'more value')}, ranked no higher.", "aside")
+
+
+def _introduction(operand: Operand) -> str:
+    who = capital(listed([label(witness) for witness in operand.witnesses], 4))
+    names = [v.name if v.kind == "frame" else f"the answer to {v.name}" for v in operand.through]
+    if len(operand.witnesses) > 1:
+        reading = f" They read {listed(names)}." if names else ""
+        text = (
+            f"{who} rest on shared evidence.{reading} Worked out together, so that nothing "
+            "counts twice, they give"
+        )
+    elif operand.premise is not None:
+        text = (
+            f"{who} has a premise that is believed to {_exact(operand.premise)}. "
+            "Multiplied by that, its masses give"
+        )
+    elif names and not isinstance(operand.witnesses[0], Given):
+        text = f"{who}, allowing for how sure we are of {listed(names)}, gives"
+    else:
+        text = f"{who} gives"
+    if operand.conflict:
+        text += f", after dropping a conflict of {_exact.conflict(operand.conflict)} on the way"
+    return f"{text}:"
+
+
+def _set(frame: Variable, values: Sequence[str]) -> str:
+    left = len(frame.values) - len(values)
+    if not values or not left:
+        return "anything" if values else "conflict"
+    if len(values) > 4 and left < len(values):
+        inside = set(values)
+        return f"all but {_braced([v for v in frame.values if v not in inside])}"
+    return _braced(values)
+
+
+def _braced(values: Sequence[str]) -> str:
+    shown = values if len(values) <= 6 else [*values[:4], f"{len(values) - 4:,} more"]
+    return f"{{{', '.join(shown)}}}"
+
+
+def _shortened(masses: Masses) -> Iterator[Block]:
+    if masses.left_out:
+        yield Paragraph(f"... and {counted(masses.left_out, 'smaller set')}.", "aside")
+
+
+def _masses(frame: Variable, masses: Masses) -> Iterator[Block]:
+    rows = tuple((_set(frame, share.values), _exact(share.mass)) for share in masses.shares)
+    yield Table(("set", "mass"), rows, "lr")
+    yield from _shortened(masses)
+
+
+def _combination(
+    frame: Variable, rows: Masses, columns: Masses, table: working.Table
+) -> Iterator[Block]:
+    def cell(share: Share) -> str:
+        return f"{_set(frame, share.values)}\n{_exact(share.mass)}"
+
+    yield Paragraph("Combine what we had (rows) with that (columns):")
+    tops = columns.shares[: len(table.cells[0])]
+    for start in range(0, len(tops), COLUMNS):
+        span = slice(start, start + COLUMNS)
+        headings = ("", *map(cell, tops[span]))
+        pairs = zip(rows.shares, table.cells, strict=False)
+        lines = tuple((cell(row), *map(cell, cells[span])) for row, cells in pairs)
+        yield Table(headings, lines, "l" * len(headings), grid=True)
+    if rows.left_out or columns.left_out:
+        yield Paragraph("Shortened to the largest sets; the sums below count them all.", "aside")
+    if not table.conflict:
+        yield Paragraph("There is no conflict, so just add up the products for each set:")
+        yield from _masses(frame, table.result)
+        return
+    surviving = _exact(table.surviving)
+    yield Paragraph(
+        f"The conflict is {_exact.conflict(table.conflict)}, which leaves {surviving}. "
+        f"Add up the products for each set, and divide by {surviving}:"
+    )
+    sums = zip(table.result.shares, table.sums, strict=True)
+    lines = tuple((_set(frame, s.values), _exact(total), _exact(s.mass)) for s, total in sums)
+    yield Table(("set", "sum", "mass"), lines, "lrr")
+    yield from _shortened(table.result)

@@ -1,0 +1,41 @@
+"""The outcomes of `case` blocks as terminal text."""
+
+import math
+from collections.abc import Sequence
+
+import click
+
+from evshell.consult.expectations import Outcome
+from evshell.render.terminal import printable, printable_lines
+
+
+def failure_text(outcome: Outcome) -> str:
+    line = outcome.expectation
+    subject = line.query.text if line.query else "conflict"
+    if line.query and line.mode != "ds":
+        subject = f"{line.mode} {subject}"
+    heading = printable(f"{line.span}: case {outcome.case.name}: {subject}")
+    expected = f"{_written(line.figures, 15)} within {line.within:g}"
+    return f"{click.style('FAILED', fg='red', bold=True)} {heading}\n" + printable_lines(
+        f"  expected {expected}\n  found    {_found(outcome)}"
+    )
+
+
+def tally_text(outcomes: Sequence[Outcome]) -> str:
+    passed = sum(outcome.passed for outcome in outcomes)
+    return f"{passed} passed, {len(outcomes) - passed} failed"
+
+
+def _found(outcome: Outcome) -> str:
+    if outcome.found is None:
+        reason = str(outcome.problem or "the certainty-factor mode gives none here")
+        return "no figure: " + reason.replace("\n", "\n  ")
+    # Enough places to show a miss of the tolerance.
+    places = 1 - math.floor(math.log10(min(max(outcome.expectation.within, 1e-14), 1e-3)))
+    estimate = f" (approximate, to within {outcome.error:.2g})" if outcome.error else ""
+    return _written(outcome.found, places) + estimate
+
+
+def _written(figures: Sequence[float], places: int) -> str:
+    parts = [f"{round(figure, places):z.15g}" for figure in figures]
+    return f"[{', '.join(parts)}]" if len(parts) > 1 else parts[0]

@@ -1,0 +1,59 @@
+"""The terminal: what it can show, keeping users' text harmless on it, and writing to it.
+
+Views return text styled by `click.style`, and pass whatever a user wrote through `printable`.
+`show` drops the styles for a pipe or under NO_COLOR.
+"""
+
+import os
+import shutil
+import sys
+import textwrap
+from dataclasses import dataclass
+
+import click
+
+from evshell.words import columns_of as columns_of
+from evshell.words import printable as printable
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    width: int = 80
+    unicode: bool = True
+
+    @classmethod
+    def detect(cls) -> "Screen":
+        """Standard output as it is now."""
+        encoding = getattr(sys.stdout, "encoding", None) or "ascii"
+        width = min(max(shutil.get_terminal_size().columns, 40), 110)
+        return cls(width, encoding.lower().startswith("utf"))
+
+    def wrap(self, text: str, indent: str = "", hanging: str | None = None) -> str:
+        """A paragraph of unstyled text, made printable and folded to the width."""
+        return textwrap.fill(
+            printable(" ".join(text.split())),
+            self.width - 1,
+            initial_indent=indent,
+            subsequent_indent=indent if hanging is None else hanging,
+            break_on_hyphens=False,
+        )
+
+
+def printable_lines(text: str) -> str:
+    """As `printable`, but line breaks stay, and a tab is one space so that carets line up."""
+    return "\n".join(map(printable, text.replace("\t", " ").split("\n")))
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - columns_of(text))
+
+
+def show(text: str, *, err: bool = False) -> None:
+    """Print a view's text to standard output or, with `err`, to standard error."""
+    stream = sys.stderr if err else sys.stdout
+    if stream is None:  # closed; click would put a message among the results
+        return
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
+    click.echo(text, file=stream, color=False if plain else None)

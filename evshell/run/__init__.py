@@ -1,0 +1,1 @@
+"""Blocks of cases, run on threads or a Dask cluster."""

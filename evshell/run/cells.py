@@ -1,0 +1,159 @@
+"""Columns of cells as a block of cases. Each distinct cell is read once."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.engine.cases import Cases, Choices
+from evshell.errors import Error
+from evshell.io.numbers import plain_number
+from evshell.language.answers import Given, match_value, parse_answer
+from evshell.language.model import Answer, RuleBase
+from evshell.language.variables import Variable
+from evshell.words import shown
+
+Faults = dict[int, str]  # what is wrong, by row
+
+FEW = 6  # distinct cells, up to which comparing beats sorting
+_BLANKS = frozenset({"#n/a", "null", "<na>"})  # as spreadsheets, databases and pandas export one
+_PIECE = re.compile(r"[^@|]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Coded:
+    """Cell i is `values[codes[i]]`, unless `figures[i]` is a number."""
+
+    values: Sequence[Any]
+    codes: NDArray[np.integer[Any]]
+    figures: NDArray[np.floating[Any]] | None = None
+
+
+def code_array(cells: NDArray[Any], variable: Variable) -> Coded:
+    kind = cells.dtype.kind
+    if kind == "b":
+        return Coded((False, True), cells.view(np.uint8))
+    if kind in "iuf" and variable.kind == "number":
+        figures = cells if cells.dtype == np.float32 else cells.astype(float)
+        return Coded((None,), np.zeros(len(cells), np.uint8), figures)
+    if kind == "S":
+        return code_objects(np.char.decode(cells, "utf-8", "replace").tolist())
+    if kind == "O":
+        return code_objects(cells.tolist())
+    values: list[Any] = []
+    codes, left = np.zeros(len(cells), np.uint8), np.ones(len(cells), bool)
+    while len(values) < FEW and left.any():
+        value = cells[left.argmax()]
+        same = cells == value if value == value else cells != cells
+        codes += same.view(np.uint8) * np.uint8(len(values))
+        left &= ~same
+        values.append(value)
+    if left.any():
+        distinct, places = np.unique(cells, return_inverse=True)
+        return Coded(list(distinct), places)
+    return Coded(values, codes)
+
+
+def code_objects(cells: list[Any]) -> Coded:
+    try:
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    except TypeError:  # some are lists or sets of values
+        return Coded(cells, np.arange(len(cells)))
+    return Coded(list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells)))
+
+
+def read_cases(
+    kb: RuleBase, columns: Mapping[str, Coded], count: int, decimal_comma: bool = False
+) -> tuple[Cases, Faults]:
+    """A bad cell is left unanswered, and its row gets a fault."""
+    choices, numbers = {}, {}
+    faults: Faults = {}
+    for name, column in columns.items():
+        variable = kb.variables[name]
+        answers, complaints = _read_values(kb, variable, column.values, decimal_comma)
+        if complaints:
+            rows = np.flatnonzero(np.isin(column.codes, list(complaints)))
+            codes = column.codes[rows].tolist()
+            add_faults(faults, zip(rows.tolist(), map(complaints.__getitem__, codes), strict=True))
+        if variable.kind == "number":
+            numbers[name] = _numbers(kb, variable, column, answers, faults)
+        else:
+            choices[name] = _choices(answers, column.codes)
+    return Cases(count, choices, numbers), faults
+
+
+def add_faults(faults: Faults, more: Iterable[tuple[int, str]]) -> None:
+    for row, fault in more:
+        if row not in faults:
+            faults[row] = fault
+        elif len(faults[row]) < 400:
+            faults[row] += f". {fault}"
+        elif not faults[row].endswith("..."):
+            faults[row] += " ..."
+
+
+def _read_values(
+    kb: RuleBase, variable: Variable, values: Iterable[Any], decimal_comma: bool
+) -> tuple[list[Given], dict[int, str]]:
+    answers: list[Given] = []
+    complaints = {}
+    for code, value in enumerate(values):
+        try:
+            answers.append(_read_cell(kb, variable, value, decimal_comma))
+        except Error as error:
+            answers.append(None)
+            name = shown(variable.name)
+            complaints[code] = str(error) if name in str(error) else f"for {name}, {error}"
+    return answers, complaints
+
+
+def _read_cell(kb: RuleBase, variable: Variable, cell: Any, decimal_comma: bool) -> Given:
+    if isinstance(cell, str) and match_value(variable, cell) is None:
+        cell = plain_cell(variable, cell, decimal_comma)
+    return parse_answer(kb, variable, cell)
+
+
+def plain_cell(variable: Variable, text: str, decimal_comma: bool) -> str:
+    """A cell as the language would write it. A declared value is never touched."""
+
+    def plain(piece: re.Match[str]) -> str:
+        declared = match_value(variable, piece[0].strip()) is not None
+        return piece[0] if declared else plain_number(piece[0], decimal_comma)
+
+    for spelling in (text.strip(), text := " ".join(text.split())):
+        if match_value(variable, spelling) is not None:
+            return spelling
+    return "" if text.lower() in _BLANKS else _PIECE.sub(plain, text)
+
+
+def _choices(answers: Sequence[Given], codes: NDArray[np.integer[Any]]) -> Choices:
+    given = [answer if isinstance(answer, Answer) else Answer(0) for answer in answers]
+    confidence: Any = 1.0
+    if any(answer.confidence < 1 for answer in given):
+        confidence = np.array([answer.confidence for answer in given]).take(codes)
+    places: dict[int, int] = {}
+    merged = [places.setdefault(answer.mask, len(places)) for answer in given]
+    if len(places) < len(given):
+        codes = np.array(merged, np.min_scalar_type(len(places))).take(codes)
+    return Choices(tuple(places), codes, confidence)
+
+
+def _numbers(
+    kb: RuleBase, variable: Variable, column: Coded, answers: Sequence[Given], faults: Faults
+) -> NDArray[Any]:
+    figures = column.figures
+    if figures is None or any(answer is not None for answer in answers):
+        spelled = np.array(answers, float).take(column.codes)
+        if figures is None:
+            return spelled
+        figures = np.where(np.isnan(figures), spelled, figures)
+    outside = (figures < variable.low) | (figures > variable.high) | np.isinf(figures)
+    if outside.any():
+        rows = np.flatnonzero(outside).tolist()
+        _, complaints = _read_values(kb, variable, figures[rows], False)
+        add_faults(faults, ((rows[i], complaint) for i, complaint in complaints.items()))
+        figures = np.where(outside, np.nan, figures)
+    return figures

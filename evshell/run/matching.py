@@ -1,0 +1,113 @@
+"""Which of a table's columns answer which questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evshell.errors import Error
+from evshell.io.layout import tidy_name
+from evshell.language.answers import match_names
+from evshell.language.model import RuleBase
+from evshell.language.variables import Variable
+from evshell.words import did_you_mean, fold, listed, shown, suggest
+
+_MOST_PAIRS = 100_000  # of names compared in search of near misses
+
+
+@dataclass(frozen=True, slots=True)
+class Matching:
+    answered: tuple[tuple[str, int], ...]  # a question's name, and its column's place
+    missing: tuple[str, ...]  # the questions that have no column
+    near_misses: tuple[tuple[str, str], ...]  # a missing question, and a column with a like name
+    unasked: tuple[str, ...]  # columns that name a frame without `ask`
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.missing:
+            notes.append(f"No column for {listed(self.missing, 30)}: left unanswered.")
+        notes += [
+            f"The column {shown(column)} was not used; did you mean {shown(name)}?"
+            for name, column in self.near_misses
+        ]
+        if self.unasked:
+            notes.append(
+                f"Not read as answers, being frames without `ask`: {listed(self.unasked)}."
+            )
+        return notes
+
+
+def match_columns(
+    kb: RuleBase,
+    header: Sequence[str],
+    truth: str | None = None,
+    name: str = "the table",
+    scored: Variable | None = None,
+) -> Matching:
+    """Refuses a table in which no column answers anything.
+
+    The `truth` column never does, nor any other that names the same variable or the `scored` frame.
+    """
+    label = None if truth is None else find_column(header, truth, name)
+    barred = {scored, None if label is None else variable_named(kb, header[label])}
+    places: dict[str, int] = {}
+    unused, unasked = [], []
+    for place, heading in enumerate(header):
+        variable = variable_named(kb, heading)
+        if place == label or (variable and variable in barred):
+            continue
+        if variable is None:
+            unused.append(heading)
+        elif variable.name not in kb.questions:
+            unasked.append(heading)
+        elif (first := places.setdefault(variable.name, place)) != place:
+            raise Error(
+                f"{name} has two columns for {shown(variable.name)}, numbers {first + 1} and "
+                f"{place + 1}; rename or remove one"
+            )
+    missing = [q for q in kb.questions if q not in places and kb.variables[q] not in barred]
+    matching = Matching(
+        tuple(places.items()), tuple(missing), _near_misses(missing, unused), tuple(unasked)
+    )
+    if not places:
+        raise Error(_no_match(matching, header, name))
+    return matching
+
+
+def variable_named(kb: RuleBase, heading: str) -> Variable | None:
+    for spelling in (heading, tidy_name(heading)):
+        if len(names := match_names(spelling, kb.variables)) > 1:
+            raise Error(f"the column {shown(heading)} could be any of {listed(names)}")
+        if names:
+            return kb.variables[names[0]]
+    spaced = (v for name, v in kb.variables.items() if " " in name or not name.isprintable())
+    return next((v for v in spaced if fold(tidy_name(v.name)) == fold(tidy_name(heading))), None)
+
+
+def find_column(header: Sequence[str], wanted: str, name: str = "the table") -> int:
+    """A column's place: by its name as written, or else ignoring letter case and stray spaces."""
+    loose = fold(tidy_name(wanted))
+    places = [i for i, heading in enumerate(header) if heading == wanted] or [
+        i for i, heading in enumerate(header) if fold(tidy_name(heading)) == loose
+    ]
+    if len(places) > 1:
+        raise Error(f"{name} has {len(places)} columns called {shown(wanted)}")
+    if not places:
+        hint = did_you_mean(wanted, header) or f"its columns are {listed(header)}"
+        raise Error(f"{name} has no column {shown(wanted)}; {hint}")
+    return places[0]
+
+
+def _near_misses(missing: Sequence[str], unused: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    found: dict[str, str] = {}
+    for heading in unused[: _MOST_PAIRS // max(len(missing), 1)]:
+        if close := suggest(heading, missing):
+            found[close] = suggest(close, [found.get(close, heading), heading]) or heading
+    return tuple(found.items())
+
+
+def _no_match(matching: Matching, header: Sequence[str], name: str) -> str:
+    lines = [f"no column of {name} names a question of the knowledge base"]
+    lines.append(f"  its columns: {listed(header) or 'none'}")
+    lines.append(f"  the questions: {listed(matching.missing) or 'none (see `input` and `ask`)'}")
+    lines += [f"  {note}" for note in matching.notes[bool(matching.missing) :]]
+    return "\n".join(lines)

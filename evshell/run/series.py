@@ -1,0 +1,85 @@
+"""From polars columns to cases, and from results back to polars columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from evshell.engine.cases import Cases
+from evshell.io.table import Table, nameless
+from evshell.language.model import RuleBase
+from evshell.language.variables import Variable
+from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects, read_cases
+from evshell.run.labels import Labels
+from evshell.run.matching import Matching
+
+
+def coded_columns(kb: RuleBase, table: Table, matching: Matching) -> dict[str, Coded]:
+    return {
+        name: code_series(table.frame.to_series(place), kb.variables[name], table.decimal_comma)
+        for name, place in matching.answered
+    }
+
+
+def cases_of(kb: RuleBase, table: Table, columns: Mapping[str, Coded]) -> tuple[Cases, Faults]:
+    cases, faults = read_cases(kb, columns, table.frame.height, table.decimal_comma)
+    add_faults(faults, table.faults.items())
+    return cases, faults
+
+
+def code_series(cells: pl.Series, variable: Variable, decimal_comma: bool = False) -> Coded:
+    cells, dtype = nameless(cells), cells.dtype
+    if dtype == pl.Boolean and cells.has_nulls():
+        return Coded((False, True, None), cells.cast(pl.UInt8).fill_null(2).to_numpy())
+    if dtype == pl.Boolean or dtype.is_float() or (dtype.is_integer() and dtype != pl.Int128):
+        return code_array(cells.to_numpy(), variable)
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+        return code_objects(cells.to_list())
+    texts = cells.cast(pl.String)
+    return _code_figures(texts, decimal_comma) if variable.kind == "number" else code_text(texts)
+
+
+def code_text(texts: pl.Series) -> Coded:
+    """Values are sorted, so that a block is always summed in the same order."""
+    values = sorted(set(texts.head(200).to_list()) - {None})
+    if len(values) <= FEW and (coded := _compared(texts, values)):
+        return coded
+    values = sorted(set(texts.unique().to_list()) - {None})
+    codes = texts.cast(pl.Enum(values)).to_physical().cast(pl.UInt32).fill_null(len(values))
+    return Coded(values + [None] * texts.has_nulls(), codes.to_numpy())
+
+
+def _compared(texts: pl.Series, values: list[str]) -> Coded | None:
+    """By one comparison for each value, if these are all that there are."""
+    codes, left = np.full(len(texts), len(values), np.uint8), len(texts) - texts.null_count()
+    for code, value in enumerate(values):
+        same = texts == value
+        flags = (same.fill_null(False) if same.has_nulls() else same).to_numpy()
+        codes -= flags.view(np.uint8) * np.uint8(len(values) - code)
+        left -= int(np.count_nonzero(flags))
+    return None if left else Coded([*values, None] if texts.has_nulls() else values, codes)
+
+
+def _code_figures(texts: pl.Series, decimal_comma: bool) -> Coded:
+    """Polars reads the plain figures, of which few are alike. The rest are read one by one."""
+    bare = texts.str.strip_chars()
+    foreign = bare.str.contains(".", literal=True) & decimal_comma
+    if decimal_comma:
+        bare = bare.str.replace(",", ".", literal=True)
+    figures = bare.cast(pl.Float64, strict=False)
+    plain = (figures.is_finite() & ~foreign).fill_null(False)
+    rest = code_text(texts.set(plain, None))
+    return Coded(rest.values, rest.codes, np.where(plain.to_numpy(), figures.to_numpy(), np.nan))
+
+
+def result_series(
+    figures: Mapping[str, NDArray[Any]], labels: Mapping[str, Labels], blank: str | None = ""
+) -> list[pl.Series]:
+    """Where there is no figure there is a null, and where there is no verdict a `blank`."""
+    found = [pl.Series(name, column, nan_to_null=True) for name, column in figures.items()]
+    for name, column in labels.items():
+        texts = pl.Series(name, [text or blank for text in column.texts], pl.String)
+        found.append(texts.gather(column.codes))
+    return found

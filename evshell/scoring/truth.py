@@ -1,0 +1,66 @@
+"""A table's labels, and the frame that they are values of."""
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evshell.errors import Error
+from evshell.io.reading import as_text
+from evshell.io.table import Table
+from evshell.language.answers import choose, find_variable, match_names
+from evshell.language.model import Answer, RuleBase
+from evshell.language.variables import Variable
+from evshell.run.cells import plain_cell
+from evshell.run.matching import variable_named
+from evshell.run.series import code_text
+from evshell.words import listed, shown
+
+
+def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], NDArray[np.intp]]:
+    """The frame's values and then other labels; and each row's place there, or -1 if blank."""
+    coded = code_text(as_text(table.frame.to_series(column)))
+    places = {value: place for place, value in enumerate(frame.values)}
+    found = []
+    for text in coded.values:
+        label = _label(frame, text or "", table.decimal_comma)
+        found.append(-1 if label is None else places.setdefault(label, len(places)))
+    return list(places), np.array(found, np.intp).take(coded.codes)
+
+
+def _label(frame: Variable, text: str, decimal_comma: bool) -> str | None:
+    with suppress(Error):
+        answer = choose(frame, [plain_cell(frame, text, decimal_comma)])
+        return frame.named(answer.mask)[0] if isinstance(answer, Answer) else None
+    return " ".join(text.split())
+
+
+def scored_frame(kb: RuleBase, table: Table, column: int, target: str | None) -> Variable:
+    """The frame named by `target` or by the column, or else the one that most labels fit."""
+    heading = table.header[column]
+    named = variable_named(kb, heading) if target is None else find_variable(kb, target)
+    if named and named.kind == "frame":
+        return named
+    if named and target is not None:
+        raise Error(f"{shown(named.name)} is not a frame, so there is no verdict on it to score")
+    frames = [variable for variable in kb.variables.values() if variable.kind == "frame"]
+    if not frames:
+        raise Error("the knowledge base has no frame, so there is no verdict to score")
+    queried = {query.whole for query in kb.queries}
+    fits = {}
+    for frame in frames:
+        _, truth = read_labels(frame, table, column)
+        fits[frame] = (int(((truth >= 0) & (truth < len(frame.values))).sum()), frame in queried)
+    most = max(fits.values())
+    best = [frame for frame in frames if fits[frame] == most]
+    if len(best) > 1:
+        raise Error(
+            f"the labels in {shown(heading)} could be of any of {listed(f.name for f in best)}; "
+            "name the frame with --for"
+        )
+    return best[0]
+
+
+def same_frame(other: RuleBase, frame: Variable) -> str | None:
+    """The frame's name in another version of the knowledge base, unless it was renamed."""
+    return next(iter(match_names(frame.name, other.variables)), None)

@@ -1,1 +1,0 @@
-"""Tables: cases in and columns out; scoring, importing and learning."""
