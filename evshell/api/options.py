@@ -1,11 +1,27 @@
 """Options as users give them, checked."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from evshell.engine.options import Options
 from evshell.errors import Error
+
+Mode = Literal["ds", "bayes", "cf"]
+ModeChoice = Literal["ds", "bayes", "cf", "all"]
+MODE_CHOICES: tuple[ModeChoice, ...] = ("ds", "bayes", "cf", "all")
+DEFAULT_OPTIONS = Options()
+
+
+class InferenceOptions(TypedDict, total=False):
+    """The keywords of every call that works out figures."""
+
+    threshold: float  # a premise fires above this, in the certainty-factor mode
+    exact: bool  # refuse rather than estimate
+    seed: int  # of an estimate
+    route: str | None  # force one route, to test or to compare it
+    progress: Callable[[str, float], None] | None  # told what is being done, and the share done
 
 
 def checked_options(**given: Any) -> Options:

@@ -9,6 +9,7 @@ import click
 from evshell import __version__
 from evshell.api.bundled import bundled
 from evshell.cli.failures import failures_reported
+from evshell.errors import command_line_words
 from evshell.words import suggest
 
 # Name: (the module whose `command` it runs, its line in --help). Only the one in use is imported.
@@ -54,7 +55,8 @@ class _Commands(click.Group):
             formatter.write_text(", ".join(bundled()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        with failures_reported():  # ahead of click, which gives Ctrl-C and a closed pipe status 1
+        # This comes ahead of click, which gives Ctrl-C and a closed pipe the status 1.
+        with failures_reported(), command_line_words():
             return super().invoke(ctx)
 
     def main(self, *args: Any, **options: Any) -> Any:

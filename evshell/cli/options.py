@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from evshell.api.options import checked_options
+from evshell.api.options import DEFAULT_OPTIONS, MODE_CHOICES, InferenceOptions, checked_options
 from evshell.engine.options import Options
 from evshell.language.answers import parse_words
 from evshell.language.model import MODES, Answers, RuleBase
@@ -21,6 +21,47 @@ encoding_option = click.option(
     metavar="NAME",
     help="The encoding of the files read, if not UTF-8, UTF-16 or Windows-1252.",
 )
+replace_option = click.option(
+    "--replace", is_flag=True, help="Write over a file even if it holds someone's own work."
+)
+digits_option = click.option(
+    "--digits",
+    type=click.IntRange(1, 15),
+    metavar="N",
+    default=3,
+    show_default=True,
+    help="The decimal places of figures in text.",
+)
+modes_option = click.option(
+    "--mode",
+    type=click.Choice(MODE_CHOICES, case_sensitive=False),
+    help="Dempster-Shafer, Bayes, certainty factors, or all side by side. "
+    "Default: ds, with Bayes beside it if the file has priors.",
+)
+
+
+def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --exact, --seed and --threshold, which arrive as `options`, keywords for the API.
+
+    Its `progress` draws on standard error; `with progress_of(options):` clears it after the work.
+    """
+
+    @click.option("--exact", is_flag=True, help="Refuse, rather than estimate, what is too hard.")
+    @click.option("--seed", default=DEFAULT_OPTIONS.seed, show_default=True, help="For estimates.")
+    @click.option(
+        "--threshold",
+        default=DEFAULT_OPTIONS.threshold,
+        show_default=True,
+        help="The certainty factor above which a premise fires.",
+    )
+    @wraps(command)
+    def with_options(*args: Any, exact: bool, seed: int, threshold: float, **rest: Any) -> Any:
+        with ProgressBar() as bar:
+            options = InferenceOptions(exact=exact, seed=seed, threshold=threshold, progress=bar)
+            checked_options(**options)
+            return command(*args, options=options, **rest)
+
+    return with_options
 
 
 def mode_option(default: str = "ds") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -57,9 +98,10 @@ def inference_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_options
 
 
-def progress_of(options: Options) -> ProgressBar:
-    assert isinstance(options.progress, ProgressBar)
-    return options.progress
+def progress_of(options: InferenceOptions | Options) -> ProgressBar:
+    bar = options.progress if isinstance(options, Options) else options["progress"]
+    assert isinstance(bar, ProgressBar)
+    return bar
 
 
 def answers_of(kb: RuleBase, words: Sequence[str]) -> Answers:
