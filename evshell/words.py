@@ -57,7 +57,7 @@ def in_words(names: Sequence[str], most: int = 5) -> str:
 
 
 def suggest(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` is most likely a slip for, if any is close."""
+    """The candidate that `name` is most likely a misspelling of, if any is close."""
     from difflib import get_close_matches
 
     folded = {fold(candidate)[:80]: candidate for candidate in islice(candidates, 10_000)}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from evshell.belief.focal import Focal
 from evshell.belief.frame import Frame, Subset, abridged, members
-from evshell.belief.tolerance import TOLERANCE
+from evshell.belief.tolerance import TOLERANCE, is_excessive, is_whole
 from evshell.errors import Error
 
 if TYPE_CHECKING:
@@ -51,17 +51,18 @@ def checked_masses(
             total += mass
     if total == 1.0:
         return focal
-    if rest := _rest(total):
+    if rest := _rest(total, len(focal)):
         everything = frame.everything
         focal[everything] = focal.get(everything, 0.0) + rest
         return focal
     return {mask: mass / total for mask, mass in focal.items()}
 
 
-def _rest(total: float) -> float:
-    if total > _HIGHEST:
+def _rest(total: float, count: int) -> float:
+    """The mass that `count` masses leave to the whole frame."""
+    if is_excessive(total):
         raise Error(f"the masses sum to {total:.10g}, which is more than 1")
-    return 1.0 - total if total < 1.0 - TOLERANCE else 0.0
+    return 0.0 if is_whole(total, count) else 1.0 - total
 
 
 def checked_array(frame: Frame, values: object, kind: str) -> Focal:
@@ -85,9 +86,10 @@ def checked_array(frame: Frame, values: object, kind: str) -> Focal:
         raise Error(f"the values of {kind} must be finite")
     if kind != "mass":
         return transforms.from_array(array, len(frame), kind)
-    if array[lowest := int(array.argmin())] < 0:
-        raise Error(f"the mass of {written(frame, lowest)} is {array[lowest]}, not from 0 to 1")
-    if rest := _rest(total):
+    for mask in int(array.argmin()), int(array.argmax()):
+        if not 0 <= array[mask] <= _HIGHEST:
+            raise Error(f"the mass of {written(frame, mask)} is {array[mask]}, not from 0 to 1")
+    if rest := _rest(total, int(np.count_nonzero(array))):
         array[-1] += rest
     elif total != 1.0:
         array /= total

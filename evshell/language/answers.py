@@ -82,7 +82,7 @@ def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
     alike = match_names(text, dict.fromkeys(variable.values))
     if len(alike) > 1:
         return f"{shown(text)} could be any of {listed(alike)}", "write it in its own letter case"
-    # A code that looks like another is no slip for it.
+    # A code that looks like another is no misspelling of it.
     names = (*variable.values, *(variable.labels or ())) if as_number(text) is None else ()
     guess = did_you_mean(text, names)
     return (
@@ -108,12 +108,23 @@ def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
     answers: dict[str, Given] = {}
     for word in (" ".join(group).removesuffix(",") for group in groups):
         try:
-            answers |= _parse_pairs(kb, [_split_word(kb, word)])
+            found = _parse_pairs(kb, [_split_word(kb, word)])
         except Error:
             if word.count("=") < 2:
                 raise
-            answers |= parse_line(kb, word)  # `fever=yes,cough=dry`
+            found = parse_line(kb, word)  # `fever=yes,cough=dry`
+        for name, answer in found.items():
+            add_answer(answers, name, answer)
     return answers
+
+
+def add_answer(answers: dict[str, Given], name: str, answer: Given) -> None:
+    """Of two different answers that are given together, neither can be taken for the later."""
+    if answers.setdefault(name, answer) != answer:
+        raise Error(
+            f"{shown(name)} is answered twice; give one answer, "
+            "with `a|b` if it is one of several, or `a@0.8` if it is doubtful"
+        )
 
 
 def _continues(group: list[str], word: str) -> bool:
@@ -162,10 +173,10 @@ def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) ->
 
 
 def _parse_pairs(kb: RuleBase, pairs: Iterable[tuple[str, Any]]) -> dict[str, Given]:
-    answers = {}
+    answers: dict[str, Given] = {}
     for name, value in pairs:
         variable = find_variable(kb, name)
-        answers[variable.name] = parse_answer(kb, variable, value)
+        add_answer(answers, variable.name, parse_answer(kb, variable, value))
     return answers
 
 
@@ -203,8 +214,7 @@ def _as_text(variable: Variable, value: Any) -> str:
     if isinstance(value, Integral) and abs(int(value)) < 10**300:
         return str(value)
     if isinstance(value, float | np.floating | Decimal):
-        if variable.kind == "number" and isinstance(value, np.floating):
-            value = float(value)
+        # Through its text, so that a float32 means the decimal that it prints as.
         return "" if str(value).lower() == "nan" else str(value)
     if isinstance(value, Rational) and abs(int(value.numerator)) < 10**300:
         return repr(float(value))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language.cases import case
 from evshell.language.declarations import declare
 from evshell.language.logic import value_index
-from evshell.language.model import TOLERANCE, Note, Query, Question, RuleBase, Source
+from evshell.language.model import Note, Query, Question, RuleBase, Source
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.queries import distinct, each_value, queries
 from evshell.language.reporter import Reporter, attempt, each
@@ -21,7 +22,6 @@ from evshell.language.variables import Span, Variable
 from evshell.words import listed, percent_hint, shown
 
 T = TypeVar("T")
-_PRIOR_SLACK = 0.01
 
 
 def check(program: Program, report: Reporter) -> RuleBase:
@@ -88,8 +88,12 @@ def _question(scope: Scope, variable: Variable, syntax: Syntax) -> Question | No
 
 
 def _note(scope: Scope, statement: Syntax) -> Note:
-    _, subject, _, text = parts(statement)
-    return Note(over_frames(scope, subject, "a note"), text.text, subject.span)
+    _, subject, *clause, _, text = parts(statement)
+    above = constant(scope, parts(clause[0])[1], "the line for a note") if clause else None
+    if above is not None and not 0 <= above < 1:
+        message = "the line for a note is at least 0, and below 1"
+        scope.report.fail(clause[0], "bad-note", message, percent_hint(above))
+    return Note(over_frames(scope, subject, "a note"), text.text, subject.span, above)
 
 
 def _default_queries(scope: Scope, rules: Sequence[Source]) -> tuple[Query, ...]:
@@ -129,7 +133,7 @@ def _prior(scope: Scope, frame: Variable, table: Syntax) -> tuple[float, ...]:
         if index in shares:
             scope.report.fail(value, "duplicate-value", f"{shown(value.text)} is listed twice")
         shares[index] = constant(scope, figure, "a probability")
-        if not 0 <= shares[index] <= 1 + _PRIOR_SLACK:
+        if not 0 <= shares[index] <= 1 + SLACK:
             hint = percent_hint(shares[index])
             scope.report.fail(figure, "bad-prior", "a probability lies from 0 to 1", hint)
 
@@ -138,6 +142,6 @@ def _prior(scope: Scope, frame: Variable, table: Syntax) -> tuple[float, ...]:
         message = f"a prior lists every value, and this one lacks {listed(missing)}"
         scope.report.fail(table, "bad-prior", message)
     total = math.fsum(shares.values())
-    if abs(total - 1) > _PRIOR_SLACK + TOLERANCE:
+    if abs(total - 1) > SLACK + TOLERANCE:
         scope.report.fail(table, "bad-prior", f"this prior sums to {total:.6g}, not 1")
     return tuple(shares[index] / total for index in range(len(shares)))

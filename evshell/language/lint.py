@@ -29,7 +29,8 @@ def lint(kb: RuleBase) -> list[Diagnostic]:
     checks = (
         *(_idle_sources, _unsupported_frames, _unused, _unspoken_values, _duplicates),
         *(_unasked, _idle_notes, _empty_cases),
-        *(traps.commas_as_and, traps.cause_to_sign, traps.answer_as_target, traps.certain_clashes),
+        *(traps.commas_as_and, traps.cause_to_sign, traps.denied_premises),
+        *(traps.answer_as_target, traps.certain_clashes),
     )
     files = {name: place for place, name in enumerate(kb.texts)}
     return sorted(

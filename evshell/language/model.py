@@ -7,6 +7,7 @@ from typing import Literal
 
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
 from evshell.language.expressions import Expression
+from evshell.language.frozen import FrozenDict
 from evshell.language.propositions import Proposition
 from evshell.language.syntax import Program
 from evshell.language.variables import Span, Variable
@@ -67,6 +68,7 @@ class Note:
     proposition: Proposition
     text: str
     span: Span | None = None
+    above: float | None = None  # the figure that calls for it, if the author set one
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +102,14 @@ class RuleBase:
     texts: Mapping[str, str]  # each file that was read, by its Span.file; the main one first
     program: Program | None = None  # what it was checked from, so that it can be extended
 
+    def __post_init__(self) -> None:
+        for name in ("variables", "questions", "lets", "priors", "texts"):
+            if not isinstance(mapping := getattr(self, name), FrozenDict):
+                object.__setattr__(self, name, FrozenDict(mapping))
+
     def variables_named(self, name: str) -> list[str]:
         """The name as written, or else all that differ from it in letter case alone."""
-        return [name] if name in self.variables else self._folded.get(fold(name), [])
+        return [name] if name in self.variables else list(self._folded.get(fold(name), ()))
 
     @cached_property
     def _folded(self) -> dict[str, list[str]]:

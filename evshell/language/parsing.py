@@ -12,8 +12,8 @@ from lark.parsers.lalr_analysis import Shift
 from evshell.language import limits
 from evshell.language.model import MODES
 from evshell.language.reporter import Abandoned, Reporter
-from evshell.language.slips import describe_slip, opens_statement
 from evshell.language.syntax import File, Node, Syntax, Token
+from evshell.language.syntax_errors import describe_error, opens_statement
 from evshell.language.tokens import RESERVED, STATEMENTS, tokenize
 
 _END = "$END"
@@ -97,7 +97,7 @@ class _Parser:
         except UnexpectedToken:
             names = {name: text for text, name in self.terminals.items()}
             expected = {names.get(t, t) for t in table[stack[-1]] if _fits(t, state)}
-            at, message, hint = describe_slip(self.tokens, first, self.place, expected)
+            at, message, hint = describe_error(self.tokens, first, self.place, expected)
             self.report.fail(at, "syntax", message, hint)
 
     def _terminal(self, token: Token, accepted: dict[str, Any], goal: str) -> str:

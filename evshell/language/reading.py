@@ -1,7 +1,7 @@
 """Files and texts to rule bases and queries."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from evshell.errors import Error, LimitError
 from evshell.io import files
 from evshell.language import limits
 from evshell.language.checking import check
+from evshell.language.frozen import FrozenDict
 from evshell.language.model import Query, RuleBase
 from evshell.language.parsing import parse_statements, parse_terms
 from evshell.language.queries import distinct, queries, single_query
@@ -20,6 +21,7 @@ from evshell.language.syntax import File, Program, Syntax, Token, parts
 from evshell.words import shown
 
 T = TypeVar("T")
+Includes = bool | str | os.PathLike[str] | Mapping[str, str]
 _QUERY = "<query>"
 
 
@@ -30,9 +32,24 @@ def read_file(path: files.AnyPath, encoding: str | None = None) -> RuleBase:
     return _Reader(start).read(text, os.fspath(path), (real,))
 
 
-def read_text(text: str, file: str = "<text>", folder: files.AnyPath | None = None) -> RuleBase:
-    """Includes are found in `folder`, or else in the working folder."""
-    return _Reader(Program(Path(folder or ""))).read(text, file)
+def read_text(
+    text: str, file: str = "<text>", folder: files.AnyPath | None = None, include: Includes = True
+) -> RuleBase:
+    """`include` says what the text may include.
+
+    True is any file, found from `folder` or the working folder, and False is none. A folder allows
+    the files under it. A mapping holds the only files that there are, as texts by name.
+    """
+    if isinstance(include, bool):
+        start = Program(Path(folder or ""), allowed=None if include else FrozenDict())
+    elif isinstance(include, Mapping):
+        texts = {os.path.normpath(name): text for name, text in include.items()}
+        start = Program(Path(), allowed=FrozenDict(texts))
+    elif isinstance(include, str | os.PathLike):
+        start = Program(Path(include), allowed=Path(os.path.realpath(include)))
+    else:
+        raise Error("`include` is True, False, a folder, or a mapping from file names to texts")
+    return _Reader(start).read(text, file)
 
 
 def extend(kb: RuleBase, text: str, file: str = "<typed>") -> RuleBase:
@@ -92,7 +109,7 @@ class _Reader:
         program = replace(
             self.program,
             statements=self.program.statements + new,
-            texts=self.report.texts,
+            texts=FrozenDict(self.report.texts),
             paths=frozenset(self.paths),
         )
         return check(program, self.report)
@@ -116,7 +133,8 @@ class _Reader:
             self.report.add(at, "include", f"{shown(at.text)} is not the name of an .ev file")
             self.complete = False
             return
-        real = os.path.realpath(path)
+        in_memory = isinstance(self.program.allowed, Mapping)
+        real = os.path.normpath(path) if in_memory else os.path.realpath(path)
         if real in open_paths:
             message = f"{shown(at.text)} includes itself, directly or through other files"
             self.report.add(at, "include-cycle", message, "move what both need to a third file")
@@ -125,11 +143,16 @@ class _Reader:
                 self.report.refuse(at, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
             self.paths.add(real)
             yield from self._statements(
-                self._load(at, path), str(path), path.parent, (*open_paths, real)
+                self._load(at, path, real), str(path), path.parent, (*open_paths, real)
             )
 
-    def _load(self, at: Syntax, path: Path) -> str:
+    def _load(self, at: Syntax, path: Path, real: str) -> str:
+        allowed = self.program.allowed
         try:
+            if isinstance(allowed, Mapping) and real in allowed:
+                return allowed[real]
+            if isinstance(allowed, Mapping) or (allowed and not Path(real).is_relative_to(allowed)):
+                raise Error(f"{shown(at.text)} is not among the files that may be included here")
             if os.path.exists(path) and not os.path.isfile(path):
                 raise Error(f"cannot read {path}: it is not a file")
             return files.read_text(path, self.program.encoding, limits.FILE_BYTES)

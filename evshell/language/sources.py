@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+from evshell.belief.tolerance import TOLERANCE, is_excessive
 from evshell.language.expressions import Constant, Expression
-from evshell.language.model import TOLERANCE, Claim, Source
+from evshell.language.model import Claim, Source
 from evshell.language.propositions import TRUE
 from evshell.language.reporter import Abandoned, attempt, each
 from evshell.language.roles import over_frames, over_numbers, premise
@@ -84,7 +85,7 @@ def _source(scope: Scope, statement: Syntax, name: str, text: str, span: Span) -
         reliability = attempt(_share, scope, extra["reliability"], "reliability", name)
     claims = each(partial(_claim, scope, name), parts(written)[::2])
     total = math.fsum(claim.mass.value for claim in claims if isinstance(claim.mass, Constant))
-    if total > 1 + TOLERANCE:
+    if is_excessive(total):
         message = f"the masses of {shown(name)} sum to {total:.12g}, which is more than 1"
         hint = "commas separate alternatives; join with `and` what holds together, or use two rules"
         scope.report.fail(written, "mass-sum", message, hint)

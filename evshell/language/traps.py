@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from evshell.belief.tolerance import is_whole
 from evshell.language.diagnostics import Diagnostic, warning
 from evshell.language.expressions import Constant
-from evshell.language.model import TOLERANCE, Answer, RuleBase, Source
-from evshell.language.propositions import TRUE, Is, any_of, conditions, mentioned
-from evshell.language.regions import Box, Extent, boxes, overlap
+from evshell.language.model import Answer, RuleBase, Source
+from evshell.language.propositions import TRUE, Is, all_of, any_of, conditions, mentioned
+from evshell.language.regions import Box, Extent, boxes, is_impossible, overlap
 from evshell.language.variables import Variable, members
 from evshell.words import listed, shown
 
@@ -59,6 +60,24 @@ def cause_to_sign(kb: RuleBase) -> Iterator[Diagnostic]:
             )
 
 
+def denied_premises(kb: RuleBase) -> Iterator[Diagnostic]:
+    """`if P then Q` means `not P or Q`, which is just `not P` where Q excludes P."""
+    for source in kb.sources:
+        if is_impossible(source.premise):
+            continue
+        for claim in source.claims:
+            both = all_of([source.premise, claim.conclusion])
+            if is_impossible(both) and not is_impossible(claim.conclusion):
+                yield warning(
+                    "denies-premise",
+                    source.span,
+                    f"a conclusion of {shown(source.name)} denies its own premise, so it only "
+                    "counts against that premise, and gives the conclusion no support",
+                    "a frame has one value; conclude on a second frame, such as the final choice",
+                )
+                break
+
+
 def answer_as_target(kb: RuleBase) -> Iterator[Diagnostic]:
     for case in kb.cases:
         for expectation in case.expectations:
@@ -96,8 +115,8 @@ def certain_clashes(kb: RuleBase) -> Iterator[Diagnostic]:
 
 
 def _is_certain(source: Source) -> bool:
-    masses = (claim.mass.value for claim in source.claims if isinstance(claim.mass, Constant))
-    return source.reliability == Constant(1) and math.fsum(masses) >= 1 - TOLERANCE
+    masses = [claim.mass.value for claim in source.claims if isinstance(claim.mass, Constant)]
+    return source.reliability == Constant(1) and is_whole(math.fsum(masses), len(masses))
 
 
 def _allowed(source: Source) -> dict[Variable, int]:

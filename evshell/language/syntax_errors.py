@@ -1,4 +1,4 @@
-"""Syntax errors in the author's words, with hints for the common slips."""
+"""Syntax errors in the author's words, with hints for the common mistakes."""
 
 import re
 
@@ -29,7 +29,7 @@ _INSTEAD = {
     "cf": "a mass is written `@ 0.8`",
     "with": "a mass is written `@ 0.8`",
 }
-# Habits from English and from other languages: the line up to the slip, the rest of it, a hint.
+# Habits from English and from other languages: the line up to the error, the rest of it, a hint.
 _HABITS = (
     (r"^\s*", r"%|/\*|--|;", _COMMENT),
     (r"^\s*", r"\w+\s*:\s*if\b", "a rule's name follows the word `rule`: `rule hot: if ...`"),
@@ -65,11 +65,11 @@ _FORMS = {
     "title": 'title "Flu or cold"',
     "include": 'include "other.ev"',
 }
-_CONTEXT = 200  # characters on either side of a slip
+_CONTEXT = 200  # characters on either side of an error
 _CLOSERS = ("then", ")", "]", "}", ":", "..")
 _KINDS = {"NAME": "a name", "NUMBER": "a number", "STRING": "text in double quotes"}
 
-Slip = tuple[Token, str, str | None]  # where, the message, a hint
+_Complaint = tuple[Token, str, str | None]  # where, the message, a hint
 
 
 def opens_statement(tokens: list[Token], place: int) -> bool:
@@ -83,7 +83,7 @@ def opens_statement(tokens: list[Token], place: int) -> bool:
     )
 
 
-def describe_slip(tokens: list[Token], first: int, place: int, expected: set[str]) -> Slip:
+def describe_error(tokens: list[Token], first: int, place: int, expected: set[str]) -> _Complaint:
     """Why `tokens[place]` cannot continue the statement that began at `first`."""
     token = tokens[place]
     if token.type == "UNCLOSED":
@@ -127,7 +127,7 @@ def _after(token: Token) -> Token:
     return Token("END", "", token.file, token.end, token.end)
 
 
-def _malformed(token: Token) -> Slip:
+def _malformed(token: Token) -> _Complaint:
     for offset, character in enumerate(token.text):
         if not is_name("a" + character):
             start = token.start + offset
