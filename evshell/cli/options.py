@@ -17,9 +17,20 @@ kbs_argument = click.argument("kb_names", metavar="KB...", nargs=-1, required=Tr
 answers_argument = click.argument("words", metavar="[ANSWERS]...", nargs=-1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, figures in full.")
 encoding_option = click.option(
-    "--encoding",
-    metavar="NAME",
-    help="The encoding of the files read, if not UTF-8, UTF-16 or Windows-1252.",
+    "--encoding", metavar="NAME", help="The encoding of the files read, if it is not Unicode."
+)
+table_encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The table's encoding, if it is not Unicode."
+)
+table_argument = click.argument("table", metavar="TABLE")
+sheet_option = click.option(
+    "--sheet", metavar="NAME", help="The sheet of a workbook, if not the one that fits best."
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."
+)
+decimal_option = click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if a table leaves it open."
 )
 replace_option = click.option(
     "--replace", is_flag=True, help="Write over a file even if it holds someone's own work."
@@ -38,6 +49,11 @@ modes_option = click.option(
     help="Dempster-Shafer, Bayes, certainty factors, or all side by side. "
     "Default: ds, with Bayes beside it if the file has priors.",
 )
+
+
+def file_or_none(_: click.Context, __: click.Parameter, output: str | None) -> str | None:
+    """A callback for -o, where `-` means standard output."""
+    return None if output in ("-", "/dev/stdout") else output
 
 
 def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
