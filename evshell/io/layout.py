@@ -27,6 +27,11 @@ def tidy_name(name: str) -> str:
     return " ".join(name.replace("\ufeff", "").replace("\u200b", "").split())
 
 
+def loose_name(name: str) -> str:
+    """The same for `Dim Lights`, `dim-lights` and `dim_lights`."""
+    return fold(tidy_name(name.replace("_", " ").replace("-", " ")))
+
+
 def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
     """The header holds most `expected` names or, failing that, is the first row of full width."""
     counts = {i: n for i, row in enumerate(rows) if (n := sum(bool(c.strip()) for c in row))}

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from evshell.errors import Error
 from evshell.words import shown
+
+Mark = Literal["point", "comma"]
 
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a thousand times 1,234 elsewhere
 _COMMA = re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\u2019\s]\d{3})+),\d+(?:[eE][-+]?\d+)?")
@@ -23,21 +26,24 @@ def uses_decimal_comma(cells: Iterable[str], separator: str) -> bool:
     return separator == ";" and not any(map(_POINT.fullmatch, figures))
 
 
-def plain_number(text: str, decimal_comma: bool) -> str:
+def plain_number(text: str, mark: Mark | bool | None) -> str:
     """A number with a point and no other mark. Other text comes back as it is."""
     figure = text.strip().translate(_PLAIN)
     if _EITHER.fullmatch(figure):
-        if ("," in figure) != decimal_comma:
+        if isinstance(mark, bool):
+            mark = "comma" if mark else "point"
+        if mark is None:
             whole = _MARKS.sub("", figure)
             raise Error(
                 f"{shown(figure)} could be {whole} or about {figure[:-4]}; "
-                f"write {whole} or {figure}0"
+                "say which mark is the decimal one with --decimal point or --decimal comma"
             )
-        return figure.replace(",", ".")
+        decimal = ("," in figure) == (mark == "comma")
+        return figure.replace(",", ".") if decimal else _MARKS.sub("", figure)
     if _WHOLE.fullmatch(figure):
         return _MARKS.sub("", figure)
-    for pattern, mark in ((_COMMA, ","), (_POINT, ".")):
+    for pattern, sign in ((_COMMA, ","), (_POINT, ".")):
         if pattern.fullmatch(figure):
-            whole, _, fraction = figure.rpartition(mark)
+            whole, _, fraction = figure.rpartition(sign)
             return f"{_MARKS.sub('', whole)}.{fraction}"
     return figure if figure.lstrip("-").isdigit() else text

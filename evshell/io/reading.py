@@ -14,6 +14,7 @@ import polars as pl
 from evshell.errors import Error
 from evshell.io.delimited import read_delimited
 from evshell.io.files import AnyPath, cause_of, checked_name
+from evshell.io.numbers import Mark
 from evshell.io.records import read_json_lines, read_parquet
 from evshell.io.table import Table as Table
 from evshell.io.table import nameless
@@ -28,6 +29,8 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
     expected: Collection[str] = (),
+    *,
+    decimal: Mark | None = None,
 ) -> Table:
     """A whole table as text, without the spaces round a cell; a blank cell is null.
 
@@ -67,6 +70,9 @@ def read_blocks(
     expected: Collection[str] = (),
     rows: int = BLOCK_ROWS,
     padded: bool = False,
+    *,
+    decimal: Mark | None = None,
+    numbers: Collection[str] = (),
 ) -> Generator[Table, None, None]:
     """At least one block, of about `rows` rows each. Cells are as typed, and keep their types.
 

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from evshell.io.numbers import Mark
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
@@ -27,8 +29,11 @@ class Table:
     whole: bool = False  # it is all of the file
 
     @classmethod
-    def of(cls, frame: pl.DataFrame) -> "Table":
+    def of(cls, frame: pl.DataFrame, decimal: Mark | None = None) -> "Table":
         return cls(frame, np.arange(1, frame.height + 1), header=tuple(frame.columns), whole=True)
+
+    def mark(self, column: int) -> Mark | None:
+        return "comma" if self.decimal_comma else "point"
 
     def place(self, row: int) -> str:
         """Such as `cases.csv, line 12`, for the frame's row of that index."""

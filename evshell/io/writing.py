@@ -97,7 +97,12 @@ def _inert(column: pl.Series) -> pl.Series:
 
 @contextmanager
 def open_output(
-    target: Target, form: Format, names: Sequence[str], inputs: Iterable[AnyPath] = ()
+    target: Target,
+    form: Format,
+    names: Sequence[str],
+    inputs: Iterable[AnyPath] = (),
+    *,
+    replace: bool = False,
 ) -> Iterator[Write]:
     """Yields a function that takes `form.packed` blocks."""
     with ExitStack() as stack:
@@ -105,7 +110,7 @@ def open_output(
         if isinstance(target, list) or callable(target):
             write = target.append if isinstance(target, list) else target
         else:
-            path = stack.enter_context(atomic_output(target, inputs))
+            path = stack.enter_context(atomic_output(target, inputs, replace=replace))
             write = _open_file(stack, path, form, names)
         if form.kind == "csv":
             write = write if form.encoding == "utf_8" else _recoding(write, form.encoding)

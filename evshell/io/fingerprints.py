@@ -1,0 +1,44 @@
+"""Which files evshell wrote, so that its own output can be told from someone's work.
+
+The store is a folder of empty files, each named by the digest of one output. It holds no names
+and no contents, needs no lock, and may be deleted. If it fails, outputs count as someone's work.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+VERSION = 1
+MOST_KEPT = 4_000
+_HASHED_BYTES = 1 << 23
+
+
+def remember(path: Path) -> None:
+    with suppress(OSError, RuntimeError):  # there may be no home folder
+        entry = _entry(path)
+        entry.parent.mkdir(0o700, parents=True, exist_ok=True)
+        entry.touch()
+        if len(os.listdir(entry.parent)) > MOST_KEPT:
+            by_age = sorted(entry.parent.iterdir(), key=os.path.getmtime)
+            for old in by_age[: MOST_KEPT // 4]:
+                old.unlink()
+
+
+def is_remembered(path: Path) -> bool:
+    with suppress(OSError, RuntimeError):
+        return _entry(path).exists()
+    return False
+
+
+def _entry(path: Path) -> Path:
+    from hashlib import sha256
+
+    from platformdirs import user_state_path
+
+    with path.open("rb") as file:
+        digest = sha256(file.read(_HASHED_BYTES))
+    # Reading all of a large file is slow, and any edit changes its time.
+    if (status := path.stat()).st_size > _HASHED_BYTES:
+        digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+    state = os.environ.get("EVSHELL_STATE") or user_state_path("evshell", appauthor=False)
+    return Path(state, f"written-v{VERSION}", digest.hexdigest())
