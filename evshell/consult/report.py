@@ -7,7 +7,7 @@ from evshell.consult.inference import Inference
 from evshell.consult.verdict import Verdict, judge_one
 from evshell.engine.targets import target
 from evshell.errors import Error, TotalConflict
-from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query
+from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query, RuleBase
 from evshell.language.propositions import Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
@@ -47,6 +47,13 @@ def modes_named(name: str) -> tuple[Mode, ...]:
     return modes
 
 
+def chosen_modes(kb: RuleBase, name: str | None) -> tuple[Mode, ...]:
+    """The modes to report. If the user named none: `ds`, and Bayes too if the file has priors."""
+    if name is not None:
+        return modes_named(name)
+    return ("ds", "bayes") if kb.priors else ("ds",)
+
+
 def each_value(frame: Variable) -> list[Proposition]:
     return [Is(frame, 1 << place) for place in range(len(frame.values))]
 
@@ -58,17 +65,22 @@ def figures_of(inference: Inference, mode: Mode, asked: Sequence[Proposition]) -
     return [None if figure is None else (figure,) for figure in single]
 
 
-def verdict_of(frame: Variable, mode: Mode, figures: Sequence[Figure]) -> Verdict | None:
+def verdict_of(
+    frame: Variable, mode: Mode, figures: Sequence[Figure], error: float = 0.0
+) -> Verdict | None:
     """The verdict from the figures of a frame's values, if it has them."""
     known = [figure for figure in figures if figure is not None]
-    return judge_one(frame, mode, known) if len(known) == len(figures) else None
+    return judge_one(frame, mode, known, error) if len(known) == len(figures) else None
 
 
 def make_report(
-    inference: Inference, queries: Sequence[Query] | None = None, modes: Sequence[Mode] = ("ds",)
+    inference: Inference,
+    queries: Sequence[Query] | None = None,
+    modes: Sequence[Mode] | None = None,
 ) -> Report:
     """Answer `queries`, or the knowledge base's own. Total conflict in the first mode is raised."""
     kb = inference.kb
+    modes = modes or chosen_modes(kb, None)
     queries = list({(q.text, q.whole): q for q in queries or kb.queries}.values())
     first = _Findings(inference, modes[0], queries, kb.notes)
     found = {modes[0]: first}

@@ -22,6 +22,7 @@ class Verdict:
     ranking: tuple[str, ...]  # every value
     nothing_known: bool
     undecided: bool
+    too_close: bool  # the error of an estimate could change the best value
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,23 +33,15 @@ class Verdicts:
     mode: Mode
     scores: NDArray[np.floating]  # values x cases
     top: Flags  # values x cases: the highest score, whether or not that settles anything
-    bounds: tuple[NDArray[np.floating], ...]  # Bel and Pl; none in the other modes
     nothing_known: Flags  # cases
     undecided: Flags  # cases
+    too_close: Flags  # cases
+    running: Flags  # values x cases: `top`, and the others whose Pl reaches the best Bel
 
     @property
     def best(self) -> Flags:
-        """Values x cases: `top`, except where undecided or nothing is known."""
-        return self.top & ~(self.nothing_known | self.undecided)
-
-    @property
-    def running(self) -> Flags:
-        """Values x cases: `top`, and the others whose Pl reaches the best Bel."""
-        if not self.bounds:
-            return self.top
-        bel, pl = self.bounds
-        running: Flags = self.top | ((pl >= bel.max(axis=0) - TOLERANCE) & (pl > 0))
-        return running
+        """Values x cases: `top`, except where undecided, too close or nothing is known."""
+        return self.top & ~(self.nothing_known | self.undecided | self.too_close)
 
     def case(self, column: int = 0) -> Verdict:
         best, running = self.best[:, column], self.running[:, column]
@@ -66,30 +59,37 @@ class Verdicts:
             ranking=named(order),
             nothing_known=bool(self.nothing_known[column]),
             undecided=bool(self.undecided[column]),
+            too_close=bool(self.too_close[column]),
         )
 
 
-def judge(frame: Variable, mode: Mode, *figures: NDArray[np.floating]) -> Verdicts:
+def judge(
+    frame: Variable, mode: Mode, *figures: NDArray[np.floating], error: float | NDArray = 0.0
+) -> Verdicts:
     """`figures` are Bel and Pl, or the other modes' one figure, each as values x cases."""
     scores = figures[0] + figures[1] if mode == "ds" else figures[0]
     highest = scores.max(axis=0)
-    top = scores >= highest - TOLERANCE
-    undecided = np.zeros(highest.shape, bool)
+    running = top = scores >= highest - TOLERANCE
+    too_close = undecided = np.zeros(highest.shape, bool)
+    if np.any(error):
+        running = scores >= highest - 2 * len(figures) * error - TOLERANCE
+        too_close = (running.sum(axis=0) > 1) & (error > 0)
     if mode == "ds":
         bel, pl = figures
         best_bel = bel.max(axis=0)
         blank = (best_bel <= TOLERANCE) & (pl.min(axis=0) >= 1 - TOLERANCE)
+        running = running | (pl >= best_bel - 2 * error - TOLERANCE) & (pl + error > 0)
         if frame.yes is not None:
-            undecided = best_bel <= 0.5 + TOLERANCE
+            undecided = best_bel <= 0.5 + error + TOLERANCE
     elif mode == "bayes":
         blank = top.all(axis=0) & (len(frame.values) > 1)  # even odds are how Bayes knows nothing
     else:
         blank = np.abs(scores).max(axis=0) <= TOLERANCE
-    bounds = figures if mode == "ds" else ()
-    return Verdicts(frame, mode, scores, top, bounds, blank | np.isnan(highest), undecided)
+    blank = blank | np.isnan(highest)
+    return Verdicts(frame, mode, scores, top, blank, undecided, too_close, running)
 
 
-def judge_one(frame: Variable, mode: Mode, figures: ArrayLike) -> Verdict:
+def judge_one(frame: Variable, mode: Mode, figures: ArrayLike, error: float = 0.0) -> Verdict:
     """`figures` has an entry for each value: (Bel, Pl), a figure, or None where there is none."""
     columns = np.array(figures, dtype=float).reshape(len(frame.values), -1).T
-    return judge(frame, mode, *columns[:, :, np.newaxis]).case()
+    return judge(frame, mode, *columns[:, :, np.newaxis], error=error).case()

@@ -1,5 +1,10 @@
 """Figures, lists and verdicts in words. The text is plain, for any view to escape its own way."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from decimal import ROUND_HALF_UP, Context, Decimal
+
 from evshell.consult.report import HIGH_CONFLICT, Report
 from evshell.consult.verdict import Verdict
 from evshell.language.model import Mode
@@ -19,8 +24,40 @@ _SOLE_BEST: dict[Mode, str] = {
 }
 
 
-def decimal(figure: float) -> str:
-    return f"{figure:z.3f}"
+MOST_DIGITS = 14  # a float's last two digits are rounding noise
+_PLACES_NEAR_ONE = 6
+_digits: ContextVar[int | None] = ContextVar("digits", default=None)
+
+
+@contextmanager
+def digits(places: int | None) -> Iterator[None]:
+    """Write figures to this many decimal places, in this thread and until the block ends."""
+    token = _digits.set(places)
+    try:
+        yield
+    finally:
+        _digits.reset(token)
+
+
+def decimal(figure: float, places: int = 3) -> str:
+    """A figure to `places` decimals, or to those set by `digits`. Halves round away from 0.
+
+    Only 0 looks like 0, and only 1 like 1: 1.4e-8 and 0.99998 get the digits that they need.
+    """
+    places = _digits.get() or places
+    # 0.85 * 0.75 falls a hair short of 0.6375 in binary. Dropping the noise restores the half.
+    number = Decimal(f"{figure:.{MOST_DIGITS}g}")
+    if not number.is_finite():
+        return str(figure)
+    if 0 < abs(number) < Decimal(f"1e-{places}"):
+        small = Context(max(2, places - 1), ROUND_HALF_UP).normalize(number)
+        return f"{small:f}" if small.adjusted() >= -4 else f"{small:e}"
+    most = max(places, _PLACES_NEAR_ONE)
+    for shown in range(places, most + 1):
+        rounded = number.quantize(Decimal(f"1e-{shown}"), context=Context(400, ROUND_HALF_UP))
+        if abs(rounded) != 1 or abs(number) >= 1:
+            return f"{rounded:zf}"
+    return (">0." if number > 0 else "<-0.") + "9" * most
 
 
 def counted(count: int, noun: str) -> str:
