@@ -37,7 +37,7 @@ def test_why_takes_out_each_rule_and_answer(winter):
     for name in ("hot", "chest", "answer:fever", "answer:cough"):
         assert without[name] == approx((0, 0.37))
     assert "answer:temperature" not in without
-    order = [link.witness.name for link in found.chain]
+    order = [link.contributor.name for link in found.chain]
     assert order.index("hot") < order.index("chest")
     assert [share.values for share in found.makeup.support.shares] == [("pneumonia",)]
     assert "points to the lower airways" in words(found)
@@ -104,12 +104,14 @@ def test_high_conflict_is_pointed_out_unasked():
 
 def test_sensitivity_finds_the_smallest_flip():
     found = evshell.loads(TWO).infer().sensitivity()
-    assert {flip.dial.witness.name: flip.to for flip in found.flips} == approx({"p": 0.5, "q": 0.6})
+    assert {flip.parameter.contributor.name: flip.to for flip in found.flips} == approx(
+        {"p": 0.5, "q": 0.6}
+    )
 
 
 def test_a_yes_no_verdict_flips_at_a_half():
     kb = evshell.loads("frame x\nevidence p: x @ 0.9\nevidence q: not x @ 0.5")
-    flips = {flip.dial.witness.name: flip.to for flip in kb.infer().sensitivity().flips}
+    flips = {flip.parameter.contributor.name: flip.to for flip in kb.infer().sensitivity().flips}
     assert flips == approx({"p": 2 / 3, "q": 8 / 9})  # p(1 - q) / (1 - pq) = 1/2
 
 

@@ -10,7 +10,7 @@ from twin import SHAPES, generate
 
 import evshell
 from evshell.consult.explanations.conflict import conflict
-from evshell.consult.explanations.witnesses import Witnesses
+from evshell.consult.explanations.contributors import Contributors
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.consult.verdict import judge_one
@@ -78,23 +78,23 @@ def test_conflict_without_each_source(shape, seed):
         found, twin = conflict(Inference(kb, parse_answers(kb, case))), model.solve(case)
         assert (found.total, found.conflict) == (twin.total_conflict, close(twin.conflict))
         for each in found.sources:
-            expected = model.solve(case, without=each.witness.name).conflict
+            expected = model.solve(case, without=each.contributor.name).conflict
             assert each.conflict_without == close(expected)
         assert all(0 < clash.conflict <= found.conflict + 1e-9 for clash in found.clashes)
         check_views(found)
 
 
-def best_with(inference, dial, mass, frame):
-    kb, answers, witness = inference.kb, dict(inference.answers), dial.witness
-    if isinstance(witness, Source):
-        masses = list(Witnesses(inference).masses(witness))
-        masses[dial.claim] = mass
-        pairs = zip(witness.claims, masses, strict=True)
+def best_with(inference, parameter, mass, frame):
+    kb, answers, contributor = inference.kb, dict(inference.answers), parameter.contributor
+    if isinstance(contributor, Source):
+        masses = list(Contributors(inference).masses(contributor))
+        masses[parameter.claim] = mass
+        pairs = zip(contributor.claims, masses, strict=True)
         claims = tuple(Claim(claim.conclusion, Constant(m)) for claim, m in pairs)
-        other = replace(witness, claims=claims, reliability=Constant(1.0))
-        kb = replace(kb, sources=tuple(other if s is witness else s for s in kb.sources))
+        other = replace(contributor, claims=claims, reliability=Constant(1.0))
+        kb = replace(kb, sources=tuple(other if s is contributor else s for s in kb.sources))
     else:
-        answers[witness.variable.name] = replace(witness.answer, confidence=mass)
+        answers[contributor.variable.name] = replace(contributor.answer, confidence=mass)
     return judge_one(frame, "ds", Inference(kb, answers).bounds(each_value(frame))).best
 
 
@@ -104,9 +104,9 @@ def test_the_verdict_turns_at_each_flip_and_no_sooner(shape, seed):
         check_views(found.data)
         frame, best = found.verdict.frame, found.verdict.best
         for flip in found.flips[:3]:
-            dial, step = flip.dial, flip.to - flip.dial.mass
+            parameter, step = flip.parameter, flip.to - flip.parameter.mass
             nudge = 1e-5 if step > 0 else -1e-5
             if abs(step) > 1e-4:
-                assert best_with(result.inference, dial, flip.to - nudge, frame) == best
-                past = min(max(flip.to + nudge, 0), dial.most)
-                assert best_with(result.inference, dial, past, frame) != best
+                assert best_with(result.inference, parameter, flip.to - nudge, frame) == best
+                past = min(max(flip.to + nudge, 0), parameter.most)
+                assert best_with(result.inference, parameter, past, frame) != best

@@ -8,7 +8,7 @@ from twin import generate
 
 import evshell
 from evshell.consult.inference import Inference
-from evshell.consult.questions.outlook import Outlook, goals_of, verdicts_of
+from evshell.consult.questions.open_questions import OpenQuestions, goals_of, verdicts_of
 from evshell.consult.questions.ranking import to_ask
 from evshell.consult.questions.stopping import standing
 from evshell.language.answers import parse_line
@@ -119,7 +119,7 @@ def leaders(kb, answers, mode):
 def check_stop(kb, answers, mode, rng, tries):
     """Whether it stops with questions left. If so, no way of going on may change the verdict."""
     now = leaders(kb, answers, mode)
-    left = sorted(Outlook(Inference(kb, answers), mode).open)
+    left = sorted(OpenQuestions(Inference(kb, answers), mode).open)
     if now is None or not left or not standing(Inference(kb, answers), mode).settled:
         return False
     for _ in range(tries):
@@ -150,7 +150,7 @@ def test_car_consultations_stop_soundly_and_respect_when(mode):
     for seed in range(2):
         rng, answers = random.Random(seed), {}
         while question := to_ask(inference := Inference(kb, answers), mode):
-            assert question.name in Outlook(inference, mode).ready
+            assert question.name in OpenQuestions(inference, mode).ready
             answers = answers | {question.name: any_answer(kb.variables[question.name], rng)}
         stops += check_stop(kb, answers, mode, rng, 15)
     assert stops

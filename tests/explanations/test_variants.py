@@ -9,7 +9,7 @@ from pytest import approx
 from twin import SHAPES, generate
 
 import evshell
-from evshell.consult.explanations.witnesses import Witnesses
+from evshell.consult.explanations.contributors import Contributors
 from evshell.consult.inference import Inference
 from evshell.engine.variants import WithAnswers, WithMasses, Without, vary
 from evshell.language.answers import parse_answers
@@ -63,7 +63,7 @@ def test_other_masses_and_answers_equal_a_fresh_inference(shape, seed):
     for _, _, inference, asked in cases(shape, seed):
         kb, answers = inference.kb, inference.answers
         variants, expected = [], []
-        for source in Witnesses(inference).sources[:5]:
+        for source in Contributors(inference).sources[:5]:
             cuts = sorted(rng.choice([0, 1, rng.random()]) for _ in source.claims)
             masses = tuple(np.diff([0.0, *cuts]).tolist())
             pairs = zip(source.claims, masses, strict=True)

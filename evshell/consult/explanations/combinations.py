@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from evshell.belief.combination import RULES, combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
+from evshell.consult.explanations.base import Explanation
 from evshell.consult.inference import Inference
 from evshell.consult.verdict import Verdict, judge_one
 from evshell.engine.pieces import Piece, values_of
@@ -30,7 +31,7 @@ class Pooled:
 
 
 @dataclass(frozen=True, slots=True)
-class Combinations:
+class Combinations(Explanation):
     frame: Variable
     sources: tuple[tuple[str, Mass], ...]
     rules: tuple[Pooled, ...]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from evshell.consult.explanations.witnesses import concluded, frames_in
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.contributors import concluded, frames_in
 from evshell.consult.inference import Inference
 from evshell.consult.report import Report, make_report
 from evshell.engine.mycin.trace import Firing, Trace, trace
@@ -41,12 +42,17 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Explanation):
     report: Report
     priors: tuple[str, ...]  # the frames that have one
     threshold: float
     differences: tuple[Difference, ...]
     arithmetic: Trace | None  # on request; only the rules and steps behind the queries
+
+
+@dataclass(frozen=True, slots=True)
+class CertaintySteps(Explanation):
+    arithmetic: Trace
 
 
 def compare(
@@ -55,11 +61,17 @@ def compare(
     report = make_report(inference, queries, ("ds", "bayes", "cf"))
     working = trace(inference.kb, inference.answers, inference.options.threshold)
     asked = frames_in(row.query.proposition for row in report.rows)
-    chain = _Chain(inference, working, asked)
+    chain = _BackwardChain(inference, working, asked)
     differences = (*_bayes(inference, report), *chain.differences(), *_rivals(report, working))
-    used = tuple(step for step in working.steps if step.frame in chain.frames)
-    shown = replace(working, firings=tuple(chain.firings), steps=used) if arithmetic else None
-    return Comparison(report, tuple(inference.kb.priors), working.threshold, differences, shown)
+    shown = chain.trace() if arithmetic else None
+    priors = tuple(inference.kb.priors)
+    return Comparison(report, priors, working.threshold, differences, shown, error=report.error)
+
+
+def certainty_steps(inference: Inference, queries: Sequence[Query] = ()) -> CertaintySteps:
+    working = trace(inference.kb, inference.answers, inference.options.threshold)
+    asked = frames_in(query.proposition for query in queries or inference.kb.queries)
+    return CertaintySteps(_BackwardChain(inference, working, asked).trace(), mode="cf")
 
 
 def _bayes(inference: Inference, report: Report) -> Iterator[Difference]:
@@ -104,7 +116,7 @@ def _rivals(report: Report, working: Trace) -> Iterator[Difference]:
             yield Difference("rivals", variable=frame, figures=(sum(favoured),))
 
 
-class _Chain:
+class _BackwardChain:
     """The rules that MYCIN's backward chaining consults for some frames."""
 
     def __init__(self, inference: Inference, working: Trace, asked: list[Variable]) -> None:
@@ -124,6 +136,11 @@ class _Chain:
         used = {firing.source for frame in self.frames for firing in self.concluding[frame]}
         self.firings = [firing for firing in live if firing.source in used]
         self.unused = [firing.source for firing in live if firing.source not in used]
+
+    def trace(self) -> Trace:
+        """The working, cut down to these rules."""
+        used = tuple(step for step in self.working.steps if step.frame in self.frames)
+        return replace(self.working, firings=tuple(self.firings), steps=used)
 
     def differences(self) -> Iterator[Difference]:
         for frame in self.frames:

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from evshell.consult.explanations.witnesses import NOTICEABLE, Given, Witness, Witnesses, restricted
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.contributors import (
+    NOTICEABLE,
+    Contributor,
+    Contributors,
+    Observation,
+    restricted,
+)
 from evshell.consult.inference import Inference
 from evshell.engine.pieces import Piece, tidy
 from evshell.engine.variants import Without, vary
@@ -20,7 +27,7 @@ MOST_TRIED = 12  # pairs whose conflict is worked out
 
 @dataclass(frozen=True, slots=True)
 class Blame:
-    witness: Witness
+    contributor: Contributor
     conflict_without: float
 
 
@@ -28,57 +35,56 @@ class Blame:
 class Clash:
     """Two sources that contradict each other, and the pair of their claims that does so most."""
 
-    first: Witness
-    second: Witness
+    first: Contributor
+    second: Contributor
     first_claim: Proposition
     second_claim: Proposition
     conflict: float  # if only these two spoke of their frames; their premises keep their evidence
 
 
 @dataclass(frozen=True, slots=True)
-class Conflict:
+class Conflict(Explanation):
     conflict: float
     total: bool  # if so, `sources` is a clash from which none can be dropped
     clashes: tuple[Clash, ...]  # the greatest first
     more_clashes: bool  # whether there may be others
     sources: tuple[Blame, ...]  # those whose removal lowers the conflict, the most first
-    error: float
 
 
-def conflict(inference: Inference) -> Conflict:
-    witnesses = Witnesses(inference)
+def conflict(inference: Inference, with_priors: bool = False) -> Conflict:
+    contributors = Contributors(inference)
     try:
         whole = inference.conflict
     except TotalConflict as total:
-        blamed, error = _blame(inference, witnesses, total.clash)
-        return Conflict(1.0, True, (), False, tuple(blamed), error)
+        blamed, error = _blame(inference, contributors, total.clash)
+        return Conflict(1.0, True, (), False, tuple(blamed), error=error)
     if not whole:
-        return Conflict(0.0, False, (), False, (), inference.error)
-    blamed, error = _blame(inference, witnesses, list(witnesses.by_name))
+        return Conflict(0.0, False, (), False, (), error=inference.error)
+    blamed, error = _blame(inference, contributors, list(contributors.by_name))
     blamed = [each for each in blamed if each.conflict_without < whole - NOTICEABLE]
     blamed.sort(key=lambda each: round(each.conflict_without, 11))
-    relief = {each.witness.name: whole - each.conflict_without for each in blamed}
-    clashes, more = _clashes(inference, witnesses, relief)
-    return Conflict(whole, False, clashes, more, tuple(blamed), max(error, inference.error))
+    relief = {each.contributor.name: whole - each.conflict_without for each in blamed}
+    clashes, more = _clashes(inference, contributors, relief)
+    return Conflict(whole, False, clashes, more, tuple(blamed), error=max(error, inference.error))
 
 
 def _blame(
-    inference: Inference, witnesses: Witnesses, names: Sequence[str]
+    inference: Inference, contributors: Contributors, names: Sequence[str]
 ) -> tuple[list[Blame], float]:
     varied = vary(inference, [], [Without(name) for name in names])
     pairs = zip(names, varied.conflict.tolist(), strict=True)
-    blamed = [Blame(witnesses.by_name[name], figure) for name, figure in pairs]
+    blamed = [Blame(contributors.by_name[name], figure) for name, figure in pairs]
     return blamed, varied.error + inference.error
 
 
 def _clashes(
-    inference: Inference, witnesses: Witnesses, relief: dict[str, float]
+    inference: Inference, contributors: Contributors, relief: dict[str, float]
 ) -> tuple[tuple[Clash, ...], bool]:
     def speaks(each: Piece) -> bool:
-        witness = witnesses.by_name.get(each.name)
-        if isinstance(witness, Given):
-            return witness.variable.kind == "frame"
-        return each.name in relief or witness in witnesses.fired
+        contributor = contributors.by_name.get(each.name)
+        if isinstance(contributor, Observation):
+            return contributor.variable.kind == "frame"
+        return each.name in relief or contributor in contributors.fired
 
     suspects = sorted(
         filter(speaks, inference.pieces),
@@ -97,7 +103,7 @@ def _clashes(
     for _, known, a, b, claims in found[:MOST_TRIED]:
         amount = _between(inference, a, b, claims) if known is None else known
         if amount > NOTICEABLE:
-            first, second = witnesses.by_name[a.name], witnesses.by_name[b.name]
+            first, second = contributors.by_name[a.name], contributors.by_name[b.name]
             clashes.append(Clash(first, second, claims[0], claims[1], amount))
     clashes.sort(key=lambda clash: -round(clash.conflict, 11))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
-from evshell.consult.explanations.witnesses import Interval, Witnesses, concluded, frames_in
+from evshell.consult.explanations.contributors import Contributors, Interval, concluded, frames_in
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.consult.verdict import judge_one
@@ -21,7 +21,7 @@ LARGE = 300  # sources in force; from here the frames go without intervals, to k
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class RuleNode:
     source: Source
     reads: tuple[Variable, ...]
     concludes: tuple[Variable, ...]
@@ -31,7 +31,7 @@ class Rule:
 @dataclass(frozen=True, slots=True)
 class RuleGraph:
     asked: tuple[Variable, ...]
-    rules: tuple[Rule, ...]
+    rules: tuple[RuleNode, ...]
     answers: Answers
     reached: frozenset[Variable]  # by a rule that fired, drawn or not
     leaders: Mapping[Variable, tuple[str, Interval]]  # of the frames that something is known about
@@ -44,15 +44,17 @@ class RuleGraph:
 
 def rule_graph(inference: Inference, queries: Sequence[Query], only_fired: bool) -> RuleGraph:
     """With queries, the rules that lead to them; with none, all that touch the file's own."""
-    kb, witnesses = inference.kb, Witnesses(inference)
+    kb, contributors = inference.kb, Contributors(inference)
     asked = frames_in(query.proposition for query in queries or kb.queries)
-    masses = {source: witnesses.masses(source) for source in witnesses.fired}
+    masses = {source: contributors.masses(source) for source in contributors.fired}
     sources = [source for source in kb.sources if source in masses or not only_fired]
     kept = list(_outwards(sources, asked, masses, both_ways=not queries))
     if len(kept) > MOST_RULES:
         kept = kept[:RULES_IF_SHORTENED]
     rules = tuple(
-        Rule(s, tuple(_reads(s)[:MOST_ARROWS]), tuple(concluded(s)[:MOST_ARROWS]), masses.get(s))
+        RuleNode(
+            s, tuple(_reads(s)[:MOST_ARROWS]), tuple(concluded(s)[:MOST_ARROWS]), masses.get(s)
+        )
         for s in sorted(kept, key=kb.sources.index)
     )
     frames = dict.fromkeys(v for r in rules for v in (*r.concludes, *r.reads) if v.kind == "frame")
@@ -121,3 +123,6 @@ def _leaders(
             value = verdict.ranking[0]
             name = f"{value} (tied)" if len(verdict.best) > 1 else value
             yield frame, (name, bounds[frame.values.index(value)])
+
+
+Rule = RuleNode  # old name

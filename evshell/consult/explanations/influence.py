@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evshell.consult.explanations.effort import block_figures
-from evshell.consult.explanations.witnesses import NOTICEABLE, Given
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.budgets import block_figures
+from evshell.consult.explanations.contributors import NOTICEABLE, Observation
 from evshell.consult.inference import Inference
 from evshell.consult.report import figures_of
 from evshell.engine.cases import Cases
@@ -16,18 +17,16 @@ from evshell.language.model import Mode, Query
 
 @dataclass(frozen=True, slots=True)
 class Pull:
-    witness: Given
+    contributor: Observation
     without: float
 
 
 @dataclass(frozen=True, slots=True)
-class Influence:
+class Influence(Explanation):
     query: Query
-    mode: Mode
     figure: float
     at_first: float  # with no answers
     answers: tuple[Pull, ...]  # those that move the figure, the most first
-    error: float
 
 
 def influence(inference: Inference, query: Query, mode: Mode) -> Influence:
@@ -41,9 +40,11 @@ def influence(inference: Inference, query: Query, mode: Mode) -> Influence:
     )
     at_first, *without = np.broadcast_to(found[0], len(fewer) + 1).tolist()
     pulls = [
-        Pull(Given(kb.variables[name], answer), figure)
+        Pull(Observation(kb.variables[name], answer), figure)
         for (name, answer), figure in zip(answers.items(), without, strict=True)
         if abs(figure - now[0]) > NOTICEABLE
     ]
     pulls.sort(key=lambda pull: -round(abs(pull.without - now[0]), 11))
-    return Influence(query, mode, now[0], at_first, tuple(pulls), max(error, inference.error))
+    return Influence(
+        query, now[0], at_first, tuple(pulls), mode=mode, error=max(error, inference.error)
+    )

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evshell.consult.explanations.effort import QUICK
-from evshell.consult.explanations.witnesses import NOTICEABLE
+from evshell.consult.explanations.budgets import QUICK
+from evshell.consult.explanations.contributors import NOTICEABLE
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.engine.solver import parts_of

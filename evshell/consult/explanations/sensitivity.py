@@ -11,7 +11,13 @@ from typing import Literal
 
 import numpy as np
 
-from evshell.consult.explanations.witnesses import NOTICEABLE, Interval, Witness, Witnesses
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.contributors import (
+    NOTICEABLE,
+    Contributor,
+    Contributors,
+    Interval,
+)
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.consult.verdict import Verdict, judge_one
@@ -28,18 +34,22 @@ Turn = Literal["level", "falls", "rises"]
 
 
 @dataclass(frozen=True, slots=True)
-class Dial:
+class Parameter:
     """One mass that can be turned: a claim's, after reliability, or a doubtful answer's."""
 
-    witness: Witness
+    contributor: Contributor
     claim: int
     mass: float
     most: float  # all that its source's other claims leave
 
+    @property
+    def witness(self) -> Contributor:  # old name
+        return self.contributor
+
 
 @dataclass(frozen=True, slots=True)
 class Swing:
-    dial: Dial
+    parameter: Parameter
     at_zero: Interval
     at_most: Interval | None  # None if that would be total conflict
     swing: float  # how far Bel and Pl move between the two, together
@@ -47,14 +57,14 @@ class Swing:
 
 @dataclass(frozen=True, slots=True)
 class Flip:
-    dial: Dial
+    parameter: Parameter
     to: float  # the mass at which the verdict turns
     turn: Turn
     proposition: Proposition  # the rival, or that whose Bel meets 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Sensitivity:
+class Sensitivity(Explanation):
     query: Query
     bel: float
     pl: float
@@ -63,7 +73,6 @@ class Sensitivity:
     swings: tuple[Swing, ...]  # the widest first
     flips: tuple[Flip, ...]  # the smallest first, and one at most for each mass
     rivals_left_out: int
-    error: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,44 +90,55 @@ class _Margin:
 
 def sensitivity(inference: Inference, query: Query) -> Sensitivity:
     verdict, asked, margins = _standing(inference, query.proposition)
-    trial = _Trial(inference)
+    search = _FlipSearch(inference)
     nearest = margins if len(margins) <= 2 * NEAREST else margins[:NEAREST]
-    bel, pl = trial.run(asked, nearest)
+    bel, pl = search.run(asked, nearest)
     now = inference.bounds(asked[:1])[0]
     ends = np.stack([bel[:, 0], pl[:, 0]], 1).reshape(-1, 4, 2)
-    swings = [_swing(dial, at, now) for dial, at in zip(trial.dials, ends, strict=True)]
-    reach, threats = inf, margins[len(nearest) :]
-    if threats:
-        sizes = sorted(map(_size, trial.flips.values()))
+    swings = [
+        _swing(parameter, at, now) for parameter, at in zip(search.parameters, ends, strict=True)
+    ]
+    reach, distant = inf, margins[len(nearest) :]
+    if distant:
+        sizes = sorted(map(_size, search.flips.values()))
         reach = sizes[SURE_FLIPS - 1] + TOLERANCE if len(sizes) >= SURE_FLIPS else inf
         scores = np.array(inference.bounds(asked)).sum(1)
         leads = (bel[:, 1] + pl[:, 1]).reshape(-1, 4)
-        least = scores[1] * _least_share(trial.dials, reach, scores[1], leads) - TOLERANCE
-        threats = [margin for margin in threats if scores[margin.place] >= least]
-    if tried := threats[: MOST_RIVALS - NEAREST]:
-        trial.run(asked, tried)
+        least = scores[1] * _least_share(search.parameters, reach, scores[1], leads) - TOLERANCE
+        distant = [margin for margin in distant if scores[margin.place] >= least]
+    if tried := distant[: MOST_RIVALS - NEAREST]:
+        search.run(asked, tried)
     return Sensitivity(
         query,
         *now,
         inference.conflict,
         verdict,
         swings=tuple(sorted((s for s in swings if s.swing > NOTICEABLE), key=_width)),
-        flips=tuple(sorted((f for f in trial.flips.values() if _size(f) <= reach), key=_size)),
-        rivals_left_out=len(threats) - len(tried),
-        error=inference.error + trial.error,
+        flips=tuple(sorted((f for f in search.flips.values() if _size(f) <= reach), key=_size)),
+        rivals_left_out=len(distant) - len(tried),
+        error=inference.error + search.error,
     )
 
 
-class _Trial:
-    """Every dial at each end and halfway there, and the smallest flip found so far for each."""
+class _FlipSearch:
+    """Every parameter at each end and halfway there, and the smallest flip yet for each."""
 
     def __init__(self, inference: Inference) -> None:
-        witnesses = Witnesses(inference)
-        self.inference, self.dials, self.error = inference, list(dials_of(witnesses)), 0.0
+        contributors = Contributors(inference)
+        self.inference, self.parameters, self.error = (
+            inference,
+            list(parameters_of(contributors)),
+            0.0,
+        )
         self.turned = [
-            turned_to(witnesses, dial, mass)
-            for dial in self.dials
-            for mass in (0, dial.mass / 2, (dial.mass + dial.most) / 2, dial.most)
+            with_mass(contributors, parameter, mass)
+            for parameter in self.parameters
+            for mass in (
+                0,
+                parameter.mass / 2,
+                (parameter.mass + parameter.most) / 2,
+                parameter.most,
+            )
         ]
         self.flips: dict[int, Flip] = {}
 
@@ -134,14 +154,14 @@ class _Trial:
             margin = _Margin(margin.turn, wanted.index(p))
             here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
             there = margin.of(varied.belief, varied.plausibility).reshape(-1, 4)
-            for i, to in _crossings(self.dials, here, there, strictly=margin.turn == "rises"):
-                flip = Flip(self.dials[i], to, margin.turn, p)
+            for i, to in _crossings(self.parameters, here, there, strictly=margin.turn == "rises"):
+                flip = Flip(self.parameters[i], to, margin.turn, p)
                 if i not in self.flips or _size(flip) < _size(self.flips[i]) - NOTICEABLE:
                     self.flips[i] = flip
         return varied.belief, varied.plausibility
 
 
-def _least_share(dials: list[Dial], reach: float, lead: float, leads: Floats) -> float:
+def _least_share(parameters: list[Parameter], reach: float, lead: float, leads: Floats) -> float:
     """The share of the leader's Bel + Pl that a rival needs, to draw level within `reach`.
 
     Before normalising, a figure is a sum of a source's masses times amounts that are not negative.
@@ -149,9 +169,12 @@ def _least_share(dials: list[Dial], reach: float, lead: float, leads: Floats) ->
     No rival can meet a leader whose Bel + Pl stays above 1.
     """
     least = 1.0
-    for dial, (at_zero, _, _, at_most) in zip(dials, leads.tolist(), strict=True):
-        spare = dial.most - dial.mass
-        for giver, taker, end in ((dial.mass, spare, at_zero), (spare, dial.mass, at_most)):
+    for parameter, (at_zero, _, _, at_most) in zip(parameters, leads.tolist(), strict=True):
+        spare = parameter.most - parameter.mass
+        for giver, taker, end in (
+            (parameter.mass, spare, at_zero),
+            (spare, parameter.mass, at_most),
+        ):
             if giver and not (lead > 1 + TOLERANCE and end > 1 + TOLERANCE):
                 moved = min(reach, giver)
                 least = min(least, (1 - moved / giver) * taker / (taker + moved))
@@ -159,7 +182,7 @@ def _least_share(dials: list[Dial], reach: float, lead: float, leads: Floats) ->
 
 
 def _size(flip: Flip) -> float:
-    return abs(flip.to - flip.dial.mass)
+    return abs(flip.to - flip.parameter.mass)
 
 
 def _width(swing: Swing) -> float:
@@ -186,38 +209,40 @@ def _standing(
     return verdict, asked, [_Margin("level", place) for place in range(2, len(asked))]
 
 
-def dials_of(witnesses: Witnesses) -> Iterator[Dial]:
-    for source in witnesses.sources:
-        masses = witnesses.masses(source)
+def parameters_of(contributors: Contributors) -> Iterator[Parameter]:
+    for source in contributors.sources:
+        masses = contributors.masses(source)
         spare = max(1 - sum(masses), 0.0)
         for claim, mass in enumerate(masses):
-            yield Dial(source, claim, mass, mass + spare)
-    for given in witnesses.given:
+            yield Parameter(source, claim, mass, mass + spare)
+    for given in contributors.given:
         if isinstance(given.answer, Answer) and given.answer.confidence < 1:
-            yield Dial(given, 0, given.answer.confidence, 1.0)
+            yield Parameter(given, 0, given.answer.confidence, 1.0)
 
 
-def turned_to(witnesses: Witnesses, dial: Dial, mass: float) -> Variant:
-    witness = dial.witness
-    if isinstance(witness, Source):
-        masses = list(witnesses.masses(witness))
-        masses[dial.claim] = mass
-        return WithMasses(witness.name, tuple(masses))
-    assert isinstance(witness.answer, Answer)
-    return WithAnswers({witness.variable.name: Answer(witness.answer.mask, mass) if mass else None})
+def with_mass(contributors: Contributors, parameter: Parameter, mass: float) -> Variant:
+    contributor = parameter.contributor
+    if isinstance(contributor, Source):
+        masses = list(contributors.masses(contributor))
+        masses[parameter.claim] = mass
+        return WithMasses(contributor.name, tuple(masses))
+    assert isinstance(contributor.answer, Answer)
+    return WithAnswers(
+        {contributor.variable.name: Answer(contributor.answer.mask, mass) if mass else None}
+    )
 
 
-def _swing(dial: Dial, at: Floats, now: Interval) -> Swing:
+def _swing(parameter: Parameter, at: Floats, now: Interval) -> Swing:
     low, _, _, high = ((bel, pl) for bel, pl in at.tolist())
     most = None if np.isnan(high[0]) else high
     far = most or now  # on the way to total conflict, the figures stand still
-    return Swing(dial, low, most, abs(far[0] - low[0]) + abs(far[1] - low[1]))
+    return Swing(parameter, low, most, abs(far[0] - low[0]) + abs(far[1] - low[1]))
 
 
 def _crossings(
-    dials: list[Dial], here: float, there: Floats, strictly: bool
+    parameters: list[Parameter], here: float, there: Floats, strictly: bool
 ) -> Iterator[tuple[int, float]]:
-    """Where a margin meets 0, from its value now, at each end of a dial and halfway there.
+    """Where a margin meets 0, from its value now, at each end of a parameter and halfway there.
 
     The halfway figure gives the ratio of the surviving masses, even if both round to 0.
     """
@@ -228,5 +253,5 @@ def _crossings(
             near = here * (middle - far)
             whole = near - far * (here - middle)
             share = min(max(near / whole, 0.0), 1.0) if whole else 0.0
-            dial = dials[i]
-            yield i, dial.mass + share * ((dial.most if end else 0.0) - dial.mass)
+            parameter = parameters[i]
+            yield i, parameter.mass + share * ((parameter.most if end else 0.0) - parameter.mass)

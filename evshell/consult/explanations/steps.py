@@ -12,16 +12,17 @@ from dataclasses import dataclass, replace
 from evshell.belief.focal import Budget, normalised, product
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
-from evshell.consult.explanations.marginals import Share, marginal
-from evshell.consult.explanations.witnesses import (
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.contributors import (
     NOTICEABLE,
-    Given,
+    Contributor,
+    Contributors,
     Interval,
-    Witness,
-    Witnesses,
+    Observation,
     frames_in,
     restricted,
 )
+from evshell.consult.explanations.marginals import Share, marginal
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.engine.pieces import Piece, tidy, values_of
@@ -45,32 +46,32 @@ CORNER = 4, 3  # the rows and columns that are kept of a table that is too large
 
 
 @dataclass(frozen=True, slots=True)
-class Masses:
+class ListedMasses:
     shares: tuple[Share, ...]
     left_out: int
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class IntersectionTable:
     """What was known so far, by rows, against one more operand, by columns."""
 
     cells: tuple[tuple[Share, ...], ...]  # intersections and products; an empty set is conflict
     conflict: float
     surviving: float
     sums: tuple[float, ...]  # of the products, for each set of `result`, before normalising
-    result: Masses
+    result: ListedMasses
 
 
 @dataclass(frozen=True, slots=True)
 class Operand:
     """One source, or a group that hangs together by way of other frames."""
 
-    witnesses: tuple[Witness, ...]  # those that speak of the frame itself
+    contributors: tuple[Contributor, ...]  # those that speak of the frame itself
     through: tuple[Variable, ...]  # the other frames and the doubtful answers that they read
-    masses: Masses
+    masses: ListedMasses
     premise: float | None  # its belief, where the masses are just a rule's own times that
     conflict: float  # within the group, already normalised away
-    table: Table | None  # None for the first
+    table: IntersectionTable | None  # None for the first
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,16 +80,15 @@ class Stage:
     partial: bool  # True if it leaves out the rules that lead on to later frames
     operands: tuple[Operand, ...]
     sources_left_out: int  # on this frame, and in `result`, but without a table
-    result: Masses | None  # None if the sets are too many to list
+    result: ListedMasses | None  # None if the sets are too many to list
     intervals: Mapping[str, Interval]  # by value
 
 
 @dataclass(frozen=True, slots=True)
-class Steps:
+class Steps(Explanation):
     stages: tuple[Stage, ...]  # premises first; the last is the frame asked for
     frames_left_out: bool
     conflict: float
-    error: float
 
 
 def steps(inference: Inference, frame: Variable | None = None, full: bool = False) -> Steps:
@@ -97,14 +97,14 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
     if frame is None:
         raise Error("there is nothing to explain: no frame is declared")
     inference.bounds(each_value(frame))
-    limits, witnesses = LONG if full else SHORT, Witnesses(inference)
+    limits, contributors = LONG if full else SHORT, Contributors(inference)
     stages: list[Stage] = []
     waiting, seen, error = [(frame, inference)], {frame}, 0.0
     skipped, room = False, limits.pieces
     while waiting and len(stages) < limits.frames and room > 0:
         current, case = waiting.pop(0)
         room -= len(case.pieces)
-        stage = _stage(case, current, witnesses, limits, partial=bool(stages))
+        stage = _stage(case, current, contributors, limits, partial=bool(stages))
         error = max(error, case.error)
         if stage.operands or stage.sources_left_out or not stages:
             stages.append(stage)
@@ -116,11 +116,11 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
             if earlier.kind == "frame" and earlier not in seen:
                 seen.add(earlier)
                 waiting.append((earlier, restricted(inference, rest)))
-    return Steps(tuple(reversed(stages)), skipped or bool(waiting), inference.conflict, error)
+    return Steps(tuple(reversed(stages)), skipped or bool(waiting), inference.conflict, error=error)
 
 
 def _stage(
-    case: Inference, frame: Variable, witnesses: Witnesses, limits: Limits, partial: bool
+    case: Inference, frame: Variable, contributors: Contributors, limits: Limits, partial: bool
 ) -> Stage:
     operands: list[Operand] = []
     so_far: dict[int, float] | None = None
@@ -137,10 +137,10 @@ def _stage(
             table, so_far = (
                 _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
             )
-            speakers, through = _speakers(own, frame, witnesses)
+            direct, through = _direct(own, frame, contributors)
             listed = _listed(frame, masses, limits.sets)
-            premise = _premise(speakers, frame, masses, witnesses)
-            operands.append(Operand(speakers, through, listed, premise, conflict, table))
+            premise = _premise(direct, frame, masses, contributors)
+            operands.append(Operand(direct, through, listed, premise, conflict, table))
     final = marginal(case, frame) if left_out else so_far or {frame.everything: 1.0}
     result = _listed(frame, final, limits.sets) if final else None
     bounds = _bounds(frame, final) if partial and final else case.bounds(each_value(frame))
@@ -186,42 +186,45 @@ def _masses(
     return found, alone.conflict if found else 0.0
 
 
-def _speakers(
-    own: list[Piece], frame: Variable, witnesses: Witnesses
-) -> tuple[tuple[Witness, ...], tuple[Variable, ...]]:
-    speakers = [witnesses.by_name[each.name] for each in own]
-    fired = [s for s in speakers if isinstance(s, Given) or s in witnesses.fired]
+def _direct(
+    own: list[Piece], frame: Variable, contributors: Contributors
+) -> tuple[tuple[Contributor, ...], tuple[Variable, ...]]:
+    direct = [contributors.by_name[each.name] for each in own]
+    fired = [s for s in direct if isinstance(s, Observation) or s in contributors.fired]
     through: list[Variable] = []
-    for source in fired or speakers:
+    for source in fired or direct:
         if isinstance(source, Source):
             through += frames_in([source.premise, *(claim.conclusion for claim in source.claims)])
             through += (
                 given.variable
-                for given in witnesses.answers_to(mentioned(source.premise))
+                for given in contributors.answers_to(mentioned(source.premise))
                 if isinstance(given.answer, Answer) and given.answer.confidence < 1 - NOTICEABLE
             )
-    ordered = dict.fromkeys([*fired, *speakers])
+    ordered = dict.fromkeys([*fired, *direct])
     return tuple(ordered), tuple(v for v in dict.fromkeys(through) if v is not frame)
 
 
 def _premise(
-    speakers: Sequence[Witness], frame: Variable, masses: dict[int, float], witnesses: Witnesses
+    direct: Sequence[Contributor],
+    frame: Variable,
+    masses: dict[int, float],
+    contributors: Contributors,
 ) -> float | None:
     """A lone rule from other frames to this one speaks exactly when its premise must be true."""
-    source, *others = speakers
-    if others or isinstance(source, Given) or frame in mentioned(source.premise):
+    source, *others = direct
+    if others or isinstance(source, Observation) or frame in mentioned(source.premise):
         return None
     claims = [tidy(claim.conclusion) for claim in source.claims]
     if not all(isinstance(p, Is) and p.variable is frame for p in claims):
         return None
     given = sum(mass for mask, mass in masses.items() if mask != frame.everything)
-    belief = given / sum(witnesses.masses(source))
+    belief = given / sum(contributors.masses(source))
     return belief if belief < 1 - NOTICEABLE else None
 
 
-def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> Masses:
+def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> ListedMasses:
     shares = (Share(frame.named(mask), float(masses[mask])) for mask in _order(frame, masses, most))
-    return Masses(tuple(shares), max(len(masses) - most, 0))
+    return ListedMasses(tuple(shares), max(len(masses) - most, 0))
 
 
 def _order(frame: Variable, masses: Mapping[int, float], most: int) -> list[int]:
@@ -232,7 +235,7 @@ def _order(frame: Variable, masses: Mapping[int, float], most: int) -> list[int]
 
 def _combine(
     frame: Variable, first: dict[int, float], second: dict[int, float], most: int
-) -> tuple[Table, dict[int, float]]:
+) -> tuple[IntersectionTable, dict[int, float]]:
     rows, columns = _order(frame, first, most), _order(frame, second, most)
     if max(len(first), len(second)) > most and most == SHORT.sets:
         rows, columns = rows[: CORNER[0]], columns[: CORNER[1]]
@@ -245,4 +248,4 @@ def _combine(
     combined = dict(normalised(products).items())
     result = _listed(frame, combined, most)
     sums = tuple(share.mass * surviving for share in result.shares)
-    return Table(cells, conflict, surviving, sums, result), combined
+    return IntersectionTable(cells, conflict, surviving, sums, result), combined

@@ -7,17 +7,18 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from evshell.consult.explanations.effort import quick_bounds
-from evshell.consult.explanations.marginals import Share, marginal, ranked
-from evshell.consult.explanations.witnesses import (
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.budgets import quick_bounds
+from evshell.consult.explanations.contributors import (
     NOTICEABLE,
-    Given,
+    Contributor,
+    Contributors,
     Interval,
-    Witness,
-    Witnesses,
+    Observation,
     concluded,
     frames_in,
 )
+from evshell.consult.explanations.marginals import Share, marginal, ranked
 from evshell.consult.inference import Inference
 from evshell.engine.pieces import tidy
 from evshell.engine.premises import numbers_needed
@@ -35,7 +36,7 @@ MOST_FINDINGS = 6  # intermediate conclusions whose interval is worked out
 class Effect:
     """The interval with one rule, evidence or answer taken out."""
 
-    witness: Witness
+    contributor: Contributor
     bel_without: float
     pl_without: float
     change: float  # how far Bel and Pl move, together
@@ -43,7 +44,7 @@ class Effect:
 
     @property
     def name(self) -> str:
-        return self.witness.name
+        return self.contributor.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,71 +72,80 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
-    witness: Witness  # a source, or the answer to a frame
+class ChainLink:
+    contributor: Contributor  # a source, or the answer to a frame
     masses: tuple[float, ...]
-    answers: tuple[Given, ...]  # those that it reads
+    answers: tuple[Observation, ...]  # those that it reads
     fired: bool  # if not, it counts case by case, or backwards from its conclusion
 
 
 @dataclass(frozen=True, slots=True)
-class Why:
+class Why(Explanation):
     query: Query
     bel: float
     pl: float
     conflict: float
     makeup: Makeup | None  # None over several frames, or if the sets are too many to list
     sources: tuple[Effect, ...]  # the greatest change first
-    chain: tuple[Link, ...]  # premises before conclusions
+    chain: tuple[ChainLink, ...]  # premises before conclusions
     links_left_out: int
     findings: tuple[Finding, ...]
     findings_left_out: int  # too many, or too costly to work out
-    error: float  # the 95% bound; 0 if exact
 
 
 def why(inference: Inference, query: Query) -> Why:
     p = query.proposition
     ((bel, pl),) = inference.bounds([p])
-    witnesses = Witnesses(inference)
-    sources, error = effects(inference, witnesses, p)
-    chain, left_out = _chain(witnesses, mentioned(p), sources)
-    links = tuple(_link(witnesses, witness) for witness in chain)
+    contributors = Contributors(inference)
+    sources, error = effects(inference, contributors, p)
+    chain, left_out = _chain(contributors, mentioned(p), sources)
+    links = tuple(_link(contributors, contributor) for contributor in chain)
     findings, more = _findings(inference, chain, mentioned(p))
     makeup = _makeup(inference, p)
     error = max(error, inference.error)
     return Why(
-        query, bel, pl, inference.conflict, makeup, sources, links, left_out, findings, more, error
+        query,
+        bel,
+        pl,
+        inference.conflict,
+        makeup,
+        sources,
+        links,
+        left_out,
+        findings,
+        more,
+        error=error,
     )
 
 
 def effects(
-    inference: Inference, witnesses: Witnesses, p: Proposition
+    inference: Inference, contributors: Contributors, p: Proposition
 ) -> tuple[tuple[Effect, ...], float]:
     """All whose removal changes the interval or that speak of its frames, and the error bound."""
     ((bel, pl),) = inference.bounds([p])
     asked = set(mentioned(p))
-    varied = vary(inference, [p], [Without(name) for name in witnesses.by_name])
+    varied = vary(inference, [p], [Without(name) for name in contributors.by_name])
     figures = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).tolist()
     found = []
-    for witness, (low, high) in zip(witnesses.by_name.values(), figures, strict=True):
+    for contributor, (low, high) in zip(contributors.by_name.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
-        fired = isinstance(witness, Given) or witness in witnesses.fired
+        fired = isinstance(contributor, Observation) or contributor in contributors.fired
         if change > NOTICEABLE:
-            found.append(Effect(witness, low, high, change, fired))
-        elif not asked.isdisjoint(_conclusions(witness)):
-            found.append(Effect(witness, bel, pl, 0.0, fired))
+            found.append(Effect(contributor, low, high, change, fired))
+        elif not asked.isdisjoint(_conclusions(contributor)):
+            found.append(Effect(contributor, bel, pl, 0.0, fired))
     found.sort(key=lambda effect: -round(effect.change, 11))
     return tuple(found), varied.error + inference.error
 
 
-def _conclusions(witness: Witness) -> list[Variable]:
-    if isinstance(witness, Source):
-        return concluded(witness)
-    return [witness.variable] if witness.variable.kind == "frame" else []
+def _conclusions(contributor: Contributor) -> list[Variable]:
+    if isinstance(contributor, Source):
+        return concluded(contributor)
+    return [contributor.variable] if contributor.variable.kind == "frame" else []
 
 
-def _premises(witness: Witness) -> list[Variable]:
-    return frames_in([witness.premise]) if isinstance(witness, Source) else []
+def _premises(contributor: Contributor) -> list[Variable]:
+    return frames_in([contributor.premise]) if isinstance(contributor, Source) else []
 
 
 def _makeup(inference: Inference, p: Proposition) -> Makeup | None:
@@ -150,42 +160,42 @@ def _makeup(inference: Inference, p: Proposition) -> Makeup | None:
 
 
 def _chain(
-    witnesses: Witnesses, asked: Sequence[Variable], sources: Sequence[Effect]
-) -> tuple[list[Witness], int]:
+    contributors: Contributors, asked: Sequence[Variable], sources: Sequence[Effect]
+) -> tuple[list[Contributor], int]:
     """The weightiest links in the order of telling, and how many more there are."""
-    reached = list(_outwards(witnesses, asked, {e.name: e.change for e in sources}))
+    reached = list(_outwards(contributors, asked, {e.name: e.change for e in sources}))
     kept = reached if len(reached) <= MOST_LINKS else reached[:LINKS_IF_SHORTENED]
-    told: dict[Witness, None] = {}
-    started: set[Witness] = set()
+    told: dict[Contributor, None] = {}
+    started: set[Contributor] = set()
 
-    def tell(witness: Witness) -> None:
-        if witness not in started:
-            started.add(witness)
+    def tell(contributor: Contributor) -> None:
+        if contributor not in started:
+            started.add(contributor)
             for earlier in kept:
-                if not set(_premises(witness)).isdisjoint(_conclusions(earlier)):
+                if not set(_premises(contributor)).isdisjoint(_conclusions(earlier)):
                     tell(earlier)
-            told[witness] = None
+            told[contributor] = None
 
-    for witness in kept:
-        tell(witness)
+    for contributor in kept:
+        tell(contributor)
     return list(told), len(reached) - len(kept)
 
 
 def _outwards(
-    witnesses: Witnesses, asked: Sequence[Variable], change: dict[str, float]
-) -> Iterator[Witness]:
+    contributors: Contributors, asked: Sequence[Variable], change: dict[str, float]
+) -> Iterator[Contributor]:
     """From the asked frames outwards, always by the link that changes the interval most.
 
     A link that changes nothing is followed only backwards: it may be one of two certain rules.
     """
-    everyone = list(witnesses.by_name.values())
+    everyone = list(contributors.by_name.values())
     touching: dict[Variable, list[int]] = defaultdict(list)
-    for place, witness in enumerate(everyone):
-        if change.get(witness.name):
-            for frame in (*_conclusions(witness), *_premises(witness)):
+    for place, contributor in enumerate(everyone):
+        if change.get(contributor.name):
+            for frame in (*_conclusions(contributor), *_premises(contributor)):
                 touching[frame].append(place)
-        elif isinstance(witness, Given) or witness in witnesses.fired:
-            for frame in _conclusions(witness):
+        elif isinstance(contributor, Observation) or contributor in contributors.fired:
+            for frame in _conclusions(contributor):
                 touching[frame].append(place)
     heap: list[tuple[float, int]] = []
     seen: set[int] = set()
@@ -197,24 +207,30 @@ def _outwards(
                 heappush(heap, (-round(change.get(everyone[place].name, 0.0), 11), place))
         if not heap:
             return
-        yield (witness := everyone[heappop(heap)[1]])
-        frames = [*_premises(witness), *_conclusions(witness)]
+        yield (contributor := everyone[heappop(heap)[1]])
+        frames = [*_premises(contributor), *_conclusions(contributor)]
 
 
-def _link(witnesses: Witnesses, witness: Witness) -> Link:
-    if isinstance(witness, Given):
-        return Link(witness, (), (), True)
-    read = (v for v in (*mentioned(witness.premise), *numbers_needed(witness)) if v.kind != "frame")
-    answers = tuple(given for given in witnesses.answers_to(read) if given.answer is not None)
-    return Link(witness, witnesses.masses(witness), answers, witness in witnesses.fired)
+def _link(contributors: Contributors, contributor: Contributor) -> ChainLink:
+    if isinstance(contributor, Observation):
+        return ChainLink(contributor, (), (), True)
+    read = (
+        v
+        for v in (*mentioned(contributor.premise), *numbers_needed(contributor))
+        if v.kind != "frame"
+    )
+    answers = tuple(given for given in contributors.answers_to(read) if given.answer is not None)
+    return ChainLink(
+        contributor, contributors.masses(contributor), answers, contributor in contributors.fired
+    )
 
 
 def _findings(
-    inference: Inference, chain: Sequence[Witness], asked: Sequence[Variable]
+    inference: Inference, chain: Sequence[Contributor], asked: Sequence[Variable]
 ) -> tuple[tuple[Finding, ...], int]:
     needed: dict[Variable, Proposition] = {}
-    for witness in chain:
-        for p in conditions(witness.premise) if isinstance(witness, Source) else ():
+    for contributor in chain:
+        for p in conditions(contributor.premise) if isinstance(contributor, Source) else ():
             if isinstance(p, Is) and p.variable.kind == "frame" and p.variable not in asked:
                 needed.setdefault(p.variable, p)
     unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]

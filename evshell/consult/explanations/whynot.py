@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from evshell.consult.explanations.effort import quick_bounds
-from evshell.consult.explanations.why import Effect, effects
-from evshell.consult.explanations.witnesses import (
+from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.budgets import quick_bounds
+from evshell.consult.explanations.contributors import (
     NOTICEABLE,
-    Given,
+    Contributors,
     Interval,
-    Witnesses,
+    Observation,
     concluded,
     frames_in,
 )
+from evshell.consult.explanations.why import Effect, effects
 from evshell.consult.inference import Inference
 from evshell.engine.pieces import conjuncts, tidy
 from evshell.language.model import Query, Source
@@ -35,7 +36,7 @@ _BEARINGS: tuple[Bearing, ...] = ("direct", "partial", "elimination")
 class Lack:
     condition: Proposition | None  # None if it is the rule's mass that needs the answers
     gap: Gap
-    answers: tuple[Given, ...]  # the questions that it turns on, answered or not
+    answers: tuple[Observation, ...]  # the questions that it turns on, answered or not
     rules: tuple["Candidate", ...] = ()  # those that could establish it
     rules_left_out: int = 0
     told: bool = False  # whether those rules are listed earlier
@@ -50,7 +51,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
-class WhyNot:
+class WhyNot(Explanation):
     query: Query
     bel: float
     pl: float
@@ -60,14 +61,13 @@ class WhyNot:
     applied: tuple[Candidate, ...]
     against: tuple[Effect, ...]  # those without which Pl would be higher
     beliefs: Mapping[Proposition, Interval]  # of the unsupported conditions, where that is quick
-    error: float
 
 
 def whynot(inference: Inference, query: Query) -> WhyNot:
     p = query.proposition
     ((bel, pl),) = inference.bounds([p])
-    witnesses = Witnesses(inference)
-    search = _Search(inference, witnesses)
+    contributors = Contributors(inference)
+    search = _Search(inference, contributors)
     found = search.candidates(p)
     blocked = [each for each in found if each.lacks]
     naming = [each for each in blocked if each.bearing != "elimination"]
@@ -78,7 +78,7 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
         for lack in each.lacks
         if lack.gap == "unsupported" and isinstance(lack.condition, Is)
     ]
-    sources, error = effects(inference, witnesses, p) if pl < 1 else ((), 0.0)
+    sources, error = effects(inference, contributors, p) if pl < 1 else ((), 0.0)
     against = [effect for effect in sources if effect.pl_without > pl + NOTICEABLE]
     return WhyNot(
         query,
@@ -95,8 +95,8 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
 
 
 class _Search:
-    def __init__(self, inference: Inference, witnesses: Witnesses) -> None:
-        self.witnesses, self.room = witnesses, MOST_NESTED
+    def __init__(self, inference: Inference, contributors: Contributors) -> None:
+        self.contributors, self.room = contributors, MOST_NESTED
         self.questions = inference.kb.questions
         self.told: set[Proposition] = set()
         self.concluding: dict[Variable, list[Source]] = defaultdict(list)
@@ -110,23 +110,25 @@ class _Search:
         for source in {s: None for frame in mentioned(p) for s in self.concluding[frame]}:
             if bearing := _bearing(source, goal):
                 lacks = tuple(self._lacks(source))
-                masses = () if lacks else self.witnesses.masses(source)
+                masses = () if lacks else self.contributors.masses(source)
                 found.append(Candidate(source, bearing, lacks, masses))
         return sorted(
             found, key=lambda c: (_BEARINGS.index(c.bearing), _barred(c.lacks), len(c.lacks))
         )
 
     def _lacks(self, source: Source) -> Iterator[Lack]:
-        witnesses = self.witnesses
+        contributors = self.contributors
         named: set[Variable] = set()
         for p in conjuncts(source.premise):
-            if not witnesses.backed(p):
-                answers = witnesses.answers_to(v for v in mentioned(p) if v.name in self.questions)
+            if not contributors.backed(p):
+                answers = contributors.answers_to(
+                    v for v in mentioned(p) if v.name in self.questions
+                )
                 named.update(mentioned(p))
                 gap: Gap = "unsupported" if frames_in([p]) else "unanswered"
-                yield Lack(p, gap if witnesses.attainable(p) else "unmet", answers)
-        if missing := [v for v in witnesses.missing(source) if v not in named]:
-            yield Lack(None, "unanswered", witnesses.answers_to(missing))
+                yield Lack(p, gap if contributors.attainable(p) else "unmet", answers)
+        if missing := [v for v in contributors.missing(source) if v not in named]:
+            yield Lack(None, "unanswered", contributors.answers_to(missing))
 
     def deepen(self, candidate: Candidate, depth: int) -> Candidate:
         """With the rules behind each conclusion that it lacks, unless an answer bars it anyway."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.consult.questions.completions import most_mass
-from evshell.consult.questions.outlook import Outlook
+from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.verdict import Verdict
 from evshell.engine.mycin import factors
 from evshell.engine.premises import masses
@@ -21,11 +21,11 @@ Range = NDArray[np.float64]  # the least and the most, along the last axis
 _ANYTHING = np.array([-np.inf, np.inf])
 
 
-def factors_hold(outlook: Outlook, verdicts: Sequence[Verdict]) -> bool:
+def factors_hold(remaining: OpenQuestions, verdicts: Sequence[Verdict]) -> bool:
     """Whether each goal's sole leader stays ahead, whatever is answered."""
     with np.errstate(all="ignore"):
-        ranges = _Ranges(outlook)
-        for goal, verdict in zip(outlook.goals, verdicts, strict=True):
+        ranges = _Ranges(remaining)
+        for goal, verdict in zip(remaining.goals, verdicts, strict=True):
             if len(verdict.best) != 1:
                 return False
             found = factors.factor(np.array([ranges.score(p) for p in goal.hypotheses]))
@@ -37,14 +37,14 @@ def factors_hold(outlook: Outlook, verdicts: Sequence[Verdict]) -> bool:
 
 
 class _Ranges:
-    def __init__(self, outlook: Outlook) -> None:
-        self.outlook = outlook
-        self.bar = factors.weight(min(outlook.inference.options.threshold + TOLERANCE, 1.0))
+    def __init__(self, remaining: OpenQuestions) -> None:
+        self.remaining = remaining
+        self.bar = factors.weight(min(remaining.inference.options.threshold + TOLERANCE, 1.0))
         self.weights: dict[Variable, Range] = {}
-        for frame in outlook.upstream:
+        for frame in remaining.upstream:
             total = np.zeros((factors.height(frame), 2))
-            for mask, gift in self._gifts(frame):
-                total[factors.rows(mask)] += gift
+            for mask, contribution in self._contributions(frame):
+                total[factors.rows(mask)] += contribution
             self.weights[frame] = np.where(np.isnan(total), _ANYTHING, total)
 
     def score(self, p: Proposition) -> Range:
@@ -55,22 +55,22 @@ class _Ranges:
         if isinstance(p, Is) and p.variable in self.weights:
             if p.variable.yes is not None and p.mask == p.variable.everything:
                 return _ANYTHING
-            return np.sort(factors.score(p, self.outlook.case, self.weights))
+            return np.sort(factors.score(p, self.remaining.case, self.weights))
         if isinstance(p, Relation) or any(
-            v.kind == "frame" or v.name in self.outlook.open for v in mentioned(p)
+            v.kind == "frame" or v.name in self.remaining.open for v in mentioned(p)
         ):
             return _ANYTHING
-        return np.full(2, factors.score(p, self.outlook.case, {}))
+        return np.full(2, factors.score(p, self.remaining.case, {}))
 
-    def _gifts(self, frame: Variable) -> Iterator[tuple[int, Range]]:
+    def _contributions(self, frame: Variable) -> Iterator[tuple[int, Range]]:
         every_row = (1 << factors.height(frame)) - 1
-        if frame.name in self.outlook.open:
+        if frame.name in self.remaining.open:
             yield every_row, _ANYTHING
-        elif answer := self.outlook.case.choices.get(frame.name):
+        elif answer := self.remaining.case.choices.get(frame.name):
             for mask, share in factors.answer_shares(frame, answer):
                 yield mask, np.full(2, factors.weight(np.float64(share)))
-        for source in self.outlook.speakers.get(frame, ()):
-            premise = self.score(self.outlook.live[source])
+        for source in self.remaining.concluding.get(frame, ()):
+            premise = self.score(self.remaining.live[source])
             if source.premise != TRUE:
                 premise = np.where(premise > self.bar, premise, 0.0)
             yield from self._shares(source, frame, premise, every_row)
@@ -78,9 +78,9 @@ class _Ranges:
     def _shares(
         self, source: Source, frame: Variable, premise: Range, every_row: int
     ) -> Iterator[tuple[int, Range]]:
-        if self.outlook.missing_numbers(source):
-            most = factors.contribution(most_mass(source, self.outlook.case), premise[1])
+        if self.remaining.missing_numbers(source):
+            most = factors.contribution(most_mass(source, self.remaining.case), premise[1])
             yield every_row, np.array([-most, most])
             return
-        for mask, share in factors.shares(source, masses(source, self.outlook.case, True), frame):
+        for mask, share in factors.shares(source, masses(source, self.remaining.case, True), frame):
             yield mask, np.sort(factors.contribution(share, premise))

@@ -11,7 +11,7 @@ from math import inf, nan, nextafter, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.consult.questions.outlook import Outlook, hypotheses_of
+from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of
 from evshell.engine import modes
 from evshell.engine.cases import Cases, Choices
 from evshell.engine.grounding import answer_name, ground
@@ -77,14 +77,14 @@ class Completions:
     """
 
     def __init__(
-        self, outlook: Outlook, sources: Sequence[Source], frames: Sequence[Variable]
+        self, remaining: OpenQuestions, sources: Sequence[Source], frames: Sequence[Variable]
     ) -> None:
-        self.outlook = outlook
+        self.remaining = remaining
         self.axes: list[_Axis] = []
         self.listed = True  # False if some question has too many kinds of answer
         self._sets: dict[Variable, set[int]] = {}
         self._tests: dict[Variable, set[tuple[str, float]]] = {}
-        self.kb = replace(outlook.kb, sources=tuple(map(self._loosened, sources)))
+        self.kb = replace(remaining.kb, sources=tuple(map(self._loosened, sources)))
         for variable, sets in self._sets.items():
             self._choice(variable, self._overlaps(sets))
         for variable, tests in self._tests.items():
@@ -101,7 +101,7 @@ class Completions:
 
     def block(self, picks: NDArray[np.intp]) -> Cases:
         """The cases in which each axis (a row of `picks`) takes the option picked."""
-        choices, numbers = dict(self.outlook.case.choices), dict(self.outlook.case.numbers)
+        choices, numbers = dict(self.remaining.case.choices), dict(self.remaining.case.numbers)
         for axis, picked in zip(self.axes, picks, strict=True):
             for name, options in axis.options.items():
                 if axis.numeric:
@@ -123,12 +123,12 @@ class Completions:
         return sorted(found - {0})
 
     def _loosened(self, source: Source) -> Source:
-        if not self.outlook.awaited(source):
+        if not self.remaining.awaited(source):
             return source
         premise = self._premise(source.premise)
-        if not (missing := self.outlook.missing_numbers(source)):
+        if not (missing := self.remaining.missing_numbers(source)):
             return replace(source, premise=premise)
-        most, count = most_mass(source, self.outlook.case), len(source.claims)
+        most, count = most_mass(source, self.remaining.case), len(source.claims)
         free = [Variable(f"\0{len(self.axes)} {i}", "number") for i in range(count)]
         extremes: dict[str, Sequence[float]] = {
             v.name: [0.0, *(most * (i == j) for j in range(count))] for i, v in enumerate(free)
@@ -138,7 +138,7 @@ class Completions:
         return replace(source, premise=premise, claims=tuple(claims), reliability=Constant(1.0))
 
     def _premise(self, p: Proposition) -> Proposition:
-        left = self.outlook.remainder(p)
+        left = self.remaining.remainder(p)
         if left is TRUE or left is FALSE:
             return left
         if isinstance(p, And | Or):
@@ -146,7 +146,7 @@ class Completions:
         if (
             isinstance(p, Is)
             and p.variable.kind == "input"
-            and p.variable.name in self.outlook.open
+            and p.variable.name in self.remaining.open
         ):
             self._sets.setdefault(p.variable, set()).add(p.holds)
         elif isinstance(p, Compare):
@@ -174,31 +174,33 @@ def _probes(variable: Variable, tests: set[tuple[str, float]]) -> list[float]:
     return list(outcomes.values())
 
 
-def bearing(outlook: Outlook) -> tuple[list[Source], list[Variable]]:
+def bearing(remaining: OpenQuestions) -> tuple[list[Source], list[Variable]]:
     """The live sources, and the open frames, that can reach a goal's figures at all."""
-    kb = outlook.kb
-    frames = [v for v in kb.variables.values() if v.kind == "frame" and v.name in outlook.open]
-    if outlook.mode == "cf":
-        speaking = {s for frame in outlook.upstream for s in outlook.speakers.get(frame, ())}
-        upstream = set(outlook.upstream)
-        return [s for s in outlook.live if s in speaking], [v for v in frames if v in upstream]
+    kb = remaining.kb
+    frames = [v for v in kb.variables.values() if v.kind == "frame" and v.name in remaining.open]
+    if remaining.mode == "cf":
+        speaking = {s for frame in remaining.upstream for s in remaining.concluding.get(frame, ())}
+        upstream = set(remaining.upstream)
+        return [s for s in remaining.live if s in speaking], [v for v in frames if v in upstream]
     # A block's pieces have room for every option of every axis, whichever ones it picks.
-    everything = Completions(outlook, list(outlook.live), frames)
+    everything = Completions(remaining, list(remaining.live), frames)
     pieces = ground(
         everything.kb, everything.block(np.zeros((len(everything.axes), 2), int))
     ).pieces
-    hypotheses = hypotheses_of(outlook.goals)
-    if outlook.mode == "bayes":
+    hypotheses = hypotheses_of(remaining.goals)
+    if remaining.mode == "bayes":
         pieces += modes.priors(kb)
         hypotheses = [Is(v, 1) for p in hypotheses for v in mentioned(p)]
     targets = [target(p) for p in hypotheses]
     asks = asks_of(targets)
     parts = split(prune([*pieces, *(each for t in targets for each in t.pieces)], asks), asks)
     names = {each.name for part in parts if part.asks for each in part.pieces}
-    sources = [source for source in outlook.live if source.name in names]
+    sources = [source for source in remaining.live if source.name in names]
     return sources, [frame for frame in frames if answer_name(frame.name) in names]
 
 
-def questions_bearing(outlook: Outlook, sources: list[Source], frames: list[Variable]) -> set[str]:
-    awaited = {name for source in sources for name in outlook.awaited(source)}
-    return outlook.with_keys(awaited | {frame.name for frame in frames})
+def questions_bearing(
+    remaining: OpenQuestions, sources: list[Source], frames: list[Variable]
+) -> set[str]:
+    awaited = {name for source in sources for name in remaining.awaited(source)}
+    return remaining.with_keys(awaited | {frame.name for frame in frames})

@@ -14,10 +14,10 @@ from math import prod
 
 import numpy as np
 
-from evshell.consult.explanations.effort import Rationed, block_figures
+from evshell.consult.explanations.budgets import Rationed, block_figures
 from evshell.consult.inference import Inference
 from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
-from evshell.consult.questions.outlook import Outlook, hypotheses_of, rows_of
+from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of, rows_of
 from evshell.consult.questions.stopping import standing
 from evshell.consult.report import each_value, figures_of
 from evshell.engine.arithmetic.arrays import Floats
@@ -39,10 +39,10 @@ class NextQuestion:
     name: str
     text: str | None
     cost: float
-    worth: float  # an estimate of how far an answer would part the hypotheses; for ranking only
-    rules: tuple[Source, ...]  # the still-possible rules that wait for it, the most telling first
-    chain: tuple[Source, ...]  # from the first of those rules on to a goal
-    unlocks: tuple[str, ...]  # the questions whose `when` waits for it
+    worth: float = 0.0  # roughly how far an answer would part the hypotheses; for ranking only
+    rules: tuple[Source, ...] = ()  # the live rules that wait for it, the most telling first
+    chain: tuple[Source, ...] = ()  # from the first of those rules on to a goal
+    unlocks: tuple[str, ...] = ()  # the questions whose `when` waits for it
 
     @property
     def score(self) -> float:
@@ -53,26 +53,26 @@ def next_questions(
     inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()
 ) -> list[NextQuestion]:
     """The questions that can be asked now and could bear on the queries, the best first."""
-    outlook = Outlook(inference, mode, passed)
-    if not outlook.ready:
+    remaining = OpenQuestions(inference, mode, passed)
+    if not remaining.ready:
         return []
-    credit = _Credit(outlook)
-    for name, moved in _tried(outlook):
+    credit = _Credit(remaining)
+    for name, moved in _tried(remaining):
         # Under Bayes the other frames have odds, so no rule waits for a second answer.
         credit.worth[name] = moved if mode == "bayes" else max(credit.worth[name], moved)
-    doubtful = {name for name in outlook.open if credit.worth[name] < FAINT}
-    if doubtful and _may_flow_back(outlook, doubtful):
-        for name in doubtful & questions_bearing(outlook, *bearing(outlook)):
+    doubtful = {name for name in remaining.open if credit.worth[name] < FAINT}
+    if doubtful and _may_flow_back(remaining, doubtful):
+        for name in doubtful & questions_bearing(remaining, *bearing(remaining)):
             credit.worth[name] = FAINT
     credit.pass_to_keys()
-    found = [credit.question(name) for name in outlook.ready if credit.worth[name] > 0]
+    found = [credit.question(name) for name in remaining.ready if credit.worth[name] > 0]
     return sorted(found, key=lambda question: -float(f"{question.score:.9g}"))
 
 
-def _may_flow_back(outlook: Outlook, names: set[str]) -> bool:
+def _may_flow_back(remaining: OpenQuestions, names: set[str]) -> bool:
     """Doubt about a conclusion flows back to its premise, which the passes do not follow."""
-    return any(outlook.kb.variables[name].kind == "frame" for name in names) or any(
-        names.intersection(outlook.awaited(source)) for source in outlook.live
+    return any(remaining.kb.variables[name].kind == "frame" for name in names) or any(
+        names.intersection(remaining.awaited(source)) for source in remaining.live
     )
 
 
@@ -85,8 +85,8 @@ def _shares(inference: Inference, mode: Mode, hypotheses: list[Proposition]) -> 
 
 
 class _Credit:
-    def __init__(self, outlook: Outlook) -> None:
-        self.outlook = outlook
+    def __init__(self, remaining: OpenQuestions) -> None:
+        self.remaining = remaining
         self.worth: dict[str, float] = defaultdict(float)  # by question
         self.rules: dict[str, dict[Source, float]] = defaultdict(dict)
         self.unlocks: dict[str, list[str]] = defaultdict(list)
@@ -96,17 +96,19 @@ class _Credit:
         self.best_use: dict[Variable, tuple[float, Source]] = {}
         self.in_play: dict[Variable, list[float]] = {}
         self._read_goals()
-        for frame in outlook.upstream:
+        for frame in remaining.upstream:
             self._forwards(frame)
-        for frame in reversed(outlook.upstream):
+        for frame in reversed(remaining.upstream):
             self._backwards(frame)
 
     def _read_goals(self) -> None:
-        outlook = self.outlook
-        figures_of(outlook.inference, outlook.mode, hypotheses_of(outlook.goals))  # all at once
-        for goal in outlook.goals:
-            shares = _shares(outlook.inference, outlook.mode, list(goal.hypotheses))
-            if goal.frame is outlook.kb.variables.get(goal.frame.name):
+        remaining = self.remaining
+        figures_of(
+            remaining.inference, remaining.mode, hypotheses_of(remaining.goals)
+        )  # all at once
+        for goal in remaining.goals:
+            shares = _shares(remaining.inference, remaining.mode, list(goal.hypotheses))
+            if goal.frame is remaining.kb.variables.get(goal.frame.name):
                 self.in_play[goal.frame] = shares
                 continue
             for p in goal.hypotheses:
@@ -115,27 +117,27 @@ class _Credit:
 
     def _forwards(self, frame: Variable) -> None:
         lacking: dict[int, float] = {}
-        for source in self.outlook.speakers.get(frame, ()):
-            fires = self.fires[source] = min(self.chance(self.outlook.live[source]), 1 - FAINT)
+        for source in self.remaining.concluding.get(frame, ()):
+            fires = self.fires[source] = min(self.chance(self.remaining.live[source]), 1 - FAINT)
             for mask, mass in self._claims(source, frame):
                 lacking[mask] = lacking.get(mask, 1.0) * (1 - fires * mass)
-        given = self.outlook.inference.answers.get(frame.name)
+        given = self.remaining.inference.answers.get(frame.name)
         if isinstance(given, Answer):
             lacking[given.mask] = lacking.get(given.mask, 1.0) * (1 - given.confidence)
         self.support[frame] = lacking
 
     def _backwards(self, frame: Variable) -> None:
-        if frame.name in self.outlook.open:
+        if frame.name in self.remaining.open:
             self.worth[frame.name] += sum(self.wanted[frame].values()) * MIDDLING
-        for source in self.outlook.speakers.get(frame, ()):
-            left = self.outlook.live[source]
+        for source in self.remaining.concluding.get(frame, ()):
+            left = self.remaining.live[source]
             fires, claims = self.fires[source], self._claims(source, frame)
             worth = sum(mass * self._worth_of(frame, mask, fires * mass) for mask, mass in claims)
             if not worth:
                 continue
             for condition, share in self._needs(left, worth):
                 self._credit(condition, share, source)
-            for number in self.outlook.missing_numbers(source):
+            for number in self.remaining.missing_numbers(source):
                 self._credit_question(number.name, worth * self.chance(left), source)
 
     def _claims(self, source: Source, frame: Variable) -> Iterator[tuple[int, float]]:
@@ -148,7 +150,7 @@ class _Credit:
 
     def _size(self, mass: Expression) -> float:
         return (
-            mass.value if isinstance(mass, Constant) else min(ceiling(mass, self.outlook.case), 1)
+            mass.value if isinstance(mass, Constant) else min(ceiling(mass, self.remaining.case), 1)
         )
 
     def _worth_of(self, frame: Variable, mask: int, own: float) -> float:
@@ -166,11 +168,11 @@ class _Credit:
 
     def _held(self, frame: Variable, holds: int) -> float:
         """The chance that a frame is shown to lie in a set."""
-        outlook = self.outlook
+        remaining = self.remaining
         if frame not in self.support:  # it is on a cycle
             return MIDDLING
         held = 1 - prod(x for mask, x in self.support[frame].items() if not mask & ~holds)
-        if frame.name in outlook.open or (outlook.mode == "bayes" and not held):
+        if frame.name in remaining.open or (remaining.mode == "bayes" and not held):
             return max(held, holds.bit_count() / len(frame.values))
         return held
 
@@ -178,7 +180,7 @@ class _Credit:
         if isinstance(p, Is):
             if p.variable.kind == "frame":
                 return self._held(p.variable, p.holds)
-            given = self.outlook.case.choices.get(p.variable.name)
+            given = self.remaining.case.choices.get(p.variable.name)
             return given.confidence if given else p.holds.bit_count() / len(p.variable.values)
         if isinstance(p, And):
             return prod(map(self.chance, p.parts))
@@ -215,22 +217,22 @@ class _Credit:
                 self.best_use[variable] = worth, source
 
     def _credit_question(self, name: str, worth: float, source: Source) -> None:
-        if worth and name in self.outlook.open:
+        if worth and name in self.remaining.open:
             self.worth[name] += worth
             self.rules[name][source] = self.rules[name].get(source, 0.0) + worth
 
     def pass_to_keys(self) -> None:
         """A question earns the score of those that it may unlock, times the chance that it will."""
-        outlook, ready = self.outlook, set(self.outlook.ready)
-        for name in reversed([n for n in outlook.unlocking if n not in ready]):
-            score = self.worth[name] / max(outlook.kb.questions[name].cost, 1)
-            for condition, share in self._needs(outlook.lock(name), score) if score else ():
-                for key in (v.name for v in mentioned(condition) if v.name in outlook.open):
+        remaining, ready = self.remaining, set(self.remaining.ready)
+        for name in reversed([n for n in remaining.unlocking if n not in ready]):
+            score = self.worth[name] / max(remaining.kb.questions[name].cost, 1)
+            for condition, share in self._needs(remaining.lock(name), score) if score else ():
+                for key in (v.name for v in mentioned(condition) if v.name in remaining.open):
                     self.worth[key] += share * self.chance(condition)
                     self.unlocks[key].append(name)
 
     def question(self, name: str) -> NextQuestion:
-        asked, credits = self.outlook.kb.questions[name], self.rules[name]
+        asked, credits = self.remaining.kb.questions[name], self.rules[name]
         rules = tuple(sorted(credits, key=lambda source: -credits[source]))
         unlocks = tuple(dict.fromkeys(reversed(self.unlocks[name])))
         chain = self._chain(rules[0]) if rules else ()
@@ -248,18 +250,18 @@ class _Credit:
             chain.append(use)
 
 
-def _tried(outlook: Outlook) -> Iterator[tuple[str, float]]:
+def _tried(remaining: OpenQuestions) -> Iterator[tuple[str, float]]:
     """For each open frame, how far its answer is expected to move the hypotheses' shares."""
-    inference, mode, kb = outlook.inference, outlook.mode, outlook.kb
-    frames = [kb.variables[n] for n in outlook.unlocking if kb.variables[n].kind == "frame"]
+    inference, mode, kb = remaining.inference, remaining.mode, remaining.kb
+    frames = [kb.variables[n] for n in remaining.unlocking if kb.variables[n].kind == "frame"]
     if not frames:
         return
     trials = [{v.name: Answer(1 << i)} for v in frames for i in range(len(v.values))]
     cases = Cases.of([{**inference.answers, **trial} for trial in ({}, *trials)])
-    if (scores := _scores(outlook, cases)) is None:
+    if (scores := _scores(remaining, cases)) is None:
         return
     changes = np.nan_to_num(np.abs(scores[:, 1:] - scores[:, :1]))
-    moved = sum((changes[rows].max(axis=0) for _, rows in rows_of(outlook.goals)), np.zeros(1))
+    moved = sum((changes[rows].max(axis=0) for _, rows in rows_of(remaining.goals)), np.zeros(1))
     figures_of(inference, mode, [p for frame in frames for p in each_value(frame)])
     start = 0
     for frame in frames:
@@ -268,16 +270,16 @@ def _tried(outlook: Outlook) -> Iterator[tuple[str, float]]:
         yield frame.name, expected if expected > 1e-12 else 0.0
 
 
-def _scores(outlook: Outlook, cases: Cases) -> Floats | None:
+def _scores(remaining: OpenQuestions, cases: Cases) -> Floats | None:
     """Where a network's intervals are out of reach, its probabilities rank as well."""
-    modes: list[Mode] = ["ds", "bayes"] if outlook.mode == "ds" else [outlook.mode]
+    modes: list[Mode] = ["ds", "bayes"] if remaining.mode == "ds" else [remaining.mode]
     for mode in modes:
-        if mode == "ds" and not outlook.inference.exact:
+        if mode == "ds" and not remaining.inference.exact:
             continue
-        solver = Rationed(outlook.inference.options, MOST_TRYING)
+        solver = Rationed(remaining.inference.options, MOST_TRYING)
         with suppress(LimitError):
             low, high, _ = block_figures(
-                solver, outlook.kb, cases, mode, hypotheses_of(outlook.goals)
+                solver, remaining.kb, cases, mode, hypotheses_of(remaining.goals)
             )
             return (low + high) / 2
     return None
@@ -293,6 +295,6 @@ def to_ask(
     ranked = (q for q in next_questions(inference, mode, passed) if q.name in deciding)
     if best := next(ranked, None):
         return best
-    name = next(name for name in Outlook(inference, mode, passed).ready if name in deciding)
+    name = next(name for name in OpenQuestions(inference, mode, passed).ready if name in deciding)
     asked = inference.kb.questions[name]
     return NextQuestion(name, asked.text, asked.cost, 0.0, (), (), ())

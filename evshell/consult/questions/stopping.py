@@ -12,11 +12,16 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.consult.explanations.effort import QUICK, Rationed, block_figures
+from evshell.consult.explanations.budgets import QUICK, Rationed, block_figures
 from evshell.consult.inference import Inference
 from evshell.consult.questions.certainty import factors_hold
 from evshell.consult.questions.completions import Completions, bearing, most_mass, questions_bearing
-from evshell.consult.questions.outlook import Outlook, hypotheses_of, rows_of, verdicts_of
+from evshell.consult.questions.open_questions import (
+    OpenQuestions,
+    hypotheses_of,
+    rows_of,
+    verdicts_of,
+)
 from evshell.consult.verdict import Verdict, judge
 from evshell.errors import LimitError
 from evshell.language.model import TOLERANCE, Mode, Source
@@ -34,39 +39,39 @@ class Standing:
 
 
 def standing(inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()) -> Standing:
-    outlook = Outlook(inference, mode, passed)
-    sources, frames = bearing(outlook)
-    questions = frozenset(questions_bearing(outlook, sources, frames))
+    remaining = OpenQuestions(inference, mode, passed)
+    sources, frames = bearing(remaining)
+    questions = frozenset(questions_bearing(remaining, sources, frames))
     if not questions:
         return Standing(True, questions)
-    verdicts = [v for v in verdicts_of(inference, mode, outlook.goals) if v]
-    if len(verdicts) < len(outlook.goals) or (mode != "cf" and not inference.exact):
+    verdicts = [v for v in verdicts_of(inference, mode, remaining.goals) if v]
+    if len(verdicts) < len(remaining.goals) or (mode != "cf" and not inference.exact):
         return Standing(False, questions)
     if mode == "cf":
-        deciding = frozenset() if factors_hold(outlook, verdicts) else questions
-    elif mode == "ds" and _lead_is_safe(outlook, verdicts, sources, bool(frames)):
+        deciding = frozenset() if factors_hold(remaining, verdicts) else questions
+    elif mode == "ds" and _lead_is_safe(remaining, verdicts, sources, bool(frames)):
         deciding = frozenset()
     else:
-        found = _deciding(Completions(outlook, sources, frames), verdicts)
-        deciding = questions if found is None else frozenset(outlook.with_keys(found))
+        found = _deciding(Completions(remaining, sources, frames), verdicts)
+        deciding = questions if found is None else frozenset(remaining.with_keys(found))
     return Standing(not deciding, deciding)
 
 
 def _lead_is_safe(
-    outlook: Outlook, verdicts: list[Verdict], sources: list[Source], open_frames: bool
+    remaining: OpenQuestions, verdicts: list[Verdict], sources: list[Source], open_frames: bool
 ) -> bool:
     """A bound for any number of questions, which holds when they are weak or the lead is certain.
 
     With chance `quiet`, no waiting source says anything. Otherwise the worst that they can do is
     to give a rival all that is plausible of it now.
     """
-    waiting = (source for source in sources if outlook.awaited(source))
-    quiet = 0.0 if open_frames else prod(1 - most_mass(s, outlook.case) for s in waiting)
-    for goal, verdict in zip(outlook.goals, verdicts, strict=True):
+    waiting = (source for source in sources if remaining.awaited(source))
+    quiet = 0.0 if open_frames else prod(1 - most_mass(s, remaining.case) for s in waiting)
+    for goal, verdict in zip(remaining.goals, verdicts, strict=True):
         if len(verdict.best) != 1:
             return False
         rivals = dict(
-            zip(goal.frame.values, outlook.inference.bounds(goal.hypotheses), strict=True)
+            zip(goal.frame.values, remaining.inference.bounds(goal.hypotheses), strict=True)
         )
         lead = sum(rivals.pop(verdict.best[0]))
         for bel, pl in rivals.values():
@@ -101,8 +106,8 @@ def _upsets(
     completions: Completions, verdicts: list[Verdict], shape: list[int]
 ) -> Iterator[NDArray[np.bool_]]:
     """Whether each completion changes a verdict, a block at a time."""
-    outlook = completions.outlook
-    solver, hypotheses = Rationed(outlook.inference.options), hypotheses_of(outlook.goals)
+    remaining = completions.remaining
+    solver, hypotheses = Rationed(remaining.inference.options), hypotheses_of(remaining.goals)
     most = MOST_PROVING
     start, size = 0, 64  # small at first, in case each one is slow
     while start < completions.count:
@@ -110,10 +115,10 @@ def _upsets(
         cases = completions.block(np.array(np.unravel_index(places, shape)))
         # Each block has only its share of the work, so that a hopeless proof is dropped at once.
         solver.ration = max(most * (start + cases.count) / completions.count, QUICK)
-        low, high, _ = block_figures(solver, completions.kb, cases, outlook.mode, hypotheses)
+        low, high, _ = block_figures(solver, completions.kb, cases, remaining.mode, hypotheses)
         upset = np.zeros(cases.count, bool)
-        for (goal, rows), verdict in zip(rows_of(outlook.goals), verdicts, strict=True):
-            best = judge(goal.frame, outlook.mode, low[rows], high[rows]).best
+        for (goal, rows), verdict in zip(rows_of(remaining.goals), verdicts, strict=True):
+            best = judge(goal.frame, remaining.mode, low[rows], high[rows]).best
             now = np.array([value in verdict.best for value in goal.frame.values])
             upset |= (best != now[:, None]).any(axis=0)
         yield (upset := upset & ~np.isnan(low[0]))

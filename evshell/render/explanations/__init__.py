@@ -1,13 +1,18 @@
 """Explanations in words. Each becomes one neutral document, which a renderer then lays out."""
 
-from evshell.consult.explanations.compare import Comparison
+from collections.abc import Iterator
+
+from evshell.consult.explanations.base import Explanation, OtherFigure
+from evshell.consult.explanations.combinations import Combinations
+from evshell.consult.explanations.compare import CertaintySteps, Comparison
 from evshell.consult.explanations.conflict import Conflict
 from evshell.consult.explanations.influence import Influence
 from evshell.consult.explanations.sensitivity import Sensitivity
 from evshell.consult.explanations.steps import Steps
 from evshell.consult.explanations.why import Why
 from evshell.consult.explanations.whynot import WhyNot
-from evshell.render.document import Document
+from evshell.render.combinations import combinations_blocks
+from evshell.render.document import Block, Document, Paragraph
 from evshell.render.explanations import (
     compare,
     conflict,
@@ -17,31 +22,65 @@ from evshell.render.explanations import (
     why,
     whynot,
 )
-from evshell.render.explanations.english import source_sentence
+from evshell.render.explanations.english import Figures, quoted, source_sentence
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
+from evshell.render.wording import verdict_sentence
 
 __all__ = ["Explanation", "explanation_document", "explanation_text", "source_sentence"]
 
-Explanation = Why | WhyNot | Steps | Conflict | Comparison | Sensitivity | Influence
-
 
 def explanation_document(explanation: Explanation) -> Document:
+    return (*_other_mode(explanation), *_blocks(explanation), *_prior(explanation))
+
+
+def _blocks(explanation: Explanation) -> Iterator[Block]:
     match explanation:
         case Why():
-            return tuple(why.blocks(explanation))
+            return why.blocks(explanation)
         case Influence():
-            return tuple(influence.blocks(explanation))
+            return influence.blocks(explanation)
         case WhyNot():
-            return tuple(whynot.blocks(explanation))
+            return whynot.blocks(explanation)
         case Steps():
-            return tuple(steps.blocks(explanation))
+            return steps.blocks(explanation)
+        case CertaintySteps():
+            return compare.arithmetic_blocks(explanation.arithmetic)
         case Conflict():
-            return tuple(conflict.blocks(explanation))
+            return conflict.blocks(explanation)
         case Comparison():
-            return tuple(compare.blocks(explanation))
+            return compare.blocks(explanation)
         case Sensitivity():
-            return tuple(sensitivity.blocks(explanation))
+            return sensitivity.blocks(explanation)
+        case Combinations():
+            return combinations_blocks(explanation)
+    raise TypeError(f"{explanation!r} is not an explanation")
+
+
+def _other_mode(explanation: Explanation) -> Iterator[Block]:
+    if explanation.beside and explanation.mode != "ds":
+        yield Paragraph(
+            f"This explanation is about the figures of mode ds, not of mode {explanation.mode}. "
+            + _other_figure(explanation.beside),
+            "aside",
+        )
+
+
+def _prior(explanation: Explanation) -> Iterator[Block]:
+    if explanation.beside and explanation.mode == "ds":
+        text = f"These figures leave out the file's prior. {_other_figure(explanation.beside)}"
+        yield Paragraph(text, "warning" if explanation.beside.verdict else "plain")
+
+
+def _other_figure(other: OtherFigure) -> str:
+    if other.figure is None:
+        return f"Mode {other.mode} has no figure here: {other.reason}"
+    noun = influence.FIGURE_NAMES[other.mode]
+    figure = Figures(other.error)(other.figure)
+    text = f"In mode {other.mode}, the {noun} of {quoted(other.query)} is {figure}"
+    if other.verdict:
+        return f"{text}, and the verdict differs: {verdict_sentence(other.verdict)}"
+    return f"{text}."
 
 
 def explanation_text(explanation: Explanation, screen: Screen | None = None) -> str:

@@ -28,7 +28,7 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
         yield Heading("Why they differ here")
         yield Items(tuple(_differences(comparison, figure)))
     if comparison.arithmetic:
-        yield from _arithmetic(comparison.arithmetic)
+        yield from arithmetic_blocks(comparison.arithmetic)
     yield from figure.closing(report.conflict or 0.0)
 
 
@@ -161,7 +161,7 @@ def _difference(found: Difference, figure: Figures) -> str:
             )
 
 
-def _arithmetic(trace: Trace) -> Iterator[Block]:
+def arithmetic_blocks(trace: Trace) -> Iterator[Block]:
     yield Heading("The certainty-factor arithmetic")
     if not trace.steps:
         yield Paragraph("No rule adds anything to a factor.")

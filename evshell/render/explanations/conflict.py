@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evshell.consult.explanations.conflict import Clash, Conflict
-from evshell.consult.explanations.witnesses import Given, Witness
+from evshell.consult.explanations.contributors import Contributor, Observation
 from evshell.consult.report import HIGH_CONFLICT
 from evshell.language.propositions import Proposition
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
@@ -37,17 +37,17 @@ def _total(conflict: Conflict, figure: Figures) -> Iterator[Block]:
         "These cannot all be right, and none leaves room for doubt, so no belief can be given:",
         "warning",
     )
-    yield Items(tuple(_stated(each.witness) for each in conflict.sources))
+    yield Items(tuple(_stated(each.contributor) for each in conflict.sources))
     yield Paragraph("Take one of them back, or give it a strength below 1.")
     yield from _without(conflict, figure)
     if any(each.conflict_without == 1 for each in conflict.sources):
         yield Paragraph("Where the conflict stays at 1, there is another clash besides.", "aside")
 
 
-def _stated(witness: Witness) -> Item:
-    if isinstance(witness, Given):
-        return Item(f"You answered {answer_words(witness)}.")
-    return Item(named_sentence(witness))
+def _stated(contributor: Contributor) -> Item:
+    if isinstance(contributor, Observation):
+        return Item(f"You answered {answer_words(contributor)}.")
+    return Item(named_sentence(contributor))
 
 
 def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
@@ -86,16 +86,16 @@ def _clash(clash: Clash, figure: Figures) -> Item:
     return Item(f"{capital(first)}, but {second}.", (alone,))
 
 
-def _says(witness: Witness, claim: Proposition) -> str:
-    if isinstance(witness, Given):
-        return f"you answered {answer_words(witness)}"
-    in_part = ", in part," if len(witness.claims) > 1 else ""
-    return f"{label(witness)} says{in_part} that {proposition_words(claim)}"
+def _says(contributor: Contributor, claim: Proposition) -> str:
+    if isinstance(contributor, Observation):
+        return f"you answered {answer_words(contributor)}"
+    in_part = ", in part," if len(contributor.claims) > 1 else ""
+    return f"{label(contributor)} says{in_part} that {proposition_words(claim)}"
 
 
 def _without(conflict: Conflict, figure: Figures) -> Iterator[Block]:
     shown = conflict.sources[:MOST_SOURCES]
-    rows = tuple((label(each.witness), figure(each.conflict_without)) for each in shown)
+    rows = tuple((label(each.contributor), figure(each.conflict_without)) for each in shown)
     yield Table(("without", "conflict"), rows, "lr")
     if more := len(conflict.sources) - len(shown):
         yield Paragraph(f"... and {more:,} more.", "aside")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from evshell.consult.explanations.witnesses import Given, Interval, Witness
+from evshell.consult.explanations.contributors import Contributor, Interval, Observation
 from evshell.consult.report import HIGH_CONFLICT
 from evshell.engine.pieces import tidy
 from evshell.language.expressions import Constant
@@ -151,7 +151,7 @@ def _range(p: And | Or) -> str | None:
     return f"{subject} {first} and {second.removeprefix('is ')}" if alike else None
 
 
-def answer_words(given: Given) -> str:
+def answer_words(given: Observation) -> str:
     name, answer = given.variable.name, given.answer
     if answer is None:
         return f"{name} is unanswered"
@@ -161,13 +161,13 @@ def answer_words(given: Given) -> str:
     return f"{name} = {either(given.variable.named(answer.mask))}{doubt}"
 
 
-def label(witness: Witness) -> str:
+def label(contributor: Contributor) -> str:
     """`rule chest`, `evidence at line 7` or `answer fever = yes`."""
-    if isinstance(witness, Given):
-        return f"answer {answer_words(witness)}"
-    placed = witness.span and witness.name.startswith(f"line {witness.span.line}")
-    kind = "evidence" if witness.premise == TRUE else "rule"
-    return f"{kind} {'at ' if placed else ''}{witness.name}"
+    if isinstance(contributor, Observation):
+        return f"answer {answer_words(contributor)}"
+    placed = contributor.span and contributor.name.startswith(f"line {contributor.span.line}")
+    kind = "evidence" if contributor.premise == TRUE else "rule"
+    return f"{kind} {'at ' if placed else ''}{contributor.name}"
 
 
 def named_sentence(source: Source, masses: Sequence[float] = ()) -> str:

@@ -7,10 +7,12 @@ from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.english import Figures, answer_words, quoted
 from evshell.render.explanations.why import MOST_EFFECTS
 
+FIGURE_NAMES = {"bayes": "probability", "cf": "certainty factor"}
+
 
 def blocks(found: Influence) -> Iterator[Block]:
     figure = Figures(found.error)
-    noun = "probability" if found.mode == "bayes" else "certainty factor"
+    noun = FIGURE_NAMES[found.mode]
     yield Heading(f"Why {quoted(found.query)}?")
     start = f"With no answers it would be {figure(found.at_first)}."
     if figure(found.at_first) == figure(found.figure):
@@ -18,7 +20,7 @@ def blocks(found: Influence) -> Iterator[Block]:
     yield Paragraph(f"Its {noun} is {figure(found.figure)}. {start}")
     rows = tuple(
         (
-            answer_words(pull.witness),
+            answer_words(pull.contributor),
             "for" if pull.without < found.figure else "against",
             figure(pull.without),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evshell.consult.explanations.sensitivity import MOST_RIVALS, Dial, Flip, Sensitivity
+from evshell.consult.explanations.sensitivity import MOST_RIVALS, Flip, Parameter, Sensitivity
 from evshell.language.model import Source
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import Figures, label, proposition_words, quoted
@@ -23,8 +23,8 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
         )
         rows = tuple(
             (
-                dial_words(swing.dial),
-                _stated(swing.dial.mass),
+                parameter_words(swing.parameter),
+                _stated(swing.parameter.mass),
                 figure.interval(swing.at_zero),
                 figure.interval(swing.at_most) if swing.at_most else "total conflict",
             )
@@ -40,11 +40,13 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
     yield from figure.closing(found.conflict)
 
 
-def dial_words(dial: Dial) -> str:
-    witness = dial.witness
-    if isinstance(witness, Source) and len(witness.claims) > 1:
-        return f"{label(witness)} ({proposition_words(witness.claims[dial.claim].conclusion)})"
-    return label(witness) if isinstance(witness, Source) else f"answer to {witness.variable.name}"
+def parameter_words(parameter: Parameter) -> str:
+    owner = parameter.contributor
+    if not isinstance(owner, Source):
+        return f"answer to {owner.variable.name}"
+    if len(owner.claims) == 1:
+        return label(owner)
+    return f"{label(owner)} ({proposition_words(owner.claims[parameter.claim].conclusion)})"
 
 
 def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
@@ -65,15 +67,17 @@ def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
 
 
 def _flip(flip: Flip, figure: Figures) -> Item:
-    dial, words = flip.dial, proposition_words(flip.proposition)
+    parameter, words = flip.parameter, proposition_words(flip.proposition)
     outcome = {
         "level": f'"{words}" draws level with the leader',
         "falls": f"the belief that {words} falls to 0.5",
         "rises": f"the belief that {words} rises to 0.5",
     }[flip.turn]
-    places = 3 if abs(flip.to - dial.mass) >= 0.001 else 6
-    before, after = Figures(0, places)(dial.mass), Figures(figure.error, places)(flip.to)
-    verb = "Raise" if flip.to > dial.mass else "Lower"
-    return Item(
-        f"{verb} the strength of {dial_words(dial)} from {before} to {after}, and {outcome}."
-    )
+    places = 3 if abs(flip.to - parameter.mass) >= 0.001 else 6
+    before, after = Figures(0, places)(parameter.mass), Figures(figure.error, places)(flip.to)
+    verb = "Raise" if flip.to > parameter.mass else "Lower"
+    name = parameter_words(parameter)
+    return Item(f"{verb} the strength of {name} from {before} to {after}, and {outcome}.")
+
+
+dial_words = parameter_words  # old name

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from evshell.consult.explanations import steps as working
+from evshell.consult.explanations.contributors import Observation
 from evshell.consult.explanations.marginals import Share
-from evshell.consult.explanations.steps import Masses, Operand, Stage, Steps
-from evshell.consult.explanations.witnesses import Given
+from evshell.consult.explanations.steps import (
+    IntersectionTable,
+    ListedMasses,
+    Operand,
+    Stage,
+    Steps,
+)
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Heading, Intervals, Paragraph, Table
 from evshell.render.explanations.english import Figures, capital, label
@@ -69,9 +74,9 @@ def _stage(stage: Stage, figure: Figures) -> Iterator[Block]:
 
 
 def _introduction(operand: Operand) -> str:
-    who = capital(listed([label(witness) for witness in operand.witnesses], 4))
+    who = capital(listed([label(contributor) for contributor in operand.contributors], 4))
     names = [v.name if v.kind == "frame" else f"the answer to {v.name}" for v in operand.through]
-    if len(operand.witnesses) > 1:
+    if len(operand.contributors) > 1:
         reading = f" They read {listed(names)}." if names else ""
         text = (
             f"{who} rest on shared evidence.{reading} Worked out together, so that nothing "
@@ -82,7 +87,7 @@ def _introduction(operand: Operand) -> str:
             f"{who} has a premise that is believed to {_exact(operand.premise)}. "
             "Multiplied by that, its masses give"
         )
-    elif names and not isinstance(operand.witnesses[0], Given):
+    elif names and not isinstance(operand.contributors[0], Observation):
         text = f"{who}, allowing for how sure we are of {listed(names)}, gives"
     else:
         text = f"{who} gives"
@@ -106,19 +111,19 @@ def _braced(values: Sequence[str]) -> str:
     return f"{{{', '.join(shown)}}}"
 
 
-def _shortened(masses: Masses) -> Iterator[Block]:
+def _shortened(masses: ListedMasses) -> Iterator[Block]:
     if masses.left_out:
         yield Paragraph(f"... and {counted(masses.left_out, 'smaller set')}.", "aside")
 
 
-def _masses(frame: Variable, masses: Masses) -> Iterator[Block]:
+def _masses(frame: Variable, masses: ListedMasses) -> Iterator[Block]:
     rows = tuple((_set(frame, share.values), _exact(share.mass)) for share in masses.shares)
     yield Table(("set", "mass"), rows, "lr")
     yield from _shortened(masses)
 
 
 def _combination(
-    frame: Variable, rows: Masses, columns: Masses, table: working.Table
+    frame: Variable, rows: ListedMasses, columns: ListedMasses, table: IntersectionTable
 ) -> Iterator[Block]:
     def cell(share: Share) -> str:
         return f"{_set(frame, share.values)}\n{_exact(share.mass)}"

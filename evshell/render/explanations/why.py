@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evshell.consult.explanations.why import Effect, Link, Makeup, Why
-from evshell.consult.explanations.witnesses import Given
+from evshell.consult.explanations.contributors import Observation
+from evshell.consult.explanations.why import ChainLink, Effect, Makeup, Why
 from evshell.language.propositions import mentioned
 from evshell.render.document import Block, Heading, Intervals, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
@@ -106,26 +106,26 @@ def _chain(why: Why, figure: Figures) -> Iterator[Block]:
         yield Paragraph(f"Not shown: {more} on the way. `query` gives any interval.", "aside")
 
 
-def _link(link: Link) -> Item:
-    witness = link.witness
-    if isinstance(witness, Given):
-        return Item(f"You answered {answer_words(witness)}.")
+def _link(link: ChainLink) -> Item:
+    contributor = link.contributor
+    if isinstance(contributor, Observation):
+        return Item(f"You answered {answer_words(contributor)}.")
     details = []
     if link.answers:
         details.append(f"You answered {listed([answer_words(a) for a in link.answers], 8)}.")
-    if witness.because:
-        details.append(f'"{witness.because}"')
-    opening, claims = source_parts(witness, link.masses)
+    if contributor.because:
+        details.append(f'"{contributor.because}"')
+    opening, claims = source_parts(contributor, link.masses)
     if claims:
-        return Item(f"{capital(label(witness))}: {opening}", (*claims, *details))
-    return Item(named_sentence(witness, link.masses), tuple(details))
+        return Item(f"{capital(label(contributor))}: {opening}", (*claims, *details))
+    return Item(named_sentence(contributor, link.masses), tuple(details))
 
 
 def without(effects: Sequence[Effect], bel: float, pl: float, figure: Figures) -> Iterator[Block]:
     """The interval as it stands, and without each source in turn."""
     bars = [figure.bar("with everything", bel, pl)]
     for effect in effects[:MOST_EFFECTS]:
-        name = f"without {label(effect.witness)}"
+        name = f"without {label(effect.contributor)}"
         bars.append(figure.bar(name, effect.bel_without, effect.pl_without))
     yield Intervals("", tuple(bars))
     if more := len(effects[MOST_EFFECTS:]):

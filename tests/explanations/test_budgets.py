@@ -27,7 +27,7 @@ def many_rivals(seed):
 def test_passing_over_rivals_keeps_the_smallest_flips(seed, monkeypatch):
     def flips(nearest):
         monkeypatch.setattr(sensitivity, "NEAREST", nearest)
-        return [abs(f.to - f.dial.mass) for f in many_rivals(seed).infer().sensitivity().flips]
+        return [abs(f.to - f.parameter.mass) for f in many_rivals(seed).infer().sensitivity().flips]
 
     few, every = flips(1), flips(100)
     assert few == approx(every[: max(len(few), 3)], abs=1e-8)
@@ -37,7 +37,7 @@ def test_a_distant_rival_can_be_the_first_to_draw_level():
     # `z` is ranked last, and is level with `h0` once their masses are equal.
     values = ", ".join(f"h{i}" for i in range(30))
     kb = evshell.loads(f"frame d = {{{values}, z}} evidence d is h0 @ 0.5 evidence d is z @ 0")
-    flips = {f.dial.mass: f for f in kb.infer().sensitivity().flips}
+    flips = {f.parameter.mass: f for f in kb.infer().sensitivity().flips}
     assert flips[0].to == approx(0.5) and flips[0].proposition.holds == 1 << 30
 
 

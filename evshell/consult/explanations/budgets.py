@@ -8,7 +8,7 @@ from math import inf
 
 import numpy as np
 
-from evshell.consult.explanations.witnesses import Interval
+from evshell.consult.explanations.contributors import Interval
 from evshell.consult.inference import Inference
 from evshell.engine import modes
 from evshell.engine.arithmetic.arrays import Floats

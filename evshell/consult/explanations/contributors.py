@@ -1,0 +1,140 @@
+"""Who speaks in a case: the rules, evidence and answers, and which of the rules have fired."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evshell.consult.inference import Inference
+from evshell.engine.cases import Cases
+from evshell.engine.grounding import answer_name
+from evshell.engine.pieces import Piece, values_of
+from evshell.engine.premises import masses, numbers_needed, possible
+from evshell.language.model import Answer, Source
+from evshell.language.propositions import (
+    TRUE,
+    And,
+    Is,
+    Or,
+    Proposition,
+    Relation,
+    conditions,
+    mentioned,
+)
+from evshell.language.variables import Variable
+
+Interval = tuple[float, float]  # Bel and Pl
+NOTICEABLE = 1e-12  # a smaller difference between two figures is rounding
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """A question and its answer, or None if it has none."""
+
+    variable: Variable
+    answer: Answer | float | None
+
+    @property
+    def name(self) -> str:
+        return answer_name(self.variable.name)
+
+
+Contributor = Source | Observation
+
+
+def frames_in(propositions: Iterable[Proposition]) -> list[Variable]:
+    return list({v: None for p in propositions for v in mentioned(p) if v.kind == "frame"})
+
+
+def concluded(source: Source) -> list[Variable]:
+    return frames_in(claim.conclusion for claim in source.claims)
+
+
+def restricted(inference: Inference, pieces: Sequence[Piece]) -> Inference:
+    """The same case on only some of its evidence."""
+    part = Inference(inference.kb, inference.answers, inference.options)
+    part.pieces = list(pieces)
+    return part
+
+
+class Contributors:
+    """The sources that the answers have not silenced, and the answers themselves."""
+
+    def __init__(self, inference: Inference) -> None:
+        kb, self.answers = inference.kb, inference.answers
+        self.case = Cases.one(self.answers)
+        self._masses: dict[Source, tuple[float, ...]] = {}
+        heard = {each.name for each in inference.pieces}
+        self.sources = [s for s in kb.sources if s.name in heard or self._weightless(s)]
+        self.given = [
+            Observation(kb.variables[name], answer) for name, answer in self.answers.items()
+        ]
+        self.by_name: dict[str, Contributor] = {s.name: s for s in self.sources}
+        self.by_name |= {given.name: given for given in self.given}
+        # The values of each frame that nothing speaks against.
+        self._unopposed: dict[Variable, int] = {
+            given.variable: given.answer.mask
+            for given in self.given
+            if given.variable.kind == "frame" and isinstance(given.answer, Answer)
+        }
+        # And those that no certain evidence has ruled out.
+        self._left: dict[Variable, int] = {}
+        for each in inference.pieces:
+            if each.premise is TRUE and len(each.outcomes) == 1 and len(each.frames) == 1:
+                frame, allowed = each.frames[0], values_of(each.outcomes[0], each.frames[0])
+                self._left[frame] = self._left.get(frame, allowed) & allowed
+        self.fired = self._fire([source for source in self.sources if source.name in heard])
+
+    def _weightless(self, source: Source) -> bool:
+        """Of a source that gave no piece: whether that is only because its masses come to 0."""
+        return bool(possible(source.premise, self.case)) and not self.missing(source)
+
+    def missing(self, source: Source) -> list[Variable]:
+        return [v for v in numbers_needed(source) if v.name not in self.answers]
+
+    def masses(self, source: Source) -> tuple[float, ...]:
+        """Its claims' masses in this case, after its reliability."""
+        if source not in self._masses:
+            self._masses[source] = tuple(map(float, masses(source, self.case, True).claims))
+        return self._masses[source]
+
+    def answers_to(self, variables: Iterable[Variable]) -> tuple[Observation, ...]:
+        return tuple(Observation(v, self.answers.get(v.name)) for v in dict.fromkeys(variables))
+
+    def backed(self, p: Proposition) -> bool:
+        """Whether answers and fired rules point to a premise, however weakly."""
+        if isinstance(p, And | Or):
+            return (all if isinstance(p, And) else any)(map(self.backed, p.parts))
+        if isinstance(p, Relation):
+            return all(frame in self._unopposed for frame in mentioned(p))
+        if isinstance(p, Is) and p.variable.kind == "frame":
+            rivals = self._unopposed.get(p.variable, p.variable.everything) & ~p.holds
+            return not rivals and self.attainable(p)
+        return bool(possible(p, self.case))
+
+    def attainable(self, p: Proposition) -> bool:
+        """Whether a premise could still come true, with no answer taken back."""
+        if isinstance(p, And | Or):
+            return (all if isinstance(p, And) else any)(map(self.attainable, p.parts))
+        if isinstance(p, Is) and p.variable in self._left:
+            return bool(self._left[p.variable] & p.holds)
+        return bool(possible(p, self.case)) or any(v.name not in self.answers for v in mentioned(p))
+
+    def _fire(self, sources: list[Source]) -> set[Source]:
+        """Forward chaining. It only sorts rules for the telling; no figure depends on it."""
+        fired: set[Source] = set()
+        waiting: dict[Variable, dict[Source, None]] = defaultdict(dict)
+        while sources:
+            source = sources.pop()
+            if source in fired:
+                continue
+            if not self.backed(source.premise):
+                for frame in mentioned(source.premise):
+                    waiting[frame][source] = None
+                continue
+            fired.add(source)
+            for condition in (c for claim in source.claims for c in conditions(claim.conclusion)):
+                holds = condition.holds if isinstance(condition, Is) else 0
+                for frame in mentioned(condition):
+                    self._unopposed[frame] = self._unopposed.get(frame, frame.everything) & holds
+                    sources += waiting.pop(frame, ())
+        return fired

@@ -1,0 +1,164 @@
+"""What a consultation is to decide, and the questions and rules that are still open."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from evshell.consult.inference import Inference
+from evshell.consult.report import each_value, figures_of, verdict_of
+from evshell.consult.verdict import Verdict
+from evshell.engine.cases import Cases
+from evshell.engine.premises import numbers_needed, possible
+from evshell.language.model import Mode, Query, Source
+from evshell.language.propositions import (
+    FALSE,
+    TRUE,
+    And,
+    Compare,
+    Is,
+    Or,
+    Proposition,
+    all_of,
+    any_of,
+    mentioned,
+    negate,
+)
+from evshell.language.variables import YES_NO, Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """Something that gets a verdict: a frame, or a proposition taken as a yes/no frame."""
+
+    frame: Variable
+    hypotheses: Sequence[Proposition]  # one for each of the frame's values
+
+
+def goals_of(queries: Sequence[Query]) -> list[Goal]:
+    frames = dict.fromkeys(query.whole for query in queries if query.whole)
+    return [Goal(frame, each_value(frame)) for frame in frames] + [
+        Goal(Variable(q.text, "frame", YES_NO), [q.proposition, negate(q.proposition)])
+        for q in queries
+        if not q.whole
+    ]
+
+
+def hypotheses_of(goals: Sequence[Goal]) -> list[Proposition]:
+    return [p for goal in goals for p in goal.hypotheses]
+
+
+def rows_of(goals: Sequence[Goal]) -> Iterator[tuple[Goal, slice]]:
+    """Where each goal stands in `hypotheses_of`."""
+    start = 0
+    for goal in goals:
+        yield goal, slice(start, start := start + len(goal.hypotheses))
+
+
+def verdicts_of(inference: Inference, mode: Mode, goals: Sequence[Goal]) -> list[Verdict | None]:
+    figures = figures_of(inference, mode, hypotheses_of(goals))
+    return [verdict_of(goal.frame, mode, figures[rows]) for goal, rows in rows_of(goals)]
+
+
+class OpenQuestions:
+    """What more answers could bring. `passed` names the questions that were answered `unknown`."""
+
+    def __init__(self, inference: Inference, mode: Mode, passed: Collection[str] = ()) -> None:
+        self.inference, self.kb, self.mode = inference, inference.kb, mode
+        self.case = Cases.one(inference.answers)
+        self.goals = goals_of(self.kb.queries)
+        left = [n for n in self.kb.questions if n not in inference.answers and n not in passed]
+        # The questions that may be asked now, in the order of the file.
+        self.ready = [n for n in left if possible(self.kb.questions[n].when, self.case)]
+        self.unlocking = list(self.ready)  # and then those that answers could unlock, in turn
+        self.open = set(self.ready)
+        while unlocked := [n for n in left if n not in self.open and self.lock(n) is not FALSE]:
+            self.unlocking += unlocked
+            self.open.update(unlocked)
+
+    def lock(self, name: str) -> Proposition:
+        """What a question's `when` still needs."""
+        return self.remainder(self.kb.questions[name].when, doubts=False)
+
+    def remainder(self, p: Proposition, doubts: bool = True) -> Proposition:
+        """A premise without the conditions that are met beyond doubt; FALSE if it never can be."""
+        if isinstance(p, Is):
+            if p.variable.kind == "frame":
+                return p
+            if p.variable.name in self.open:
+                return p if p.holds else FALSE
+            given = self.case.choices.get(p.variable.name)
+            if doubts and given and given.confidence < 1:
+                return p if possible(p, self.case) else FALSE
+        elif isinstance(p, Compare):
+            if self._awaits(mentioned(p)):
+                return p
+        elif isinstance(p, And | Or):
+            both = isinstance(p, And)
+            neutral, absorbing = (TRUE, FALSE) if both else (FALSE, TRUE)
+            left = [x for part in p.parts if (x := self.remainder(part, doubts)) is not neutral]
+            if any(part is absorbing for part in left):
+                return absorbing
+            return (all_of if both else any_of)(left) if left else neutral
+        else:
+            return p
+        return TRUE if possible(p, self.case) else FALSE
+
+    def _awaits(self, numbers: Sequence[Variable]) -> bool:
+        """Whether some of these are missing, and all that are may yet be answered."""
+        missing = [v.name for v in numbers if v.name not in self.inference.answers]
+        return bool(missing) and self.open.issuperset(missing)
+
+    def missing_numbers(self, source: Source) -> list[Variable]:
+        return [v for v in numbers_needed(source) if v.name not in self.inference.answers]
+
+    @cached_property
+    def live(self) -> dict[Source, Proposition]:
+        """The sources that speak or yet could, each with the remainder of its premise."""
+        live = {}
+        numeric = any(v.kind == "number" for v in self.kb.variables.values())
+        for source in self.kb.sources:
+            left = self.remainder(source.premise)
+            missing = self.missing_numbers(source) if numeric else ()
+            if left is not FALSE and (not missing or self._awaits(missing)):
+                live[source] = left
+        return live
+
+    def awaited(self, source: Source) -> list[str]:
+        """The open questions that a live source's premise or masses wait for."""
+        waiting = (*mentioned(self.live[source]), *numbers_needed(source))
+        return [v.name for v in waiting if v.kind != "frame" and v.name in self.open]
+
+    def with_keys(self, names: Collection[str]) -> set[str]:
+        """These questions, and those whose answers could unlock them."""
+        found, pending = set(names), list(names)
+        while pending:
+            keys = {v.name for v in mentioned(self.lock(pending.pop()))} & self.open - found
+            found |= keys
+            pending += keys
+        return found
+
+    @cached_property
+    def concluding(self) -> dict[Variable, list[Source]]:
+        """The live sources that conclude something about each frame."""
+        concluding: dict[Variable, list[Source]] = {}
+        for source in self.live:
+            for frame in {v: None for claim in source.claims for v in mentioned(claim.conclusion)}:
+                concluding.setdefault(frame, []).append(source)
+        return concluding
+
+    @cached_property
+    def upstream(self) -> list[Variable]:
+        """The frames that chain to the goals, each after those that it needs, cycles aside."""
+        order: list[Variable] = []
+        seen: set[Variable] = set()
+        pending = [(v, False) for p in hypotheses_of(self.goals) for v in mentioned(p)]
+        while pending:
+            frame, finished = pending.pop()
+            if finished:
+                order.append(frame)
+            elif frame not in seen and frame.kind == "frame":
+                seen.add(frame)
+                pending.append((frame, True))
+                for source in self.concluding.get(frame, ()):
+                    pending += [(v, False) for v in mentioned(self.live[source])]
+        return order

@@ -1,0 +1,59 @@
+"""The one way to ask what comes next in a consultation, and whether it is settled."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from evshell.consult.inference import Inference
+from evshell.consult.questions.open_questions import OpenQuestions
+from evshell.consult.questions.ranking import NextQuestion, next_questions
+from evshell.consult.questions.stopping import standing
+from evshell.errors import LimitError, TotalConflict
+from evshell.language.model import Mode
+
+
+@dataclass(frozen=True, slots=True)
+class NextStep:
+    questions: tuple[NextQuestion, ...]  # those that could still change a verdict, the best first
+    left: int  # all the questions that could yet be asked
+
+    @property
+    def settled(self) -> bool:
+        return not self.questions
+
+    @property
+    def question(self) -> NextQuestion | None:
+        return self.questions[0] if self.questions else None
+
+
+def next_step(
+    inference: Inference, modes: Sequence[Mode] | None = None, passed: Collection[str] = ()
+) -> NextStep:
+    """The questions of the first of `modes` whose verdicts are not yet settled.
+
+    With no modes named, they are Dempster-Shafer and, where the file has priors, Bayes.
+    `passed` names the questions that were answered `unknown`.
+    """
+    if modes is None:
+        modes = ("ds", "bayes") if inference.kb.priors else ("ds",)
+    questions: list[NextQuestion] = []
+    for mode in modes:
+        try:
+            questions = questions or _deciding(inference, mode, passed)
+        except (TotalConflict, LimitError):
+            # A later mode with no figures has no verdict to settle.
+            if mode == modes[0]:
+                raise
+    return NextStep(tuple(questions), len(OpenQuestions(inference, modes[0], passed).open))
+
+
+def _deciding(inference: Inference, mode: Mode, passed: Collection[str]) -> list[NextQuestion]:
+    deciding = standing(inference, mode, passed).deciding
+    if not deciding:
+        return []
+    ranked = [each for each in next_questions(inference, mode, passed) if each.name in deciding]
+    if ranked:
+        return ranked
+    # The ranking is a heuristic, and may see no worth in a question that can decide.
+    ready = (name for name in OpenQuestions(inference, mode, passed).ready if name in deciding)
+    asked = inference.kb.questions
+    return [NextQuestion(name, asked[name].text, asked[name].cost) for name in ready]
