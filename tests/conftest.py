@@ -4,6 +4,14 @@ from click.testing import CliRunner
 from evshell.cli.main import main
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_state_folder(tmp_path_factory):
+    """What evshell remembers between runs stays out of the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVSHELL_STATE", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs `evshell ARGS` in this process, in an empty folder of its own and in 80 columns."""

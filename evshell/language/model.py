@@ -107,6 +107,11 @@ class RuleBase:
             if not isinstance(mapping := getattr(self, name), FrozenDict):
                 object.__setattr__(self, name, FrozenDict(mapping))
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Sentences on what was assumed in reading its files."""
+        return self.program.remarks if self.program else ()
+
     def variables_named(self, name: str) -> list[str]:
         """The name as written, or else all that differ from it in letter case alone."""
         return [name] if name in self.variables else list(self._folded.get(fold(name), ()))

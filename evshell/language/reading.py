@@ -26,9 +26,10 @@ _QUERY = "<query>"
 
 
 def read_file(path: files.AnyPath, encoding: str | None = None) -> RuleBase:
-    text = files.read_text(path, encoding, limits.FILE_BYTES)
+    remarks: list[str] = []
+    text = files.read_text(path, encoding, limits.FILE_BYTES, remarks)
     real = os.path.realpath(path)
-    start = Program(Path(path).parent, encoding, paths=frozenset({real}))
+    start = Program(Path(path).parent, encoding, paths=frozenset({real}), remarks=tuple(remarks))
     return _Reader(start).read(text, os.fspath(path), (real,))
 
 
@@ -100,6 +101,7 @@ class _Reader:
         self.program = program
         self.paths = set(program.paths)
         self.report = Reporter(program.texts)
+        self.remarks = list(program.remarks)
         self.complete = True
 
     def read(self, text: str, file: str, open_paths: tuple[str, ...] = ()) -> RuleBase:
@@ -111,6 +113,7 @@ class _Reader:
             statements=self.program.statements + new,
             texts=FrozenDict(self.report.texts),
             paths=frozenset(self.paths),
+            remarks=tuple(self.remarks),
         )
         return check(program, self.report)
 
@@ -155,7 +158,7 @@ class _Reader:
                 raise Error(f"{shown(at.text)} is not among the files that may be included here")
             if os.path.exists(path) and not os.path.isfile(path):
                 raise Error(f"cannot read {path}: it is not a file")
-            return files.read_text(path, self.program.encoding, limits.FILE_BYTES)
+            return files.read_text(path, self.program.encoding, limits.FILE_BYTES, self.remarks)
         except LimitError as error:
             self.report.refuse(at, str(error))
         except Error as error:

@@ -121,3 +121,4 @@ class Program:
     texts: Mapping[str, str] = field(default_factory=dict)
     paths: frozenset[str] = frozenset()  # the real path of each file that was read
     allowed: Path | Mapping[str, str] | None = None  # all that may be included; None is any file
+    remarks: tuple[str, ...] = ()  # what was assumed in reading, such as an encoding

@@ -112,3 +112,21 @@ def test_immutable():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(Error, match=message):
         mistake()
+
+
+def test_masses_that_pass_one_by_rounding_are_rescaled():
+    assert Mass(DISEASES, {"flu": 0.667, "cold": 0.334})["flu"] == pytest.approx(667 / 1001)
+    assert Mass.from_array(DISEASES, [0, 0.5, 0.51, 0, 0, 0, 0, 0])["flu"] == pytest.approx(
+        50 / 101
+    )
+    thirds = Mass(DISEASES, dict(zip(DISEASES, np.full(3, 1 / 3, np.float32), strict=True)))
+    assert thirds["flu"] == pytest.approx(1 / 3, abs=1e-15)
+    for too_much in ({"flu": 0.5, "cold": 0.511}, {"flu": 1.005}):
+        with pytest.raises(Error):
+            Mass(DISEASES, too_much)
+
+
+def test_a_mass_just_under_one_is_not_made_certain():
+    against = Mass(DISEASES, {"cold": 0.99999})
+    pooled = combine([Mass(DISEASES, {"flu": 0.9999999995}), against, against, against])
+    assert pooled.bel("cold") == pytest.approx(5e-10 / (5e-10 + 1e-15), abs=1e-9)

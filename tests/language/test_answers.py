@@ -80,7 +80,7 @@ def test_words_and_lines():
     expected = {"fever": Answer(1, 0.8), "cough": Answer(6), "sore throat": YES, "odd": Answer(1)}
     for line in [
         'fever = yes @ 0.8, cough = dry | wet, "sore throat" = yes, odd = >=7.5',
-        'fever=no fever=yes@0.8 cough=dry|wet "sore throat"=y odd=>=7.5',
+        'fever=yes@0.8 cough=dry|wet "sore throat"=y odd=>=7.5',
         "fever = yes @ 0.8,cough = dry | wet, sore throat = yes, odd = >=7.5",
     ]:
         assert parse_line(KB, line) == expected
@@ -105,3 +105,17 @@ def test_an_unknown_code_is_not_taken_for_a_slip():
     kb = evshell.loads('frame f\ninput cover = {11: "water", 42: "forest"}')
     with pytest.raises(evshell.Error, match=r"`43` is not a value of `cover`; its values are"):
         kb.infer({"cover": 43})
+
+
+def test_one_question_answered_twice_is_an_error():
+    with pytest.raises(Error, match="`fever` is answered twice"):
+        parse_words(KB, ["fever=yes@0.8", "t=38", "fever=no@0.2"])
+    with pytest.raises(Error, match="`fever` is answered twice"):
+        parse_line(KB, "fever=yes, FEVER=unknown")
+    with pytest.raises(Error, match="`fever` is answered twice"):
+        parse_answers(KB, {"fever": True, "Fever": False})
+    assert parse_words(KB, ["fever=yes", "fever=y"]) == {"fever": YES}
+
+
+def test_a_float32_means_the_decimal_that_it_prints_as():
+    assert parse_answers(KB, {"t": np.float32(38.2)}) == {"t": 38.2}

@@ -20,6 +20,8 @@ SIGN = 'frame sign ask "?" '
         ("frame z if z then x", "never-fires"),
         ("frame z if z then x @ 0.5 if not z then x @ 0.4", ""),
         ("if a then x @ 0", "says-nothing"),
+        ("if a and x then not x", "denies-premise"),
+        ("if x then y @ 0.5, not x @ 0.2", "comma-is-not-and denies-premise"),
         ("if a then x or not x", "says-nothing"),
         ("if x and y then x", "says-nothing"),
         ("if a then x and not x @ 0.5", "impossible-conclusion"),

@@ -221,3 +221,16 @@ def test_long_flat_chains():
     total = read_text(f"{HEAD} let s = {terms}").lets["s"]
     assert evaluate(total, lambda _: 1.0) == 1 + sum(-i if i % 3 == 0 else i for i in range(1000))
     assert measure(total)[1] < 50
+
+
+def test_a_note_may_set_its_own_line():
+    kb = read_text('frame above let low = 0.2 note above above low: "a" note above: "b"')
+    assert [note.above for note in kb.notes] == [0.2, None]
+    with pytest.raises(InvalidKnowledgeBase, match=r"write 0\.2 for 20%"):
+        read_text('frame x note x above 20: "a"')
+
+
+def test_several_masses_may_pass_one_by_a_hundredth():
+    assert read_text("frame x evidence x @ 0.5, not x @ 0.51").sources
+    with pytest.raises(InvalidKnowledgeBase, match=r"sum to 1\.011"):
+        read_text("frame x evidence x @ 0.5, not x @ 0.511")

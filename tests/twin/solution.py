@@ -66,7 +66,7 @@ class Solution:
         if not self.truth(self.model.plain(source.premise), answers, hopeful=True):
             return None
         reliability, *masses = (value(e, self.numbers) for e in expressions)
-        if abs(sum(masses) - 1) <= 1e-9:
+        if len(masses) > 1 and 1 - 1e-11 <= sum(masses) <= 1.01 + 1e-9:
             masses = [mass / sum(masses) for mass in masses]
         assert all(0 <= figure <= 1 for figure in (reliability, sum(masses), *masses)), source
         return [reliability * mass for mass in masses]
