@@ -7,8 +7,8 @@ from evshell.belief.checks import by_hypothesis, checked_frame, fraction
 from evshell.belief.focal import (
     MOST_DENSE,
     MOST_PRODUCTS,
-    Budget,
     Focal,
+    WorkLimit,
     either,
     mixture,
     normalised,
@@ -41,7 +41,7 @@ def combine(
     if not isinstance(limit, int | float) or not limit > 0:
         raise Error(f"the limit is a number of products above 0, not {limit!r}")
     frame = same_frame(*sources)
-    pool = Pool([source._focal for source in sources], len(frame), Budget(limit), open_world)
+    pool = Pool([source._focal for source in sources], len(frame), WorkLimit(limit), open_world)
     return unchecked(frame, RULES[rule](pool))
 
 
@@ -57,7 +57,7 @@ def generalised_bayes(
     Give each hypothesis that plausibility, or else a Mass over observations; then `observed` is a
     set of observations, or a Mass over them.
     """
-    given, budget = by_hypothesis(checked_frame(frame), likelihoods, "likelihood"), Budget()
+    given, budget = by_hypothesis(checked_frame(frame), likelihoods, "likelihood"), WorkLimit()
 
     def posterior(plausibilities: Iterable[float]) -> Focal:
         whole = frame.everything

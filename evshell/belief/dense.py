@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.belief.focal import MOST_DENSE, WIDE, Budget, Focal, is_wide, widened
+from evshell.belief.focal import MOST_DENSE, WIDE, Focal, WorkLimit, is_wide, widened
 from evshell.errors import LimitError
 
 Vector = NDArray[Any]  # of floats or, where those would underflow, of decimals
@@ -129,8 +129,10 @@ def _convolution(first: Vector, second: Vector, supersets: bool) -> Vector:
     return transform(both, supersets=supersets, inverse=True)
 
 
-def convolved(first: Focal, second: Focal, size: int, budget: Budget, union: bool) -> Focal | None:
-    """`focal.product` by transforms, or None where they would lose a mass that can matter.
+def convolved(
+    first: Focal, second: Focal, size: int, budget: WorkLimit, union: bool
+) -> Focal | None:
+    """`products.product` by transforms, or None where they would lose a mass that can matter.
 
     The error in an intersection's mass is relative to its commonality, which no conflict, now or
     later, can leave above the surviving mass. A union's error is absolute, so it will do only

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
-from evshell.belief.frame import Frame, members
+from evshell.belief.frame import members
 from evshell.errors import LimitError, TotalConflict
 
 Focal = Mapping[int, Any]  # a dict, or a `dense.Dense`
@@ -21,10 +21,9 @@ MOST_FOCAL_SETS = 2_000_000  # in a dict
 MOST_DENSE = 24  # hypotheses, for an array over all subsets
 SMALLEST = 1e-290
 WIDE = decimal.Context(prec=20, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
-_FEW_PAIRS = 4096
 
 
-class Budget:
+class WorkLimit:
     """The work that a combination may still do, in products of two masses."""
 
     __slots__ = ("left", "limit")
@@ -60,46 +59,6 @@ def multiplying(sources: Sequence[Focal]) -> Iterator[Sequence[Focal]]:
         yield sources if least > SMALLEST else [widened(source) for source in sources]
 
 
-def dempster(first: Focal, second: Focal, frame: Frame) -> Focal:
-    """The normalised product, with a short cut for small ones."""
-    if len(first) * len(second) <= _FEW_PAIRS and type(first) is dict:
-        a, b = min(first.values()), min(second.values())
-        if type(a) is float and type(b) is float and a * b > SMALLEST:
-            return _rescaled(_intersections(first, second))
-    return normalised(product(first, second, len(frame), Budget()))
-
-
-def product(first: Focal, second: Focal, size: int, budget: Budget, union: bool = False) -> Focal:
-    """Each pair's product, given to its intersection (the conflict is mask 0) or to its union."""
-    pairs = len(first) * len(second)
-    if size <= MOST_DENSE and pairs > max(_FEW_PAIRS, min((1 << size) // 4, MOST_FOCAL_SETS)):
-        from evshell.belief.dense import convolved
-
-        if found := convolved(first, second, size, budget, union):
-            return found
-    with multiplying(sorted([first, second], key=len)) as (few, many):
-        budget.spend(pairs * (1 + is_wide(few) + size // 256))
-        return (_unions if union else _intersections)(few, dict(many.items()))
-
-
-def _intersections(first: Focal, second: Focal) -> dict[int, Any]:
-    products: dict[int, Any] = {}
-    for a, x in first.items():
-        for b, y in second.items():
-            both = a & b
-            products[both] = products[both] + x * y if both in products else x * y
-        if len(products) > MOST_FOCAL_SETS:
-            raise LimitError(f"the combination has more than {MOST_FOCAL_SETS:,} focal sets")
-    return products
-
-
-def _unions(first: Focal, second: Focal) -> Focal:
-    def complements(focal: Focal) -> Focal:
-        return {~mask: mass for mask, mass in focal.items()}
-
-    return complements(_intersections(complements(first), complements(second)))
-
-
 def normalised(focal: Focal) -> Focal:
     """Without the mass of the empty set, and scaled to sum to 1."""
     if 0 not in focal:
@@ -108,10 +67,11 @@ def normalised(focal: Focal) -> Focal:
         dense: Focal = focal.normalised()
         return dense
     with decimal.localcontext(WIDE):
-        return _rescaled(dict(focal))
+        return without_conflict(dict(focal))
 
 
-def _rescaled(products: dict[int, Any]) -> Focal:
+def without_conflict(products: dict[int, Any]) -> Focal:
+    """As `normalised`, for a dict that may be changed."""
     products.pop(0, None)
     if not products:
         raise TotalConflict("total conflict: no hypothesis is allowed by all the mass functions")

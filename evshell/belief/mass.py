@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from evshell.belief import checks, decisions
 from evshell.belief.focal import (
-    Budget,
     Focal,
+    WorkLimit,
     as_floats,
-    dempster,
     either,
     mixture,
     moved,
     normalised,
-    product,
     totals,
 )
 from evshell.belief.frame import Frame, Subset, abridged, members
+from evshell.belief.products import dempster, product
 from evshell.errors import Error
 
 if TYPE_CHECKING:
@@ -185,7 +184,7 @@ class Mass:
         if not isinstance(other, Mass):
             return NotImplemented
         frame = same_frame(self, other)
-        return unchecked(frame, product(self._focal, other._focal, len(frame), Budget(), True))
+        return unchecked(frame, product(self._focal, other._focal, len(frame), WorkLimit(), True))
 
     def normalised(self) -> "Mass":
         """With the mass of the empty set shared out among the others, in proportion."""
@@ -194,7 +193,7 @@ class Mass:
     def condition(self, subset: Subset, *, open_world: bool = False) -> "Mass":
         """Dempster's conditioning, on learning that the truth is in `subset`."""
         certain = {self._frame.mask(subset): 1.0}
-        focal = product(self._focal, certain, len(self._frame), Budget())
+        focal = product(self._focal, certain, len(self._frame), WorkLimit())
         return unchecked(self._frame, focal if open_world else normalised(focal))
 
     def discount(self, reliability: float) -> "Mass":
@@ -205,7 +204,7 @@ class Mass:
 
     def discount_by_context(self, reliabilities: Mapping[Any, float]) -> "Mass":
         """Mercier, Quost and Denœux: how reliable the source is when the truth is in each set."""
-        frame, focal, budget = self._frame, self._focal, Budget()
+        frame, focal, budget = self._frame, self._focal, WorkLimit()
         for mask, given in checks.by_subset(frame, reliabilities, "reliability").items():
             kept = checks.fraction(given, f"the reliability in {checks.written(frame, mask)}")
             focal = product(focal, either(0, kept, mask), len(frame), budget, union=True)

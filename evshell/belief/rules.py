@@ -8,7 +8,8 @@ from itertools import product as every_choice
 from operator import add, mul
 from typing import Any
 
-from evshell.belief.focal import Budget, Focal, mixture, moved, multiplying, normalised, product
+from evshell.belief.focal import Focal, WorkLimit, mixture, moved, multiplying, normalised
+from evshell.belief.products import product
 from evshell.errors import Error
 
 _FEW_WEIGHTS = 256
@@ -20,7 +21,7 @@ class Pool:
 
     sources: Sequence[Focal]
     size: int
-    budget: Budget
+    budget: WorkLimit
     open_world: bool = False
 
     @property

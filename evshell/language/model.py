@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
-from evshell.language.expressions import Expression
+from evshell.language.expressions import Expression, variables_read
 from evshell.language.frozen import FrozenDict
 from evshell.language.propositions import Proposition
 from evshell.language.syntax import Program
@@ -46,6 +46,12 @@ class Source:
     because: str | None = None
     text: str = ""  # as the author wrote it
     span: Span | None = None
+
+
+def numbers_needed(source: Source) -> tuple[Variable, ...]:
+    """The numbers without which a source has no masses."""
+    expressions = (source.reliability, *(claim.mass for claim in source.claims))
+    return tuple({v: None for expression in expressions for v in variables_read(expression)})
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,6 +115,33 @@ def join_input_conditions(p: Proposition) -> Proposition:
     return any_of(joined.values())
 
 
+def tidy(p: Proposition) -> Proposition:
+    """The same proposition with each frame's conditions joined, and TRUE and FALSE absorbed."""
+    if isinstance(p, Is):
+        holds = p.holds
+        return FALSE if not holds else TRUE if holds == p.variable.everything else p
+    if p is TRUE or not isinstance(p, And | Or):
+        return p
+    both = isinstance(p, And)
+    neutral, absorbing = (TRUE, FALSE) if both else (FALSE, TRUE)
+    joined: dict[Variable | int, Proposition] = {}
+    for tidied in map(tidy, p.parts):
+        for part in tidied.parts if isinstance(tidied, And if both else Or) else (tidied,):
+            key = part.variable if isinstance(part, Is) else id(part)
+            earlier = joined.get(key)
+            if isinstance(earlier, Is) and isinstance(part, Is):
+                holds = earlier.holds & part.holds if both else earlier.holds | part.holds
+                part = tidy(Is(part.variable, holds))
+            if part is absorbing:
+                return absorbing
+            joined[key] = part
+    return (all_of if both else any_of)(joined.values()) if joined else neutral
+
+
+def conjuncts(p: Proposition) -> tuple[Proposition, ...]:
+    return p.parts if isinstance(p, And) else (p,)
+
+
 def conditions(p: Proposition) -> Iterator[Condition]:
     if isinstance(p, And | Or):
         for part in p.parts:
