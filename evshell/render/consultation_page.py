@@ -59,7 +59,7 @@ def consultation_page(found: Consultation) -> str:
         tag("nav", *(tag("a", title, href=f"#{key}") for key, title in shown.items())),
         html.document_html(tuple(notices)),
         *(tag("section", tag("h2", t), *sections[t], id=key) for key, t in shown.items()),
-        style=html.STYLE + _STYLE,
+        style=html.stylesheet() + _STYLE,
     )
 
 

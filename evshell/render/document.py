@@ -1,69 +1,149 @@
-"""A document with no layout. Its text is plain, for each renderer to escape in its own way."""
+"""Everything that evshell shows is a document: a sequence of the blocks below.
 
-from dataclasses import dataclass
+A block's text is plain. Each format escapes it in its own way, so users' text stays text.
+Fields that only the terminal heeds, such as indents, say so.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
-from evshell.render.terminal import printable_lines
+from evshell.words import printable
+
+Tone = Literal["plain", "strong", "faint", "aside", "warning"]
 
 
 @dataclass(frozen=True, slots=True)
 class Heading:
+    """Level 0 is a title, 1 heads a section, and 2 heads a part of a section."""
+
     text: str
+    level: int = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
+    """An `aside` is a faint remark on the block before it.
+
+    `lead` goes before the text: an indent, or a label such as "Verdict: ". The terminal keeps its
+    spaces, and indents further lines by `hang` or, by default, as far as `lead` is indented.
+    """
+
     text: str
-    tone: Literal["plain", "aside", "warning"] = "plain"
+    tone: Tone = "plain"
+    lead: str = ""
+    hang: int | None = None
+
+    @property
+    def words(self) -> str:
+        return " ".join((self.lead + self.text).split())
 
 
-class Listing(Paragraph):
+@dataclass(frozen=True, slots=True)
+class Listing:
     """Lines that keep their breaks and spaces, such as rules or what the shell printed."""
+
+    text: str
+    indent: int = 4  # on a terminal
 
     @property
     def lines(self) -> list[str]:
-        return printable_lines(self.text).split("\n")
-
-    @property
-    def indented(self) -> str:
-        return "\n".join(f"    {line}".rstrip() for line in self.lines)
+        return [printable(line) for line in self.text.replace("\t", " ").split("\n")]
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
     text: str
-    details: tuple[str, ...] = ()  # further lines of the same item
-    items: tuple["Item", ...] = ()
+    details: Sequence[str] = ()  # further lines of the same item
+    items: Sequence["Item"] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Items:
-    items: tuple[Item, ...]
+    items: Sequence[Item]
     numbered: bool = False
 
 
 @dataclass(frozen=True, slots=True)
+class Bar:
+    """A row of a `bar_table`. A single figure is both `bel` and `pl`; None draws no bar."""
+
+    label: str
+    bel: float | None
+    pl: float | None
+    figures: Sequence[str]  # one for each column, as it is to be written
+
+    def parts(self, signed: bool) -> list[tuple[str, float, float]]:
+        """Each coloured stretch: its kind, and its ends as shares of the bar's length."""
+        if self.bel is None or self.pl is None:
+            return []
+        if not signed:
+            return [("supported", 0, self.bel), ("possible", self.bel, self.pl)]
+        end = (self.bel + 1) / 2
+        return [("against", end, 0.5) if self.bel < 0 else ("supported", 0.5, end)]
+
+
+@dataclass(frozen=True, slots=True)
 class Table:
-    headings: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
+    """A long cell is folded, never cut. A heading may hold line breaks."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
     align: str  # a letter for each column: l for words, r for figures
     grid: bool = False  # rule off every cell; a cell may then hold line breaks
+    bars: Sequence[Bar] = ()  # one for each row
+    signed: bool = False  # the bars run from -1 to 1
+    # By row and column, for HTML: from -1 (deep red) through 0 (grey) to 1 (deep green).
+    shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    # The rest is for the terminal.
+    indent: int = 2
+    ranked: bool = False  # a main result: its heading stands out, and its bars are long
+    split: bool = False  # if too wide, continue below, repeating the first column
 
 
 @dataclass(frozen=True, slots=True)
-class Bar:
-    label: str
-    bel: float
-    pl: float
-    figures: tuple[str, ...]  # one for each column, as it is to be written
+class Picture:
+    """Formats other than HTML show only the description."""
+
+    description: str
+    svg: bytes
 
 
 @dataclass(frozen=True, slots=True)
-class Intervals:
-    heading: str
-    bars: tuple[Bar, ...]
-    columns: tuple[str, ...] = ("Bel", "Pl")
+class Group:
+    """Blocks that belong together. The terminal leaves no blank line between them."""
+
+    blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Items | Table | Intervals
-Document = tuple[Block, ...]
+Block = Heading | Paragraph | Listing | Items | Table | Picture | Group
+Document = Sequence[Block]
+
+
+def bar_table(
+    heading: str,
+    bars: Sequence[Bar],
+    columns: Sequence[str] = ("Bel", "Pl"),
+    *,
+    signed: bool = False,
+    ranked: bool = False,
+) -> Table:
+    """A table whose rows each have a label, figures and a bar."""
+    rows = [(bar.label, *bar.figures) for bar in bars]
+    align = "l" + "r" * len(columns)
+    return Table((heading, *columns), rows, align, bars=bars, signed=signed, ranked=ranked)
+
+
+Intervals = bar_table
+# The terminal draws its own characters in place of these words.
+BAR_KEY = Paragraph(
+    "Dark is supported (Bel), light is possible (up to Pl), grey is ruled out.", "faint"
+)
+
+
+def flattened(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks, with each group replaced by its members."""
+    found = []
+    for block in blocks:
+        found += flattened(block.blocks) if isinstance(block, Group) else [block]
+    return found

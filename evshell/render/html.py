@@ -1,89 +1,154 @@
-"""A document as HTML, for a page or a notebook."""
+"""A document as HTML: an element to embed, a notebook's output, or a whole page.
 
-from collections.abc import Iterator, Sequence
+The markup has no script and no `style` attribute, so it suits a strict content security policy.
+"""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from importlib.resources import files
 
 from evshell.render.document import (
+    Bar,
     Block,
-    Document,
     Heading,
-    Intervals,
     Item,
     Items,
     Listing,
     Paragraph,
+    Picture,
     Table,
+    flattened,
 )
-from evshell.render.page import Html, joined, table, tag
+from evshell.words import printable
 
+# A page can run no script and fetch nothing, whatever it holds.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_TONES = {"strong": "strong", "faint": "faint", "aside": "faint", "warning": "notice"}
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"
-# Scoped, since a notebook's outputs share one page.
-STYLE = """
-.evshell th, .evshell td { text-align: left !important; }
-.evshell .figure { text-align: right !important; font-variant-numeric: tabular-nums; }
-.evshell .scroll table { margin-left: 0; table-layout: auto; }
-.evshell .grid th, .evshell .grid td { border: 1px solid #8886; white-space: pre-line; }
-.evshell .grid th, .evshell .grid td:first-child { font-weight: 600; color: inherit; }
-.evshell .faint { opacity: .8; }
-.evshell .notice { border-left: 4px solid #c2412d; padding: .5rem .9rem; }
-.evshell li { margin: .3rem 0; max-width: 46rem; }
-"""
-_TONES = {"plain": None, "aside": "faint", "warning": "notice"}
-_BAR = "display: inline-block; height: 12px; vertical-align: middle"
-_LENGTH = 160  # pixels
+_COLOURS = {"supported": BELIEVED, "possible": POSSIBLE, "against": "#c2412d"}
+_BAR = 160  # pixels
+_VOID = ("img",)
 
 
-def document_html(document: Document, heading: str = "h3") -> Html:
-    """One element, for a page that holds `STYLE`."""
-    blocks = (_block(block, heading) for block in document)
+class Html(str):
+    """Markup that is safe as it stands. Any other string is escaped."""
+
+
+def joined(parts: Iterable[str]) -> Html:
+    return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
+
+
+def _escaped(text: str) -> str:
+    return escape("\n".join(map(printable, text.replace("\t", "    ").split("\n"))))
+
+
+def tag(name: str, /, *content: str, **attributes: object) -> Html:
+    """An element. `class_` gives `class`, `aria_label` gives `aria-label`; None is left out."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{_escaped(str(value))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    closing = "" if name in _VOID else f"</{name}>"
+    return Html(f"<{name}{written}>{joined(content)}{closing}")
+
+
+def stylesheet(name: str = "document") -> str:
+    """`document` styles what `document_html` writes, and `page` what stands around it."""
+    return (files("evshell.render") / f"{name}.css").read_text(encoding="utf-8")
+
+
+def document_html(document: Iterable[Block], top: int = 3) -> Html:
+    """One element. Its highest headings are `h<top>`, and no level is skipped below that."""
+    parts = []
+    above: list[int] = []  # the levels of the headings that the current block falls under
+    for block in flattened(document):
+        if isinstance(block, Heading):
+            above = [*(level for level in above if level < block.level), block.level]
+        parts.append(_block(block, min(top + len(above) - 1, 6)))
     # The other two classes tell a notebook's MathJax that `$x$` is no formula.
-    return tag("div", *blocks, class_="evshell tex2jax_ignore mathjax_ignore")
+    return tag("div", *parts, class_="evshell tex2jax_ignore mathjax_ignore")
 
 
-def document_cell(document: Document) -> str:
+def document_cell(document: Iterable[Block]) -> str:
     """A notebook's output."""
-    return f"<style>{STYLE}</style>{document_html(document, 'h4')}"
+    return f"<style>{stylesheet()}</style>{document_html(document, 4)}"
 
 
-def _block(block: Block, heading: str) -> Html:
+def page(title: str, *body: Html) -> str:
+    """A self-contained page, headed by its title."""
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f"{tag('title', title)}\n<style>{stylesheet('page')}{stylesheet()}</style>\n</head>\n"
+        f"<body>\n{tag('main', tag('h1', title), *body)}\n</body>\n</html>\n"
+    )
+
+
+def _block(block: Block, depth: int) -> Html:
     match block:
-        case Listing():
-            return tag("pre", block.text)
         case Heading(text):
-            return tag(heading, text)
-        case Paragraph(text, tone):
-            return tag("p", text, class_=_TONES[tone])
+            return tag(f"h{depth}", text)
+        case Paragraph():
+            return tag("p", block.words, class_=_TONES.get(block.tone))
+        case Listing(text):
+            return tag("pre", text)
         case Items(items, numbered):
             return _items(items, "ol" if numbered else "ul")
-        case Table(headings, rows, align, grid):
-            plain = table(headings, rows, _figures(align))
-            return tag("div", plain, class_="grid") if grid else plain
-        case Intervals(title, bars, columns):
-            lines = ((bar.label, *bar.figures, _bar(bar.bel, bar.pl)) for bar in bars)
-            return table((title, *columns, ""), lines, range(1, len(columns) + 1))
-
-
-def _figures(align: str) -> list[int]:
-    return [place for place, side in enumerate(align) if side == "r"]
+        case Table():
+            return _table(block)
+        case Picture(description, svg):
+            # As an image, a picture can neither run a script nor restyle the page.
+            source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+            return tag("figure", tag("img", src=source, alt=description))
+    raise TypeError(block)
 
 
 def _items(items: Sequence[Item], kind: str) -> Html:
-    return tag(kind, *(tag("li", *_item(item)) for item in items)) if items else joined(())
+    def content(item: Item) -> Iterator[str]:
+        yield item.text
+        yield from (tag("div", detail, class_="faint") for detail in item.details)
+        yield _items(item.items, "ul")
+
+    return tag(kind, *(tag("li", *content(item)) for item in items)) if items else Html()
 
 
-def _item(item: Item) -> Iterator[str]:
-    yield item.text
-    yield from (tag("div", detail, class_="faint") for detail in item.details)
-    yield _items(item.items, "ul")
+def _table(table: Table) -> Html:
+    def cell(row: int, column: int, text: str) -> Html:
+        """Row -1 holds the headings."""
+        classes = ["figure"] if table.align[column] == "r" else []
+        if row >= 0 and text.startswith(" "):
+            classes.append("inset")
+        if (shade := table.shades.get((row, column))) is not None:
+            classes.append(f"shade{round(shade * 3 + (shade > 0) - (shade < 0))}")
+        scope = "col" if row < 0 else "row" if table.align[0] == "l" and not column else None
+        if not text.strip():  # an empty cell heads nothing
+            scope = None
+        return tag("th" if scope else "td", text, scope=scope, class_=" ".join(classes) or None)
+
+    rows = [
+        [cell(row, column, text) for column, text in enumerate(cells)]
+        for row, cells in enumerate([table.headings, *table.rows], -1)
+    ]
+    if table.bars:
+        rows[0].append(tag("th", "-1 to 1" if table.signed else "0 to 1", scope="col"))
+        for cells, bar in zip(rows[1:], table.bars, strict=True):
+            cells.append(tag("td", _bar(bar, table.signed), class_="bar"))
+    head, *body = (tag("tr", *cells) for cells in rows)
+    kind = "grid" if table.grid or table.shades else None
+    whole = tag("table", tag("thead", head), tag("tbody", *body), class_=kind)
+    # A table that is too wide scrolls, which a keyboard can only do once it has the focus.
+    return tag("div", whole, class_="scroll", tabindex=0)
 
 
-def _bar(bel: float, pl: float) -> Html:
-    """Styled in place, since a notebook drops the style sheets of output that it does not trust."""
-    parts = (
-        tag("span", style=f"{_BAR}; width: {share * _LENGTH:z.1f}px; background-color: {colour}")
-        for share, colour in (
-            (bel, BELIEVED),
-            (pl - bel, POSSIBLE),
-            (1 - pl, "rgba(136,136,136,.2)"),
-        )
-    )
-    return tag("span", *parts, style="white-space: nowrap", aria_hidden="true")
+def _bar(bar: Bar, signed: bool) -> Html:
+    """It repeats the figures beside it, so a screen reader skips it."""
+    if not (parts := bar.parts(signed)):
+        return Html()
+    shapes = [tag("rect", width="100%", height=12, fill="#8883")]
+    for kind, start, end in parts:
+        left, width = f"{start:z.1%}", f"{max(end - start, 0):z.1%}"
+        shapes.append(tag("rect", x=left, width=width, height=12, fill=_COLOURS[kind]))
+    return tag("svg", *shapes, width=_BAR, height=12, aria_hidden="true")

@@ -2,21 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evshell.render.document import (
-    Bar,
     Block,
-    Document,
     Heading,
-    Intervals,
     Item,
     Items,
     Listing,
     Paragraph,
+    Picture,
     Table,
+    flattened,
 )
-from evshell.render.terminal import printable
+from evshell.words import printable
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=25mm]{geometry}
@@ -66,12 +65,19 @@ _MATHS = dict(
         strict=True,
     )
 )
+_TONES = {
+    "plain": "%s",
+    "strong": r"\textbf{%s}",
+    "warning": r"\textbf{%s}",
+    "faint": r"{\small\itshape %s\par}",
+    "aside": r"{\small\itshape %s\par}",
+}
 _LINE, _GAP = 86, 3  # the characters that fit across the page, and between two columns
 
 
-def document_latex(*parts: Document) -> str:
+def document_latex(*parts: Iterable[Block]) -> str:
     """Each part starts a new page."""
-    pages = ("\n\n".join("\n".join(_lines(block)) for block in part) for part in parts)
+    pages = ("\n\n".join("\n".join(_lines(block)) for block in flattened(part)) for part in parts)
     body = "\n\n\\newpage\n\n".join(pages)
     foreign = sorted(character for character in set(body) if not character.isascii())
     opening = [_PREAMBLE, *map(_stand_in, foreign), r"\begin{document}"]
@@ -96,21 +102,16 @@ def _lines(block: Block) -> Iterator[str]:
             for line in block.lines:  # not verbatim, which its own text could end
                 yield rf"\mbox{{}}{'~'.join(map(_escaped, line.split(' ')))}\par"
             yield "}"
-        case Heading(text):
-            yield rf"\subsection*{{{_escaped(text)}}}"
-        case Paragraph(text, "aside"):
-            yield rf"{{\small\itshape {_escaped(text)}\par}}"
-        case Paragraph(text, "warning"):
-            yield rf"\textbf{{{_escaped(text)}}}"
-        case Paragraph(text):
-            yield _escaped(text)
+        case Heading(text, level):
+            yield rf"\{'sub' * level}section*{{{_escaped(text)}}}"
+        case Paragraph():
+            yield _TONES[block.tone] % _escaped(block.words)
         case Items(items, numbered):
             yield from _items(items, "enumerate" if numbered else "itemize")
         case Table():
             yield from _table(block)
-        case Intervals(heading, bars, columns):
-            rows = tuple((bar.label, *bar.figures) for bar in bars)
-            yield from _table(Table((heading, *columns), rows, "l" + "r" * len(columns)), bars)
+        case Picture(description):
+            yield _escaped(description)
 
 
 def _items(items: Sequence[Item], kind: str) -> Iterator[str]:
@@ -140,7 +141,8 @@ def _columns(table: Table, room: int) -> Iterator[str]:
             yield rf">{{{ragged}\arraybackslash}}p{{{share:.3f}\linewidth}}"
 
 
-def _table(table: Table, bars: Sequence[Bar] = ()) -> Iterator[str]:
+def _table(table: Table) -> Iterator[str]:
+    bars = () if table.signed else table.bars  # a certainty factor is shown by its figure alone
     between = r"\newline{}" if table.grid else " "
     headings, *rows = (
         [between.join(map(_escaped, cell.split("\n"))) for cell in row]
@@ -151,7 +153,8 @@ def _table(table: Table, bars: Sequence[Bar] = ()) -> Iterator[str]:
         columns.append("l")
         headings.append(r"\makebox[\barlength]{0\hfill 1}")
     for row, bar in zip(rows, bars, strict=False):
-        shares = (bar.bel, bar.pl - bar.bel, 1 - bar.pl)
+        bel, pl = bar.bel or 0, bar.pl or 0
+        shares = (bel, pl - bel, 0 if bar.pl is None else 1 - pl)
         row.append(r"\beliefbar" + "".join(f"{{{share:z.3f}}}" for share in shares))
     layout = f"|{'|'.join(columns)}|" if table.grid else "".join(columns)
     # A longtable can cross a page, but its columns line up only after a second run.

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from evshell.render import bars
+from click import unstyle
+
 from evshell.render.document import (
     Block,
-    Document,
     Heading,
-    Intervals,
     Item,
     Items,
     Listing,
     Paragraph,
+    Picture,
     Table,
+    flattened,
 )
-from evshell.render.terminal import Screen, columns_of, padded, printable
+from evshell.render.terminal import Screen
+from evshell.render.text_tables import bar_text
+from evshell.words import columns_of, printable
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>&|~$#^]"
@@ -24,10 +27,11 @@ _MARKUP = re.compile(
 )
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _BAR = 20
+_TONES = {"strong": "**{}**", "faint": "*{}*", "aside": "*{}*", "warning": "> {}", "plain": "{}"}
 
 
-def document_markdown(document: Document) -> str:
-    return "\n\n".join("\n".join(_lines(block)) for block in document)
+def document_markdown(document: Iterable[Block]) -> str:
+    return "\n\n".join("\n".join(_lines(block)) for block in flattened(document))
 
 
 def _escaped(text: str) -> str:
@@ -37,30 +41,19 @@ def _escaped(text: str) -> str:
 
 def _lines(block: Block) -> Iterator[str]:
     match block:
+        case Heading(text, level):
+            yield f"{'#' * (level + 1)} {_escaped(text)}"
+        case Paragraph():
+            yield _TONES[block.tone].format(_escaped(block.words))
         case Listing():
-            yield block.indented
-        case Heading(text):
-            yield f"## {_escaped(text)}"
-        case Paragraph(text, "aside"):
-            yield f"*{_escaped(text)}*"
-        case Paragraph(text, "warning"):
-            yield f"> {_escaped(text)}"
-        case Paragraph(text):
-            yield _escaped(text)
+            yield from (f"    {line}".rstrip() for line in block.lines)
         case Items(items, numbered):
             for number, item in enumerate(items, 1):
                 yield from _item(item, f"{number}. " if numbered else "- ")
-        case Table(headings, rows, align, grid):
-            cells = [[_cell(cell) for cell in row] for row in (headings, *rows)]
-            if grid:  # the first column heads the rows
-                cells[1:] = [[first and f"**{first}**", *rest] for first, *rest in cells[1:]]
-            yield from _table(cells, align)
-        case Intervals(heading, found, columns):
-            cells = [
-                [*map(_escaped, (bar.label, *bar.figures)), _bar(bar.bel, bar.pl)] for bar in found
-            ]
-            top = [*map(_escaped, (heading, *columns)), "0 to 1"]
-            yield from _table([top, *cells], f"l{'r' * len(columns)}l")
+        case Table():
+            yield from _table(block)
+        case Picture(description):
+            yield _escaped(description)
 
 
 def _item(item: Item, marker: str) -> Iterator[str]:
@@ -70,22 +63,20 @@ def _item(item: Item, marker: str) -> Iterator[str]:
         yield from _item(inner, f"{indent}- ")
 
 
-def _cell(text: str) -> str:
-    return " ".join(map(_escaped, text.split("\n")))
-
-
-def _bar(bel: float, pl: float) -> str:
-    solid, open_, empty = bars.glyphs(Screen())
-    low, high = round(bel * _BAR), round(pl * _BAR)
-    return f"`{solid * low}{open_ * (high - low)}{empty * (_BAR - high)}`"
-
-
-def _table(rows: list[list[str]], align: str) -> Iterator[str]:
-    widths = [min(max(3, *map(columns_of, column)), 60) for column in zip(*rows, strict=True)]
-
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(map(padded, cells, widths))} |"
-
-    yield line(rows[0])
-    yield line("-" * (w - 1) + "-:"[side == "r"] for w, side in zip(widths, align, strict=True))
-    yield from map(line, rows[1:])
+def _table(table: Table) -> Iterator[str]:
+    headings, *rows = (list(map(_escaped, row)) for row in (table.headings, *table.rows))
+    align = table.align
+    if table.grid:  # the first column heads the rows
+        rows = [[first and f"**{first}**", *rest] for first, *rest in rows]
+    if table.bars:
+        align += "l"
+        headings.append("-1 to 1" if table.signed else "0 to 1")
+        for row, bar in zip(rows, table.bars, strict=True):
+            drawn = unstyle(bar_text(bar, table.signed, _BAR, Screen()))
+            row.append(drawn and f"`{drawn}`".replace("|", r"\|"))
+    columns = zip(headings, *rows, strict=True)
+    widths = [min(max(3, *map(columns_of, column)), 60) for column in columns]
+    rule = ["-" * (w - 1) + "-:"[side == "r"] for w, side in zip(widths, align, strict=True)]
+    for row in (headings, rule, *rows):
+        cells = (x + " " * (w - columns_of(x)) for x, w in zip(row, widths, strict=True))
+        yield f"| {' | '.join(cells)} |"

@@ -4,9 +4,10 @@ page("Title", tag("h2", name), table(["rule", "mass"], rows, figures=[1]))
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from html import escape
 
-from evshell.words import printable
+from evshell.render.html import Html as Html
+from evshell.render.html import joined
+from evshell.render.html import tag as tag
 
 # A page can run no script and fetch nothing, whatever it holds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -42,28 +43,6 @@ svg text { fill: var(--faint); font-size: 12px; }
 @media print { * { print-color-adjust: exact; } h2, h3 { break-after: avoid; }
   figure, tr { break-inside: avoid; } }
 """
-
-
-class Html(str):
-    """Markup that is safe as it stands."""
-
-
-def joined(parts: Iterable[str]) -> Html:
-    return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
-
-
-def _escaped(text: str) -> str:
-    return escape("\n".join(map(printable, text.replace("\t", "    ").split("\n"))))
-
-
-def tag(name: str, /, *content: str, **attributes: object) -> Html:
-    """An element. `class_` gives `class`, `text_anchor` gives `text-anchor`; None is left out."""
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{_escaped(str(value))}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>{joined(content)}</{name}>")
 
 
 def table(

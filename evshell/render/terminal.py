@@ -30,13 +30,21 @@ class Screen:
 
     def wrap(self, text: str, indent: str = "", hanging: str | None = None) -> str:
         """A paragraph of unstyled text, made printable and folded to the width."""
-        return textwrap.fill(
-            printable(" ".join(text.split())),
-            self.width - 1,
-            initial_indent=indent,
-            subsequent_indent=indent if hanging is None else hanging,
-            break_on_hyphens=False,
-        )
+        words = printable(" ".join(text.split()))
+        further = indent if hanging is None else hanging
+        return "\n".join(folded(words, self.width - 1, printable(indent), further))
+
+
+def folded(text: str, width: int, indent: str = "", hanging: str = "") -> list[str]:
+    """Printable text as lines of at most `width` columns. Wide characters count as two."""
+    wrap = textwrap.wrap
+    if not text.isascii():
+        from wcwidth import wrap  # type: ignore[assignment]
+    width = max(width, columns_of(indent) + 2, len(hanging) + 2)
+    lines = wrap(
+        text, width, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+    )
+    return lines or [indent.rstrip()]
 
 
 def printable_lines(text: str) -> str:

@@ -9,6 +9,7 @@ from evshell.render.document import Listing
 from evshell.render.explanations.english import Figures
 from evshell.render.lexer import highlighted
 from evshell.render.terminal import Screen
+from evshell.render.text import document_text
 from evshell.shell.loop import Shell
 from evshell.shell.session import State
 from evshell.teaching.figures import Figure, figure_of
@@ -128,7 +129,7 @@ class Player:
         self.shell.say("")
         match step:
             case Prose(text, verbatim=True):
-                self.shell.say(Listing(text).indented)
+                self.shell.say(document_text([Listing(text)], self.shell.screen))
             case Prose(text):
                 self._say(text)
             case Run(lines):
