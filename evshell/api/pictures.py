@@ -3,71 +3,84 @@
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from evshell.consult.explanations import curves
+from evshell.consult.explanations.graph import rule_graph
 from evshell.consult.explanations.leader import says_yes
 from evshell.consult.inference import Inference
-from evshell.consult.report import make_report
-from evshell.errors import Error
+from evshell.consult.report import figures_of, make_report
+from evshell.errors import Error, LimitError, TotalConflict
 from evshell.extras import needs_extra
-from evshell.io.files import AnyPath, atomic_output
+from evshell.io.files import AnyPath, atomic_output, check_writable
 from evshell.language.model import MODES, Query
-from evshell.render.wording import counted
+from evshell.render.wording import counted, decimal, listed
 
 with needs_extra("plots", "Drawing a picture"):
-    from evshell.render.plots.canvas import picture_bytes
-
-if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from evshell.render.plots.canvas import picture_bytes
+    from evshell.render.plots.curves import arrival_picture, sweep_picture
+    from evshell.render.plots.intervals import intervals_picture
 
 FORMATS = ("png", "svg", "pdf")
 MOST_PANELS, PANELS_UNASKED = 6, 4
 
 
-def intervals(inference: Inference, queries: Sequence[Query], top: int) -> "Figure":
-    from evshell.render.plots.intervals import intervals_picture
-
+def intervals(inference: Inference, queries: Sequence[Query], top: int) -> Figure:
     if not isinstance(top, int) or top < 0:
         raise Error(f"top is a whole number, 0 or more, not {top!r}")
     return intervals_picture(make_report(inference, _asked(inference, queries), MODES), top)
 
 
-def arrival(inference: Inference, queries: Sequence[Query]) -> "Figure":
-    from evshell.consult.explanations import courses
-    from evshell.render.plots.courses import arrival_picture
-
+def arrival(inference: Inference, queries: Sequence[Query]) -> Figure:
     shown, notes = _leading(inference, queries)
-    return arrival_picture(courses.arrival(inference, shown), notes)
+    return arrival_picture(curves.arrival(inference, shown), notes + _prior_note(inference, shown))
 
 
 def sweep(
     inference: Inference, queries: Sequence[Query], name: str, between: Sequence[float] | None
-) -> "Figure":
-    from evshell.consult.explanations import courses
-    from evshell.render.plots.courses import sweep_picture
-
+) -> Figure:
     shown, notes = _leading(inference, queries)
-    return sweep_picture(courses.sweep(inference, shown, name, between), notes)
+    found = curves.sweep(inference, shown, name, between)
+    return sweep_picture(found, notes + _prior_note(inference, shown))
 
 
-def graph(inference: Inference, queries: Sequence[Query], only_fired: bool) -> "Figure":
-    from evshell.consult.explanations.graph import rule_graph
-    from evshell.render.plots.graph import graph_picture
+def graph(inference: Inference, queries: Sequence[Query], only_fired: bool) -> Figure:
+    from evshell.render.plots.graph import graph_picture  # networkx is slow to import
 
-    _asked(inference, queries)
-    return graph_picture(rule_graph(inference, queries, only_fired))
+    notes = _prior_note(inference, _asked(inference, queries))
+    return graph_picture(rule_graph(inference, queries, only_fired), notes)
 
 
-def format_of(path: AnyPath) -> str:
-    form = Path(path).suffix.lower().removeprefix(".")
-    if form not in FORMATS:
+def check_picture_path(path: AnyPath, *, replace: bool = False) -> None:
+    """Raises what `save_picture` would, before any time is spent on drawing."""
+    if Path(path).suffix.lower()[1:] not in FORMATS:
         raise Error(f"cannot write {path}: a picture's name ends in .png, .svg or .pdf")
-    return form
+    check_writable(path, replace=replace)
 
 
-def save(figure: "Figure", path: AnyPath, inputs: Iterable[AnyPath]) -> None:
-    with atomic_output(path, inputs) as temporary:
-        temporary.write_bytes(picture_bytes(figure, format_of(path)))
+def save_picture(
+    figure: Figure, path: AnyPath, *, replace: bool = False, inputs: Iterable[AnyPath] = ()
+) -> None:
+    """As PNG, SVG or PDF. Unlike `savefig`, it spares a file that holds someone's own work."""
+    check_picture_path(path, replace=replace)
+    with atomic_output(path, inputs, replace=replace) as temporary:
+        temporary.write_bytes(picture_bytes(figure, Path(path).suffix.lower()[1:]))
+
+
+def _prior_note(inference: Inference, queries: Sequence[Query]) -> list[str]:
+    """For a picture of intervals alone: the most probable queries, once the priors count."""
+    if not inference.kb.priors:
+        return []
+    opening = "Bel and Pl leave out the file's prior. With it, Bayes gives this case"
+    try:
+        figures = figures_of(inference, "bayes", [query.proposition for query in queries])
+    except (LimitError, TotalConflict):
+        return [f"{opening} no figures."]
+    found = [(x[0], query.text) for x, query in zip(figures, queries, strict=True) if x]
+    mark = "" if inference.exact else "~"
+    likeliest = [f"{mark}{decimal(p)} for {text}" for p, text in nlargest(3, found)]
+    return [f"{opening} {listed(likeliest)}."]
 
 
 def _asked(inference: Inference, queries: Sequence[Query]) -> Sequence[Query]:
@@ -86,6 +99,5 @@ def _leading(inference: Inference, queries: Sequence[Query]) -> tuple[Sequence[Q
     scores = dict(zip(asked, inference.bounds([q.proposition for q in asked]), strict=True))
     shown = nlargest(most, asked, lambda query: round(sum(scores[query]), 9))
     more = len(asked) - len(shown)
-    return shown, [f"Left out: {counted(more, 'other')}, ranked no higher in this case."] * bool(
-        more
-    )
+    note = f"Left out: {counted(more, 'other')}, ranked no higher in this case."
+    return shown, [note] if more else []

@@ -8,13 +8,15 @@ from typing import Any
 
 import click
 
-from evshell.io import files
-from evshell.render.document import Document
-from evshell.render.formats import handout_in
-from evshell.render.terminal import Screen, printable, show
+from evshell.api.teaching.handouts import write_text
+from evshell.cli.options import replace_option
+from evshell.render.document import Block
+from evshell.render.formats import SUFFIXES, rendered
+from evshell.render.terminal import Screen, show
+from evshell.render.text import document_text
+from evshell.words import printable
 
 Command = Callable[..., Any]
-_SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
 @dataclass(frozen=True)
@@ -22,18 +24,25 @@ class Output:
     form: str
     file: str | None
     chosen: bool  # by either option
+    replace: bool
 
     @property
     def screen(self) -> Screen:
         return Screen.detect() if self.form == "text" and self.file is None else Screen()
 
-    def handout(self, title: str, *parts: Document, inputs: Iterable[str] = ()) -> None:
-        self.put(handout_in(self.form, title, parts, self.screen), inputs)
+    def handout(
+        self, title: str, document: Iterable[Block], inputs: Iterable[str] = (), said: str = "{}"
+    ) -> None:
+        if self.form == "text":
+            self.put(document_text(document, self.screen), inputs, said)
+        else:
+            self.put(rendered(self.form, title, document), inputs, said)
 
     def put(self, text: str, inputs: Iterable[str] = (), said: str = "{}") -> None:
         """All but text on the terminal is a file, and so UTF-8 even when it is piped."""
         if self.file is not None:
-            files.write_text(self.file, click.unstyle(text).rstrip("\n") + "\n", inputs)
+            plain = click.unstyle(text).rstrip("\n") + "\n"
+            write_text(self.file, plain, inputs, replace=self.replace)
             show(f"Wrote {said.format(printable(self.file))}", err=True)
         elif self.form == "text":
             show(text)
@@ -46,7 +55,7 @@ def output_options(**others: str) -> Callable[[Command], Command]:
 
     If it has --json, that arrives as the format `json`.
     """
-    suffixes = _SUFFIXES | {f".{form}": form for form in others}
+    suffixes = SUFFIXES | {f".{form}": form for form in others}
     forms = click.Choice(list(dict.fromkeys(suffixes.values())), case_sensitive=False)
     remarks = "".join(f"`{form}` is {meaning}. " for form, meaning in others.items())
 
@@ -55,14 +64,16 @@ def output_options(**others: str) -> Callable[[Command], Command]:
             "--format", "form", type=forms, help=f"{remarks}Default: by the file's suffix, or text."
         )
         @click.option("-o", "--output", "file", metavar="FILE", help="Write a handout here.")
+        @replace_option
         @wraps(command)
-        def with_output(form: str | None, file: str | None, **rest: Any) -> Any:
+        def with_output(form: str | None, file: str | None, replace: bool, **rest: Any) -> Any:
             if rest.pop("as_json", False):
                 if form not in (None, "text", "json"):
                     raise click.UsageError("--format and --json are different outputs; choose one.")
                 form = "json"
             chosen = form is not None or file is not None
-            return command(output=Output(form or _form_of(file, suffixes), file, chosen), **rest)
+            output = Output(form or _form_of(file, suffixes), file, chosen, replace)
+            return command(output=output, **rest)
 
         return with_output
 

@@ -71,7 +71,7 @@ def command(
         raise click.UsageError("--between gives the ends of a sweep; name one with --sweep.")
     from evshell.api import pictures
 
-    pictures.format_of(output)
+    pictures.check_picture_path(output)
     kb = load(kb_name, encoding)
     inference = Inference(kb, shared.answers_of(kb, words), options)
     queries = [query for text in wanted for query in read_queries(kb, text)]
@@ -84,5 +84,5 @@ def command(
             figure = pictures.graph(inference, queries, fired)
         else:
             figure = pictures.intervals(inference, queries, top)
-    pictures.save(figure, output, kb.texts)
+    pictures.save_picture(figure, output, inputs=kb.texts)
     show(f"Wrote {printable(output)}", err=True)

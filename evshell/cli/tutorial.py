@@ -4,14 +4,14 @@ import sys
 
 import click
 
+from evshell.api.teaching.reading import find_lesson
 from evshell.cli.handouts import Output, output_options, solution_option
 from evshell.cli.shell import standard_console
 from evshell.render.terminal import Screen, printable, show
 from evshell.shell.loop import Shell
 from evshell.shell.session import Session
-from evshell.teaching.reading import find_lesson
-from evshell.teaching.script import rehearse
-from evshell.teaching.tutor import Tutor, course_text
+from evshell.teaching.script import check_lesson
+from evshell.teaching.tutor import Tutor, lesson_list
 from evshell.teaching.worksheets import worksheet
 
 
@@ -29,16 +29,16 @@ def command(name: str | None, listing: bool, check: bool, output: Output, soluti
     becomes a worksheet.
     """
     if listing:
-        show(course_text(Screen.detect()))
+        show(lesson_list(Screen.detect()))
     elif check:
         if name is None:
             raise click.UsageError("--check needs a LESSON.")
-        rehearse(find_lesson(name))
+        check_lesson(find_lesson(name))
         show(f"{printable(name)}: no problems")
     elif output.chosen or not solution:
         if name is None:
             raise click.UsageError("A worksheet needs a LESSON.")
         lesson = find_lesson(name)
-        output.handout("Worksheet", *worksheet(lesson, solution), inputs=[lesson.path])
+        output.handout("Worksheet", worksheet(lesson, solution), inputs=[lesson.path])
     else:
         sys.exit(Tutor(Shell(Session(), standard_console())).run(name))

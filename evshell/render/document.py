@@ -45,6 +45,7 @@ class Listing:
 
     text: str
     indent: int = 4  # on a terminal
+    rules: bool = False  # it is in the rule language, which HTML colours
 
     @property
     def lines(self) -> list[str]:
@@ -109,6 +110,10 @@ class Picture:
     svg: bytes
 
 
+class PageBreak:
+    """In print, what follows starts a new page."""
+
+
 @dataclass(frozen=True, slots=True)
 class Group:
     """Blocks that belong together. The terminal leaves no blank line between them."""
@@ -116,7 +121,7 @@ class Group:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Listing | Items | Table | Picture | Group
+Block = Heading | Paragraph | Listing | Items | Table | Picture | PageBreak | Group
 Document = Sequence[Block]
 
 

@@ -1,68 +1,78 @@
 """A document in any format, and the mixin that gives a result all of them."""
 
 from collections.abc import Iterable
-from itertools import chain
-from typing import Literal
 
 from evshell.render.document import Block
 
-Format = Literal["text", "markdown", "latex", "html"]
+SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
-def rendered(form: Format, title: str, *parts: Iterable[Block]) -> str:
-    """A whole file, as plain text. In print each part starts a page. Only HTML shows the title."""
+def rendered(form: str, title: str, document: Iterable[Block], digits: int | None = None) -> str:
+    """A whole file, in one of the formats of `SUFFIXES`. Only HTML shows the title.
+
+    `digits` reaches the figures of a generator, which are written as its blocks are taken.
+    """
+    if digits is not None:
+        from evshell.render import wording
+
+        with wording.digits(digits):
+            document = list(document)
     if form == "markdown":
         from evshell.render.markdown import document_markdown
 
-        return "\n\n---\n\n".join(map(document_markdown, parts))
+        return document_markdown(document)
     if form == "latex":
         from evshell.render.latex import document_latex
 
-        return document_latex(*parts)
+        return document_latex(document)
     if form == "html":
         from evshell.render.html import document_html, page
 
-        return page(title, *(document_html(part, 2) for part in parts)).rstrip()
+        return page(title, document_html(document, 2))
     from click import unstyle
 
     from evshell.render.terminal import Screen
     from evshell.render.text import document_text
 
-    return unstyle(document_text(chain(*parts), Screen()))
+    return unstyle(document_text(document, Screen()))
 
 
 class Renderable:
-    """A result that defines `document`, and so can be printed or shown in a notebook."""
+    """A result that defines `document`, and so can be printed, or shown in a notebook.
+
+    `digits` is the number of decimal places of its figures.
+    """
 
     __slots__ = ()
 
     def document(self) -> Iterable[Block]:
         raise NotImplementedError
 
+    def _rendered(self, form: str, digits: int | None = None, title: str = "") -> str:
+        def blocks() -> Iterable[Block]:
+            yield from self.document()
+
+        return rendered(form, title, blocks(), digits)
+
     def __str__(self) -> str:
-        return rendered("text", "", self.document())
+        return self._rendered("text")
 
-    def markdown(self) -> str:
+    def plain_text(self, digits: int | None = None) -> str:
+        return self._rendered("text", digits)
+
+    def markdown(self, digits: int | None = None) -> str:
         """As Markdown, with GitHub's tables."""
-        return rendered("markdown", "", self.document())
+        return self._rendered("markdown", digits)
 
-    def latex(self) -> str:
+    def latex(self, digits: int | None = None) -> str:
         """As a whole LaTeX file."""
-        return rendered("latex", "", self.document())
+        return self._rendered("latex", digits)
 
-    def html(self, title: str = "evshell") -> str:
+    def html(self, title: str = "evshell", digits: int | None = None) -> str:
         """As a self-contained HTML page."""
-        return rendered("html", title, self.document())
+        return self._rendered("html", digits, title)
 
     def _repr_html_(self) -> str:
         from evshell.render.html import document_cell
 
         return document_cell(self.document())
-
-
-def handout_in(form, title, parts, screen):  # type: ignore[no-untyped-def]
-    if form == "text":
-        from evshell.render.text import document_text
-
-        return document_text(chain(*parts), screen)
-    return rendered(form, title, *parts)

@@ -4,17 +4,19 @@ The markup has no script and no `style` attribute, so it suits a strict content 
 """
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 
 from evshell.render.document import (
     Bar,
     Block,
+    Document,
     Heading,
     Item,
     Items,
     Listing,
+    PageBreak,
     Paragraph,
     Picture,
     Table,
@@ -28,7 +30,7 @@ _TONES = {"strong": "strong", "faint": "faint", "aside": "faint", "warning": "no
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"
 _COLOURS = {"supported": BELIEVED, "possible": POSSIBLE, "against": "#c2412d"}
 _BAR = 160  # pixels
-_VOID = ("img",)
+_VOID = ("img", "hr")
 
 
 class Html(str):
@@ -87,18 +89,37 @@ def page(title: str, *body: Html) -> str:
     )
 
 
+def sectioned_page(title: str, opening: Document, sections: Mapping[str, Document]) -> str:
+    """A page with a link to each section at its top."""
+    links, parts = [], []
+    for heading, blocks in sections.items():
+        key = heading.lower().replace(" ", "-")
+        links.append(tag("a", heading, href=f"#{key}"))
+        parts.append(tag("section", tag("h2", heading), document_html(blocks), id=key))
+    return page(title, tag("nav", *links), document_html(opening), *parts)
+
+
 def _block(block: Block, depth: int) -> Html:
     match block:
         case Heading(text):
             return tag(f"h{depth}", text)
         case Paragraph():
             return tag("p", block.words, class_=_TONES.get(block.tone))
+        case Listing(text, rules=True):
+            from evshell.render.lexer import coloured
+
+            pieces = (
+                tag("span", x, class_=colour) if colour else x for x, colour in coloured(text)
+            )
+            return tag("pre", *pieces)
         case Listing(text):
             return tag("pre", text)
         case Items(items, numbered):
             return _items(items, "ol" if numbered else "ul")
         case Table():
             return _table(block)
+        case PageBreak():
+            return tag("hr")
         case Picture(description, svg):
             # As an image, a picture can neither run a script nor restyle the page.
             source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"

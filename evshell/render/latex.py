@@ -10,6 +10,7 @@ from evshell.render.document import (
     Item,
     Items,
     Listing,
+    PageBreak,
     Paragraph,
     Picture,
     Table,
@@ -75,10 +76,8 @@ _TONES = {
 _LINE, _GAP = 86, 3  # the characters that fit across the page, and between two columns
 
 
-def document_latex(*parts: Iterable[Block]) -> str:
-    """Each part starts a new page."""
-    pages = ("\n\n".join("\n".join(_lines(block)) for block in flattened(part)) for part in parts)
-    body = "\n\n\\newpage\n\n".join(pages)
+def document_latex(document: Iterable[Block]) -> str:
+    body = "\n\n".join("\n".join(_lines(block)) for block in flattened(document))
     foreign = sorted(character for character in set(body) if not character.isascii())
     opening = [_PREAMBLE, *map(_stand_in, foreign), r"\begin{document}"]
     return "\n".join([*opening, "", body, "", r"\end{document}"])
@@ -110,6 +109,8 @@ def _lines(block: Block) -> Iterator[str]:
             yield from _items(items, "enumerate" if numbered else "itemize")
         case Table():
             yield from _table(block)
+        case PageBreak():
+            yield r"\newpage"
         case Picture(description):
             yield _escaped(description)
 

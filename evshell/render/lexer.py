@@ -1,7 +1,6 @@
 """A Pygments lexer for the rule language."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -11,7 +10,8 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 
 from evshell.language.expressions import FUNCTIONS
 from evshell.language.tokens import KEYWORDS, RESERVED, STRING
-from evshell.render.terminal import Screen, printable
+from evshell.render.terminal import Screen, folded
+from evshell.words import printable
 
 # From the terminal's own palette, so that they suit a light or a dark one.
 COLOURS = {
@@ -49,11 +49,8 @@ class EvLexer(RegexLexer):
 def highlighted(text: str, screen: Screen) -> str:
     """Statements as terminal text: printable, folded to the width, and in colour."""
     lines = (printable(line.expandtabs(2)) for line in text.split("\n"))
-    folded = "\n".join(
-        textwrap.fill(line, screen.width - 1, subsequent_indent="    ", break_on_hyphens=False)
-        for line in lines
-    )
-    return "".join(click.style(piece, fg=c) if c else piece for piece, c in coloured(folded))
+    whole = "\n".join(part for line in lines for part in folded(line, screen.width - 1, "", "    "))
+    return "".join(click.style(x, fg=colour) if colour else x for x, colour in coloured(whole))
 
 
 def coloured(text: str) -> Iterator[tuple[str, str | None]]:

@@ -11,6 +11,7 @@ from evshell.render.document import (
     Item,
     Items,
     Listing,
+    PageBreak,
     Paragraph,
     Picture,
     Table,
@@ -52,6 +53,8 @@ def _lines(block: Block) -> Iterator[str]:
                 yield from _item(item, f"{number}. " if numbered else "- ")
         case Table():
             yield from _table(block)
+        case PageBreak():
+            yield "---"
         case Picture(description):
             yield _escaped(description)
 

@@ -4,6 +4,20 @@ from dataclasses import replace
 
 import click
 
+from evshell.api.teaching.figures import AskedFigure, figure_of
+from evshell.api.teaching.guesses import agrees
+from evshell.api.teaching.lesson import (
+    Lesson,
+    LessonLine,
+    LessonStep,
+    Pause,
+    Prediction,
+    Prose,
+    ShellLines,
+    Task,
+    placed,
+)
+from evshell.api.teaching.tasks import first_difference
 from evshell.errors import Error
 from evshell.render.document import Listing
 from evshell.render.explanations.english import Figures
@@ -12,11 +26,7 @@ from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 from evshell.shell.loop import Shell
 from evshell.shell.session import State
-from evshell.teaching.figures import Figure, figure_of
-from evshell.teaching.guesses import agrees
-from evshell.teaching.lesson import Lesson, Line, Pause, Prose, Question, Run, Step, Task, placed
-from evshell.teaching.script import NEW, Script, rehearse
-from evshell.teaching.tasks import shortfall
+from evshell.teaching.script import NEW, Script, check_lesson
 
 WIDTH = 80
 
@@ -29,8 +39,8 @@ class Player:
     def __init__(self, lesson: Lesson, shell: Shell) -> None:
         self.lesson, self.shell = lesson, shell
         self.script = Script(lesson, page_of(shell))
-        self.waiting: Pause | Question | Task | None = None  # None once it is over
-        self.total = sum(isinstance(step, Question | Task) for step in lesson.steps)
+        self.waiting: Pause | Prediction | Task | None = None  # None once it is over
+        self.total = sum(isinstance(step, Prediction | Task) for step in lesson.steps)
         self.asked = self.right_first_time = 0
         self._steps = iter(lesson.steps)
         self._missed = False  # whether the step in hand has had a wrong try
@@ -44,15 +54,15 @@ class Player:
         for step in self._steps:
             if isinstance(step, Pause) and not self.shell.console.interactive:
                 continue
-            if isinstance(step, Question | Task):
+            if isinstance(step, Prediction | Task):
                 self.asked, self._missed = self.asked + 1, False
             self._show(step)
-            if isinstance(step, Pause | Question | Task):
+            if isinstance(step, Pause | Prediction | Task):
                 self.waiting = step
                 return
         self.waiting = None
 
-    def guess(self, question: Question, guess: float) -> None:
+    def guess(self, question: Prediction, guess: float) -> None:
         figure = self._figure(question)
         if agrees(guess, figure.value):
             self._succeed(f"Right: {_written(figure)}.", question.working)
@@ -60,14 +70,14 @@ class Player:
             self._reveal(question, "No")
         else:
             self._missed = True
-            own = (hint for slip, hint in question.slips if agrees(guess, slip))
+            own = (hint for slip, hint in question.wrong_guesses if agrees(guess, slip))
             side = "Too high." if guess > figure.value else "Too low."
             self._say(f"{side} {next(own, question.hint)} Try again.", fg="yellow")
 
     def mark(self, task: Task) -> None:
         """Judge the learner's knowledge base as it now stands."""
         attempt, model = self.shell.session.state, self.script.after(task.model)
-        if problem := shortfall(task, attempt, model):
+        if problem := first_difference(task, attempt, model):
             self._missed |= len(task.model) == 1
             self._say(f"Not yet: {problem}. `undo` takes a statement back.", fg="yellow")
             return
@@ -77,7 +87,7 @@ class Player:
     def _can_build_on(self, attempt: State, model: State, task: Task) -> bool:
         """Not if the learner has answers of their own, or took a name that the lesson needs."""
         try:
-            rehearse(self.lesson, self.lesson.steps.index(task) + 1, attempt)
+            check_lesson(self.lesson, self.lesson.steps.index(task) + 1, attempt)
         except Error:
             return False
         return attempt.given.keys() == model.given.keys() and all(
@@ -85,11 +95,11 @@ class Player:
         )
 
     def hint(self) -> None:
-        hint = self.waiting.hint if isinstance(self.waiting, Question | Task) else ""
+        hint = self.waiting.hint if isinstance(self.waiting, Prediction | Task) else ""
         self._say(hint or "There is no hint here.")
 
     def skip(self) -> None:
-        if isinstance(self.waiting, Question):
+        if isinstance(self.waiting, Prediction):
             self._reveal(self.waiting, "Skipped")
             return
         if isinstance(self.waiting, Task):
@@ -104,7 +114,7 @@ class Player:
         if self.waiting:
             self._show(self.waiting)
 
-    def _figure(self, question: Question) -> Figure:
+    def _figure(self, question: Prediction) -> AskedFigure:
         with placed(question.figure, self.lesson.source):
             return figure_of(self.script.session.inference, question.figure.text)
 
@@ -114,7 +124,7 @@ class Player:
         self._say(working)
         self.advance()
 
-    def _reveal(self, question: Question, opening: str) -> None:
+    def _reveal(self, question: Prediction, opening: str) -> None:
         figure = self._figure(question)
         self._say(f"{opening}: it is {_written(figure)}.", bold=True)
         if question.working:
@@ -123,7 +133,7 @@ class Player:
             self._run((replace(question.figure, text=figure.explanation),))
         self.advance()
 
-    def _show(self, step: Step) -> None:
+    def _show(self, step: LessonStep) -> None:
         if isinstance(step, Pause):
             return
         self.shell.say("")
@@ -132,12 +142,12 @@ class Player:
                 self.shell.say(document_text([Listing(text)], self.shell.screen))
             case Prose(text):
                 self._say(text)
-            case Run(lines):
+            case ShellLines(lines):
                 self._run(lines)
-            case Question() | Task():
+            case Prediction() | Task():
                 self._say(f"{self.asked}/{self.total}. {step.text}", bold=True)
 
-    def _run(self, lines: tuple[Line, ...]) -> None:
+    def _run(self, lines: tuple[LessonLine, ...]) -> None:
         for line in lines:
             if line.text.lower() != NEW:
                 typed = line.text.replace("\n", "\n    ")
@@ -163,5 +173,5 @@ class Player:
             self.shell.say(click.style(wrapped, fg=fg, bold=bold or None, dim=dim or None))
 
 
-def _written(figure: Figure) -> str:
+def _written(figure: AskedFigure) -> str:
     return Figures()(figure.value)

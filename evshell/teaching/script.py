@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from evshell.api.bundled import bundled
+from evshell.api.teaching.figures import figure_of
+from evshell.api.teaching.lesson import Lesson, LessonLine, Prediction, ShellLines, Task, placed
 from evshell.errors import Error, TotalConflict
 from evshell.language.answers import parse_line
 from evshell.render.questions import clash_text
@@ -12,8 +14,6 @@ from evshell.render.terminal import Screen
 from evshell.shell.console import Console
 from evshell.shell.loop import Shell, uncommented
 from evshell.shell.session import Session, State
-from evshell.teaching.figures import figure_of
-from evshell.teaching.lesson import Lesson, Line, Question, Run, Task, placed
 from evshell.words import did_you_mean, shown
 
 # Lists of what is allowed, so that a command added to the shell is not open to lessons unawares.
@@ -49,7 +49,7 @@ class Script:
         self.session = self._shell.session
         self._empty = self.session.state
 
-    def run(self, line: Line) -> str:
+    def run(self, line: LessonLine) -> str:
         """What the line shows. A change shows nothing, since that would give the figures away."""
         with placed(line, self.lesson.source):
             return self.execute(line.text)
@@ -73,7 +73,7 @@ class Script:
                 self._shell.say(clash_text(clash, self._console.screen))
         return "\n".join(self._console.said) if command.name in SHOWING else ""
 
-    def after(self, lines: Iterable[Line]) -> State:
+    def after(self, lines: Iterable[LessonLine]) -> State:
         """The state that some lines would lead to."""
         before = self.session.state
         try:
@@ -92,15 +92,15 @@ class Script:
         raise Error(f"there is no bundled knowledge base {shown(name)}\n{hint}")
 
 
-def rehearse(lesson: Lesson, start: int = 0, state: State | None = None) -> None:
+def check_lesson(lesson: Lesson, start: int = 0, state: State | None = None) -> None:
     """Go through a lesson unseen, so that its mistakes come out before the class begins."""
     script = Script(lesson, Screen())
     script.session.state = state or script.session.state
     for step in lesson.steps[start:]:
-        if isinstance(step, Run):
+        if isinstance(step, ShellLines):
             for line in step.lines:
                 script.run(line)
-        elif isinstance(step, Question):
+        elif isinstance(step, Prediction):
             with placed(step.figure, lesson.source):
                 figure_of(script.session.inference, step.figure.text)
         elif isinstance(step, Task):

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import click
 
+from evshell.api.teaching.guesses import read_guess
+from evshell.api.teaching.lesson import Lesson, Pause, Prediction, Task
+from evshell.api.teaching.reading import bundled_lessons, find_lesson, read_lesson
 from evshell.errors import Error
 from evshell.render.terminal import Screen, printable
 from evshell.shell.loop import Shell, uncommented
 from evshell.shell.registry import Registry
-from evshell.teaching.guesses import read_guess
-from evshell.teaching.lesson import Lesson, Pause, Question, Task
 from evshell.teaching.player import Player, page_of
-from evshell.teaching.reading import bundled_lessons, find_lesson, read_lesson
-from evshell.teaching.script import rehearse
+from evshell.teaching.script import check_lesson
 
 GROUP = "The tutorial"
 _HOW = "Answer as 0.62, 62% or 5/8. `hint`, `skip` and all shell commands work too."
 
 
-def course_text(screen: Screen) -> str:
+def lesson_list(screen: Screen) -> str:
     lines = [click.style("Lessons", bold=True)]
     for number, (name, path) in enumerate(bundled_lessons().items(), 1):
         lesson = read_lesson(path)
@@ -38,7 +38,7 @@ class Tutor:
         if name is not None:
             self.start(find_lesson(name))
         else:
-            self.shell.say(course_text(page_of(self.shell)) + "\n")
+            self.shell.say(lesson_list(page_of(self.shell)) + "\n")
             if self.shell.console.interactive:
                 self.offered = "1"
                 self._tell("Press Enter for the first, or type a number or a name. `quit` leaves.")
@@ -48,7 +48,7 @@ class Tutor:
         return self.shell.run(self.handle)
 
     def start(self, lesson: Lesson) -> None:
-        rehearse(lesson)
+        check_lesson(lesson)
         if self.shell.session.state.typed not in self.shell.safe:
             self._tell("The statements that you typed were not saved; `undo` steps back to them.")
         number = _number(lesson)
@@ -89,11 +89,11 @@ class Tutor:
                 player.advance()
             elif self.shell.console.interactive:
                 self._tell(
-                    _HOW if isinstance(waiting, Question) else "Type a statement, or `hint`."
+                    _HOW if isinstance(waiting, Prediction) else "Type a statement, or `hint`."
                 )
         elif (guess := read_guess(text)) is None:
             self._command(player, line)
-        elif isinstance(waiting, Question):
+        elif isinstance(waiting, Prediction):
             player.guess(waiting, guess)
         else:
             what = "Enter goes on" if isinstance(waiting, Pause) else "type a statement, or `hint`"
@@ -104,7 +104,7 @@ class Tutor:
         try:
             command, _ = self.shell.parse(line)
         except Error as error:
-            if isinstance(waiting, Question):
+            if isinstance(waiting, Prediction):
                 raise Error(f"that is not a figure such as 0.62, and {error}") from None
             raise
         self.shell.execute(line)
@@ -137,7 +137,7 @@ class Tutor:
             if not shell.session.kb.variables:
                 shell.toolbar = " lesson | help | quit"
             return
-        prompts = {Question: "figure> ", Task: "statement> "}
+        prompts = {Prediction: "figure> ", Task: "statement> "}
         shell.prompt = next((p for k, p in prompts.items() if isinstance(player.waiting, k)), None)
         keys = (
             "hint | skip | again | help | quit" if shell.prompt else "Enter goes on | help | quit"
@@ -175,7 +175,7 @@ class Tutor:
             if name:
                 self.start(find_lesson(name.strip("\"'")))
             else:
-                shell.say(course_text(page_of(shell)))
+                shell.say(lesson_list(page_of(shell)))
 
 
 def _number(lesson: Lesson) -> int:

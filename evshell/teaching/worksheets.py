@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from evshell.render.document import Block, Document, Heading, Listing, Paragraph
+from evshell.api.teaching.figures import figure_of
+from evshell.api.teaching.lesson import Lesson, LessonLine, Prediction, Prose, ShellLines, Task
+from evshell.render.document import Block, Document, Heading, Listing, PageBreak, Paragraph
 from evshell.render.explanations.english import Figures
 from evshell.render.terminal import Screen
-from evshell.teaching.figures import figure_of
-from evshell.teaching.lesson import Lesson, Line, Prose, Question, Run, Task
-from evshell.teaching.script import NEW, Script, rehearse
+from evshell.teaching.script import NEW, Script, check_lesson
 
 
-def worksheet(lesson: Lesson, solved: bool) -> list[Document]:
-    rehearse(lesson)
+def worksheet(lesson: Lesson, solved: bool) -> Document:
+    check_lesson(lesson)
     script, asked = Script(lesson, Screen(unicode=False)), 0
     sheet: list[Block] = [Heading(lesson.title)]
     answers: list[Block] = [Heading(f"Solutions: {lesson.title}")]
@@ -21,16 +21,16 @@ def worksheet(lesson: Lesson, solved: bool) -> list[Document]:
         match step:
             case Prose(text, verbatim):
                 sheet.append(Listing(text) if verbatim else Paragraph(text))
-            case Run(lines):
+            case ShellLines(lines):
                 sheet += _transcript(script, lines)
-            case Question() | Task():
+            case Prediction() | Task():
                 asked += 1
                 sheet.append(Paragraph(f"Question {asked}. {step.text}", "warning"))
                 answers += _answer(script, step, f"Question {asked}")
-    return [tuple(sheet), tuple(answers)] if solved and asked else [tuple(sheet)]
+    return [*sheet, PageBreak(), *answers] if solved and asked else sheet
 
 
-def _transcript(script: Script, lines: Iterable[Line]) -> list[Block]:
+def _transcript(script: Script, lines: Iterable[LessonLine]) -> list[Block]:
     said = []
     for line in lines:
         if line.text.lower() != NEW:
@@ -40,7 +40,7 @@ def _transcript(script: Script, lines: Iterable[Line]) -> list[Block]:
     return [Listing("\n".join(said))] if said else []
 
 
-def _answer(script: Script, step: Question | Task, name: str) -> Iterator[Block]:
+def _answer(script: Script, step: Prediction | Task, name: str) -> Iterator[Block]:
     if isinstance(step, Task):
         yield Paragraph(f"{name}. One way to write it:")
         yield from _transcript(script, step.model)
@@ -50,4 +50,4 @@ def _answer(script: Script, step: Question | Task, name: str) -> Iterator[Block]
     figure = figure_of(script.session.inference, step.figure.text)
     yield Paragraph(f"{name}. It is {Figures()(figure.value)}. {step.working}")
     if not step.working:
-        yield from _transcript(script, [Line(figure.explanation, step.figure.span)])
+        yield from _transcript(script, [LessonLine(figure.explanation, step.figure.span)])

@@ -7,7 +7,7 @@ import pytest
 
 import evshell
 from evshell.consult.explanations.graph import RULES_IF_SHORTENED, rule_graph
-from evshell.render.plots.layers import layered
+from evshell.render.plots.layout import layered
 
 KINDS = [["--intervals"], ["--arrival"], ["--sweep", "t"], ["--graph"]]
 RIVALS = """

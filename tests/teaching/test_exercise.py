@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import evshell
-from evshell.teaching.problems import Shape, draw_problem
+from evshell.api.teaching.problems import Shape, draw_problem
 
 RANGES = {"none": (0, 0), "low": (5, 45), "high": (50, 90)}
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evshell.teaching.guesses import agrees, read_guess
+from evshell.api.teaching.guesses import agrees, read_guess
 
 CASE = "title: T\n\n> frame d = {a, b}\n> evidence e: d is a @ 0.62\n\n"
 OWN = CASE + "ask: Bel?\nfigure: bel d is a\nhint: Look at e.\nif 0.38: That is the rest.\n"

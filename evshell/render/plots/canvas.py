@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from evshell.render.terminal import printable
+from evshell.render.html import BELIEVED as BELIEVED
+from evshell.render.html import POSSIBLE as POSSIBLE
+from evshell.words import printable
 
 INK, FAINT, LINE = "#1c2330", "#5d6779", "#d9dee8"
 BAYES, CERTAINTY, CLASH = "#e08a00", "#1a7f5a", "#c2412d"
@@ -32,9 +35,12 @@ _WIDE_FONTS = (
     "PingFang SC",
     "Arial Unicode MS",
 )
+# matplotlib's settings belong to the process. Two threads that each changed and restored them
+# could leave the other's behind, so one draws at a time.
+_DRAWING = threading.RLock()
 
 
-class Picture(Figure):
+class Canvas(Figure):
     """A matplotlib figure that a notebook shows without pyplot."""
 
     def _repr_png_(self) -> bytes:
@@ -50,7 +56,8 @@ def _fonts() -> list[str]:
 @contextmanager
 def drawing() -> Iterator[None]:
     """Put around all drawing, so that `$x$` is never read as a formula."""
-    with matplotlib.rc_context(_STYLE | {"font.family": _fonts()}), warnings.catch_warnings():
+    style = _STYLE | {"font.family": _fonts()}
+    with _DRAWING, matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -70,7 +77,7 @@ def folded(text: str, width: int, lines: int = 2) -> str:
     return textwrap.fill(text, width)
 
 
-def sheet(width: float, height: float, title: str, notes: Sequence[str], error: float) -> Picture:
+def titled(width: float, height: float, title: str, notes: Sequence[str], error: float) -> Canvas:
     """A picture with `height` inches free between its title and its notes."""
     if error:
         title = f"Approximate: {title}"
@@ -79,7 +86,7 @@ def sheet(width: float, height: float, title: str, notes: Sequence[str], error: 
     footing = "\n".join(folded(note, int(width * 15), 3) for note in notes)
     above, below = 0.22 * heading.count("\n") + 0.45, 0.15 * len(footing.splitlines()) + 0.1
     whole = height + above + below
-    figure = Picture((width, whole), facecolor="white")
+    figure = Canvas((width, whole), facecolor="white")
     free = 0, below / whole, 1, height / whole
     figure.set_layout_engine("constrained", rect=free, w_pad=0.1, h_pad=0.07)
     figure.text(0.15 / width, 1 - 0.12 / whole, heading, size=12, weight="bold", va="top", c=INK)
@@ -87,7 +94,7 @@ def sheet(width: float, height: float, title: str, notes: Sequence[str], error: 
     return figure
 
 
-def tidy(axes: Any, *spines: str) -> None:
+def keep_spines(axes: Any, *spines: str) -> None:
     """Keep only these sides of the box, and quieten them."""
     for side, spine in axes.spines.items():
         spine.set(visible=side in spines, color=FAINT)

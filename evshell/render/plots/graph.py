@@ -1,6 +1,6 @@
 """The rule graph: answers on the left, conclusions on the right, and what fired in colour."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,15 +8,15 @@ from typing import Any
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
-from evshell.consult.explanations.graph import MOST_ARROWS, Rule, RuleGraph
-from evshell.consult.explanations.witnesses import Given
+from evshell.consult.explanations.contributors import Observation
+from evshell.consult.explanations.graph import MOST_ARROWS, RuleGraph, RuleNode
 from evshell.language.variables import Variable
 from evshell.render.explanations.english import Figures, answer_words
 from evshell.render.html import BELIEVED
 from evshell.render.plots import canvas
-from evshell.render.plots.layers import Layout, layered
-from evshell.render.terminal import columns_of
-from evshell.render.wording import counted
+from evshell.render.plots.layout import GraphLayout, layered
+from evshell.render.wording import counted, decimal
+from evshell.words import columns_of
 
 _LETTER, _TEXT_LINE, _GAP = 0.068, 0.135, 0.5  # inches
 _GREY = "#b9c0cc"
@@ -46,7 +46,7 @@ class _Box:
 
 
 @canvas.drawing()
-def graph_picture(graph: RuleGraph) -> canvas.Picture:
+def graph_picture(graph: RuleGraph, notes: Sequence[str] = ()) -> canvas.Canvas:
     variables = [*graph.asked, *(v for r in graph.rules for v in (*r.concludes, *r.reads))]
     boxes: dict[Hashable, _Box] = {v: _variable_box(graph, v) for v in dict.fromkeys(variables)}
     boxes |= {rule.source: _rule_box(rule) for rule in graph.rules}
@@ -66,7 +66,8 @@ def graph_picture(graph: RuleGraph) -> canvas.Picture:
     spans = {node: (lefts[c], lefts[c] + widths[c]) for node, c in layout.column.items()}
     top, bottom = min(layout.y.values()) - 0.3, max(layout.y.values()) + 0.3
     width = max(lefts[-1] - _GAP + 0.3, 6.5)
-    picture = canvas.sheet(width, bottom - top, "Rule graph", list(_notes(graph)), graph.error)
+    notes = [*_notes(graph), *notes]
+    picture = canvas.titled(width, bottom - top, "Rule graph", notes, graph.error)
     engine: Any = picture.get_layout_engine()
     axes = picture.add_axes(engine.get()["rect"], xlim=(-0.15, width - 0.15), ylim=(bottom, top))
     picture.set_layout_engine("none")  # the axes are in inches, which the boxes depend on
@@ -96,19 +97,25 @@ def _notes(graph: RuleGraph) -> Iterator[str]:
         yield "These rules and answers are in total conflict, so there are no intervals."
 
 
-def _rule_box(rule: Rule) -> _Box:
+def _rule_box(rule: RuleNode) -> _Box:
     name = canvas.folded(rule.source.name, 28, 1)
     if rule.masses is None:
         return _Box(name, "idle", rounded=False)
-    masses = ", ".join(f"{mass:.3g}" for mass in rule.masses[:3]) + ", …" * bool(rule.masses[3:])
+    written = [_without_zeros(decimal(mass)) for mass in rule.masses[:3]]
+    masses = ", ".join(written) + (", …" if rule.masses[3:] else "")
     return _Box(name + ("\n@ " if rule.masses[1:] else " @ ") + masses, "fired", rounded=False)
+
+
+def _without_zeros(figure: str) -> str:
+    """So that a mass reads as it does in the file."""
+    return figure if "e" in figure else figure.rstrip("0").rstrip(".")
 
 
 def _variable_box(graph: RuleGraph, variable: Variable) -> _Box:
     asked, name = variable in graph.asked, canvas.folded(variable.name, 28, 1)
     if (answer := graph.answers.get(variable.name)) is not None:
         return _Box(
-            canvas.folded(answer_words(Given(variable, answer)), 28), "answered", True, asked
+            canvas.folded(answer_words(Observation(variable, answer)), 28), "answered", True, asked
         )
     if variable in graph.leaders:
         value, interval = graph.leaders[variable]
@@ -136,7 +143,7 @@ def _draw_box(axes: Any, box: _Box, left: float, right: float, y: float) -> None
 
 def _draw_edges(
     axes: Any,
-    layout: Layout,
+    layout: GraphLayout,
     spans: Mapping[Hashable, tuple[float, float]],
     edges: list[Any],
     lit: bool,

@@ -22,20 +22,20 @@ def draw_bars(axes: Any, bel: Sequence[float], pl: Sequence[float]) -> None:
     axes.barh(rows, pl, 0.6, color=POSSIBLE, label="possible (up to Pl)")
     axes.barh(rows, bel, 0.6, color=BELIEVED, label="supported (Bel)")
     axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
-    canvas.tidy(axes, "bottom")
+    canvas.keep_spines(axes, "bottom")
 
 
 @canvas.drawing()
-def intervals_picture(report: Report, top: int) -> canvas.Picture:
+def intervals_picture(report: Report, top: int) -> canvas.Canvas:
     named = _rows(report, top)
     rows, figure = [row for _, row in named], Figures(report.error)
-    # The sheet has its own words for estimates.
+    # The canvas has its own words for estimates.
     notes = [f"Conflict: {conflict_sentence(report)}", *caveats(replace(report, exact=True))[:3]]
     if more := len(report.rows) - len(rows):
         notes.append(f"Left out: {counted(more, 'more row')}.")
     labels = [canvas.folded(name, 34) for name, _ in named]
     title = report.title or "Belief intervals"
-    picture = canvas.sheet(9, 0.36 * len(rows) + 1.1, title, notes, report.error)
+    picture = canvas.titled(9, 0.36 * len(rows) + 1.1, title, notes, report.error)
     bars, factors = picture.subplots(1, 2, width_ratios=(3.4, 1))
     bounds = [row.figures["ds"] or (0, 1) for row in rows]
     draw_bars(bars, [each[0] for each in bounds], [each[1] for each in bounds])
@@ -78,5 +78,5 @@ def _draw_factors(axes: Any, rows: list[Row]) -> None:
     axes.set(xlim=(-1, 1), ylim=(len(rows) - 0.5, -0.5), xlabel="certainty factor")
     axes.set_xticks([-1, 0, 1])
     axes.set_yticks(range(len(rows)), [decimal(f[0]) if f else "none" for f in factors], size=8)
-    canvas.tidy(axes, "bottom")
+    canvas.keep_spines(axes, "bottom")
     axes.tick_params("y", labelleft=False, labelright=True, pad=6)

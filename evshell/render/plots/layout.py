@@ -23,13 +23,13 @@ class Lane:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class GraphLayout:
     column: Mapping[Hashable, int]
     y: Mapping[Hashable, float]  # of the middle
     paths: Mapping[Edge, Sequence[Hashable]]  # each edge's nodes and lanes, from its start
 
 
-def layered(heights: Mapping[Hashable, float], edges: Sequence[Edge]) -> Layout:
+def layered(heights: Mapping[Hashable, float], edges: Sequence[Edge]) -> GraphLayout:
     """Nodes that come early in `heights` stand furthest right, where a cycle leaves a choice."""
     column = _columns(list(heights), edges)
     paths: dict[Edge, list[Hashable]] = {}
@@ -42,7 +42,7 @@ def layered(heights: Mapping[Hashable, float], edges: Sequence[Edge]) -> Layout:
     graph: nx.Graph[Hashable] = nx.Graph()
     graph.add_nodes_from(column)
     graph.add_edges_from(pair for path in paths.values() for pair in pairwise(path))
-    return Layout(column, _rows(graph, column, heights), paths)
+    return GraphLayout(column, _rows(graph, column, heights), paths)
 
 
 def _columns(nodes: list[Hashable], edges: Sequence[Edge]) -> dict[Hashable, int]:

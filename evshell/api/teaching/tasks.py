@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import isclose
 
+from evshell.api.teaching.lesson import Task
 from evshell.consult.report import each_value, figures_of
 from evshell.errors import Error, TotalConflict
 from evshell.language.answers import match_names, parse_line
@@ -10,13 +11,12 @@ from evshell.language.model import Mode
 from evshell.language.variables import Variable
 from evshell.render.wording import decimal
 from evshell.shell.session import State
-from evshell.teaching.lesson import Task
 from evshell.words import fold, listed, shown
 
 _MODES: dict[Mode, str] = {"ds": "", "bayes": " in the Bayesian mode"}
 
 
-def shortfall(task: Task, attempt: State, model: State) -> str | None:
+def first_difference(task: Task, attempt: State, model: State) -> str | None:
     """The first way in which an attempt differs from the model, if there is one."""
     for variable in model.kb.variables.values():
         if missing := _undeclared(variable, attempt):

@@ -10,7 +10,7 @@ from evshell.language.variables import Span
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class LessonLine:
     text: str
     span: Span
 
@@ -22,10 +22,10 @@ class Prose:
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class ShellLines:
     """Lines for the shell."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[LessonLine, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +34,14 @@ class Pause:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class Prediction:
     """The learner predicts a figure. The lesson only names it: the engine says what it is."""
 
     text: str
-    figure: Line
+    figure: LessonLine
     hint: str
     working: str
-    slips: tuple[tuple[float, str], ...]  # likely wrong guesses, each with its own hint
+    wrong_guesses: tuple[tuple[float, str], ...]  # likely wrong guesses, each with its own hint
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +49,13 @@ class Task:
     """The learner writes statements, which must behave as the model ones do."""
 
     text: str
-    model: tuple[Line, ...]
-    trials: tuple[Line, ...]  # sets of answers to compare the two under
+    model: tuple[LessonLine, ...]
+    trials: tuple[LessonLine, ...]  # sets of answers to compare the two under
     hint: str
     working: str
 
 
-Step = Prose | Run | Pause | Question | Task
+LessonStep = Prose | ShellLines | Pause | Prediction | Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ class Lesson:
     source: str
     title: str
     summary: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 class InvalidLesson(Error):
@@ -74,7 +74,7 @@ class InvalidLesson(Error):
 
 
 @contextmanager
-def placed(line: Line, source: str) -> Iterator[None]:
+def placed(line: LessonLine, source: str) -> Iterator[None]:
     """Blames any error on a line of the lesson."""
     try:
         yield

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from evshell.belief.combination import combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
-from evshell.errors import Error
+from evshell.errors import Error, option
 
 T = TypeVar("T")
 Claims = tuple[tuple[tuple[str, ...], int], ...]  # sets of values, each with its mass in tenths
 
+ConflictLevel = Literal["none", "low", "high"]
 CONFLICTS = {"none": (0.0, 0.0), "low": (0.05, 0.45), "high": (0.5, 0.9)}
-MOST_VALUES, MOST_SOURCES, MOST_SETS = 6, 4, 3
 _DRAWS = 5_000
-_CHOOSY = 150  # draws that hold out for a round conflict, which makes the division easy
+_ROUND_DRAWS = 150  # draws that hold out for a round conflict, which makes the division easy
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,12 +118,14 @@ def _sources(
             fitting = fitting or sources
             if round(conflict * 20, 6).is_integer():
                 return sources
-        if fitting and draw >= _CHOOSY:
+        if fitting and draw >= _ROUND_DRAWS:
             return fitting
-    raise Error(
-        f"a frame of {shape.values} values has too few sets for `--sets {shape.sets}` with "
-        f"`--conflict {shape.conflict}`; ask for more --values or fewer --sets"
+    asked = option(
+        f"`--sets {shape.sets}` with `--conflict {shape.conflict}`",
+        f"sets={shape.sets} with conflict={shape.conflict!r}",
     )
+    advice = option("more --values or fewer --sets", "more values or fewer sets")
+    raise Error(f"a frame of {shape.values} values has too few sets for {asked}; ask for {advice}")
 
 
 def _claims(random: Random, subsets: list[tuple[str, ...]], count: int) -> Claims:

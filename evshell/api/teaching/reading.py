@@ -8,26 +8,26 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from evshell.errors import Error
-from evshell.io import files
-from evshell.language.variables import Span
-from evshell.teaching.guesses import read_guess
-from evshell.teaching.lesson import (
+from evshell.api.teaching.guesses import read_guess
+from evshell.api.teaching.lesson import (
     InvalidLesson,
     Lesson,
-    Line,
+    LessonLine,
+    LessonStep,
     Pause,
+    Prediction,
     Prose,
-    Question,
-    Run,
-    Step,
+    ShellLines,
     Task,
     placed,
 )
+from evshell.errors import Error
+from evshell.io import files
+from evshell.language.variables import Span
 from evshell.words import did_you_mean, shown, suggest
 
 FILE_BYTES = 100 << 10
-_FOLDER = Path(__file__).parent / "lessons"
+_FOLDER = Path(__file__).parents[2] / "teaching" / "lessons"
 _PARTS = {  # what may follow each opening key
     "title": ("summary",),
     "ask": ("figure", "hint", "if", "working"),
@@ -39,45 +39,45 @@ _KEY = re.compile(r"(?:(if) +(?=[-\d.])|(\w+) *:) *", re.IGNORECASE)
 
 
 def bundled_lessons() -> dict[str, Path]:
-    """By name, in the order of the course."""
+    """By name, in the order that they are taught."""
     return {path.stem.partition("-")[2]: path for path in sorted(_FOLDER.glob("*.lesson"))}
 
 
 def find_lesson(name: str) -> Lesson:
     """A teacher's file, or a bundled lesson by its name or number."""
-    path, course = os.path.expanduser(name), bundled_lessons()
-    known = course | {str(number): each for number, each in enumerate(course.values(), 1)}
+    path, bundled = os.path.expanduser(name), bundled_lessons()
+    known = bundled | {str(number): each for number, each in enumerate(bundled.values(), 1)}
     if name.lower() in known:
         return read_lesson(known[name.lower()])
     for candidate in (path, f"{path}.lesson"):
         if os.path.exists(candidate):
             return read_lesson(candidate)
-    hint = did_you_mean(name, course) or f"choose 1 to {len(course)}, or {', '.join(course)}"
+    hint = did_you_mean(name, bundled) or f"choose 1 to {len(bundled)}, or {', '.join(bundled)}"
     raise Error(f"there is no lesson or file {shown(name)}; {hint}")
 
 
 def read_lesson(path: files.AnyPath) -> Lesson:
     source = re.sub(r"\r\n?", "\n", files.read_text(path, limit=FILE_BYTES))
-    return _Reader(os.fspath(path), source).lesson()
+    return _LessonReader(os.fspath(path), source).lesson()
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
     key: str  # one of _KEYS, `>`, `---`, `prose`, `verbatim` or `blank`
-    line: Line
+    line: LessonLine
 
 
-class _Reader:
+class _LessonReader:
     def __init__(self, path: str, source: str) -> None:
         self.path, self.source = path, source
 
-    def fail(self, line: Line, message: str, hint: str | None = None) -> InvalidLesson:
+    def fail(self, line: LessonLine, message: str, hint: str | None = None) -> InvalidLesson:
         return InvalidLesson(line.span, self.source, message, hint)
 
     def lesson(self) -> Lesson:
         groups = list(self._groups())
         if not groups or groups[0][0].key != "title":
-            line = groups[0][0].line if groups else Line("", Span(self.path, 1, 1, 1, 1))
+            line = groups[0][0].line if groups else LessonLine("", Span(self.path, 1, 1, 1, 1))
             raise self.fail(line, "a lesson starts with `title: ...`")
         head, *body = groups
         steps = tuple(self._step(group) for group in body)
@@ -89,7 +89,7 @@ class _Reader:
             if not raw.startswith("#"):
                 key, start = _classify(raw)
                 span = Span(self.path, number, start + 1, number, len(raw) + 1)
-                yield _Entry(key, Line(raw[start:], span))
+                yield _Entry(key, LessonLine(raw[start:], span))
 
     def _entries(self) -> list[_Entry]:
         """Lines, with those that continue a key or a shell line joined to it."""
@@ -105,7 +105,7 @@ class _Reader:
                 entries.append(entry)
         return entries
 
-    def _refuse_stray_key(self, line: Line) -> None:
+    def _refuse_stray_key(self, line: LessonLine) -> None:
         found = _KEY.match(line.text.strip())
         word = (found[2] or "").lower() if found else ""
         if word in _KEYS:
@@ -143,7 +143,7 @@ class _Reader:
         if entry.key not in _REPEATABLE and _all(group, entry.key):
             raise self.fail(entry.line, f"this is a second `{entry.key}:`")
 
-    def _step(self, group: list[_Entry]) -> Step:
+    def _step(self, group: list[_Entry]) -> LessonStep:
         key, first = group[0].key, group[0].line
         whole = "\n".join(entry.line.text for entry in group)
         hint, working = _text(group, "hint"), _text(group, "working")
@@ -152,23 +152,23 @@ class _Reader:
                 raise self.fail(first, "a lesson has one title")
             case "ask":
                 figure = self._needed(group, "figure", "figure: bel disease is flu")[0]
-                slips = tuple(map(self._slip, _all(group, "if")))
-                return Question(first.text, figure, hint, working, slips)
+                wrong_guesses = tuple(map(self._wrong_guess, _all(group, "if")))
+                return Prediction(first.text, figure, hint, working, wrong_guesses)
             case "task":
                 model = self._needed(group, "model", "model: if barks then pet is dog @ 0.9")
                 return Task(first.text, model, _all(group, "try"), hint, working)
             case ">":
-                return Run(tuple(entry.line for entry in group if entry.line.text))
+                return ShellLines(tuple(entry.line for entry in group if entry.line.text))
             case "---":
                 return Pause()
         return Prose(textwrap.dedent(whole.expandtabs(4)), verbatim=key == "verbatim")
 
-    def _needed(self, group: list[_Entry], key: str, example: str) -> tuple[Line, ...]:
+    def _needed(self, group: list[_Entry], key: str, example: str) -> tuple[LessonLine, ...]:
         if lines := _all(group, key):
             return lines
         raise self.fail(group[0].line, f"this has no `{key}:` line", f"such as `{example}`")
 
-    def _slip(self, line: Line) -> tuple[float, str]:
+    def _wrong_guess(self, line: LessonLine) -> tuple[float, str]:
         written, _, hint = line.text.partition(":")
         with placed(line, self.source):
             guess = read_guess(written)
@@ -192,7 +192,7 @@ def _classify(raw: str) -> tuple[str, int]:
     return "verbatim" if raw[0].isspace() else "prose", 0
 
 
-def _all(group: list[_Entry], key: str) -> tuple[Line, ...]:
+def _all(group: list[_Entry], key: str) -> tuple[LessonLine, ...]:
     return tuple(entry.line for entry in group if entry.key == key)
 
 

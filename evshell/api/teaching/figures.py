@@ -6,10 +6,9 @@ from evshell.belief.combination import RULES
 from evshell.consult.explanations.combinations import combinations
 from evshell.consult.inference import Inference
 from evshell.consult.report import figures_of
-from evshell.engine.pieces import tidy
 from evshell.errors import Error, TotalConflict
 from evshell.language.model import Mode
-from evshell.language.propositions import Is
+from evshell.language.propositions import Is, tidy
 from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
 from evshell.words import did_you_mean, shown
@@ -25,12 +24,12 @@ KINDS = (*_PLACES, "mass", "conflict")
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class AskedFigure:
     value: float
     explanation: str  # the shell command that shows where it comes from
 
 
-def figure_of(inference: Inference, name: str) -> Figure:
+def figure_of(inference: Inference, name: str) -> AskedFigure:
     """For a name such as `bel disease is flu`, `conflict` or `yager mass disease`."""
     kind, subject = _first_word(name)
     if kind in RULES:
@@ -41,18 +40,18 @@ def figure_of(inference: Inference, name: str) -> Figure:
     if kind == "conflict":
         if subject:
             raise Error("`conflict` takes nothing after it")
-        return Figure(_conflict(inference), "conflict")
+        return AskedFigure(_conflict(inference), "conflict")
     if not subject:
         raise Error(f"`{kind}` needs a proposition, as in `{kind} disease is flu`")
     if kind == "mass":
         frame, mask = _set_of(inference, subject)
-        return Figure(inference.focal_sets(frame).get(mask, 0.0), "steps")
+        return AskedFigure(inference.focal_sets(frame).get(mask, 0.0), "steps")
     mode, place = _PLACES[kind]
     [figure] = figures_of(inference, mode, [read_proposition(inference.kb, subject).proposition])
     if figure is None:
         raise Error(f"{shown(subject)} has no certainty factor here")
     command = {"ds": "why {}", "bayes": "compare {}", "cf": "compare {} --arithmetic"}[mode]
-    return Figure(figure[place], command.format(subject))
+    return AskedFigure(figure[place], command.format(subject))
 
 
 def _first_word(text: str) -> tuple[str, str]:
@@ -78,8 +77,7 @@ def _set_of(inference: Inference, subject: str) -> tuple[Variable, int]:
     return proposition.variable, proposition.mask
 
 
-def _under_rule(inference: Inference, rule: str, kind: str, subject: str) -> Figure:
-
+def _under_rule(inference: Inference, rule: str, kind: str, subject: str) -> AskedFigure:
     if kind not in ("bel", "pl", "mass") or not subject:
         raise Error(f"`{rule}` is followed by bel, pl or mass, as in `{rule} bel disease is flu`")
     frame, mask = _set_of(inference, subject)
@@ -88,4 +86,4 @@ def _under_rule(inference: Inference, rule: str, kind: str, subject: str) -> Fig
         raise Error(f"`{rule}` has no result here: {pooled.reason}")
     mass, values = pooled.mass, frame.named(mask)
     figures = {"bel": mass.bel(values), "pl": mass.pl(values), "mass": mass[values]}
-    return Figure(figures[kind], "combine")
+    return AskedFigure(figures[kind], "combine")

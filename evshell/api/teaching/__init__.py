@@ -1,0 +1,1 @@
+"""Lessons and exercises as data, for any front end to play."""
