@@ -1,17 +1,22 @@
-"""The rules of combination side by side, as terminal text, as a document and as JSON."""
+"""The rules of combination side by side, as a document and as JSON."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from heapq import nlargest
-from typing import Any
-
-import click
 
 from evshell.belief.mass import Mass
 from evshell.consult.explanations.combinations import Combinations, Pooled
 from evshell.consult.report import HIGH_CONFLICT
 from evshell.language.variables import Variable
-from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.terminal import Screen, columns_of, padded, printable
+from evshell.render.document import Block, Group, Heading, Paragraph, Table
+from evshell.render.explanations.english import FigureWriter, left_out
+from evshell.render.explanations.schema import (
+    CombinationsData,
+    ExplanationData,
+    PooledData,
+    SetMassData,
+)
+from evshell.render.terminal import Screen
+from evshell.render.text import document_text
 from evshell.render.wording import counted, listed
 
 _IDEAS = {
@@ -26,20 +31,18 @@ _IDEAS = {
     "cautious": "For sources that may share evidence: what is said twice counts once.",
 }
 _MOST_VALUES, _MOST_SETS, _MOST_SOURCES = 9, 6, 12
-_RULE, _CELL = 14, 15
+_NAME_WIDTH = 14
+# Four places, since the rules part ways where conflict is within a thousandth of 1.
+_figure = FigureWriter(places=4)
 
 
-def combinations_text(data: Combinations, screen: Screen | None = None) -> str:
-    screen = screen or Screen()
-    blocks: list[Iterable[str]] = [_sources(data, screen)]
-    if data.sources:
-        blocks += [*_tables(data, screen), _accounts(data, screen)]
-    return "\n\n".join("\n".join(block) for block in blocks)
-
-
-def _figure(figure: float) -> str:
-    """Four places, since the rules part ways where conflict is within a thousandth of 1."""
-    return f"{figure:.4f}"
+def combinations_blocks(data: Combinations) -> Iterator[Block]:
+    if not data.sources:
+        yield Paragraph(f"No source speaks about {data.frame.name}: there is nothing to combine.")
+        return
+    yield Group(list(_sources(data)))
+    yield from _intervals(data)
+    yield Group([line for rule in data.rules for line in _account(data.frame, rule)])
 
 
 def _masses(frame: Variable, mass: Mass) -> str:
@@ -50,131 +53,63 @@ def _masses(frame: Variable, mass: Mass) -> str:
         return f"{{{', '.join(values[:6])}{', ...' * (len(values) > 6)}}}"
 
     heaviest = nlargest(_MOST_SETS, mass.masks.items(), lambda item: (round(item[1], 12), -item[0]))
-    parts = [f"{name(mask)} {_figure(m) if m >= 5e-5 else '<0.0001'}" for mask, m in heaviest]
+    parts = [f"{name(mask)} {_figure(m)}" for mask, m in heaviest]
     more = len(mass) - len(parts)
     return ", ".join(parts) + (f" and {counted(more, 'lighter set')}" if more else "")
 
 
-def _source_lines(data: Combinations) -> Iterator[str]:
+def _sources(data: Combinations) -> Iterator[Block]:
+    yield Heading(f"Sources about {data.frame.name}", 2)
     for name, mass in data.sources[:_MOST_SOURCES]:
-        yield f"{name}: {_masses(data.frame, mass)}"
-    if len(data.sources) > _MOST_SOURCES:
-        yield f"... and {counted(len(data.sources) - _MOST_SOURCES, 'more source')}"
-
-
-def _remarks(data: Combinations) -> Iterator[Paragraph]:
-    if not data.sources:
-        yield Paragraph(f"No source speaks about {data.frame.name}: there is nothing to combine.")
-        return
+        yield Paragraph(f"{name}: {_masses(data.frame, mass)}", lead="  ", hang=4)
+    yield from left_out(len(data.sources) - _MOST_SOURCES, "more source")
     if data.left_out:
-        yield Paragraph(f"Left out, as about other frames: {listed(data.left_out)}.")
-    if data.conflict is not None:
-        figure = _figure(data.conflict) if data.conflict < 0.99995 else "almost 1"
-        line = "total" if data.total_conflict else figure
-        line += ". That share of the evidence agrees on no value, and each rule has its own remedy."
-        text = f"Conflict: {line if data.conflict else 'none.'}"
-        yield Paragraph(text, "warning" if data.conflict >= HIGH_CONFLICT else "plain")
+        yield Paragraph(f"Left out, as about other frames: {listed(data.left_out)}.", hang=2)
+    if data.conflict == 0:
+        yield Paragraph("Conflict: none.")
+    elif data.conflict:
+        amount = "total" if data.total_conflict else _figure.conflict(data.conflict)
+        yield Paragraph(
+            f"Conflict: {amount}. That share of the evidence agrees on no value, and each rule "
+            "has its own remedy.",
+            "warning" if data.conflict >= HIGH_CONFLICT else "plain",
+            hang=2,
+        )
 
 
-def _sources(data: Combinations, screen: Screen) -> Iterator[str]:
-    if data.sources:
-        yield click.style(screen.wrap(f"Sources about {data.frame.name}"), bold=True)
-    yield from (screen.wrap(line, "  ", "    ") for line in _source_lines(data))
-    for remark in _remarks(data):
-        text = screen.wrap(remark.text, "", "  ")
-        yield click.style(text, fg="yellow") if remark.tone == "warning" else text
-
-
-def _leading(data: Combinations) -> list[int]:
-    """The places of the values to show; none if no rule has a result."""
+def _intervals(data: Combinations) -> Iterator[Block]:
+    """Bel and Pl by rule, of the values that rank highest over all the rules."""
     found = [rule.intervals for rule in data.rules if rule.intervals]
-    places = range(len(data.frame.values) if found else 0)
-    return sorted(nlargest(_MOST_VALUES, places, lambda i: sum(sum(each[i]) for each in found)))
-
-
-def _outcome(data: Combinations, rule: Pooled) -> str:
-    if rule.mass is None:
-        return f"No result: {rule.reason}."
-    return f"Gives {_masses(data.frame, rule.mass)}."
-
-
-def combinations_blocks(data: Combinations) -> Iterator[Block]:
-    """The same as a neutral document, for handouts."""
-    if not data.sources:
-        yield from _remarks(data)
+    if not found:
         return
-    yield Heading(f"Sources about {data.frame.name}")
-    yield Items(tuple(map(Item, _source_lines(data))))
-    yield from _remarks(data)
-    yield Heading("[Bel, Pl] under each rule")
-    shown = _leading(data)
-    for places in (shown[start : start + 3] for start in range(0, len(shown), 3)):
-        headings = ("rule", *(data.frame.values[place] for place in places))
-        rows = tuple((r.rule, *(_interval(r, place) for place in places)) for r in data.rules)
-        yield Table(headings, rows, "l" + "r" * len(places))
-    if shown and (more := len(data.frame.values) - len(shown)):
-        yield Paragraph(f"... and {counted(more, 'more value')}, ranked no higher.", "aside")
-    yield Heading("What each rule does")
-    yield Items(
-        tuple(Item(f"{r.rule}: {_IDEAS[r.rule]}", (_outcome(data, r),)) for r in data.rules)
-    )
-
-
-def _interval(rule: Pooled, place: int) -> str:
-    return f"[{', '.join(map(_figure, rule.intervals[place]))}]" if rule.intervals else "no result"
-
-
-def _tables(data: Combinations, screen: Screen) -> Iterator[list[str]]:
-    """Bel and Pl by rule and value, in as many tables as the width needs."""
-    if not (shown := _leading(data)):
-        return
-    row: list[tuple[int, str, int]] = []
-    for place in shown:
-        name = printable(data.frame.values[place])
-        width = max(_CELL, columns_of(name) + 2)
-        if row and _RULE + sum(w for *_, w in row) + width >= screen.width:
-            yield _table(data.rules, row)
-            row = []
-        row.append((place, name, width))
-    last = _table(data.rules, row)
-    if more := len(data.frame.values) - len(shown):
-        last.append(f"... and {counted(more, 'more value')}, ranked no higher")
-    yield last
-
-
-def _table(rules: Sequence[Pooled], columns: Sequence[tuple[int, str, int]]) -> list[str]:
-    def line(first: str, cells: Sequence[str]) -> str:
-        rest = (padded(cell, width) for cell, (*_, width) in zip(cells, columns, strict=True))
-        return (padded(first, _RULE) + "".join(rest)).rstrip()
-
-    lines = [
-        click.style(line("", [name for _, name, _ in columns]), bold=True),
-        click.style(line("rule", ["Bel    Pl"] * len(columns)), bold=True),
-    ]
-    for rule in rules:
-        if rule.mass is None:
-            lines.append(click.style(padded(rule.rule, _RULE) + "no result", dim=True))
-        else:
-            cells = [" ".join(map(_figure, rule.intervals[place])) for place, *_ in columns]
-            lines.append(line(rule.rule, cells))
-    return lines
-
-
-def _accounts(data: Combinations, screen: Screen) -> Iterator[str]:
-    indent = " " * _RULE if screen.width >= 70 else "  "
+    scores = [sum(map(sum, intervals)) for intervals in zip(*found, strict=True)]
+    shown = sorted(nlargest(_MOST_VALUES, range(len(scores)), scores.__getitem__))
+    rows = []
     for rule in data.rules:
-        heading = padded(rule.rule, _RULE)
-        idea = screen.wrap(_IDEAS[rule.rule], heading, indent)
-        yield click.style(rule.rule, bold=True) + idea[len(rule.rule) :]
-        yield screen.wrap(_outcome(data, rule), indent)
+        if rule.intervals:
+            cells = [" ".join(map(_figure, rule.intervals[place])) for place in shown]
+        else:
+            cells = ["no result"] * len(shown)
+        rows.append((rule.rule, *cells))
+    headings = ("\nrule", *(f"{data.frame.values[place]}\nBel    Pl" for place in shown))
+    yield Table(headings, rows, "l" * len(headings), indent=0, split=True)
+    yield from left_out(len(scores) - len(shown), "more value", ", ranked no higher")
 
 
-def combinations_data(data: Combinations) -> dict[str, Any]:
-    def masses(mass: Mass) -> list[dict[str, Any]]:
+def _account(frame: Variable, rule: Pooled) -> Iterator[Block]:
+    yield Paragraph(_IDEAS[rule.rule], lead=rule.rule.ljust(_NAME_WIDTH), hang=_NAME_WIDTH)
+    if rule.mass is None:
+        yield Paragraph(f"No result: {rule.reason}.", lead=" " * _NAME_WIDTH)
+    else:
+        yield Paragraph(f"Gives {_masses(frame, rule.mass)}.", lead=" " * _NAME_WIDTH)
+
+
+def combinations_data(data: Combinations, common: ExplanationData = {}) -> CombinationsData:  # noqa: B006
+    def masses(mass: Mass) -> list[SetMassData]:
         ranked = sorted(mass.masks.items(), key=lambda item: (-item[1], item[0]))
         return [{"set": list(data.frame.named(mask)), "mass": share} for mask, share in ranked]
 
-    def result(rule: Pooled) -> dict[str, Any]:
+    def result(rule: Pooled) -> PooledData:
         values = zip(data.frame.values, rule.intervals, strict=False)
         return {
             "masses": None if rule.mass is None else masses(rule.mass),
@@ -190,4 +125,9 @@ def combinations_data(data: Combinations) -> dict[str, Any]:
         "sources": [{"name": name, "masses": masses(mass)} for name, mass in data.sources],
         "left_out": list(data.left_out),
         "rules": {rule.rule: result(rule) for rule in data.rules},
+        **common,
     }
+
+
+def combinations_text(data: Combinations, screen: Screen | None = None) -> str:  # old name
+    return document_text(combinations_blocks(data), screen or Screen())

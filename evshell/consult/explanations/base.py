@@ -24,5 +24,10 @@ class OtherFigure:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Explanation:
     mode: Mode = "ds"  # in which it was asked for
+    priors: tuple[str, ...] = ()  # the frames that have one
     beside: OtherFigure | None = None
     error: float = 0.0  # the 95% bound of its estimates; 0 if it is exact
+
+    @property
+    def exact(self) -> bool:
+        return not self.error

@@ -9,20 +9,19 @@ from typing import Literal
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import concluded, frames_in
 from evshell.consult.inference import Inference
-from evshell.consult.report import Report, make_report
+from evshell.consult.report import Report, each_value, make_report
 from evshell.engine.mycin.trace import Firing, Trace, trace
-from evshell.engine.pieces import conjuncts
 from evshell.language.model import Answer, Query, Source
-from evshell.language.propositions import Is, Proposition, mentioned
-from evshell.language.variables import Variable
+from evshell.language.propositions import Is, Proposition, conjuncts, mentioned, tidy
+from evshell.language.variables import Variable, members
 
 VISIBLE = 5e-4  # a difference that shows in three decimals
-MOST_GROUNDS = 30  # conclusions that are followed back from one rule, to find shared doubt
+MOST_ANCESTORS = 30  # conclusions that are followed back from one rule, to find shared doubt
 
 Cause = Literal[
-    "ignorance",  # Bayes shares out what the interval leaves open. Figures: Bel, Pl, P
+    "ignorance",  # Bayes shares out what the interval leaves open. Figures: Bel, Pl, share
+    "odds",  # Bayes needs odds for frames that the others leave open. Figures: after, before
     "prior",  # figures: P, and P with no priors
-    "odds",  # Bayes needs odds for frames that the others leave open. Figures: P, and P without
     "counted twice",  # rules that rest on one doubtful thing
     "threshold",  # figures: the premise's factor
     "weakest link",  # `and` takes the minimum of several doubtful conditions. Figures: that
@@ -44,7 +43,6 @@ class Difference:
 @dataclass(frozen=True, slots=True)
 class Comparison(Explanation):
     report: Report
-    priors: tuple[str, ...]  # the frames that have one
     threshold: float
     differences: tuple[Difference, ...]
     arithmetic: Trace | None  # on request; only the rules and steps behind the queries
@@ -64,48 +62,63 @@ def compare(
     chain = _BackwardChain(inference, working, asked)
     differences = (*_bayes(inference, report), *chain.differences(), *_rivals(report, working))
     shown = chain.trace() if arithmetic else None
-    priors = tuple(inference.kb.priors)
-    return Comparison(report, priors, working.threshold, differences, shown, error=report.error)
+    return Comparison(report, working.threshold, differences, shown, error=report.error)
 
 
 def certainty_steps(inference: Inference, queries: Sequence[Query] = ()) -> CertaintySteps:
     working = trace(inference.kb, inference.answers, inference.options.threshold)
     asked = frames_in(query.proposition for query in queries or inference.kb.queries)
-    return CertaintySteps(_BackwardChain(inference, working, asked).trace(), mode="cf")
+    return CertaintySteps(_BackwardChain(inference, working, asked).trace())
 
 
 def _bayes(inference: Inference, report: Report) -> Iterator[Difference]:
-    rows = [
-        (r.query, ds, p[0])
-        for r in report.rows
-        if (ds := r.figures["ds"]) and (p := r.figures["bayes"])
-    ]
-    if open_ := [row for row in rows if row[1][1] - row[1][0] > VISIBLE]:
-        query, (bel, pl), chance = max(open_, key=lambda r: (bool(r[0].whole), sum(r[1])))
-        yield Difference("ignorance", query, figures=(bel, pl, chance))
+    """The way from an interval to Bayes's figure, in three steps that each start from the last.
+
+    Sharing out gives Pl(x) / sum of Pl(y) over the frame's values (Cobb and Shenoy 2006, the
+    plausibility transform). Then come even odds on frames that no rule concludes, then the priors.
+    """
+    rows = [row for row in report.rows if row.figures.get("ds") and row.figures.get("bayes")]
     if not rows:
         return
-    queries, chances = [row[0] for row in rows], [row[2] for row in rows]
-    plain = inference
-    if inference.kb.priors:
-        plain = Inference(replace(inference.kb, priors={}), inference.answers, inference.options)
-    even = plain.probabilities([query.proposition for query in queries])
-    noise = plain.error + inference.error
-    yield from _widest("prior", zip(queries, chances, even, strict=True), noise)
-    totals: dict[Variable | None, float] = defaultdict(float)
-    for query, (_, pl), _ in rows:
-        totals[query.whole] += pl
-    pairs = zip(rows, even, strict=True)
-    weighed = ((q, chance, ds[1] / totals[q.whole]) for (q, ds, _), chance in pairs if q.whole)
-    yield from _widest("odds", weighed, noise * len(rows))
+    queries = [row.query for row in rows]
+    asked = [query.proposition for query in queries]
+    plain = without_priors(inference)
+    even, final = plain.probabilities(asked), inference.probabilities(asked)
+    shared = _shared_out(inference, asked, even)
+    error = plain.error + inference.error
+    intervals = zip(queries, inference.bounds(asked), shared, strict=True)
+    if open_ := [row for row in intervals if row[1][1] - row[1][0] > VISIBLE + 2 * error]:
+        query, interval, share = max(open_, key=lambda row: (bool(row[0].whole), sum(row[1])))
+        yield Difference("ignorance", query, figures=(*interval, share))
+    yield from _widest("odds", zip(queries, even, shared, strict=True), error * len(rows))
+    yield from _widest("prior", zip(queries, final, even, strict=True), error)
+
+
+def without_priors(inference: Inference) -> Inference:
+    if not inference.kb.priors:
+        return inference
+    return Inference(replace(inference.kb, priors={}), inference.answers, inference.options)
+
+
+def _shared_out(inference: Inference, asked: list[Proposition], even: list[float]) -> list[float]:
+    """The plausibility transform of each set of values. Over several frames, `even` stands in."""
+    bounds = {frame: inference.bounds(each_value(frame)) for frame in frames_in(asked)}
+    totals = {frame: sum(pl for _, pl in each) for frame, each in bounds.items()}
+    shared = list(even)
+    for row, p in enumerate(map(tidy, asked)):
+        if isinstance(p, Is):
+            shared[row] = (
+                sum(bounds[p.variable][i][1] for i in members(p.holds)) / totals[p.variable]
+            )
+    return shared
 
 
 def _widest(
-    cause: Cause, rows: Iterable[tuple[Query, float, float]], noise: float
+    cause: Cause, rows: Iterable[tuple[Query, float, float]], error: float
 ) -> Iterator[Difference]:
     """The query on which two figures differ most, if they visibly do."""
     widest = max(rows, key=lambda row: round(abs(row[1] - row[2]), 9), default=None)
-    if widest and abs(widest[1] - widest[2]) > VISIBLE + noise:
+    if widest and abs(widest[1] - widest[2]) > VISIBLE + error:
         yield Difference(cause, widest[0], figures=widest[1:])
 
 
@@ -168,11 +181,11 @@ class _BackwardChain:
         answer = self.answers.get(variable.name)
         return isinstance(answer, Answer) and answer.confidence < 1
 
-    def _grounds(self, source: Source) -> list[Variable]:
+    def _doubts_behind(self, source: Source) -> list[Variable]:
         """The doubtful answers and conclusions that a rule rests on, the nearest first."""
         found = list(filter(self._doubtful, mentioned(source.premise)))
         seen = set(found)
-        for variable in islice(found, MOST_GROUNDS):
+        for variable in islice(found, MOST_ANCESTORS):
             for firing in self.concluding.get(variable, ()):
                 for earlier in mentioned(firing.source.premise) if firing.steps else ():
                     if earlier not in seen and self._doubtful(earlier):
@@ -184,14 +197,14 @@ class _BackwardChain:
         resting: dict[tuple[Variable, str], dict[Source, None]] = defaultdict(dict)
         for firing in self.concluding[frame] if len(self.concluding[frame]) > 1 else ():
             values = [s.value for s in firing.steps if s.frame is frame and s.contribution]
-            for ground in self._grounds(firing.source) if values else ():
+            for doubt in self._doubts_behind(firing.source) if values else ():
                 for value in values:
-                    resting[ground, value][firing.source] = None
+                    resting[doubt, value][firing.source] = None
         told = set()
-        for (ground, _), sources in resting.items():
+        for (doubt, _), sources in resting.items():
             if len(sources) > 1 and (rules := tuple(sources)) not in told:
                 told.add(rules)
-                yield Difference("counted twice", variable=ground, sources=rules)
+                yield Difference("counted twice", variable=doubt, sources=rules)
 
     def _backwards(self) -> Iterator[Difference]:
         readers: dict[Variable, list[Source]] = defaultdict(list)

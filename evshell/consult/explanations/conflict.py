@@ -1,16 +1,24 @@
-"""Who clashes with whom, and by how much."""
+"""Where the conflict comes from: the pairs of sources that clash, and by how much.
+
+Two mass functions have the conflict K = sum of m1(A) m2(B) over the A and B that are disjoint
+(Shafer 1976). K need not mean that they disagree: a source that spreads its mass is in conflict
+even with a copy of itself (Liu 2006, "Analyzing the degree of conflict among belief functions").
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
+from typing import Literal
 
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import (
-    NOTICEABLE,
+    ROUNDING,
     Contributor,
     Contributors,
     Observation,
+    descending,
+    noise,
     restricted,
 )
 from evshell.consult.inference import Inference
@@ -19,6 +27,9 @@ from evshell.engine.variants import Without, vary
 from evshell.errors import TotalConflict
 from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned
 from evshell.language.variables import Variable
+
+# Their main claims exclude each other; only lesser claims do; an answer bears out a lesser claim.
+ClashKind = Literal["disagreement", "spread", "surprise"]
 
 MOST_SUSPECTS = 60  # the sources that are compared in pairs
 MOST_PAIRS = 6
@@ -33,13 +44,14 @@ class Blame:
 
 @dataclass(frozen=True, slots=True)
 class Clash:
-    """Two sources that contradict each other, and the pair of their claims that does so most."""
+    """Two sources, and the weightiest pair of their claims that exclude each other."""
 
     first: Contributor
     second: Contributor
     first_claim: Proposition
     second_claim: Proposition
     conflict: float  # if only these two spoke of their frames; their premises keep their evidence
+    kind: ClashKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +63,7 @@ class Conflict(Explanation):
     sources: tuple[Blame, ...]  # those whose removal lowers the conflict, the most first
 
 
-def conflict(inference: Inference, with_priors: bool = False) -> Conflict:
+def conflict(inference: Inference) -> Conflict:
     contributors = Contributors(inference)
     try:
         whole = inference.conflict
@@ -61,7 +73,7 @@ def conflict(inference: Inference, with_priors: bool = False) -> Conflict:
     if not whole:
         return Conflict(0.0, False, (), False, (), error=inference.error)
     blamed, error = _blame(inference, contributors, list(contributors.by_name))
-    blamed = [each for each in blamed if each.conflict_without < whole - NOTICEABLE]
+    blamed = [each for each in blamed if whole - each.conflict_without > noise(whole) + error]
     blamed.sort(key=lambda each: round(each.conflict_without, 11))
     relief = {each.contributor.name: whole - each.conflict_without for each in blamed}
     clashes, more = _clashes(inference, contributors, relief)
@@ -88,7 +100,7 @@ def _clashes(
 
     suspects = sorted(
         filter(speaks, inference.pieces),
-        key=lambda each: (-round(relief.get(each.name, 0.0), 11), -_committed(each)),
+        key=lambda each: (descending(relief.get(each.name, 0.0)), -_committed(each)),
     )
     found = []
     for a, b in combinations(suspects[:MOST_SUSPECTS], 2):
@@ -102,10 +114,11 @@ def _clashes(
     clashes = []
     for _, known, a, b, claims in found[:MOST_TRIED]:
         amount = _between(inference, a, b, claims) if known is None else known
-        if amount > NOTICEABLE:
+        if amount > (ROUNDING if known is None else 0):
             first, second = contributors.by_name[a.name], contributors.by_name[b.name]
-            clashes.append(Clash(first, second, claims[0], claims[1], amount))
-    clashes.sort(key=lambda clash: -round(clash.conflict, 11))
+            kind = _kind(a, b, answered=Observation in (type(first), type(second)))
+            clashes.append(Clash(first, second, claims[0], claims[1], amount, kind))
+    clashes.sort(key=lambda clash: descending(clash.conflict))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
     return tuple(clashes[:MOST_PAIRS]), more
 
@@ -114,12 +127,29 @@ def _committed(each: Piece) -> float:
     return 1.0 if each.certain else 1 - float(each.weights[-1])
 
 
+def _claims(rule: Piece) -> list[tuple[Proposition, float]]:
+    pairs = zip(rule.outcomes, rule.weights, strict=True)
+    return [(p, float(mass)) for p, mass in pairs if p not in (TRUE, FALSE)]
+
+
+def _exclusive(p: Proposition, q: Proposition) -> bool:
+    return tidy(all_of([p, q])) is FALSE
+
+
 def _opposed(a: Piece, b: Piece) -> Iterator[tuple[float, Proposition, Proposition]]:
     if not set(a.frames).isdisjoint(b.frames):
-        for p, x in zip(a.outcomes, a.weights, strict=True):
-            for q, y in zip(b.outcomes, b.weights, strict=True):
-                if not {p, q} & {TRUE, FALSE} and tidy(all_of([p, q])) is FALSE:
-                    yield float(x * y), p, q
+        for (p, x), (q, y) in product(_claims(a), _claims(b)):
+            if _exclusive(p, q):
+                yield x * y, p, q
+
+
+def _kind(a: Piece, b: Piece, answered: bool) -> ClashKind:
+    """Two sources fit if they have compatible claims, each among its source's weightiest."""
+    pairs = [(x * y, _exclusive(p, q)) for (p, x), (q, y) in product(_claims(a), _claims(b))]
+    fitting = max((mass for mass, exclusive in pairs if not exclusive), default=0.0)
+    if fitting >= max(pairs)[0] * (1 - ROUNDING):
+        return "spread"
+    return "surprise" if answered and fitting else "disagreement"
 
 
 def _between(inference: Inference, a: Piece, b: Piece, claims: list[Proposition]) -> float:

@@ -1,4 +1,4 @@
-"""Who speaks in a case: the rules, evidence and answers, and which of the rules have fired."""
+"""What contributes to a case: its rules, evidence and answers, and which rules have fired."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ from evshell.language.propositions import (
 from evshell.language.variables import Variable
 
 Interval = tuple[float, float]  # Bel and Pl
-NOTICEABLE = 1e-12  # a smaller difference between two figures is rounding
+ROUNDING = 1e-12  # the most that floating point leaves in a figure near 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,16 @@ class Observation:
 
 
 Contributor = Source | Observation
+
+
+def noise(*figures: float) -> float:
+    """The greatest difference between such figures that may be rounding. Tiny ones have less."""
+    return min(ROUNDING, 1e-4 * max(figures))
+
+
+def descending(figure: float) -> float:
+    """A key that sorts the greatest first, and lets no rounding noise break a tie."""
+    return -float(f"{figure:.8g}")
 
 
 def frames_in(propositions: Iterable[Proposition]) -> list[Variable]:

@@ -118,10 +118,13 @@ def _leaders(
     inference.bounds([p for frame in frames for p in each_value(frame)])  # one pass for them all
     for frame in frames:
         bounds = inference.bounds(each_value(frame))
-        verdict = judge_one(frame, "ds", bounds)
+        verdict = judge_one(frame, "ds", bounds, inference.error)
         if not verdict.nothing_known:
             value = verdict.ranking[0]
-            name = f"{value} (tied)" if len(verdict.best) > 1 else value
+            remark = (
+                " (too close to call)" if verdict.too_close else " (tied)" * bool(verdict.best[1:])
+            )
+            name = value + remark
             yield frame, (name, bounds[frame.values.index(value)])
 
 

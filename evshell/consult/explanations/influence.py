@@ -6,17 +6,19 @@ import numpy as np
 
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.budgets import block_figures
-from evshell.consult.explanations.contributors import NOTICEABLE, Observation
+from evshell.consult.explanations.compare import certainty_steps, without_priors
+from evshell.consult.explanations.contributors import Observation, descending, noise
 from evshell.consult.inference import Inference
 from evshell.consult.report import figures_of
 from evshell.engine.cases import Cases
+from evshell.engine.mycin.trace import Trace
 from evshell.engine.solver import Solver
 from evshell.errors import Error
 from evshell.language.model import Mode, Query
 
 
 @dataclass(frozen=True, slots=True)
-class Pull:
+class AnswerEffect:
     contributor: Observation
     without: float
 
@@ -25,8 +27,10 @@ class Pull:
 class Influence(Explanation):
     query: Query
     figure: float
-    at_first: float  # with no answers
-    answers: tuple[Pull, ...]  # those that move the figure, the most first
+    at_first: float | None  # with no answers; None if there are none, or if it has no figure
+    without_priors: float | None  # in mode bayes, if the file has any
+    arithmetic: Trace | None  # in mode cf
+    answers: tuple[AnswerEffect, ...]  # those that move the figure, the most first
 
 
 def influence(inference: Inference, query: Query, mode: Mode) -> Influence:
@@ -39,12 +43,19 @@ def influence(inference: Inference, query: Query, mode: Mode) -> Influence:
         Solver(inference.options), kb, Cases.of([{}, *fewer]), mode, asked
     )
     at_first, *without = np.broadcast_to(found[0], len(fewer) + 1).tolist()
-    pulls = [
-        Pull(Observation(kb.variables[name], answer), figure)
+    error = 0.0 if mode == "cf" else error + inference.error
+    effects = [
+        AnswerEffect(Observation(kb.variables[name], answer), figure)
         for (name, answer), figure in zip(answers.items(), without, strict=True)
-        if abs(figure - now[0]) > NOTICEABLE
+        if abs(figure - now[0]) > noise(abs(figure), abs(now[0])) + error
     ]
-    pulls.sort(key=lambda pull: -round(abs(pull.without - now[0]), 11))
-    return Influence(
-        query, now[0], at_first, tuple(pulls), mode=mode, error=max(error, inference.error)
-    )
+    effects.sort(key=lambda effect: descending(abs(effect.without - now[0])))
+    even = arithmetic = None
+    if mode == "cf":
+        arithmetic = certainty_steps(inference, [query]).arithmetic
+    elif kb.priors:
+        plain = without_priors(inference)
+        (even,) = plain.probabilities(asked)
+        error = max(error, plain.error)
+    start = at_first if answers and not np.isnan(at_first) else None
+    return Influence(query, now[0], start, even, arithmetic, tuple(effects), error=error)

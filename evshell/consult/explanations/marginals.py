@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evshell.consult.explanations.budgets import QUICK
-from evshell.consult.explanations.contributors import NOTICEABLE
+from evshell.consult.explanations.contributors import ROUNDING
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.engine.solver import parts_of
@@ -50,7 +50,7 @@ def _from_beliefs(inference: Inference, frame: Variable) -> dict[int, float] | N
         return None
     masses = {1 << i: bel for i, (bel, _) in enumerate(inference.bounds(each_value(frame))) if bel}
     rest = 1 - sum(masses.values())
-    if rest <= NOTICEABLE:
+    if rest <= ROUNDING:
         return masses
     return masses | {frame.everything: rest} if len(frame.values) == 2 else None
 

@@ -1,7 +1,8 @@
 """Which masses matter most, and the smallest change to one that flips the verdict.
 
-One mass moves at a time, and what it gives up or takes comes from its source's ignorance. Every
-figure is then a ratio of two linear functions of that mass, which three points fix exactly.
+One mass t moves at a time, and what it gives up or takes comes from its source's ignorance. Every
+figure is then (a t + b) / (c t + d), which three points fix exactly (Coupe and van der Gaag 2002,
+"Properties of sensitivity analysis of Bayesian belief networks").
 """
 
 from collections.abc import Iterator
@@ -13,10 +14,12 @@ import numpy as np
 
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import (
-    NOTICEABLE,
+    ROUNDING,
     Contributor,
     Contributors,
     Interval,
+    descending,
+    noise,
 )
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
@@ -35,7 +38,7 @@ Turn = Literal["level", "falls", "rises"]
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """One mass that can be turned: a claim's, after reliability, or a doubtful answer's."""
+    """One mass that can be varied: a claim's, after reliability, or a doubtful answer's."""
 
     contributor: Contributor
     claim: int
@@ -108,15 +111,18 @@ def sensitivity(inference: Inference, query: Query) -> Sensitivity:
         distant = [margin for margin in distant if scores[margin.place] >= least]
     if tried := distant[: MOST_RIVALS - NEAREST]:
         search.run(asked, tried)
+    error = inference.error + search.error
     return Sensitivity(
         query,
         *now,
         inference.conflict,
         verdict,
-        swings=tuple(sorted((s for s in swings if s.swing > NOTICEABLE), key=_width)),
+        swings=tuple(
+            sorted((s for s in swings if s.swing > noise(now[1], s.at_zero[1]) + error), key=_width)
+        ),
         flips=tuple(sorted((f for f in search.flips.values() if _size(f) <= reach), key=_size)),
         rivals_left_out=len(distant) - len(tried),
-        error=inference.error + search.error,
+        error=error,
     )
 
 
@@ -130,7 +136,7 @@ class _FlipSearch:
             list(parameters_of(contributors)),
             0.0,
         )
-        self.turned = [
+        self.variants = [
             with_mass(contributors, parameter, mass)
             for parameter in self.parameters
             for mass in (
@@ -147,16 +153,19 @@ class _FlipSearch:
         rivals = [asked[margin.place] for margin in margins if margin.place > 1]
         wanted = [*asked[:2], *rivals]
         now = np.array(self.inference.bounds(wanted))
-        varied = vary(self.inference, wanted, self.turned)
+        varied = vary(self.inference, wanted, self.variants)
         self.error = max(self.error, varied.error)
         for margin in margins:
             p = asked[margin.place]
             margin = _Margin(margin.turn, wanted.index(p))
             here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
             there = margin.of(varied.belief, varied.plausibility).reshape(-1, 4)
-            for i, to in _crossings(self.parameters, here, there, strictly=margin.turn == "rises"):
+            # Under an estimate, the far end must be past 0 by more than the error of its figures.
+            slack = (self.inference.error + varied.error) * (4 if margin.turn == "level" else 1)
+            below = -slack - TOLERANCE if slack or margin.turn == "rises" else TOLERANCE
+            for i, to in _crossings(self.parameters, here, there, below):
                 flip = Flip(self.parameters[i], to, margin.turn, p)
-                if i not in self.flips or _size(flip) < _size(self.flips[i]) - NOTICEABLE:
+                if i not in self.flips or _size(flip) < _size(self.flips[i]) - ROUNDING:
                     self.flips[i] = flip
         return varied.belief, varied.plausibility
 
@@ -171,13 +180,13 @@ def _least_share(parameters: list[Parameter], reach: float, lead: float, leads: 
     least = 1.0
     for parameter, (at_zero, _, _, at_most) in zip(parameters, leads.tolist(), strict=True):
         spare = parameter.most - parameter.mass
-        for giver, taker, end in (
+        for source, sink, end in (
             (parameter.mass, spare, at_zero),
             (spare, parameter.mass, at_most),
         ):
-            if giver and not (lead > 1 + TOLERANCE and end > 1 + TOLERANCE):
-                moved = min(reach, giver)
-                least = min(least, (1 - moved / giver) * taker / (taker + moved))
+            if source and not (lead > 1 + TOLERANCE and end > 1 + TOLERANCE):
+                moved = min(reach, source)
+                least = min(least, (1 - moved / source) * sink / (sink + moved))
     return least
 
 
@@ -186,7 +195,7 @@ def _size(flip: Flip) -> float:
 
 
 def _width(swing: Swing) -> float:
-    return -round(swing.swing, 11)
+    return descending(swing.swing)
 
 
 def _standing(
@@ -197,7 +206,7 @@ def _standing(
     if others:
         believed = inference.bounds([p])[0][0] > 0.5 + TOLERANCE
         return None, [p], [_Margin("falls" if believed else "rises", 0)]
-    verdict = judge_one(frame, "ds", inference.bounds(each_value(frame)))
+    verdict = judge_one(frame, "ds", inference.bounds(each_value(frame)), inference.error)
     places = {value: place for place, value in enumerate(frame.values)}
     asked = [p, *(Is(frame, 1 << places[value]) for value in verdict.ranking)]
     if verdict.undecided:
@@ -240,14 +249,14 @@ def _swing(parameter: Parameter, at: Floats, now: Interval) -> Swing:
 
 
 def _crossings(
-    parameters: list[Parameter], here: float, there: Floats, strictly: bool
+    parameters: list[Parameter], here: float, there: Floats, below: float
 ) -> Iterator[tuple[int, float]]:
     """Where a margin meets 0, from its value now, at each end of a parameter and halfway there.
 
     The halfway figure gives the ratio of the surviving masses, even if both round to 0.
     """
     for end, half in ((0, 1), (3, 2)):
-        crossed = there[:, end] < (-TOLERANCE if strictly else TOLERANCE)
+        crossed = there[:, end] < below
         for i in np.flatnonzero(crossed).tolist():
             far, middle = float(there[i, end]), float(there[i, half])
             near = here * (middle - far)

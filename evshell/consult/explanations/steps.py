@@ -9,12 +9,13 @@ third axiom). So each group enters the table as one operand, which the engine wo
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from evshell.belief.focal import Budget, normalised, product
+from evshell.belief.focal import WorkLimit, normalised
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
+from evshell.belief.products import product
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import (
-    NOTICEABLE,
+    ROUNDING,
     Contributor,
     Contributors,
     Interval,
@@ -198,7 +199,7 @@ def _direct(
             through += (
                 given.variable
                 for given in contributors.answers_to(mentioned(source.premise))
-                if isinstance(given.answer, Answer) and given.answer.confidence < 1 - NOTICEABLE
+                if isinstance(given.answer, Answer) and given.answer.confidence < 1 - ROUNDING
             )
     ordered = dict.fromkeys([*fired, *direct])
     return tuple(ordered), tuple(v for v in dict.fromkeys(through) if v is not frame)
@@ -219,7 +220,7 @@ def _premise(
         return None
     given = sum(mass for mask, mass in masses.items() if mask != frame.everything)
     belief = given / sum(contributors.masses(source))
-    return belief if belief < 1 - NOTICEABLE else None
+    return belief if belief < 1 - ROUNDING else None
 
 
 def _listed(frame: Variable, masses: Mapping[int, float], most: int) -> ListedMasses:
@@ -242,7 +243,7 @@ def _combine(
     cells = tuple(
         tuple(Share(frame.named(a & b), float(first[a]) * second[b]) for b in columns) for a in rows
     )
-    products = product(first, second, len(frame.values), Budget())
+    products = product(first, second, len(frame.values), WorkLimit())
     conflict = float(products.get(0, 0.0))
     surviving = sum(float(mass) for mask, mass in products.items() if mask)
     combined = dict(normalised(products).items())

@@ -10,13 +10,14 @@ import numpy as np
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.budgets import quick_bounds
 from evshell.consult.explanations.contributors import (
-    NOTICEABLE,
     Contributor,
     Contributors,
     Interval,
     Observation,
     concluded,
+    descending,
     frames_in,
+    noise,
 )
 from evshell.consult.explanations.marginals import Share, marginal, ranked
 from evshell.consult.inference import Inference
@@ -53,6 +54,7 @@ class Portion:
 
     shares: tuple[Share, ...]  # the heaviest
     count: int
+    mass: float  # of them all
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,11 +132,11 @@ def effects(
     for contributor, (low, high) in zip(contributors.by_name.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
         fired = isinstance(contributor, Observation) or contributor in contributors.fired
-        if change > NOTICEABLE:
+        if change > noise(pl, high):
             found.append(Effect(contributor, low, high, change, fired))
         elif not asked.isdisjoint(_conclusions(contributor)):
             found.append(Effect(contributor, bel, pl, 0.0, fired))
-    found.sort(key=lambda effect: -round(effect.change, 11))
+    found.sort(key=lambda effect: descending(effect.change))
     return tuple(found), varied.error + inference.error
 
 
@@ -156,7 +158,8 @@ def _makeup(inference: Inference, p: Proposition) -> Makeup | None:
     sides: list[dict[int, float]] = [{}, {}, {}]
     for mask, mass in masses.items():
         sides[0 if not mask & ~holds else 1 if not mask & holds else 2][mask] = mass
-    return Makeup(frame, *(Portion(ranked(frame, side, MOST_SHARES), len(side)) for side in sides))
+    portions = (Portion(ranked(frame, s, MOST_SHARES), len(s), sum(s.values())) for s in sides)
+    return Makeup(frame, *portions)
 
 
 def _chain(
@@ -204,7 +207,7 @@ def _outwards(
         for place in (place for frame in frames for place in touching.pop(frame, ())):
             if place not in seen:
                 seen.add(place)
-                heappush(heap, (-round(change.get(everyone[place].name, 0.0), 11), place))
+                heappush(heap, (descending(change.get(everyone[place].name, 0.0)), place))
         if not heap:
             return
         yield (contributor := everyone[heappop(heap)[1]])

@@ -8,12 +8,13 @@ from typing import Literal
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.budgets import quick_bounds
 from evshell.consult.explanations.contributors import (
-    NOTICEABLE,
     Contributors,
     Interval,
     Observation,
     concluded,
+    descending,
     frames_in,
+    noise,
 )
 from evshell.consult.explanations.why import Effect, effects
 from evshell.consult.inference import Inference
@@ -79,7 +80,7 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
         if lack.gap == "unsupported" and isinstance(lack.condition, Is)
     ]
     sources, error = effects(inference, contributors, p) if pl < 1 else ((), 0.0)
-    against = [effect for effect in sources if effect.pl_without > pl + NOTICEABLE]
+    against = [each for each in sources if each.pl_without - pl > noise(each.pl_without) + error]
     return WhyNot(
         query,
         bel,
@@ -88,7 +89,7 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
         blocked=shown,
         blocked_left_out=len(blocked) - len(shown),
         applied=tuple(each for each in found if not each.lacks),
-        against=tuple(sorted(against, key=lambda effect: -round(effect.pl_without, 11))),
+        against=tuple(sorted(against, key=lambda effect: descending(effect.pl_without))),
         beliefs=quick_bounds(inference, wanted),
         error=max(error, inference.error),
     )

@@ -7,6 +7,7 @@ from evshell.consult.inference import Inference
 from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.questions.ranking import NextQuestion, next_questions
 from evshell.consult.questions.stopping import standing
+from evshell.consult.report import chosen_modes
 from evshell.errors import LimitError, TotalConflict
 from evshell.language.model import Mode
 
@@ -33,8 +34,7 @@ def next_step(
     With no modes named, they are Dempster-Shafer and, where the file has priors, Bayes.
     `passed` names the questions that were answered `unknown`.
     """
-    if modes is None:
-        modes = ("ds", "bayes") if inference.kb.priors else ("ds",)
+    modes = modes or chosen_modes(inference.kb, None)
     questions: list[NextQuestion] = []
     for mode in modes:
         try:

@@ -11,7 +11,6 @@ from evshell.consult.explanations.sensitivity import Sensitivity
 from evshell.consult.explanations.steps import Steps
 from evshell.consult.explanations.why import Why
 from evshell.consult.explanations.whynot import WhyNot
-from evshell.render.combinations import combinations_blocks
 from evshell.render.document import Block, Document, Paragraph
 from evshell.render.explanations import (
     compare,
@@ -22,7 +21,7 @@ from evshell.render.explanations import (
     why,
     whynot,
 )
-from evshell.render.explanations.english import Figures, quoted, source_sentence
+from evshell.render.explanations.english import FigureWriter, quoted, source_sentence
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 from evshell.render.wording import verdict_sentence
@@ -53,6 +52,8 @@ def _blocks(explanation: Explanation) -> Iterator[Block]:
         case Sensitivity():
             return sensitivity.blocks(explanation)
         case Combinations():
+            from evshell.render.combinations import combinations_blocks
+
             return combinations_blocks(explanation)
     raise TypeError(f"{explanation!r} is not an explanation")
 
@@ -67,7 +68,9 @@ def _other_mode(explanation: Explanation) -> Iterator[Block]:
 
 
 def _prior(explanation: Explanation) -> Iterator[Block]:
-    if explanation.beside and explanation.mode == "ds":
+    if explanation.priors and explanation.mode == "cf":
+        yield Paragraph("Certainty factors make no use of the file's prior; mode bayes does.")
+    elif explanation.beside and explanation.mode == "ds":
         text = f"These figures leave out the file's prior. {_other_figure(explanation.beside)}"
         yield Paragraph(text, "warning" if explanation.beside.verdict else "plain")
 
@@ -76,7 +79,7 @@ def _other_figure(other: OtherFigure) -> str:
     if other.figure is None:
         return f"Mode {other.mode} has no figure here: {other.reason}"
     noun = influence.FIGURE_NAMES[other.mode]
-    figure = Figures(other.error)(other.figure)
+    figure = FigureWriter(other.error)(other.figure)
     text = f"In mode {other.mode}, the {noun} of {quoted(other.query)} is {figure}"
     if other.verdict:
         return f"{text}, and the verdict differs: {verdict_sentence(other.verdict)}"

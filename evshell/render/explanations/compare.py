@@ -7,8 +7,16 @@ from evshell.consult.explanations.compare import Comparison, Difference
 from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Verdict
 from evshell.engine.mycin.trace import Firing, Step, Trace
+from evshell.language.model import TOLERANCE
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import Figures, capital, label, quoted
+from evshell.render.explanations.english import (
+    FigureWriter,
+    brief,
+    capital,
+    label,
+    left_out,
+    quoted,
+)
 from evshell.render.wording import MODE_NAMES, counted, decimal, listed, verdict_sentence
 
 MOST_ROWS, MOST_STEPS = 12, 30
@@ -17,7 +25,7 @@ MOST_OF_A_KIND = 2
 
 def blocks(comparison: Comparison) -> Iterator[Block]:
     report = comparison.report
-    figure = Figures(report.error)
+    figure = FigureWriter(report.error)
     yield Heading("Three ways to weigh the same evidence")
     yield from _figures(report, figure)
     yield from _verdicts(report)
@@ -32,20 +40,21 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
     yield from figure.closing(report.conflict or 0.0)
 
 
-def _figures(report: Report, figure: Figures) -> Iterator[Block]:
+def _figures(report: Report, figure: FigureWriter) -> Iterator[Block]:
     def cells(row: Row) -> tuple[str, ...]:
-        ds, bayes, cf = (row.figures[mode] for mode in report.modes)
-        chance, factor = figure(bayes[0]) if bayes else "none", decimal(cf[0]) if cf else "none"
-        return row.query.text, *map(figure, ds or ()), chance, factor
+        ds, bayes, cf = map(row.figures.get, MODE_NAMES)
+        bounds = map(figure, ds) if ds else ("none", "none")
+        chance = figure(bayes[0]) if bayes else "none"
+        return row.query.text, *bounds, chance, decimal(cf[0]) if cf else "none"
+
+    def rank(row: Row) -> tuple[bool, float]:
+        return not row.query.whole, -round(sum(row.figures.get("ds") or ()), 9)
 
     rows = report.rows
     if len(rows) > MOST_ROWS or len(report.verdicts) == 1:
-        rows = tuple(
-            sorted(rows, key=lambda r: (not r.query.whole, -round(sum(r.figures["ds"] or ()), 9)))
-        )
+        rows = tuple(sorted(rows, key=rank))
     yield Table(("", "Bel", "Pl", "Bayes", "CF"), tuple(map(cells, rows[:MOST_ROWS])), "lrrrr")
-    if more := len(rows[MOST_ROWS:]):
-        yield Paragraph(f"... and {counted(more, 'more row')}.", "aside")
+    yield from left_out(len(rows) - MOST_ROWS, "more row")
 
 
 def _verdicts(report: Report) -> Iterator[Block]:
@@ -55,9 +64,9 @@ def _verdicts(report: Report) -> Iterator[Block]:
         yield Items(tuple(map(Item, lines)))
     elif report.verdicts:
         rows = [(frame, *map(_best, each.values())) for frame, each in report.verdicts.items()]
-        yield Table(("verdict on", *MODE_NAMES.values()), tuple(rows[:MOST_ROWS]), "llll")
-        if more := len(rows[MOST_ROWS:]):
-            yield Paragraph(f"... and {counted(more, 'more frame')}.", "aside")
+        headings = ("verdict on", *(MODE_NAMES[mode] for mode in report.modes))
+        yield Table(headings, rows[:MOST_ROWS], "l" * len(headings))
+        yield from left_out(len(rows) - MOST_ROWS, "more frame")
 
 
 def _best(verdict: Verdict | None) -> str:
@@ -65,6 +74,8 @@ def _best(verdict: Verdict | None) -> str:
         return "no figures"
     if len(verdict.best) > 1:
         return f"a tie of {listed(verdict.best, 3)}"
+    if verdict.too_close:
+        return "too close to call"
     return verdict.best[0] if verdict.best else "undecided"
 
 
@@ -86,7 +97,7 @@ def _assumptions(comparison: Comparison) -> Iterator[str]:
     )
 
 
-def _differences(comparison: Comparison, figure: Figures) -> Iterator[Item]:
+def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]:
     kinds: dict[str, list[Difference]] = defaultdict(list)
     for difference in comparison.differences:
         kinds[difference.cause].append(difference)
@@ -98,7 +109,7 @@ def _differences(comparison: Comparison, figure: Figures) -> Iterator[Item]:
             yield Item(_difference(difference, figure) + like)
 
 
-def _difference(found: Difference, figure: Figures) -> str:
+def _difference(found: Difference, figure: FigureWriter) -> str:
     query = quoted(found.query) if found.query else ""
     name = found.variable.name if found.variable else ""
     rules = listed([label(source) for source in found.sources], 3) if found.sources else ""
@@ -110,19 +121,19 @@ def _difference(found: Difference, figure: Figures) -> str:
             return (
                 f"Ignorance is shared out. The evidence leaves {figure(pl - bel)} open on {query}. "
                 f"Dempster-Shafer keeps that as the gap in {figure.interval((bel, pl))}; Bayes "
-                f"shares it among the values, and ends at {figure(chance)}.{diluted}"
+                f"shares it among the values, which gives {figure(chance)}.{diluted}"
             )
         case "prior":
             with_it, without = map(figure, found.figures)
             return (
-                f"Only Bayes uses a prior. It gives {query} {with_it}; with no priors it would "
-                f"give {without}."
+                f"Only Bayes uses a prior. With all else allowed for, the prior takes {query} "
+                f"from {without} to {with_it}."
             )
         case "odds":
             with_it, without = map(figure, found.figures)
             return (
                 "Bayes needs odds for what nobody has stated, where Dempster-Shafer leaves it "
-                f"open. Even odds on the frames that no rule concludes take {query} from "
+                f"open. Even odds on the frames that no rule concludes would take {query} from "
                 f"{without} to {with_it}."
             )
         case "counted twice":
@@ -173,16 +184,19 @@ def arithmetic_blocks(trace: Trace) -> Iterator[Block]:
     firings = {firing.source.name: firing for firing in trace.firings}
     steps = [step for step in trace.steps if step.contribution]
     yield Items(tuple(_step(step, firings.get(step.source)) for step in steps[:MOST_STEPS]), True)
-    if more := len(steps[MOST_STEPS:]):
-        yield Paragraph(f"... and {counted(more, 'more step')}.", "aside")
+    yield from left_out(len(steps) - MOST_STEPS, "more step")
 
 
 def _step(step: Step, firing: Firing | None) -> Item:
     adds = decimal(step.contribution)
     if firing and firing.premise and firing.premise < 1:
-        adds = f"{step.contribution / firing.premise:.3g} x {firing.premise:.3g} = {adds}"
+        adds = (
+            f"{brief(step.contribution / firing.premise, 3)} x {brief(firing.premise, 3)} = {adds}"
+        )
     who = capital(label(firing.source)) if firing else "Your answer"
-    details = () if step.before == 0 else (f"Its factor is now {_combined(step)}.",)
+    details = [] if step.before == 0 else [f"Its factor is now {_combined(step)}."]
+    if step.before and step.after is not None and abs(step.after) <= TOLERANCE:
+        details.append("The evidence for it and the evidence against it cancel.")
     return Item(f'{who} adds {adds} to "{step.frame.name} is {step.value}".', details)
 
 
@@ -190,9 +204,9 @@ def _combined(step: Step) -> str:
     if step.before is None or step.after is None:
         return "undefined: +1 meets -1"
     a, b, after = step.before, step.contribution, decimal(step.after)
-    x, y = f"{abs(a):.3g}", f"{abs(b):.3g}"
+    x, y = brief(abs(a), 3), brief(abs(b), 3)
     if a * b > 0:
         both = f"{x} + {y} - {x} x {y}"
         return f"{both} = {after}" if a > 0 else f"-({both}) = {after}"
     gain, loss = (x, y) if a > 0 else (y, x)
-    return f"({gain} - {loss}) / (1 - {min(abs(a), abs(b)):.3g}) = {after}"
+    return f"({gain} - {loss}) / (1 - {x if abs(a) < abs(b) else y}) = {after}"

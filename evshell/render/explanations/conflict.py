@@ -8,19 +8,25 @@ from evshell.consult.report import HIGH_CONFLICT
 from evshell.language.propositions import Proposition
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
-    Figures,
+    FigureWriter,
     answer_words,
     capital,
     label,
+    left_out,
     named_sentence,
     proposition_words,
 )
 
 MOST_SOURCES = 8
+_REMARKS = {
+    "disagreement": "",
+    "spread": "That is only spread: their main claims fit together. ",
+    "surprise": "That is only surprise: the answer is one that the rule allows for. ",
+}
 
 
 def blocks(conflict: Conflict) -> Iterator[Block]:
-    figure = Figures(conflict.error)
+    figure = FigureWriter(conflict.error)
     if conflict.total:
         yield from _total(conflict, figure)
     elif not conflict.conflict:
@@ -31,7 +37,7 @@ def blocks(conflict: Conflict) -> Iterator[Block]:
     yield from figure.closing()
 
 
-def _total(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+def _total(conflict: Conflict, figure: FigureWriter) -> Iterator[Block]:
     yield Heading("Total conflict")
     yield Paragraph(
         "These cannot all be right, and none leaves room for doubt, so no belief can be given:",
@@ -50,20 +56,27 @@ def _stated(contributor: Contributor) -> Item:
     return Item(named_sentence(contributor))
 
 
-def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+def _partial(conflict: Conflict, figure: FigureWriter) -> Iterator[Block]:
     yield Heading(f"The conflict is {figure.conflict(conflict.conflict)}")
     yield Paragraph(
-        "That share of the evidence contradicts itself. It is set aside, and the rest is scaled "
-        "up to take its place."
+        "That share of the combined evidence fits no value. It is set aside, and the rest is "
+        "scaled up to take its place."
     )
-    if conflict.conflict >= HIGH_CONFLICT:
+    kinds = {clash.kind for clash in conflict.clashes}
+    mild = bool(kinds) and "disagreement" not in kinds
+    if mild:
         yield Paragraph(
-            "This is high. An answer or a rule may be wrong, two things may be true at once, or "
-            "the truth may be none of the listed values.",
+            "The pairs below do not disagree. Conflict also arises when sources spread their "
+            "weight over several values, or when something unlikely has been seen."
+        )
+    elif conflict.conflict - conflict.error >= HIGH_CONFLICT:
+        yield Paragraph(
+            "This is high. An answer or a rule may be wrong, the case may be a rare one, two "
+            "things may be true at once, or the truth may be none of the listed values.",
             "warning",
         )
     if conflict.clashes:
-        yield Heading("Who clashes with whom")
+        yield Heading("Where it comes from" if mild else "Who clashes with whom")
         yield Items(tuple(_clash(clash, figure) for clash in conflict.clashes))
         more = "There may be other pairs. " if conflict.more_clashes else ""
         if len(conflict.clashes) > 1 or more:
@@ -80,10 +93,10 @@ def _partial(conflict: Conflict, figure: Figures) -> Iterator[Block]:
         yield Paragraph("Taking out any one rule or answer would not visibly lower it.")
 
 
-def _clash(clash: Clash, figure: Figures) -> Item:
+def _clash(clash: Clash, figure: FigureWriter) -> Item:
     first, second = _says(clash.first, clash.first_claim), _says(clash.second, clash.second_claim)
-    alone = f"Between these two alone, the conflict is {figure(clash.conflict)}."
-    return Item(f"{capital(first)}, but {second}.", (alone,))
+    alone = f"Between these two alone, the conflict is {figure.conflict(clash.conflict)}."
+    return Item(f"{capital(first)}, but {second}.", (_REMARKS[clash.kind] + alone,))
 
 
 def _says(contributor: Contributor, claim: Proposition) -> str:
@@ -93,9 +106,9 @@ def _says(contributor: Contributor, claim: Proposition) -> str:
     return f"{label(contributor)} says{in_part} that {proposition_words(claim)}"
 
 
-def _without(conflict: Conflict, figure: Figures) -> Iterator[Block]:
+def _without(conflict: Conflict, figure: FigureWriter) -> Iterator[Block]:
     shown = conflict.sources[:MOST_SOURCES]
-    rows = tuple((label(each.contributor), figure(each.conflict_without)) for each in shown)
+    write = figure if conflict.total else figure.conflict
+    rows = [(label(each.contributor), write(each.conflict_without)) for each in shown]
     yield Table(("without", "conflict"), rows, "lr")
-    if more := len(conflict.sources) - len(shown):
-        yield Paragraph(f"... and {more:,} more.", "aside")
+    yield from left_out(len(conflict.sources) - MOST_SOURCES, "other")

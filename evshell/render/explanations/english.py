@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from evshell.consult.explanations.contributors import Contributor, Interval, Observation
 from evshell.consult.report import HIGH_CONFLICT
-from evshell.engine.pieces import tidy
 from evshell.language.expressions import Constant
 from evshell.language.model import Answer, Query, Source
 from evshell.language.propositions import (
@@ -17,11 +16,12 @@ from evshell.language.propositions import (
     Proposition,
     Relation,
     mentioned,
+    tidy,
 )
 from evshell.language.variables import Variable
 from evshell.language.writing import write_expression, write_number, write_proposition
 from evshell.render.document import Bar, Paragraph
-from evshell.render.wording import decimal, listed
+from evshell.render.wording import counted, decimal, listed
 
 _COMPARISONS = {
     "<": "is below",
@@ -36,21 +36,14 @@ MOST_IN_A_SENTENCE = 3  # claims
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
-    """Writes figures: marked if they are estimates, and never as 0 or 1 unless they are."""
+class FigureWriter:
+    """Writes figures, and marks them if they are estimates."""
 
     error: float = 0.0
     places: int = 3
 
     def __call__(self, figure: float) -> str:
-        text = decimal(figure) if self.places == 3 else f"{figure:z.{self.places}f}"
-        if self.error:
-            return f"~{text}"
-        if 1e-12 < figure < 1 - 1e-12 and float(text) in (0, 1):
-            if figure < 0.5:
-                return f"{figure:.2g}"
-            return f"{figure:.6g}" if figure < 0.999999 else f">{1 - 10**-self.places}"
-        return text
+        return "~" * bool(self.error) + decimal(figure, self.places)
 
     def interval(self, interval: Interval) -> str:
         return f"[{self(interval[0])}, {self(interval[1])}]"
@@ -66,9 +59,9 @@ class Figures:
         """What the reader is told unasked."""
         if conflict >= HIGH_CONFLICT:
             yield Paragraph(
-                f"Take care: the conflict is {self.conflict(conflict)}, which is high. The sources "
-                "largely contradict each other, and the figures rest on the part where they "
-                "agree. The `conflict` explanation says who clashes with whom.",
+                f"Take care: the conflict is {self.conflict(conflict)}, which is high. That share "
+                "of the evidence is set aside, and the figures rest on the remainder. The "
+                "`conflict` explanation says where it comes from.",
                 "warning",
             )
         if self.error:
@@ -77,6 +70,21 @@ class Figures:
                 "(95% bound). Differences smaller than that may be chance.",
                 "warning",
             )
+
+
+Figures = FigureWriter  # old name
+
+
+def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
+    """Says that a list was shortened, if `count` is above 0."""
+    if count > 0:
+        yield Paragraph(f"... and {counted(count, noun)}{remark}.", "aside")
+
+
+def brief(figure: float, digits: int = 4) -> str:
+    """A strength as one would type it: with no trailing zeros, and never rounded to 1."""
+    text = f"{figure:.{digits}g}"
+    return f"{figure:.14g}" if text.lstrip("-") == "1" else text
 
 
 def quoted(query: Query) -> str:
@@ -157,7 +165,7 @@ def answer_words(given: Observation) -> str:
         return f"{name} is unanswered"
     if not isinstance(answer, Answer):
         return f"{name} = {write_number(answer)}"
-    doubt = f" ({answer.confidence:.4g} sure)" if answer.confidence < 1 else ""
+    doubt = f" ({brief(answer.confidence)} sure)" if answer.confidence < 1 else ""
     return f"{name} = {either(given.variable.named(answer.mask))}{doubt}"
 
 
@@ -199,7 +207,7 @@ def source_parts(source: Source, masses: Sequence[float] = ()) -> tuple[str, tup
 
 def _strengths(source: Source, masses: Sequence[float]) -> list[str]:
     if masses:
-        return [f"{mass:.4g}" if mass < 0.9999 else write_number(mass) for mass in masses]
+        return [brief(mass) for mass in masses]
     return [write_expression(claim.mass) for claim in source.claims]
 
 

@@ -4,33 +4,35 @@ from collections.abc import Iterator
 
 from evshell.consult.explanations.influence import Influence
 from evshell.render.document import Block, Heading, Paragraph, Table
-from evshell.render.explanations.english import Figures, answer_words, quoted
+from evshell.render.explanations.compare import arithmetic_blocks
+from evshell.render.explanations.english import FigureWriter, answer_words, left_out, quoted
 from evshell.render.explanations.why import MOST_EFFECTS
+from evshell.render.wording import listed
 
 FIGURE_NAMES = {"bayes": "probability", "cf": "certainty factor"}
 
 
 def blocks(found: Influence) -> Iterator[Block]:
-    figure = Figures(found.error)
-    noun = FIGURE_NAMES[found.mode]
+    figure, noun = FigureWriter(found.error), FIGURE_NAMES[found.mode]
     yield Heading(f"Why {quoted(found.query)}?")
-    start = f"With no answers it would be {figure(found.at_first)}."
-    if figure(found.at_first) == figure(found.figure):
-        start = "That is what the rules give before any answer."
-    yield Paragraph(f"Its {noun} is {figure(found.figure)}. {start}")
-    rows = tuple(
-        (
-            answer_words(pull.contributor),
-            "for" if pull.without < found.figure else "against",
-            figure(pull.without),
-        )
-        for pull in found.answers[:MOST_EFFECTS]
-    )
+    sentences = [f"Its {noun} is {figure(found.figure)}."]
+    if found.at_first is not None:
+        sentences.append(f"With no answers it would be {figure(found.at_first)}.")
+        if not found.answers:
+            sentences.append("Taking back any one answer would not visibly move it.")
+    if found.without_priors is not None:
+        prior = f"the prior on {listed(found.priors)}"
+        sentences.append(f"Without {prior} it would be {figure(found.without_priors)}.")
+    yield Paragraph(" ".join(sentences))
+    rows = []
+    for each in found.answers[:MOST_EFFECTS]:
+        side = "for" if each.without < found.figure else "against"
+        rows.append((answer_words(each.contributor), side, figure(each.without)))
     if rows:
         yield Table(("answer", "speaks", f"{noun} without it"), rows, "llr")
-    elif figure(found.at_first) != figure(found.figure):
-        yield Paragraph("Taking back any one answer would not move it.")
-    if more := len(found.answers[MOST_EFFECTS:]):
-        yield Paragraph(f"... and {more:,} more, which matter no more than these.", "aside")
+    yield from left_out(len(found.answers) - MOST_EFFECTS, "other", ", of no more weight")
+    if found.arithmetic:
+        yield from arithmetic_blocks(found.arithmetic)
+    else:
+        yield Paragraph("In `mode ds`, `why` also follows the rules.", "aside")
     yield from figure.closing()
-    yield Paragraph("In `mode ds`, `why` also follows the rules.", "aside")

@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from evshell.consult.explanations.sensitivity import MOST_RIVALS, Flip, Parameter, Sensitivity
 from evshell.language.model import Source
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import Figures, label, proposition_words, quoted
+from evshell.render.explanations.english import (
+    FigureWriter,
+    label,
+    left_out,
+    proposition_words,
+    quoted,
+)
 from evshell.render.wording import verdict_sentence
 
 MOST_SWINGS, MOST_FLIPS = 8, 3
-_stated = Figures()
+_stated = FigureWriter()
 
 
 def blocks(found: Sensitivity) -> Iterator[Block]:
-    figure = Figures(found.error)
+    figure = FigureWriter(found.error)
     yield Heading(f"How firm is {quoted(found.query)}?")
     now = f"Its belief and plausibility are {figure.interval((found.bel, found.pl))}."
     if found.swings:
@@ -31,10 +37,11 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
             for swing in found.swings[:MOST_SWINGS]
         )
         yield Table(("strength of", "now", "at 0", "at its highest"), rows, "lrrr")
-        if more := len(found.swings[MOST_SWINGS:]):
-            yield Paragraph(f"... and {more:,} more, which matter no more than these.", "aside")
+        yield from left_out(len(found.swings) - MOST_SWINGS, "other", ", of no more weight")
     else:
-        yield Paragraph(f"{now} No change to one strength (a mass) would move them.")
+        yield Paragraph(
+            f"{now} No change to one strength (a mass) would {_surely(found)}move them."
+        )
     yield Heading("What would change the verdict")
     yield from _flips(found, figure)
     yield from figure.closing(found.conflict)
@@ -49,16 +56,22 @@ def parameter_words(parameter: Parameter) -> str:
     return f"{label(owner)} ({proposition_words(owner.claims[parameter.claim].conclusion)})"
 
 
-def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
+def _surely(found: Sensitivity) -> str:
+    return "clearly " if found.error else ""
+
+
+def _flips(found: Sensitivity, figure: FigureWriter) -> Iterator[Block]:
     verdict = found.verdict
     if verdict:
         now = f"As it stands, {verdict_sentence(verdict)}"
+    elif found.error and abs(found.bel - 0.5) <= found.error:
+        now = "As it stands, its belief is too close to 0.5 to call."
     else:
         now = f"As it stands, its belief is {'above' if found.bel > 0.5 else 'not above'} 0.5."
     if verdict and not verdict.undecided and len(verdict.best) != 1:
-        yield Paragraph(f"{now} With no sole leader, there is no verdict to overturn.")
+        yield Paragraph(f"{now} With no sole leader, there is no lead to overturn.")
     elif not found.flips:
-        yield Paragraph(f"{now} No change to a single strength would alter that.")
+        yield Paragraph(f"{now} No change to a single strength would {_surely(found)}alter that.")
     else:
         yield Paragraph(f"{now} The smallest changes to one strength that alter that:")
         yield Items(tuple(_flip(flip, figure) for flip in found.flips[:MOST_FLIPS]))
@@ -66,7 +79,7 @@ def _flips(found: Sensitivity, figure: Figures) -> Iterator[Block]:
         yield Paragraph(f"Only the {MOST_RIVALS} nearest rivals were tried.", "aside")
 
 
-def _flip(flip: Flip, figure: Figures) -> Item:
+def _flip(flip: Flip, figure: FigureWriter) -> Item:
     parameter, words = flip.parameter, proposition_words(flip.proposition)
     outcome = {
         "level": f'"{words}" draws level with the leader',
@@ -74,7 +87,10 @@ def _flip(flip: Flip, figure: Figures) -> Item:
         "rises": f"the belief that {words} rises to 0.5",
     }[flip.turn]
     places = 3 if abs(flip.to - parameter.mass) >= 0.001 else 6
-    before, after = Figures(0, places)(parameter.mass), Figures(figure.error, places)(flip.to)
+    before, after = (
+        FigureWriter(0, places)(parameter.mass),
+        FigureWriter(figure.error, places)(flip.to),
+    )
     verb = "Raise" if flip.to > parameter.mass else "Lower"
     name = parameter_words(parameter)
     return Item(f"{verb} the strength of {name} from {before} to {after}, and {outcome}.")

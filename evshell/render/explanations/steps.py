@@ -12,13 +12,13 @@ from evshell.consult.explanations.steps import (
     Steps,
 )
 from evshell.language.variables import Variable
-from evshell.render.document import Block, Heading, Intervals, Paragraph, Table
-from evshell.render.explanations.english import Figures, capital, label
+from evshell.render.document import Block, Heading, Paragraph, Table, bar_table
+from evshell.render.explanations.english import FigureWriter, capital, label, left_out
 from evshell.render.wording import counted, listed
 
 MOST_VALUES = 8
 COLUMNS = 3  # of one intersection table; a wider one is cut into several
-_exact = Figures(places=4)
+_exact = FigureWriter(places=4)
 
 
 def blocks(steps: Steps) -> Iterator[Block]:
@@ -31,7 +31,7 @@ def blocks(steps: Steps) -> Iterator[Block]:
     if steps.frames_left_out:
         shortened = "Shortened: some earlier frames are not shown, but the figures allow for them."
         yield Paragraph(shortened, "aside")
-    figure = Figures(steps.error, 4)
+    figure = FigureWriter(steps.error, 4)
     for stage in steps.stages:
         yield from _stage(stage, figure)
     if steps.conflict:
@@ -39,7 +39,7 @@ def blocks(steps: Steps) -> Iterator[Block]:
     yield from figure.closing(steps.conflict)
 
 
-def _stage(stage: Stage, figure: Figures) -> Iterator[Block]:
+def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
     frame = stage.frame
     early = ", before the rules that build on it" if stage.partial else ""
     yield Heading(f"Frame {frame.name}{early}")
@@ -68,9 +68,8 @@ def _stage(stage: Stage, figure: Figures) -> Iterator[Block]:
         )
         order = sorted(stage.intervals.items(), key=lambda item: -round(sum(item[1]), 9))
         bars = (figure.bar(value, *interval) for value, interval in order[:MOST_VALUES])
-        yield Intervals(frame.name, tuple(bars))
-        if rest := len(order[MOST_VALUES:]):
-            yield Paragraph(f"... and {counted(rest, 'more value')}, ranked no higher.", "aside")
+        yield bar_table(frame.name, tuple(bars))
+        yield from left_out(len(order) - MOST_VALUES, "more value", ", ranked no higher")
 
 
 def _introduction(operand: Operand) -> str:
@@ -111,15 +110,10 @@ def _braced(values: Sequence[str]) -> str:
     return f"{{{', '.join(shown)}}}"
 
 
-def _shortened(masses: ListedMasses) -> Iterator[Block]:
-    if masses.left_out:
-        yield Paragraph(f"... and {counted(masses.left_out, 'smaller set')}.", "aside")
-
-
 def _masses(frame: Variable, masses: ListedMasses) -> Iterator[Block]:
     rows = tuple((_set(frame, share.values), _exact(share.mass)) for share in masses.shares)
     yield Table(("set", "mass"), rows, "lr")
-    yield from _shortened(masses)
+    yield from left_out(masses.left_out, "smaller set")
 
 
 def _combination(
@@ -150,4 +144,4 @@ def _combination(
     sums = zip(table.result.shares, table.sums, strict=True)
     lines = tuple((_set(frame, s.values), _exact(total), _exact(s.mass)) for s, total in sums)
     yield Table(("set", "sum", "mass"), lines, "lrr")
-    yield from _shortened(table.result)
+    yield from left_out(table.result.left_out, "smaller set")

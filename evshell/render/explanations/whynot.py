@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from evshell.consult.explanations.whynot import Candidate, Lack, WhyNot
 from evshell.render.document import Block, Heading, Item, Items, Paragraph
 from evshell.render.explanations.english import (
-    Figures,
+    FigureWriter,
     answer_words,
+    left_out,
     named_sentence,
     proposition_words,
     quoted,
@@ -18,24 +19,23 @@ MOST_APPLIED = 4
 
 
 def blocks(whynot: WhyNot) -> Iterator[Block]:
-    figure = Figures(whynot.error)
+    figure = FigureWriter(whynot.error)
     yield Heading(f"Why not {quoted(whynot.query)}?")
     yield Paragraph(standing(whynot.bel, whynot.pl, figure))
     if whynot.blocked:
         yield Heading("Rules that could have supported it")
         yield Items(tuple(_blocked(each, whynot, figure) for each in whynot.blocked))
-        if whynot.blocked_left_out:
-            more = counted(whynot.blocked_left_out, "more rule")
-            yield Paragraph(f"... and {more}, less direct or no nearer to applying.", "aside")
+        remark = ", less direct or no nearer to applying"
+        yield from left_out(whynot.blocked_left_out, "more rule", remark)
     elif whynot.applied:
-        yield Paragraph("No further rule could support it: all that favour it already apply.")
+        yield Paragraph("All the rules that conclude something in its favour already apply.")
     else:
-        yield Paragraph("No rule concludes anything in its favour, whatever the answers.")
+        indirect = " Its support is indirect, and `why` traces it." if whynot.bel else ""
+        yield Paragraph(f"No rule concludes anything in its favour.{indirect}")
     if whynot.applied:
         yield Heading("What already applies")
         yield Items(tuple(map(_applied, whynot.applied[:MOST_APPLIED])))
-        if more_applied := len(whynot.applied[MOST_APPLIED:]):
-            yield Paragraph(f"... and {more_applied:,} more.", "aside")
+        yield from left_out(len(whynot.applied) - MOST_APPLIED, "more rule")
     if whynot.against:
         yield Heading("What counts against it")
         yield from without(whynot.against, whynot.bel, whynot.pl, figure)
@@ -50,7 +50,7 @@ def _applied(candidate: Candidate) -> Item:
     return Item(stated, () if candidate.bearing == "direct" else narrows)
 
 
-def _blocked(candidate: Candidate, whynot: WhyNot, figure: Figures) -> Item:
+def _blocked(candidate: Candidate, whynot: WhyNot, figure: FigureWriter) -> Item:
     """A rule that an answer bars needs no other reason. Rules behind it follow the last line."""
     barring = [lack for lack in candidate.lacks if lack.gap == "unmet"]
     lacks = barring or sorted(candidate.lacks, key=lambda lack: bool(lack.rules))
@@ -59,7 +59,7 @@ def _blocked(candidate: Candidate, whynot: WhyNot, figure: Figures) -> Item:
     return Item(named_sentence(candidate.source), details, tuple(behind))
 
 
-def _lack(lack: Lack, whynot: WhyNot, figure: Figures) -> str:
+def _lack(lack: Lack, whynot: WhyNot, figure: FigureWriter) -> str:
     open_ = [given.variable.name for given in lack.answers if given.answer is None]
     given = [answer_words(given) for given in lack.answers if given.answer is not None]
     unanswered = f"{listed(open_)} {'are' if open_[1:] else 'is'} unanswered" if open_ else ""
