@@ -19,8 +19,8 @@ from evshell.engine.premises import invalid_masses
 from evshell.engine.routes.planner import MOST_WORK, OutOfReach
 from evshell.engine.routes.route import Job
 from evshell.engine.solver import CHEAP, Solution, Solver
-from evshell.errors import Error
-from evshell.language.model import Answers, RuleBase
+from evshell.errors import Error, LimitError
+from evshell.language.model import MODES, Answers, RuleBase
 from evshell.language.propositions import Proposition
 from evshell.language.variables import Variable
 
@@ -30,12 +30,29 @@ ROUNDING = 1e-14  # what subtraction can leave of a figure that is really 0
 class Inference:
     def __init__(self, kb: RuleBase, answers: Answers, options: Options = Options()) -> None:  # noqa: B008
         self.kb, self.answers, self.options = kb, answers, options
-        self.error = 0.0  # the 95% bound of the figures so far; 0 while they are exact
+        self.errors = dict.fromkeys(MODES, 0.0)
         self.without_certainty: tuple[str, ...] = ()
         self._case = Cases.one(answers)
         self._solver = Solver(options)
         self._conflict: float | None = None
         self._known: dict[str, dict[Proposition, Any]] = defaultdict(dict)
+
+    @property
+    def error(self) -> float:
+        return max(self.errors.values())
+
+    @cached_property
+    def frames_given_a_factor(self) -> set[Variable]:
+        from evshell.engine.mycin.trace import trace
+
+        steps = trace(self.kb, self.answers, self.options.threshold).steps
+        return {step.frame for step in steps if step.contribution}
+
+    def focal_sets_if_cheap(self, frame: Variable) -> dict[int, float] | None:
+        try:
+            return None if self.errors["ds"] else self.focal_sets(frame, CHEAP)
+        except LimitError:
+            return None
 
     @property
     def exact(self) -> bool:
@@ -56,12 +73,12 @@ class Inference:
         return grounding.pieces
 
     @cached_property
-    def _total(self) -> bool:
+    def total_conflict(self) -> bool:
         return is_total(self.pieces)
 
     def check(self) -> None:
         """Raise now what any mode would: an invalid mass, or total conflict."""
-        if self._total:
+        if self.total_conflict:
             raise total_conflict(self.kb, self.answers)
 
     def bounds(self, propositions: Sequence[Proposition]) -> list[tuple[float, float]]:
@@ -76,7 +93,7 @@ class Inference:
     def _intervals(self, solver: Solver, propositions: Sequence[Proposition]) -> Solution:
         self.check()
         found = modes.intervals(solver, self.pieces, propositions, 1)
-        self.error = max(self.error, float(np.max(found.error)))
+        self.errors["ds"] = max(self.errors["ds"], float(np.max(found.error)))
         if self._conflict is None:
             self._conflict = _clean(1 - found.surviving)[0]
         return found
@@ -91,7 +108,7 @@ class Inference:
     @property
     def conflict_if_cheap(self) -> float | None:
         """For the other two modes, which must not wait on a Dempster-Shafer figure."""
-        if self._total:
+        if self.total_conflict:
             return 1.0
         if self._conflict is None:
             try:
@@ -107,7 +124,7 @@ class Inference:
             if self.kb.priors and is_total([*self.pieces, *priors]):
                 raise total_conflict(self.kb, self.answers, priors)
             found = modes.probabilities(self._solver, [*self.pieces, *priors], missing, 1)
-            self.error = max(self.error, float(np.max(found.error)))
+            self.errors["bayes"] = max(self.errors["bayes"], float(np.max(found.error)))
             return list(found.plausibility[:, 0].tolist())
 
         return self._recall("bayes", propositions, compute)

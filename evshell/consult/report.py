@@ -1,14 +1,15 @@
-"""Everything that there is to say about one consultation, as data for the views."""
+"""Everything that there is to say about one consultation, as data to be rendered."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import nlargest
 
+from evshell.consult.assumptions import Uncovered, allowed_values, uncovered
 from evshell.consult.inference import Inference
-from evshell.consult.verdict import Verdict, judge_one
-from evshell.engine.targets import target
-from evshell.errors import Error, TotalConflict
+from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
+from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query, RuleBase
-from evshell.language.propositions import Is, Proposition, mentioned
+from evshell.language.propositions import TRUE, Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
 HIGH_CONFLICT = 0.5
@@ -24,19 +25,39 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
+class Withheld:
+    """A note that the evidence alone calls for, on a verdict that the priors reverse."""
+
+    note: Note
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     title: str | None
-    modes: tuple[Mode, ...]  # the first ranks the values and picks the notes
+    modes: tuple[Mode, ...]  # the first has figures; it ranks the values and picks the notes
     rows: tuple[Row, ...]  # in the order asked; a frame's values in declared order
     verdicts: Mapping[str, Mapping[Mode, Verdict | None]]  # by the name of a frame queried whole
     notes: tuple[str, ...]
-    conflict: float | None  # None if only other modes were asked for and it is out of reach
+    withheld: tuple[Withheld, ...]
+    conflict: float | None  # None if it is out of reach
     total_conflict: bool  # only certainty factors are reported in spite of it
     even_odds: tuple[str, ...]  # the frames that Bayes gave a uniform prior
+    uncovered: tuple[Uncovered, ...]  # where Bayes found no rule
+    unused_priors: tuple[str, ...]  # the frames with a prior, if Bayes was not asked for
     gaps: tuple[str, ...]  # sentences on why some figures are None
-    exact: bool
-    error: float  # a 95% bound; 0 if exact
+    errors: Mapping[Mode, float]  # a 95% bound for each mode; 0 if it is exact
     plans: tuple[str, ...]
+    # A frame's focal sets, or None if they would be slow to find. Few readers want them.
+    masses: Callable[[Variable], Mapping[int, float] | None] = field(compare=False, repr=False)
+
+    @property
+    def error(self) -> float:
+        return max(self.errors.values())
+
+    @property
+    def exact(self) -> bool:
+        return not self.error
 
 
 def modes_named(name: str) -> tuple[Mode, ...]:
@@ -73,6 +94,12 @@ def verdict_of(
     return judge_one(frame, mode, known, error) if len(known) == len(figures) else None
 
 
+def verdict_on(inference: Inference, frame: Variable, mode: Mode | None = None) -> Verdict | None:
+    """The verdict on one frame, as a report would give it."""
+    found, _ = _work_out(inference, chosen_modes(inference.kb, mode), [frame], [])
+    return next(iter(found.values())).verdicts[frame]
+
+
 def make_report(
     inference: Inference,
     queries: Sequence[Query] | None = None,
@@ -82,97 +109,160 @@ def make_report(
     kb = inference.kb
     modes = modes or chosen_modes(kb, None)
     queries = list({(q.text, q.whole): q for q in queries or kb.queries}.values())
-    first = _Findings(inference, modes[0], queries, kb.notes)
-    found = {modes[0]: first}
-    gaps: list[str] = []
-    for mode in modes[1:]:
-        try:
-            found[mode] = _Findings(inference, mode, queries, ())
-        except TotalConflict as clash:
-            gaps.append(f"Bayes has no figure here. {clash}")
-    if "cf" in modes:
-        gaps += (f"No certainty factor: {reason}" for reason in inference.without_certainty)
-    conflict = inference.conflict if "ds" in modes else inference.conflict_if_cheap
+    queried = dict.fromkeys(query.whole for query in queries if query.whole)
+    noted = [value.variable for note in kb.notes if (value := _single_value(note.proposition))]
+    propositions = [each.proposition for each in (*queries, *kb.notes)]
+    found, gaps = _work_out(inference, modes, [*queried, *noted], propositions)
+
+    by_mode = {mode: found.get(mode) for mode in (*found, *modes)}
+    rows = [
+        Row(query, {mode: f and f.figures[query.proposition] for mode, f in by_mode.items()})
+        for query in queries
+    ]
+    verdicts = {
+        frame.name: {mode: f and f.verdicts[frame] for mode, f in by_mode.items()}
+        for frame in queried
+    }
+    notes, withheld = _notes(kb, found)
     return Report(
         title=kb.title,
-        modes=tuple(modes),
-        rows=tuple(
-            Row(q, {m: found[m].figure(q.proposition) if m in found else None for m in modes})
-            for q in queries
-        ),
-        verdicts={
-            frame.name: {m: found[m].verdicts[frame] if m in found else None for m in modes}
-            for frame in _whole_frames(queries)
-        },
-        notes=tuple(dict.fromkeys(note.text for note in kb.notes if first.calls_for(note))),
-        conflict=conflict,
-        total_conflict=conflict == 1 and _is_total(inference),
+        modes=tuple(by_mode),
+        rows=tuple(rows),
+        verdicts=verdicts,
+        notes=notes,
+        withheld=withheld,
+        conflict=inference.conflict if "ds" in found else inference.conflict_if_cheap,
+        total_conflict=inference.total_conflict,
         even_odds=inference.even_odds if "bayes" in found else (),
+        uncovered=_uncovered(inference, propositions) if "bayes" in found else (),
+        unused_priors=() if "bayes" in modes else tuple(kb.priors),
         gaps=tuple(gaps),
-        exact=inference.exact,
-        error=inference.error,
+        errors={mode: inference.errors[mode] for mode in by_mode},
         plans=tuple(inference.plans),
+        masses=inference.focal_sets_if_cheap,
     )
 
 
+@dataclass(frozen=True, slots=True)
 class _Findings:
-    """One mode's figures and verdicts for some queries and notes, from one call to the engine."""
+    """One mode's figures and verdicts."""
 
-    def __init__(
-        self, inference: Inference, mode: Mode, queries: Sequence[Query], notes: Sequence[Note]
-    ) -> None:
-        noted = (_single_value(note.proposition) for note in notes)
-        frames = dict.fromkeys([*_whole_frames(queries), *(value[0] for value in noted if value)])
-        self._starts: dict[Variable, int] = {}
-        asked: list[Proposition] = []
-        for frame in frames:
-            self._starts[frame] = len(asked)
-            asked += each_value(frame)
-        self._places: dict[Proposition, int] = {}
-        for p in (*(q.proposition for q in queries), *(note.proposition for note in notes)):
-            if self._place_in_frame(p) is None and p not in self._places:
-                self._places[p] = len(asked)
-                asked.append(p)
-        self._figures = figures_of(inference, mode, asked)
-        self.verdicts = {
-            frame: verdict_of(frame, mode, self._figures[start : start + len(frame.values)])
-            for frame, start in self._starts.items()
+    figures: dict[Proposition, Figure]
+    verdicts: dict[Variable, Verdict | None]
+    error: float
+
+
+def _work_out(
+    inference: Inference,
+    modes: Sequence[Mode],
+    frames: Iterable[Variable],
+    propositions: Sequence[Proposition],
+) -> tuple[dict[Mode, _Findings], list[str]]:
+    """The findings of each mode that has any, and a sentence on each gap."""
+    values = {frame: each_value(frame) for frame in dict.fromkeys(frames)}
+    asked = [value for own in values.values() for value in own] + list(propositions)
+    found: dict[Mode, _Findings] = {}
+    gaps = []
+    for mode in modes:
+        try:
+            figures = dict(zip(asked, figures_of(inference, mode, asked), strict=True))
+        except (TotalConflict, LimitError) as problem:
+            another_may_do = isinstance(problem, LimitError) and mode != modes[-1]
+            if not found and not another_may_do:
+                raise
+            name = "Dempster-Shafer" if mode == "ds" else "Bayes"
+            gaps.append(f"{name} has no figure here. {problem}")
+            continue
+        verdicts = {
+            frame: _verdict(inference, frame, mode, [figures[value] for value in own])
+            for frame, own in values.items()
         }
-
-    def _place_in_frame(self, p: Proposition) -> int | None:
-        # A negative form has a certainty factor of its own, so it is asked apart.
-        value = _single_value(p) if isinstance(p, Is) and not p.negated else None
-        return self._starts[value[0]] + value[1] if value and value[0] in self._starts else None
-
-    def figure(self, p: Proposition) -> Figure:
-        place = self._place_in_frame(p)
-        return self._figures[self._places[p] if place is None else place]
-
-    def calls_for(self, note: Note) -> bool:
-        if value := _single_value(note.proposition):
-            frame, place = value
-            verdict = self.verdicts[frame]
-            if verdict and verdict.best == (frame.values[place],):
-                return True
-        figure = self.figure(note.proposition)
-        return figure is not None and figure[0] > 0.5 + TOLERANCE
+        found[mode] = _Findings(figures, verdicts, inference.errors[mode])
+    if "cf" in modes:
+        gaps += (f"No certainty factor: {reason}" for reason in inference.without_certainty)
+    if inference.kb.priors and "ds" in found and "bayes" in found:
+        for frame in values:
+            _mark_reversal(inference.kb, frame, found["ds"], found["bayes"])
+    return found, gaps
 
 
-def _is_total(inference: Inference) -> bool:
-    try:
-        inference.check()
-    except TotalConflict:
+def _verdict(
+    inference: Inference, frame: Variable, mode: Mode, figures: Sequence[Figure]
+) -> Verdict | None:
+    """With what the figures of single values cannot tell: factors that cancel, and sets."""
+    verdict = verdict_of(frame, mode, figures, inference.errors[mode])
+    if verdict is None:
+        return None
+    if verdict.nothing_known:
+        cancelled = mode == "cf" and frame in inference.frames_given_a_factor
+        return replace(verdict, kind="cancelled") if cancelled else verdict
+    if mode == "ds" and len(figures) > 2:
+        bounds = [figure for figure in figures if figure]
+        # A set's mass lies in the gap between Bel and Pl of two values at least, so the masses
+        # are worked out only if a set could outweigh every value.
+        room = min(nlargest(2, (pl - bel for bel, pl in bounds)))
+        if room > max(bel for bel, _ in bounds):
+            return with_leading_set(verdict, inference.focal_sets_if_cheap(frame) or {})
+    return verdict
+
+
+def _mark_reversal(kb: RuleBase, frame: Variable, ds: _Findings, bayes: _Findings) -> None:
+    before, after = ds.verdicts[frame], bayes.verdicts[frame]
+    if before and after and before.best and after.best and set(before.best).isdisjoint(after.best):
+        old, new = frame.values.index(before.best[0]), frame.values.index(after.best[0])
+        old_pl, new_pl = (ds.figures[Is(frame, 1 << place)] or (0, 0) for place in (old, new))
+        prior = kb.priors.get(frame.name)
+        by_own_prior = prior is not None and prior[new] > prior[old] and old_pl[1] >= new_pl[1]
+        ds.verdicts[frame] = replace(before, reversal=Reversal(after.best, by_own_prior))
+
+
+def _notes(
+    kb: RuleBase, found: Mapping[Mode, _Findings]
+) -> tuple[tuple[str, ...], tuple[Withheld, ...]]:
+    """The texts of the notes that the first mode calls for, and those that the priors undo."""
+    first = next(iter(found.values()))
+    reversed_frames = {frame for frame, v in first.verdicts.items() if v and v.reversal}
+    texts, withheld = [], []
+    for note in kb.notes:
+        if not _is_called_for(note, first):
+            continue
+        # A note with a line of its own is the author's decision to speak early.
+        in_doubt = note.above is None and reversed_frames.intersection(mentioned(note.proposition))
+        chance = found["bayes"].figures[note.proposition] if in_doubt else None
+        if chance and chance[0] <= 0.5:
+            withheld.append(Withheld(note, chance[0]))
+        else:
+            texts.append(note.text)
+    return tuple(dict.fromkeys(texts)), tuple(withheld)
+
+
+def _is_called_for(note: Note, findings: _Findings) -> bool:
+    figure = findings.figures[note.proposition]
+    line = 0.5 if note.above is None else note.above
+    # The allowance for rounding is relative, so that a line may be as low as the author likes.
+    if figure and figure[0] - findings.error > line * (1 + TOLERANCE):
         return True
-    return False
+    value = _single_value(note.proposition)
+    if value is None or note.above is not None:
+        return False
+    verdict = findings.verdicts[value.variable]
+    if verdict is None or verdict.mode != "ds":
+        return False
+    return verdict.best == value.variable.named(value.mask) and not verdict.running
 
 
-def _whole_frames(queries: Sequence[Query]) -> list[Variable]:
-    return list(dict.fromkeys(query.whole for query in queries if query.whole))
+def _single_value(p: Proposition) -> Is | None:
+    """The value, if just one value of one frame makes `p` true."""
+    frames = mentioned(p)
+    mask = allowed_values(p, frames[0]) if len(frames) == 1 else 0
+    return Is(frames[0], mask) if mask.bit_count() == 1 else None
 
 
-def _single_value(p: Proposition) -> tuple[Variable, int] | None:
-    """The frame and the index of the value, if just one value makes `p` true."""
-    found = target(p) if len(mentioned(p)) == 1 else None
-    if found and not found.pieces and found.plausible.bit_count() == 1:
-        return found.frame, found.plausible.bit_length() - 1
-    return None
+def _uncovered(inference: Inference, asked: Sequence[Proposition]) -> tuple[Uncovered, ...]:
+    """Of the frames that are observed, and then of those asked about that have no prior."""
+    kb = inference.kb
+    answered = [kb.variables[name] for name in inference.answers]
+    evidence = [claim.conclusion for s in kb.sources if s.premise is TRUE for claim in s.claims]
+    observed = answered + [frame for p in evidence for frame in mentioned(p)]
+    open_ended = [frame for p in asked for frame in mentioned(p) if frame.name not in kb.priors]
+    return tuple(uncovered(kb, dict.fromkeys(observed + open_ended)))

@@ -1,6 +1,10 @@
-"""The verdict on a frame, for a block of cases or for one."""
+"""The verdict on a frame, for a block of cases or for one. `render/wording.py` puts it in words."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from heapq import nlargest
+from math import fsum
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +13,31 @@ from evshell.language.model import TOLERANCE, Mode
 from evshell.language.variables import Variable
 
 Flags = NDArray[np.bool_]
+Floats = NDArray[np.floating]
+
+Kind = Literal["nothing_known", "cancelled", "too_close", "undecided", "tied", "narrow", "leads"]
+Strength = Literal["none", "faint", "weak", "moderate", "strong", "certain"]
+
+# A strength needs a Bel, probability or factor above its line. The lines change only the wording.
+_STRENGTHS: dict[Strength, float] = {"strong": 0.75, "moderate": 0.5, "weak": 0.2, "faint": 0.0}
+_NARROW = 0.8  # of the leader's score: a runner-up at 0.45 against 0.55 makes the lead narrow
+
+
+@dataclass(frozen=True, slots=True)
+class LeadingSet:
+    """Several values that, as a set, have more mass than any single value."""
+
+    values: tuple[str, ...]
+    bel: float
+    pl: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reversal:
+    """With the priors counted, Bayes puts other values first."""
+
+    best: tuple[str, ...]
+    by_own_prior: bool  # the evidence is likelier under the old leader, but its prior is lower
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,12 +46,22 @@ class Verdict:
 
     frame: Variable
     mode: Mode
-    best: tuple[str, ...]  # several if tied; none if undecided or nothing is known
-    running: tuple[str, ...]  # the others whose Pl reaches the best Bel
+    kind: Kind
+    strength: Strength  # of the support for the first value of the ranking
+    best: tuple[str, ...]  # several if `tied`; none unless the kind is that, `narrow` or `leads`
+    running: tuple[str, ...]  # the others whose Pl reaches the best Bel, or that error could lift
     ranking: tuple[str, ...]  # every value
-    nothing_known: bool
-    undecided: bool
-    too_close: bool  # the error of an estimate could change the best value
+    undecided: bool  # a yes/no frame on which neither side has Bel above 0.5
+    leading_set: LeadingSet | None = None
+    reversal: Reversal | None = None
+
+    @property
+    def nothing_known(self) -> bool:
+        return self.kind == "nothing_known"
+
+    @property
+    def too_close(self) -> bool:
+        return self.kind == "too_close"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,22 +70,42 @@ class Verdicts:
 
     frame: Variable
     mode: Mode
-    scores: NDArray[np.floating]  # values x cases
+    scores: Floats  # values x cases
     top: Flags  # values x cases: the highest score, whether or not that settles anything
+    figures: tuple[Floats, ...]  # Bel and Pl, or the mode's one figure
+    error: Floats | float
     nothing_known: Flags  # cases
     undecided: Flags  # cases
-    too_close: Flags  # cases
-    running: Flags  # values x cases: `top`, and the others whose Pl reaches the best Bel
+    too_close: Flags  # cases: the error of an estimate could change the verdict
 
     @property
     def best(self) -> Flags:
-        """Values x cases: `top`, except where undecided, too close or nothing is known."""
+        """Values x cases: `top`, in the cases where it settles something."""
         return self.top & ~(self.nothing_known | self.undecided | self.too_close)
 
+    @property
+    def running(self) -> Flags:
+        """Values x cases: those that could be `top`, and those whose Pl reaches the best Bel."""
+        running = _near_top(self.scores, len(self.figures) * self.error)
+        if self.mode == "ds":
+            bel, pl = self.figures
+            highest_pl = pl + self.error
+            running |= (highest_pl >= bel.max(axis=0) - self.error - TOLERANCE) & (highest_pl > 0)
+        return running
+
+    def differs_from(self, other: "Verdicts") -> Flags:
+        """The cases in which both have a best value, and they have none in common."""
+        own, others = self.best, other.best
+        return np.asarray(own.any(axis=0) & others.any(axis=0) & ~(own & others).any(axis=0))
+
     def case(self, column: int = 0) -> Verdict:
-        best, running = self.best[:, column], self.running[:, column]
-        steps = np.round(self.scores[:, column] / TOLERANCE)  # rounding noise breaks no tie
-        order = np.argsort(-np.where(self.top[:, column], np.inf, steps), kind="stable")
+        best = self.best[:, column]
+        rivals = self.running[:, column] & ~best
+        scores = self.scores[:, column]
+        # Rounding noise must break no tie, yet tiny figures have an order too.
+        fractions, exponents = np.frexp(scores)
+        rounded = np.ldexp(fractions.round(9), exponents)
+        order = np.argsort(-np.where(self.top[:, column], np.inf, rounded), kind="stable")
 
         def named(places: NDArray[np.intp]) -> tuple[str, ...]:
             return tuple(self.frame.values[place] for place in places.tolist())
@@ -54,42 +113,89 @@ class Verdicts:
         return Verdict(
             self.frame,
             self.mode,
+            self._kind(column, scores[order]),
+            self._strength(column, order),
             best=named(order[best[order]]),
-            running=named(order[(running & ~best)[order]]),
+            running=named(order[rivals[order]]),
             ranking=named(order),
-            nothing_known=bool(self.nothing_known[column]),
             undecided=bool(self.undecided[column]),
-            too_close=bool(self.too_close[column]),
         )
 
+    def _kind(self, column: int, ranked_scores: Floats) -> Kind:
+        if self.nothing_known[column]:
+            return "nothing_known"
+        if self.too_close[column]:
+            return "too_close"
+        if self.undecided[column]:
+            return "undecided"
+        if self.top[:, column].sum() > 1:
+            return "tied"
+        return "narrow" if any(ranked_scores[1:2] > _NARROW * ranked_scores[0]) else "leads"
 
-def judge(
-    frame: Variable, mode: Mode, *figures: NDArray[np.floating], error: float | NDArray = 0.0
-) -> Verdicts:
-    """`figures` are Bel and Pl, or the other modes' one figure, each as values x cases."""
+    def _strength(self, column: int, order: NDArray[np.intp]) -> Strength:
+        error = np.broadcast_to(self.error, self.undecided.shape)[column]
+        support = self.figures[0][order[0], column]
+        rivals = self.figures[-1][order[1:], column]
+        if support == 1 and not error and not np.any(rivals > 0):
+            return "certain"
+        passed = (name for name, line in _STRENGTHS.items() if support - error > line + TOLERANCE)
+        return next(passed, "faint" if support > 0 else "none")
+
+
+def judge(frame: Variable, mode: Mode, *figures: Floats, error: Floats | float = 0.0) -> Verdicts:
+    """`figures` are Bel and Pl, or the other modes' one figure, each as values x cases.
+
+    `error` bounds every figure of an estimate, for all cases or for each.
+    """
     scores = figures[0] + figures[1] if mode == "ds" else figures[0]
-    highest = scores.max(axis=0)
-    running = top = scores >= highest - TOLERANCE
-    too_close = undecided = np.zeros(highest.shape, bool)
+    top = _near_top(scores, 0.0)
+    undecided = too_close = np.zeros(scores.shape[1], bool)
     if np.any(error):
-        running = scores >= highest - 2 * len(figures) * error - TOLERANCE
-        too_close = (running.sum(axis=0) > 1) & (error > 0)
+        contenders = _near_top(scores, len(figures) * error)
+        too_close = (contenders.sum(axis=0) > 1) & (error > 0)
     if mode == "ds":
         bel, pl = figures
         best_bel = bel.max(axis=0)
         blank = (best_bel <= TOLERANCE) & (pl.min(axis=0) >= 1 - TOLERANCE)
-        running = running | (pl >= best_bel - 2 * error - TOLERANCE) & (pl + error > 0)
         if frame.yes is not None:
             undecided = best_bel <= 0.5 + error + TOLERANCE
+            too_close = undecided & (best_bel > 0.5 - error + TOLERANCE)
     elif mode == "bayes":
         blank = top.all(axis=0) & (len(frame.values) > 1)  # even odds are how Bayes knows nothing
     else:
         blank = np.abs(scores).max(axis=0) <= TOLERANCE
-    blank = blank | np.isnan(highest)
-    return Verdicts(frame, mode, scores, top, blank, undecided, too_close, running)
+    blank |= ~top.any(axis=0)  # NaN
+    return Verdicts(frame, mode, scores, top, figures, error, blank, undecided, too_close)
 
 
 def judge_one(frame: Variable, mode: Mode, figures: ArrayLike, error: float = 0.0) -> Verdict:
     """`figures` has an entry for each value: (Bel, Pl), a figure, or None where there is none."""
     columns = np.array(figures, dtype=float).reshape(len(frame.values), -1).T
     return judge(frame, mode, *columns[:, :, np.newaxis], error=error).case()
+
+
+def with_leading_set(verdict: Verdict, masses: Mapping[int, float]) -> Verdict:
+    """Add the heaviest focal set short of the whole frame, if it says more than any one value.
+
+    It must hold the best values, and have most of the belief that is committed to anything.
+    """
+    frame = verdict.frame
+    informative = {mask: mass for mask, mass in masses.items() if mask != frame.everything}
+    if not informative:
+        return verdict
+    heaviest, *second = nlargest(2, informative, informative.__getitem__)
+    values = frame.named(heaviest)
+    tied = any(masses[other] >= masses[heaviest] - TOLERANCE for other in second)
+    if tied or len(values) == 1 or not set(verdict.best) <= set(values):
+        return verdict
+    bel = fsum(mass for mask, mass in masses.items() if not mask & ~heaviest)
+    if bel <= fsum(informative.values()) / 2:
+        return verdict
+    pl = fsum(mass for mask, mass in masses.items() if mask & heaviest)
+    return replace(verdict, leading_set=LeadingSet(values, min(bel, 1.0), min(pl, 1.0)))
+
+
+def _near_top(scores: Floats, error: Floats | float) -> Flags:
+    """The values that could have the highest score, if each score may be off by `error`."""
+    near: Flags = scores >= scores.max(axis=0) - (2 * error + TOLERANCE)
+    return near

@@ -1,62 +1,143 @@
-"""A consultation's figures, or a mass function, as a neutral document."""
+"""A consultation's report, or a mass function, as a document."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from heapq import nlargest
 
 from evshell.belief.frame import abridged
 from evshell.belief.mass import Mass
-from evshell.consult.report import HIGH_CONFLICT, Report
-from evshell.render.document import Bar, Block, Heading, Intervals, Paragraph
-from evshell.render.explanations.english import Figures
-from evshell.render.report_text import TOP, ranked_tables
-from evshell.render.wording import caveats, conflict_sentence, counted, verdict_sentence
+from evshell.consult.report import HIGH_CONFLICT, Figure, Report, Row
+from evshell.language.model import Mode
+from evshell.render.document import BAR_KEY, Bar, Block, Group, Heading, Paragraph, bar_table
+from evshell.render.wording import (
+    MODE_NAMES,
+    caveats,
+    conflict_sentence,
+    counted,
+    decimal,
+    set_name,
+    value_names,
+    verdict_sentence,
+)
 
-_MOST_FRAMES = 40
-
-
-def report_blocks(report: Report) -> Iterator[Block]:
-    """Of a report in the Dempster-Shafer mode."""
-    figure, tables = Figures(report.error), list(ranked_tables(report, TOP))
-    for table in tables[:_MOST_FRAMES]:
-        bars = (figure.bar(name, *row.figures["ds"] or ()) for name, row in table.rows)
-        yield Intervals(table.heading, tuple(bars))
-        if table.left_out:
-            more = counted(table.left_out, "more value")
-            yield Paragraph(f"... and {more}, ranked no higher.", "aside")
-        if table.frame is not None:
-            yield Paragraph(f"Verdict: {verdict_sentence(report.verdicts[table.frame]['ds'])}")
-    if left_out := len(tables[_MOST_FRAMES:]):
-        yield Paragraph(f"... and {counted(left_out, 'more table')}.", "aside")
-    yield Paragraph(
-        "Dark is supported (Bel), light is possible (up to Pl), grey is ruled out.", "aside"
-    )
-    high = (report.conflict or 0) >= HIGH_CONFLICT
-    yield Paragraph(f"Conflict: {conflict_sentence(report)}", "warning" if high else "plain")
-    yield from (Paragraph(sentence, "warning") for sentence in caveats(report))
-    yield from (Paragraph(f"Note: {note}") for note in report.notes)
+TOP = 20  # values of a frame
+_HEADINGS: dict[Mode, tuple[str, ...]] = {"ds": ("Bel", "Pl"), "bayes": ("Bayes",), "cf": ("CF",)}
 
 
-def titled_blocks(report: Report) -> Iterator[Block]:
+@dataclass(frozen=True, slots=True)
+class RankedTable:
+    """A frame's best values by rank or, with no `frame`, the other queries."""
+
+    heading: str
+    rows: list[tuple[str, Row]]
+    left_out: int = 0
+    frame: str | None = None
+
+
+def titled_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) -> Iterator[Block]:
     if report.title:
-        yield Heading(report.title)
-    yield from report_blocks(report)
+        yield Heading(report.title, level=0)
+    yield from report_blocks(report, top, most_tables)
+
+
+def report_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) -> Iterator[Block]:
+    """Ranked tables with verdicts, then the conflict, caveats and notes. `top` 0 shows all rows."""
+    tables = list(ranked_tables(report, top))
+    shown = tables[:most_tables]
+    for table in shown:
+        yield Group(list(_table_blocks(report, table)))
+    if left_out := len(tables) - len(shown):
+        yield Paragraph(f"... and {counted(left_out, 'more table')}.", "aside")
+    if not tables:
+        yield Paragraph("There is nothing to report: no frame is declared.")
+
+    closing = [BAR_KEY] if report.modes[0] == "ds" and tables else []
+    high = (report.conflict or 0) >= HIGH_CONFLICT
+    conflict = conflict_sentence(report)
+    closing.append(Paragraph(conflict, "warning" if high else "plain", "Conflict: ", hang=2))
+    closing += (Paragraph(sentence, hang=2) for sentence in caveats(report))
+    yield Group(closing)
+    if report.notes:
+        yield Group([Paragraph(note, "strong", "Note: ", hang=6) for note in report.notes])
+
+
+def plan_blocks(report: Report) -> Iterator[Block]:
+    """The routes that the engine chose, and why."""
+    steps = [
+        Paragraph(step, lead="    " if step.startswith(" ") else "  ", hang=6)
+        for step in report.plans or ["Nothing needed planning."]
+    ]
+    yield Group([Paragraph("Plan:"), *steps])
+
+
+def ranked_tables(report: Report, top: int) -> Iterator[RankedTable]:
+    by_frame: dict[str, list[Row]] = {name: [] for name in report.verdicts}
+    for row in report.rows:
+        if row.query.whole:
+            by_frame[row.query.whole.name].append(row)
+    for name, rows in by_frame.items():
+        frame = rows[0].query.whole
+        assert frame is not None
+        by_value, names = dict(zip(frame.values, rows, strict=True)), value_names(frame)
+        verdict = report.verdicts[name][report.modes[0]]
+        ranking = verdict.ranking if verdict else frame.values
+        shown = [(names[value], by_value[value]) for value in ranking[: top or None]]
+        yield RankedTable(name, shown, len(ranking) - len(shown), name)
+    if others := [(row.query.text, row) for row in report.rows if not row.query.whole]:
+        yield RankedTable("proposition", others)
+
+
+def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
+    first = report.modes[0]
+    verdicts = report.verdicts[table.frame] if table.frame is not None else {}
+    columns = [heading for mode in report.modes for heading in _HEADINGS[mode]]
+    bars = [_bar(report, name, row) for name, row in table.rows]
+    verdict = verdicts.get(first)
+    if verdict and (leading := verdict.leading_set):
+        cells = [decimal(leading.bel), decimal(leading.pl), *[""] * (len(columns) - 2)]
+        label = set_name(verdict.frame, leading.values)
+        bars.insert(0, Bar(label, leading.bel, leading.pl, cells))
+    yield bar_table(table.heading, bars, columns, signed=first == "cf", ranked=True)
+    if table.left_out:
+        more = counted(table.left_out, "more value")
+        yield Paragraph(f"... and {more}, ranked no higher", lead="  ")
+    for mode, verdict in verdicts.items():
+        # The default mode gives the verdict. With all three side by side, none is above the rest.
+        is_main = len(verdicts) == 1 or (mode == "ds" and "cf" not in verdicts)
+        label = "Verdict" if is_main else MODE_NAMES[mode]
+        yield Paragraph(verdict_sentence(verdict), lead=f"{label}: ", hang=2)
+
+
+def _bar(report: Report, label: str, row: Row) -> Bar:
+    cells = [cell for mode in report.modes for cell in _cells(report, mode, row.figures[mode])]
+    drawn = row.figures[report.modes[0]] or (None,)
+    return Bar(label, drawn[0], drawn[-1], cells)
+
+
+def _cells(report: Report, mode: Mode, figure: Figure) -> list[str]:
+    if figure is None:
+        return ["none"] * len(_HEADINGS[mode])
+    mark = "~" if report.errors[mode] else ""
+    return [mark + decimal(part) for part in figure]
 
 
 def mass_blocks(mass: Mass) -> Iterator[Block]:
     """The heaviest focal sets, and the leading hypotheses' intervals."""
-    figure, frame = Figures(places=4), mass.frame
+    frame = mass.frame
 
     def written(mask: int) -> str:
         if mask in (0, frame.everything):
             return "anything" if mask else "the empty set"
         return f"{{{abridged(map(str, frame.named(mask)), mask.bit_count())}}}"
 
+    def bar(label: str, *figures: float) -> Bar:
+        return Bar(label, figures[0], figures[-1], [decimal(figure, 4) for figure in figures])
+
     heaviest = nlargest(TOP, mass.masks.items(), lambda item: item[1])
-    sets = tuple(Bar(written(mask), share, share, (figure(share),)) for mask, share in heaviest)
-    yield Intervals("set", sets, ("mass",))
-    if more := len(mass) - len(sets):
+    yield bar_table("set", [bar(written(mask), share) for mask, share in heaviest], ["mass"])
+    if more := len(mass) - len(heaviest):
         yield Paragraph(f"... and {counted(more, 'lighter set')}.", "aside")
     leading = nlargest(TOP, mass.intervals().items(), lambda item: sum(item[1]))
-    yield Intervals("hypothesis", tuple(figure.bar(str(name), *pair) for name, pair in leading))
+    yield bar_table("hypothesis", [bar(str(name), *interval) for name, interval in leading])
     if more := len(frame) - len(leading):
         yield Paragraph(f"... and {more:,} more, ranked no higher.", "aside")

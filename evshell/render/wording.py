@@ -1,14 +1,16 @@
 """Figures, lists and verdicts in words. The text is plain, for any view to escape its own way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from evshell.consult.report import HIGH_CONFLICT, Report
 from evshell.consult.verdict import Verdict
+from evshell.errors import option
 from evshell.language.model import Mode
 from evshell.language.variables import Variable
+from evshell.language.writing import write_proposition
 from evshell.words import in_words
 
 listed = in_words
@@ -17,12 +19,45 @@ MODE_NAMES: dict[Mode, str] = {
     "bayes": "Bayes",
     "cf": "Certainty factors",
 }
-_SOLE_BEST: dict[Mode, str] = {
-    "ds": "the evidence points to {}; nothing else is in the running",
-    "bayes": "the most probable value is {}",
-    "cf": "the value with the highest factor is {}",
-}
 
+# Each is a whole clause, so that it can be translated. A verdict is one or more, joined by `;`.
+VERDICTS = {
+    "no figures": "none, for want of figures",
+    "nothing_known": "nothing is known about {frame}",
+    "nothing_known yes/no": "nothing is known about {frame}, so it is undecided",
+    "nothing_known bayes": "all values of {frame} are equally probable",
+    "cancelled": "the evidence for and against cancels out",
+    "undecided": "{frame} is undecided: neither yes nor no has belief above 0.5",
+    "too_close": "too close to call: within the estimate's error, {contenders} could lead",
+    "too_close yes/no": "too close to call: within the estimate's error, {frame} may be undecided",
+    "tied": "{best} are tied",
+    "narrow": "{best} leads narrowly",
+    "ds certain": "the evidence leaves only {best}",
+    "ds strong": "the evidence points to {best}; nothing else is in the running",
+    "ds moderate": "the evidence favours {best}, but leaves room for doubt",
+    "ds weak": "{best} leads",
+    "ds weak alone": "{best} leads, though its belief is not above 0.5",
+    "ds faint": "{best} leads, but with little support",
+    "ds none": "{best} is the least doubted, but has no support of its own",
+    "bayes": "the most probable value is {best}",
+    "bayes narrow": "the most probable value is {best}, but it leads narrowly",
+    "bayes weak": "the most probable value is {best}, though its probability is not above 0.5",
+    "cf": "the value with the highest factor is {best}",
+    "cf faint": "the value with the highest factor is {best}, but that factor is small",
+    "cf none": "no value has a positive factor",
+    "rival": "{rivals} is still in the running",
+    "rivals": "{rivals} are still in the running",
+    "set": "the best-supported finding is {set}, with belief {bel}",
+    "set tied": "the evidence does not choose between them",
+    "reversed": (
+        "the evidence alone puts {best} first, but the prior reverses that and favours {new}"
+    ),
+    "reversed elsewhere": (
+        "the evidence alone puts {best} first, but Bayes, which counts the priors, favours {new}"
+    ),
+}
+_MOST_NAMED = 5  # values in a list
+_MOST_CAVEATS = 3  # of one kind
 
 MOST_DIGITS = 14  # a float's last two digits are rounding noise
 _PLACES_NEAR_ONE = 6
@@ -72,27 +107,87 @@ def value_names(frame: Variable) -> dict[str, str]:
     }
 
 
-def verdict_sentence(verdict: Verdict | None) -> str:
+def either(names: Sequence[str]) -> str:
+    """`a, b or c`, or the first few and a count of the others."""
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"one of {len(names) - _MOST_NAMED + 1:,} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+def set_name(frame: Variable, values: Collection[str]) -> str:
+    """A set of values or, if it is long and they are few, the values outside it."""
+    names, inside = value_names(frame), set(values)
+    outside = [name for value, name in names.items() if value not in inside]
+    if len(outside) <= _MOST_NAMED - 2 < len(inside):
+        return f"anything but {either(outside)}"
+    return either([names[value] for value in values])
+
+
+def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VERDICTS) -> str:
     if verdict is None:
-        return "none, for want of figures."
-    frame, names = verdict.frame.name, value_names(verdict.frame)
-    if verdict.nothing_known and verdict.mode == "bayes":
-        return f"all values of {frame} are equally probable."
-    if verdict.nothing_known:
-        return f"nothing is known about {frame}{', so it is undecided' * verdict.undecided}."
-    if verdict.undecided:
-        return f"{frame} is undecided: neither yes nor no has belief above 0.5."
-    best = [names[value] for value in verdict.best]
-    rivals = [names[value] for value in verdict.running]
-    if len(best) > 1:
-        lead = f"{listed(best)} are tied"
-    elif rivals:
-        lead = f"{best[0]} leads"
-    else:
-        lead = _SOLE_BEST[verdict.mode].format(best[0])
-    if rivals:
-        return f"{lead}; {listed(rivals)} {'are' if rivals[1:] else 'is'} still in the running."
-    return f"{lead}."
+        return f"{templates['no figures']}."
+    frame, names = verdict.frame, value_names(verdict.frame)
+
+    def named(values: Sequence[str], join: Callable[[list[str]], str] = listed) -> str:
+        return join([names[value] for value in values]) if values else ""
+
+    words = {
+        "frame": frame.name,
+        "best": named(verdict.best),
+        "rivals": named(_rivals(verdict)),
+        "contenders": named(verdict.running, either),
+    }
+    if verdict.reversal:
+        words["new"] = named(verdict.reversal.best)
+    if leading := verdict.leading_set:
+        words |= {"set": set_name(frame, leading.values), "bel": decimal(leading.bel)}
+    clauses = (templates[key].format_map(words) for key in _clauses(verdict))
+    return f"{'; '.join(clauses)}."
+
+
+def _clauses(verdict: Verdict) -> list[str]:
+    """The keys in VERDICTS of what there is to say."""
+    leading = verdict.leading_set
+    opening = ["set"] if leading else []
+    if verdict.reversal:
+        return [*opening, "reversed" if verdict.reversal.by_own_prior else "reversed elsewhere"]
+    if not verdict.best:
+        special = f"{verdict.kind} {'yes/no' if verdict.undecided else verdict.mode}"
+        return [special if special in VERDICTS else verdict.kind]
+    main = "set tied" if leading and leading.values == verdict.best else _main_clause(verdict)
+    if rivals := _rivals(verdict):
+        return [*opening, main, "rivals" if rivals[1:] else "rival"]
+    return [*opening, main]
+
+
+def _rivals(verdict: Verdict) -> Sequence[str]:
+    """The values in the running, but for those that a set with most of the belief leaves out."""
+    leading = verdict.leading_set
+    if leading and leading.bel > 0.5:
+        inside = set(leading.values)
+        return [value for value in verdict.running if value in inside]
+    return verdict.running
+
+
+def _main_clause(verdict: Verdict) -> str:
+    match verdict.mode, verdict.kind, verdict.strength:
+        case "cf", _, "none":
+            return "cf none"
+        case _, "tied", _:
+            return "tied"
+        case "ds" | "cf", _, "none" | "faint":
+            return f"{verdict.mode} {verdict.strength}"
+        case "bayes", "narrow", _:
+            return "bayes narrow"
+        case _, "narrow", _:
+            return "narrow"
+        case "ds", _, "weak" if not verdict.running:
+            return "ds weak alone"
+        case "ds", _, strength:
+            return f"ds {strength}"
+        case "bayes", _, "faint" | "weak":
+            return "bayes weak"
+    return verdict.mode
 
 
 def conflict_sentence(report: Report) -> str:
@@ -100,17 +195,17 @@ def conflict_sentence(report: Report) -> str:
     if conflict is None:
         return "not computed in this mode."
     if report.total_conflict:
-        return "total. These rules and answers cannot all be right; `--mode ds` names the clash."
-    figure = decimal(conflict)
-    if conflict > 0.999:  # never shown as 1, which would be total
-        figure = "almost 1" if conflict > 0.999999 else f"{conflict:.6g}"
-    if not report.exact:
+        ds = option("`--mode ds`", '`mode="ds"`')
+        return f"total. These rules and answers cannot all be right; {ds} names the clash."
+    figure = "almost 1" if decimal(conflict) == decimal(1) else decimal(conflict)
+    if report.errors.get("ds"):
         figure += " (approximate)"
     if conflict < HIGH_CONFLICT:
         return figure
+    # The figure alone cannot tell these causes apart, so none is asserted.
     return (
-        f"{figure}, which is high. The sources largely contradict each other, "
-        "and the figures rest on the part where they agree."
+        f"{figure}, which is high: that share of the mass was set aside, and the figures rest on "
+        "what is left. Opposed sources, widely spread masses or a surprising answer can cause it."
     )
 
 
@@ -122,6 +217,23 @@ def caveats(report: Report) -> list[str]:
             "Approximate: exact inference is out of reach here, so figures marked ~ are "
             f"estimated by sampling, to within {report.error:.2g} (95% bound)."
         )
+    if report.unused_priors:
+        frames = listed(report.unused_priors)
+        sentences.append(f"These figures leave out the prior on {frames}; only Bayes counts it.")
     if report.even_odds:
         sentences.append(f"Bayes assumed even odds for {listed(report.even_odds, 8)} (no prior).")
+    for gap in report.uncovered[:_MOST_CAVEATS]:
+        effect, values = gap.effect.name, set_name(gap.cause, gap.values)
+        sentences.append(
+            f"No rule says what {effect} is when {gap.cause.name} is {values}, so there Bayes "
+            f"took every value of {effect} to be fully possible (a likelihood of 1)."
+        )
+    if more := report.uncovered[_MOST_CAVEATS:]:
+        effects = list(dict.fromkeys(gap.effect.name for gap in more))
+        sentences.append(f"Bayes filled other gaps in the rules for {listed(effects)} likewise.")
+    for each in report.withheld:
+        sentences.append(
+            f"The note on `{write_proposition(each.note.proposition)}` is withheld: with the "
+            f"priors, its probability is only {decimal(each.probability)}."
+        )
     return [*sentences, *report.gaps]
