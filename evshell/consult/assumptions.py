@@ -34,9 +34,9 @@ def uncovered(kb: RuleBase, effects: Collection[Variable]) -> Iterator[Uncovered
         any_rule = Or(tuple(premises[effect]))
         # A gap can lie only in a frame that every premise mentions, so the first names them all.
         for cause in mentioned(any_rule.parts[0]):
-            if cause.kind == "frame" and cause is not effect:
-                if gap := cause.everything ^ allowed_values(any_rule, cause):
-                    yield Uncovered(cause, cause.named(gap), effect)
+            gap = cause.everything ^ allowed_values(any_rule, cause)
+            if gap and cause.kind == "frame" and cause is not effect:
+                yield Uncovered(cause, cause.named(gap), effect)
 
 
 def allowed_values(p: Proposition, frame: Variable) -> int:

@@ -1,7 +1,6 @@
 """A consultation's report as JSON, in the shapes that `schema.py` declares."""
 
 import json
-from collections.abc import Iterator
 
 from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Verdict
@@ -9,7 +8,7 @@ from evshell.errors import TotalConflict
 from evshell.language.propositions import Is
 from evshell.language.variables import Variable
 from evshell.render.schema import MassData, ReportData, ResultData, TotalConflictData, VerdictData
-from evshell.render.wording import verdict_sentence
+from evshell.render.wording import value_labels, verdict_sentence
 
 _MOST_MEMBERS = 10_000  # of all of a frame's focal sets together, lest they swamp the figures
 
@@ -21,6 +20,7 @@ def json_text(data: object) -> str:
 
 def report_data(report: Report) -> ReportData:
     first = {frame: by_mode[report.modes[0]] for frame, by_mode in report.verdicts.items()}
+    frames = dict.fromkeys(row.query.whole for row in report.rows if row.query.whole)
     return {
         "conflict": report.conflict,
         "exact": report.exact,
@@ -36,7 +36,8 @@ def report_data(report: Report) -> ReportData:
         "even_odds": list(report.even_odds),
         "gaps": list(report.gaps),
         "modes": list(report.modes),
-        "masses": {frame.name: _masses_data(report, frame) for frame in _frames_in_ds(report)},
+        "labels": {frame.name: value_labels(frame) for frame in frames},
+        "masses": {frame.name: _masses_data(report, frame) for frame in frames},
         "withheld_notes": [each.note.text for each in report.withheld],
         "unused_priors": list(report.unused_priors),
         "uncovered": [
@@ -70,12 +71,11 @@ def verdict_data(verdict: Verdict) -> VerdictData:
 
 
 def _result_data(row: Row) -> ResultData:
-    data: ResultData = {"query": row.query.text, "frame": None, "value": None, "label": None}
+    data: ResultData = {"query": row.query.text}
     frame, proposition = row.query.whole, row.query.proposition
-    if frame and isinstance(proposition, Is):
+    if frame and frame.labels and isinstance(proposition, Is):
         place = proposition.holds.bit_length() - 1
-        data["frame"], data["value"] = frame.name, frame.values[place]
-        if frame.labels and frame.labels[place] not in ("", frame.values[place]):
+        if frame.labels[place] not in ("", frame.values[place]):
             data["label"] = frame.labels[place]
     for mode, figure in row.figures.items():
         first, last = (figure[0], figure[-1]) if figure else (None, None)
@@ -88,14 +88,8 @@ def _result_data(row: Row) -> ResultData:
     return data
 
 
-def _frames_in_ds(report: Report) -> Iterator[Variable]:
-    for by_mode in report.verdicts.values():
-        if verdict := by_mode.get("ds"):
-            yield verdict.frame
-
-
 def _masses_data(report: Report, frame: Variable) -> list[MassData] | None:
-    masses = report.masses(frame)
+    masses = report.masses(frame) if report.verdicts[frame.name].get("ds") else None
     if masses is None or sum(mask.bit_count() for mask in masses) > _MOST_MEMBERS:
         return None
     heaviest_first = sorted(masses, key=masses.__getitem__, reverse=True)

@@ -14,19 +14,16 @@ class ResultData(TypedDict):
 
     Attributes:
         query: The proposition, as a rule file writes it.
-        frame, value: Null unless this is a value of a frame that is queried whole.
-        label: The value's label, or null if it has none.
+        label: Present if this is a value of a frame that is queried whole, and has a label.
         bel, pl, p, cf: Present for the modes reported; null where a mode has no figure.
     """
 
     query: str
+    label: NotRequired[str]
     bel: NotRequired[float | None]
     pl: NotRequired[float | None]
     p: NotRequired[float | None]
     cf: NotRequired[float | None]
-    frame: str | None
-    value: str | None
-    label: str | None
 
 
 class LeadingSetData(TypedDict):
@@ -88,8 +85,9 @@ class ReportData(TypedDict):
         even_odds: The frames to which Bayes gave a uniform prior.
         gaps: Sentences on why some figures are null.
         modes: The modes reported. The first picks the verdicts and the notes.
-        masses: By frame, in mode `ds`, its focal sets from the heaviest down; null if they
-            are many or slow to find.
+        labels: By frame queried whole, the label of each value that has one.
+        masses: By frame queried whole, its focal sets from the heaviest down; null if they
+            are many or slow to find, or if `ds` is not among the modes.
         withheld_notes: Advice that the evidence alone calls for, but that the priors undo.
         unused_priors: The frames that have a prior, if Bayes was not asked for.
         plan: How the figures were computed, if that was asked.
@@ -106,6 +104,7 @@ class ReportData(TypedDict):
     even_odds: list[str]
     gaps: list[str]
     modes: list[Mode]
+    labels: dict[str, dict[str, str]]
     masses: dict[str, list[MassData] | None]
     withheld_notes: list[str]
     unused_priors: list[str]

@@ -99,12 +99,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def value_labels(frame: Variable) -> dict[str, str]:
+    """The label of each value that has one."""
+    pairs = zip(frame.values, frame.labels or (), strict=False)
+    return {value: label for value, label in pairs if label not in (value, "")}
+
+
 def value_names(frame: Variable) -> dict[str, str]:
     """Each value as people read it: a code is followed by its label."""
-    pairs = zip(frame.values, frame.labels or frame.values, strict=True)
-    return {
-        value: value if label in (value, "") else f"{value} ({label})" for value, label in pairs
-    }
+    labelled = {value: f"{value} ({label})" for value, label in value_labels(frame).items()}
+    return {value: labelled.get(value, value) for value in frame.values}
 
 
 def either(names: Sequence[str]) -> str:
@@ -197,7 +201,9 @@ def conflict_sentence(report: Report) -> str:
     if report.total_conflict:
         ds = option("`--mode ds`", '`mode="ds"`')
         return f"total. These rules and answers cannot all be right; {ds} names the clash."
-    figure = "almost 1" if decimal(conflict) == decimal(1) else decimal(conflict)
+    figure = decimal(conflict)
+    if figure.startswith(("1", ">")):  # only total conflict is 1
+        figure = "almost 1"
     if report.errors.get("ds"):
         figure += " (approximate)"
     if conflict < HIGH_CONFLICT:
