@@ -1,1 +1,69 @@
-"""Inference: a rule base and a block of cases in, figures out."""
+"""Inference: a rule base and a block of cases in, figures out.
+
+`ground` puts the answers into the rules. `solve`, `vary`, `marginal` and `gradient` take the
+resulting `Evidence`. Other folders import from this module alone.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evshell.engine.budget import Budget, OutOfReach
+from evshell.engine.limits import MANY_CASES
+from evshell.engine.options import Options, Progress
+
+# The rest is imported on first use, so that `evshell --help` does not wait for NumPy.
+_HOMES = {
+    "arithmetic.arrays": "Flags Floats",
+    "block_solver": "BlockSolver",
+    "cases": "Cases Choices PerCase",
+    "evidence": "Evidence ground",
+    "figures": "Figures",
+    "gradients": "Gradient gradient",
+    "grounding": "answer_name without_prior",
+    "listing": "marginal pignistic",
+    "mycin.factors": "certainty_shares",
+    "mycin.trace": "Firing Step Trace trace",
+    "pieces": "GroundRule values_of",
+    "planner": "Plans",
+    "premises": "can_fire masses number",
+    "simplifying.pruning": "connected prune",
+    "solving": "solve",
+    "targets": "as_set",
+    "varying": "Variant WithAnswers WithMasses Without vary",
+}
+
+if TYPE_CHECKING:
+    from evshell.engine.arithmetic.arrays import Flags, Floats
+    from evshell.engine.block_solver import BlockSolver
+    from evshell.engine.cases import Cases, Choices, PerCase
+    from evshell.engine.evidence import Evidence, ground
+    from evshell.engine.figures import Figures
+    from evshell.engine.gradients import Gradient, gradient
+    from evshell.engine.grounding import answer_name, without_prior
+    from evshell.engine.listing import marginal, pignistic
+    from evshell.engine.mycin.factors import certainty_shares
+    from evshell.engine.mycin.trace import Firing, Step, Trace, trace
+    from evshell.engine.pieces import GroundRule, values_of
+    from evshell.engine.planner import Plans
+    from evshell.engine.premises import can_fire, masses, number
+    from evshell.engine.simplifying.pruning import connected, prune
+    from evshell.engine.solving import solve
+    from evshell.engine.targets import as_set
+    from evshell.engine.varying import Variant, WithAnswers, WithMasses, Without, vary
+else:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"{__name__}.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+__all__ = [
+    "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Figures", "Firing",
+    "Flags", "Floats", "Gradient", "GroundRule", "Options", "OutOfReach", "PerCase", "Plans",
+    "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without", "answer_name",
+    "as_set", "can_fire", "certainty_shares", "connected", "gradient", "ground", "marginal",
+    "masses", "number", "pignistic", "prune", "solve", "trace", "values_of", "vary",
+    "without_prior",
+]  # fmt: skip

@@ -13,7 +13,7 @@ from operator import and_, or_
 import numpy as np
 
 from evshell.engine.cases import Cases, Choices, PerCase
-from evshell.engine.pieces import Piece, conjuncts, piece, switch
+from evshell.engine.pieces import Piece, conjuncts, even_odds, piece, prior, switch
 from evshell.engine.premises import anywhere, masses, numbers_needed, possible
 from evshell.language.model import RuleBase, Source
 from evshell.language.propositions import (
@@ -33,6 +33,19 @@ from evshell.language.variables import Variable
 
 def answer_name(variable: str) -> str:
     return f"answer:{variable}"
+
+
+def without_prior(kb: RuleBase) -> list[Variable]:
+    """The frames that get even odds: those with no prior, and that no conclusion mentions."""
+    claims = (claim for source in kb.sources for claim in source.claims)
+    concluded = {frame for claim in claims for frame in mentioned(claim.conclusion)}
+    frames = (v for v in kb.variables.values() if v.kind == "frame")
+    return [v for v in frames if v.name not in kb.priors and v not in concluded]
+
+
+def priors(kb: RuleBase) -> list[Piece]:
+    stated = [prior(f"prior:{name}", kb.variables[name], p) for name, p in kb.priors.items()]
+    return stated + [even_odds(frame) for frame in without_prior(kb)]
 
 
 @dataclass

@@ -13,3 +13,7 @@ class Options:
     seed: int = 0
     route: str | None = None  # force one route, to test or to compare it
     progress: Progress | None = None  # called during long work only
+
+    def report(self, doing: str, done: float) -> None:
+        if self.progress:
+            self.progress(doing, done)

@@ -1,10 +1,13 @@
 """What is left of the sources once the answers are in: pieces of evidence over frames alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import PerCase
 from evshell.language.propositions import (
     FALSE,
@@ -41,6 +44,9 @@ class Piece:
     @property
     def certain(self) -> bool:
         return self.outcomes[-1] is not TRUE
+
+
+GroundRule = Piece
 
 
 def piece(
@@ -123,6 +129,22 @@ class Part:
     def starts(self) -> list[int]:
         """The row of each piece's first outcome and, last, the number of rows."""
         return list(accumulate((len(p.outcomes) for p in self.pieces), initial=1))
+
+    def placed(self) -> Iterator[tuple[Piece, int]]:
+        """Each rule, with the row of its first outcome."""
+        return zip(self.pieces, self.starts, strict=False)
+
+    def weight_rows(self) -> list[PerCase]:
+        return [1.0, *(weight for rule in self.pieces for weight in rule.weights)]
+
+    def weights(self, cases: int) -> Floats:
+        rows = self.weight_rows()
+        if cases == 1:
+            return np.array(rows)[:, None]
+        weights = np.empty((len(rows), cases))
+        for i, row in enumerate(rows):
+            weights[i] = row
+        return weights
 
     def describe(self) -> str:
         """Its frames, the asked and the most entangled first."""

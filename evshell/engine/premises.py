@@ -49,6 +49,9 @@ def possible(premise: Proposition, cases: Cases) -> PerCase:
     return True
 
 
+can_fire = possible
+
+
 def numbers_needed(source: Source) -> tuple[Variable, ...]:
     """The numbers without which a source has no masses."""
     expressions = (source.reliability, *(claim.mass for claim in source.claims))
@@ -64,7 +67,7 @@ class Masses:
     invalid: PerCase = False
 
 
-def masses(source: Source, cases: Cases, fires: PerCase) -> Masses:
+def masses(source: Source, cases: Cases, fires: PerCase = True) -> Masses:
     """The masses of a source in the cases where it `fires`."""
     stated = [number(claim.mass, cases, float) for claim in source.claims]
     reliability = number(source.reliability, cases, float)

@@ -44,3 +44,9 @@ def asks_of(targets: Sequence[Target]) -> Asks:
     for p in {Is(t.frame, mask): None for t in targets for mask in (t.believed, t.plausible)}:
         asks.setdefault(p.variable, []).append(p.mask)
     return {frame: tuple(masks) for frame, masks in asks.items()}
+
+
+def as_set(p: Proposition) -> Is | None:
+    """A proposition as a set of one frame's values, if it is one."""
+    found = target(p)
+    return None if found.pieces else Is(found.frame, found.plausible)

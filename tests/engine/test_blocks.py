@@ -6,9 +6,8 @@ from pytest import approx
 from twin import SHAPES, generate
 
 import evshell
-from evshell.engine.blocks import BlockSolver
+from evshell.engine import BlockSolver
 from evshell.engine.cases import Cases
-from evshell.engine.solver import Solver
 from evshell.language.answers import parse_answers
 from evshell.language.reading import read_proposition
 
@@ -17,10 +16,10 @@ from evshell.language.reading import read_proposition
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_block_agrees_with_the_twin(shape, way, monkeypatch):
     if way == "unrolled":
-        monkeypatch.setattr("evshell.engine.evaluation.MANY_CASES", 2)
+        monkeypatch.setattr("evshell.engine.limits.MANY_CASES", 2)
     if way == "one by one":
-        plan = Solver._plan
-        monkeypatch.setattr(Solver, "_plan", lambda s, p, n: plan(s, p, n) if n == 1 else None)
+        monkeypatch.setattr("evshell.engine.limits.BLOCK_WORK", 0)
+        monkeypatch.setattr("evshell.engine.limits.BLOCK_RULE_WORK", 0)
     for seed in range(400, 410 if way == "arrays" else 405):
         model = generate(seed, shape)
         kb = evshell.loads(model.text)

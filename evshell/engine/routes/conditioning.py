@@ -47,6 +47,8 @@ def _switches(part: Part) -> dict[Variable, int]:
 
 
 class Conditioning:
+    subtracts = True
+
     def __init__(self, plan: Callable[[Part, Job], Plan], part: Part, job: Job) -> None:
         switches = _switches(part)
         if not 0 < len(switches) <= MOST_SWITCHES:

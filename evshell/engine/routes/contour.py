@@ -42,6 +42,8 @@ class SinglePlausibilities:
 
 
 class Contour:
+    subtracts = False
+
     def __init__(self, part: Part, job: Job) -> None:
         if len(part.frames) != 1:
             raise Unsuited("it takes one frame")

@@ -44,8 +44,9 @@ class _Layer:
 
 
 class Diagram:
-    def __init__(self, part: Part, job: Job, listing: bool = False) -> None:
-        """With `listing`, it gives the masses of the one asked frame instead of a plan's rows."""
+    def __init__(self, part: Part, job: Job) -> None:
+        listing = job.listing
+        self.subtracts = not listing
         self._part, self._layers = part, list[_Layer]()
         steps = _steps(part, listing)
         threats = [step.threat for step in steps]

@@ -57,6 +57,8 @@ class _Step:
 
 
 class Focal:
+    subtracts = False
+
     def __init__(self, part: Part, job: Job) -> None:
         if len(part.frames) != 1:
             raise Unsuited("it takes one frame")

@@ -88,6 +88,8 @@ def _nested(frame: Variable, candidates: list[int]) -> tuple[_Node, set[int]]:
 
 
 class Hierarchy:
+    subtracts = True
+
     def __init__(self, part: Part, job: Job) -> None:
         if len(part.asks) > 1 or not part.frames:
             raise Unsuited("it takes one asked frame")
@@ -107,7 +109,7 @@ class Hierarchy:
         rest = [i for i, mask in enumerate(about) if mask not in classes]
         self._rest_rows = np.array([0, *(r for i in rest for r in range(*part.starts[i : i + 2]))])
         others = Part(tuple(part.pieces[i] for i in rest), {frame: ()})
-        narrow = replace(job, most_work=min(job.most_work, 1e8))
+        narrow = replace(job, most_work=min(job.most_work, 1e8), listing=True)
         self._rest: Marginal = (Focal if len(others.frames) == 1 else Lattice)(others, narrow)
         sets = self._rest.focal_sets()
         cells = len(sets) * len(frame.values)

@@ -57,6 +57,8 @@ _NOTHING = _Outcome((), TRUE)
 
 
 class Lattice:
+    subtracts = True
+
     def __init__(self, part: Part, job: Job) -> None:
         self._part = part
         if job.differentiate and len(part.asks) > 1:
@@ -73,6 +75,8 @@ class Lattice:
             self._sizes[self._number[frame]] = len(states.sets)
             self._sizes[self._number[frame] + 1] = len(states.witnesses)
         self._kept = next(iter(part.asks)) if len(part.asks) == 1 else None
+        if job.listing and self._kept and self._states[self._kept].read:
+            raise Unsuited(f"premises read {self._kept.name}")
         self._linked = [frame for frame in part.frames if frame is not self._kept]
 
         groups: dict[frozenset[int], list[int]] = defaultdict(list)
@@ -197,8 +201,6 @@ class Lattice:
 
     def focal_sets(self) -> Sequence[int]:
         assert self._kept is not None
-        if self._states[self._kept].read:
-            raise Unsuited(f"premises read {self._kept.name}")
         return self._states[self._kept].sets
 
     def masses(self, weights: Array) -> Array:

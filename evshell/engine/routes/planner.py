@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from evshell.engine.arithmetic.program import Program
+from evshell.engine.budget import OutOfReach as OutOfReach
 from evshell.engine.pieces import Part
 from evshell.engine.routes.conditioning import Conditioning
 from evshell.engine.routes.contour import Contour
@@ -15,7 +16,7 @@ from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.route import Job, Marginal, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
-from evshell.errors import Error, LimitError
+from evshell.errors import Error
 
 
 def _undoubted(part: Part, job: Job) -> Plan:
@@ -37,10 +38,6 @@ ROUTES: dict[str, Callable[[Part, Job], Plan]] = {
     "sampling": Sampling,
 }
 MOST_WORK = 4e9  # multiplications for one case: some ten seconds
-
-
-class OutOfReach(LimitError):
-    """No route takes a part."""
 
 
 @dataclass(frozen=True)
@@ -90,12 +87,12 @@ def choose_marginal(part: Part, job: Job) -> Marginal:
     routes: dict[str, Callable[[Part, Job], Marginal]] = {
         "focal": Focal,
         "lattice": Lattice,
-        "diagram": partial(Diagram, listing=True),
+        "diagram": Diagram,
     }
     reasons = []
     for name in (job.options.route,) if job.options.route in routes else routes:
         try:
-            plan = routes[str(name)](part, job)
+            plan = routes[str(name)](part, replace(job, listing=True))
             plan.focal_sets()
         except Unsuited as reason:
             reasons.append(f"\n  {name}: {reason}")

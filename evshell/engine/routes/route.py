@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Array, concatenate
+from evshell.engine.arithmetic.program import Program
 from evshell.engine.options import Options
+from evshell.engine.pieces import Part
 
 
 class Unsuited(Exception):
@@ -21,7 +24,12 @@ class Job:
     cases: int
     options: Options
     most_work: float  # multiplications a case
-    differentiate: bool = False
+    differentiate: bool = False  # whether it will run on a tape
+    listing: bool = False  # whether it must be a `Marginal`
+
+    def afford(self, work: float) -> None:
+        if work > self.most_work:
+            raise Unsuited(f"it would take {work:,} multiplications a case")
 
 
 class Plan(Protocol):
@@ -29,6 +37,7 @@ class Plan(Protocol):
 
     work: int  # multiplications a case
     width: int  # numbers held at once for each case
+    subtracts: bool  # whether some of its results are differences, which rounding can swamp
 
     def reason(self) -> str: ...
 
@@ -44,6 +53,29 @@ class Marginal(Plan, Protocol):
 
     def masses(self, weights: Array) -> Array:
         """Unnormalised: a row for each of the focal sets."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The plan that the planner chose for a component."""
+
+    part: Part
+    route: str
+    plan: Plan
+    declined: dict[str, str]  # the routes asked before it, and why each would not do
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.plan.evaluate, self.part.starts[-1])
+
+    def describe(self) -> tuple[str, ...]:
+        count = len(self.part.pieces)
+        sources = f"{count:,} source{'s' * (count != 1)}"
+        return (
+            f"{self.part.describe()}: {sources}, by the {self.route} route",
+            f"  because: {self.plan.reason()}",
+            *(f"  not {route}: {reason}" for route, reason in self.declined.items()),
+        )
 
 
 def assemble(

@@ -5,7 +5,7 @@ estimates, so the planner comes here last.
 """
 
 from itertools import pairwise
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 
@@ -28,7 +28,9 @@ def error_bound(survivors: float) -> float:
 
 
 class Sampling:
-    def __init__(self, part: Part, job: Job) -> None:
+    subtracts = False  # it subtracts only counts, which are exact
+
+    def __init__(self, part: Part, job: Job, most_draws: float = inf) -> None:
         self._random = part.starts[-1] > 1 + len(part.pieces)  # if not, one draw is the answer
         if job.options.exact and self._random:
             raise Unsuited("an exact answer was asked for")
@@ -42,7 +44,7 @@ class Sampling:
         held = self._worlds.cells + part.starts[-1] + 4 * sum(map(len, part.asks.values()))
         self._words = max(1, min(512, MOST_CELLS // held)) if self._random else 1
         self.work = self.width = part.starts[-1] + self._worlds.work // 64
-        self._most = 1 + int(min(MOST_WORK, job.most_work) / self.work)
+        self._most = 1 + int(min(min(MOST_WORK, job.most_work) / self.work, most_draws))
         if self._most < FEWEST * self._random or held > 4 * MOST_CELLS:
             raise Unsuited("even a few draws would take too long")
 

@@ -12,6 +12,8 @@ from evshell.language.propositions import And, Is, Or, Proposition, Relation, co
 from evshell.language.variables import Variable
 
 SMALL = 24  # values: rewriting a frame this small costs more than it saves
+# For each queried set, the rows of its Bel and Pl among a plan's rows after the first.
+FigureRows = dict[Is, tuple[int, int]]
 
 
 class Coarsening:
@@ -79,3 +81,26 @@ def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
         piece(p.name, rewrite(p.premise), map(rewrite, p.outcomes), p.weights) for p in part.pieces
     )
     return tuple(pieces) if coarser else part.pieces, coarser
+
+
+def coarsened(part: Part) -> tuple[Part, FigureRows]:
+    """The component over coarser frames, and where a plan for it gives each figure.
+
+    Bel of a set is that of the classes inside it, and Pl that of the classes that meet it.
+    """
+    pieces, coarser = coarsen(part)
+    asks, rows, first = {}, {}, 0
+    for frame, masks in part.asks.items():
+        if to := coarser.get(frame):
+            pairs = [(Is(to.frame, to.inner(m)), Is(to.frame, to.outer(m))) for m in masks]
+            distinct = {p: None for pair in pairs for p in pair}
+            place = {p: i for i, p in enumerate(distinct)}
+            own = [(place[inner], place[outer]) for inner, outer in pairs]
+            sets = asks[to.frame] = tuple(p.mask for p in place)
+        else:
+            own = [(i, i) for i in range(len(masks))]
+            sets = asks[frame] = masks
+        for mask, (inner, outer) in zip(masks, own, strict=True):
+            rows[Is(frame, mask)] = first + inner, first + len(sets) + outer
+        first += 2 * len(sets)
+    return Part(pieces, asks) if coarser else part, rows

@@ -94,3 +94,8 @@ def split(pieces: Sequence[Piece], asks: Asks) -> list[Part]:
     for each in pieces:
         grouped.setdefault(find(each.frames[0]) if each.frames else None, []).append(each)
     return [Part(tuple(group), asked[key]) for key, group in grouped.items()]
+
+
+def connected(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """The rules in groups that share no frame."""
+    return [list(part.pieces) for part in split(pieces, {})]

@@ -1,0 +1,126 @@
+"""A block of cases with its ground rules: what `solve`, `vary`, `marginal` and `gradient` take."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evshell.engine.arithmetic.arrays import Flags
+from evshell.engine.budget import Budget
+from evshell.engine.cases import Cases, PerCase
+from evshell.engine.grounding import Grounder, answer_name, priors
+from evshell.engine.options import Options
+from evshell.engine.pieces import Piece, piece
+from evshell.engine.planner import Planner
+from evshell.engine.premises import invalid_masses
+from evshell.engine.running import combine
+from evshell.engine.simplifying.pruning import prune, split
+from evshell.engine.targets import asks_of, target
+from evshell.errors import TotalConflict
+from evshell.language.model import Mode, RuleBase, Source
+from evshell.language.propositions import Is, Proposition, any_of, mentioned
+from evshell.language.writing import quote, write_answer
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    kb: RuleBase
+    cases: Cases
+    rules: list[Piece]  # the sources that the answers have not silenced, and answers to frames
+    faulty: Mapping[Source, PerCase]  # the cases in which a source's masses are not valid
+
+    @cached_property
+    def invalid(self) -> Flags:
+        invalid = np.zeros(self.cases.count, bool)
+        for where in self.faulty.values():
+            invalid |= where
+        return invalid
+
+    def fault(self, row: int = 0) -> str:
+        """What is wrong with the masses in one case: a line for each source."""
+        if not self.invalid[row]:
+            return ""
+        case = ground(self.kb, self.cases.select(slice(row, row + 1)))
+        return "\n".join(invalid_masses(source, case.cases) for source in case.faulty)
+
+    def rules_in(self, mode: Mode) -> list[Piece]:
+        """The Bayesian mode has the priors as further rules."""
+        return [*self.rules, *priors(self.kb)] if mode == "bayes" else self.rules
+
+    def bearing_on(self, propositions: Sequence[Proposition], mode: Mode = "ds") -> set[str]:
+        """The names of the rules and answers that can reach these propositions' figures."""
+        if mode == "bayes":
+            propositions = [Is(frame, 1) for p in propositions for frame in mentioned(p)]
+        targets = [target(p) for p in propositions]
+        probes = [rule for each in targets for rule in each.pieces]
+        asks = asks_of(targets)
+        parts = split(prune([*self.rules_in(mode), *probes], asks), asks)
+        return {rule.name for part in parts if part.asks for rule in part.pieces}
+
+    def in_total_conflict(self, mode: Mode = "ds") -> bool:
+        """For one case. This is far cheaper than the conflict itself."""
+        return _is_total(self.rules_in(mode if self.kb.priors else "ds"))
+
+    def clash(self, mode: Mode = "ds") -> TotalConflict | None:
+        """For one case in total conflict, an error that names a minimal set of its causes."""
+        if not self.in_total_conflict(mode):
+            return None
+        kb, answers = self.kb, self.cases.answers(0)
+        certain = {rule.name: rule for rule in self.rules_in(mode) if rule.certain}
+        sources = {source.name: source for source in kb.sources if source.name in certain}
+        stated = {name: rule for name, rule in certain.items() if name.startswith("prior:")}
+        given = {answer_name(name): name for name in answers}
+
+        def clashes(names: list[str]) -> bool:
+            fewer = replace(kb, sources=tuple(sources[name] for name in names if name in sources))
+            case = Cases.one({given[name]: answers[given[name]] for name in names if name in given})
+            own_priors = [stated[name] for name in names if name in stated]
+            return _is_total(ground(fewer, case).rules + own_priors)
+
+        def line(name: str) -> str:
+            if name in given:
+                variable = kb.variables[given[name]]
+                answer = write_answer(variable, answers[variable.name])
+                return f"the answer {quote(variable.name)} = {answer}"
+            if name in stated:
+                return f"the prior on {quote(name.removeprefix('prior:'))}"
+            return f"{sources[name].span}: {' '.join(sources[name].text.split()) or name}"
+
+        names = _minimal([], [*sources, *stated, *given], clashes)
+        lines = "".join(f"\n  {line(name)}" for name in names)
+        return TotalConflict(
+            f"Total conflict: these cannot all be right, and none leaves room for doubt.{lines}\n"
+            "Take one of them back, or give it a mass below 1.",
+            tuple(names),
+        )
+
+
+def ground(kb: RuleBase, cases: Cases) -> Evidence:
+    # A lone row is a consultation: what is silent in it need not be planned for.
+    if cases.count == 1:
+        cases = Cases.one(cases.answers(0))
+    grounding = Grounder(kb, cases).ground()
+    return Evidence(kb, cases, grounding.pieces, grounding.invalid)
+
+
+def _is_total(pieces: Sequence[Piece]) -> bool:
+    """Only a rule that leaves nothing to ignorance must exclude a world, whatever its masses."""
+    binding = [
+        piece(rule.name, rule.premise, [any_of(rule.outcomes)], [1.0])
+        for rule in pieces
+        if rule.certain
+    ]
+    planner = Planner(Options(), Budget())
+    return bool(binding) and bool(combine(binding, [], 1, planner).total_conflict[0])
+
+
+def _minimal(kept: list[str], names: list[str], clashes: Callable[[list[str]], bool]) -> list[str]:
+    """Those of `names` that a clash needs beside `kept`, by halves: QuickXplain, Junker (2004)."""
+    if kept and clashes(kept):
+        return []
+    if len(names) <= 1:
+        return names
+    half = len(names) // 2
+    from_second = _minimal(kept + names[:half], names[half:], clashes)
+    return _minimal(kept + from_second, names[:half], clashes) + from_second

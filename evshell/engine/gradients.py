@@ -1,0 +1,224 @@
+"""Derivatives of figures with respect to the weights of the rules' outcomes.
+
+Before normalising, every figure f is linear in each rule's weights w. So one backward pass gives
+it exactly under any change to one rule, whatever the route:
+
+    f(w') = f(w) + Σ (w'ᵢ - wᵢ) ∂f/∂wᵢ
+
+Darwiche (2003), A differential approach to inference in Bayesian networks.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from evshell.engine import limits
+from evshell.engine.arithmetic.arrays import Array, Floats, Index, concatenate, scatter
+from evshell.engine.arithmetic.tape import Tape
+from evshell.engine.arithmetic.wide import like, ratios
+from evshell.engine.budget import OutOfReach
+from evshell.engine.evidence import Evidence
+from evshell.engine.figures import Figures
+from evshell.engine.options import Options
+from evshell.engine.pieces import Part, Piece, even_odds
+from evshell.engine.planner import EXACT, choose, components, out_of_reach
+from evshell.engine.routes.route import Job, Plan, Unsuited
+from evshell.engine.routes.sampling import Sampling
+from evshell.engine.running import without_underflow
+from evshell.engine.simplifying.coarsening import coarsened
+from evshell.engine.targets import asks_of, target
+from evshell.language.model import Mode
+from evshell.language.propositions import Is, Proposition
+from evshell.language.variables import Variable
+
+Change = tuple[str, Sequence[float]] | None  # a rule's name and its new weights; None is no change
+LEAST_SHARE = 1e-12  # of a truth that certain rules exclude, which no weights can mend
+
+
+@dataclass(frozen=True, slots=True)
+class Gradient:
+    """How surprising the true values of a frame are, as a function of the weights."""
+
+    weights: Floats  # outcomes by cases, as the rules state them
+    rows: dict[str, range]  # of the weights, by rule; ignorance, if it has any, comes last
+    cases_at_once: int
+    _plan: Plan
+    _value_rows: Index  # where the plan gives each value's Pl
+
+    def __call__(self, weights: Floats, truths: Index) -> tuple[float, Floats]:
+        """The sum of -log(Pl(truth) / Σ Pl) over the cases, and its derivative in each weight."""
+        return without_underflow(partial(self._surprise, self._value_rows[truths]), weights)
+
+    def _surprise(self, true_rows: Index, weights: Array) -> tuple[float, Floats]:
+        tape = Tape()
+        traced = tape.record(weights)
+        result = self._plan.evaluate(traced)
+        cases, surviving = np.arange(len(true_rows)), result.value[0]
+        share = ratios(result.value, surviving)[true_rows, cases]
+        possible = share > 0  # and not NaN, as in total conflict
+        share = np.where(possible, share, 0) + LEAST_SHARE
+        seed = np.zeros(result.shape)
+        seed[0] = possible * (1 - LEAST_SHARE / share)
+        seed[true_rows, cases] = possible / -share
+        (slopes,) = tape.slopes(result, seed, [traced])
+        return -float(np.log(share).sum()), np.nan_to_num(ratios(slopes, surviving))
+
+
+def gradient(evidence: Evidence, frame: Variable, mode: Mode = "ds") -> Gradient:
+    # Even odds make each Pl a share of their sum, and the plan far cheaper.
+    pieces = [*evidence.rules_in(mode), even_odds(frame)]
+    values = tuple(1 << i for i in range(len(frame.values)))
+    part, rows = coarsened(next(each for each in components(pieces, {frame: values}) if each.asks))
+    cases = evidence.cases.count
+    plan = _differentiable(part, Job(cases, Options(), limits.FITTING_WORK))
+    return Gradient(
+        part.weights(cases),
+        {rule.name: range(start, start + len(rule.outcomes)) for rule, start in part.placed()},
+        max(limits.FEWEST_TAPED, limits.LARGEST_BLOCK // max(plan.work, plan.width)),
+        plan,
+        np.array([1 + plausibility for _, plausibility in rows.values()]),
+    )
+
+
+def _differentiable(part: Part, job: Job) -> Plan:
+    declined: dict[str, str] = {}
+    choice = choose(part, replace(job, differentiate=True), EXACT, declined)
+    if not choice:
+        raise out_of_reach(part, declined)
+    return choice.plan
+
+
+@dataclass(frozen=True, slots=True)
+class _Edits:
+    """Some changes to a component, with an entry for each weight that one of them sets."""
+
+    count: int
+    changes: Index
+    rows: Index
+    weights: Floats
+
+    @classmethod
+    def of(cls, changes: Sequence[Change], part: Part) -> "_Edits":
+        starts = {rule.name: start for rule, start in part.placed()}
+        entries = [
+            (i, row, weight)
+            for i, change in enumerate(changes)
+            if change and change[0] in starts
+            for row, weight in enumerate(change[1], starts[change[0]])
+        ]
+        owners, rows, weights = np.reshape(entries, (-1, 3)).T
+        return cls(len(changes), owners.astype(np.intp), rows.astype(np.intp), weights)
+
+
+def changed(
+    pieces: Sequence[Piece],
+    propositions: Sequence[Proposition],
+    changes: Sequence[Change],
+    options: Options,
+    estimate: bool,
+) -> Figures:
+    """A column of figures for each change. Where rounding would spoil it, the conflict is NaN."""
+    targets = [target(p) for p in propositions]
+    found = Figures.blank(len(changes), len(targets))
+    surviving = np.ones(len(changes))
+    # A tape serves one queried frame. The first also counts the components that are not queried.
+    for turn, frame in enumerate(dict.fromkeys(each.frame for each in targets) or [None]):
+        own = {i: each for i, each in enumerate(targets) if each.frame is frame}
+        probes = next((each.pieces for each in own.values()), ())
+        for part in components([*pieces, *probes], asks_of(list(own.values()))):
+            if turn and not part.asks:
+                continue
+            part, rows = coarsened(part)
+            wanted = [0]
+            for each in own.values() if part.asks else ():
+                wanted.append(1 + rows[Is(each.frame, each.believed)][0])
+                wanted.append(1 + rows[Is(each.frame, each.plausible)][1])
+            edits = _Edits.of(changes, part)
+            left, figures, error = _edited(part, edits, wanted, options, estimate)
+            if part.asks:
+                found.belief[list(own)] = figures[0::2]
+                found.plausibility[list(own)] = figures[1::2]
+            if not turn:
+                surviving *= left
+            if error > found.bound:
+                found.errors["ds"] = np.full(len(changes), error)
+    found.conflict = np.clip(1 - surviving, 0, 1)
+    found.plausibility = np.clip(found.plausibility, 0, 1)
+    found.belief = np.clip(found.belief, 0, found.plausibility)
+    return found
+
+
+def _edited(
+    part: Part, edits: _Edits, wanted: list[int], options: Options, estimate: bool
+) -> tuple[Floats, Floats, float]:
+    """The surviving mass under each change; the other wanted rows, normalised; and their error."""
+    try:
+        plan = _differentiable(part, Job(1, options, limits.FULL_WORK / limits.TAPE_OVERHEAD))
+    except OutOfReach:
+        if not estimate:
+            raise
+        rows, error = _sampled(part, edits, options)
+        return rows[0], ratios(rows[wanted[1:]], rows[0]), error
+    weights = part.weights(1)
+    steps = edits.weights[:, None] - weights[edits.rows]
+    return *without_underflow(partial(_extrapolated, plan, edits, steps, wanted), weights), 0.0
+
+
+def _extrapolated(
+    plan: Plan, edits: _Edits, steps: Floats, wanted: list[int], weights: Array
+) -> tuple[Floats, Floats]:
+    distinct, same_as = np.unique(wanted, return_inverse=True)
+    # A column for each figure saves Python's time, which is most of it on small tables.
+    width = min(limits.LARGEST_TABLE // max(plan.work, plan.width, 1), len(distinct))
+    if width < limits.FEWEST_COLUMNS:
+        width = 1
+    tape = Tape()
+    traced = tape.record(weights * np.ones(width))
+    result = plan.evaluate(traced)
+    now = result.value[:, :1]
+    columns = []
+    for start in range(0, len(distinct), width):
+        own = distinct[start : start + width]
+        seed = np.zeros(result.shape)
+        seed[own, np.arange(len(own))] = 1
+        (slopes,) = tape.slopes(result, seed, [traced])
+        moves = scatter(slopes[edits.rows] * steps, edits.changes, edits.count).transpose((1, 0))
+        columns.append(moves[: len(own)] + now[own])
+    found = concatenate(columns)[same_as]
+    total = found[0]
+    surviving = ratios(total, like(total, np.ones(1)))
+    surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
+    return surviving, ratios(found[1:], total)
+
+
+def _sampled(part: Part, edits: _Edits, options: Options) -> tuple[Floats, float]:
+    """A plan's rows for each change, as a mix of estimates with one outcome made certain.
+
+    All use the same draws, so a rule that does not matter changes nothing at all.
+    """
+    weights = part.weights(1)
+    try:
+        job = Job(1, replace(options, progress=None), limits.FULL_WORK)
+        plan = Sampling(part, job, limits.VARIANT_DRAWS)
+        unchanged, error = plan.estimate(weights)
+    except Unsuited as reason:
+        raise out_of_reach(part, {"sampling": str(reason)}) from None
+    found = np.tile(unchanged, edits.count)
+    found[:, edits.changes] = 0
+    needed = np.unique(edits.rows[edits.weights > 0]).tolist()
+    for done, row in enumerate(needed):
+        forced, place = weights.copy(), bisect_right(part.starts, row)
+        forced[part.starts[place - 1] : part.starts[place]] = 0
+        forced[row] = 1
+        try:
+            given, bound = plan.estimate(forced)
+        except Unsuited:
+            given, bound = np.full_like(unchanged, np.nan), 0.0
+        using = (edits.rows == row) & (edits.weights > 0)
+        found[:, edits.changes[using]] += given * edits.weights[using]
+        error = max(error, bound)
+        options.report("sampling variants", done / len(needed))
+    return found, error

@@ -1,0 +1,98 @@
+"""The combined masses on one frame's sets of values. Always exact."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from evshell.engine import limits
+from evshell.engine.arithmetic.arrays import Array, Floats
+from evshell.engine.arithmetic.wide import ratios
+from evshell.engine.budget import Budget, OutOfReach
+from evshell.engine.evidence import Evidence
+from evshell.engine.options import Options
+from evshell.engine.pieces import Part, Piece
+from evshell.engine.planner import LISTING, Planner, Plans, components
+from evshell.engine.routes.route import Marginal
+from evshell.engine.running import ULP, chunks, distinct_cases, without_underflow
+from evshell.engine.simplifying.coarsening import coarsen
+from evshell.engine.tables import membership
+from evshell.language.variables import Variable
+
+
+def marginal(
+    evidence: Evidence,
+    frame: Variable,
+    options: Options = Options(),  # noqa: B008
+    budget: Budget | None = None,
+) -> dict[int, float]:
+    """For one case, the mass of each set of the frame's values that has any."""
+    planner = Planner(options, budget or Budget())
+    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner)
+    found: dict[int, float] = defaultdict(float)
+    for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
+        if mass > 0:
+            found[mask] += mass
+    return dict(found)
+
+
+def pignistic(
+    evidence: Evidence,
+    frame: Variable,
+    options: Options = Options(),  # noqa: B008
+    plans: Plans | None = None,
+) -> Floats:
+    """Values by cases: BetP(x) = Σ {m(A) / |A| : x ∈ A}. Smets and Kennes (1994)."""
+
+    def shared_out(part: Part, cases: int, planner: Planner) -> Floats:
+        sets, masses = _masses(part, cases, planner)
+        held = membership(sets, len(frame.values)).T
+        sharing = held / held.sum(axis=0)
+        return np.hstack([sharing @ chunk for chunk in masses])
+
+    part, cases = _component(evidence.rules, frame), evidence.cases.count
+    try:
+        return shared_out(part, cases, Planner(options, Budget(), plans))
+    except OutOfReach:
+        if cases == 1:
+            raise
+    found = np.empty((len(frame.values), cases))
+    alone = Planner(options, Budget())
+    for firing, places in distinct_cases(part, cases, alone):
+        found[:, places] = shared_out(_component(firing, frame), 1, alone)
+    return found
+
+
+def _component(pieces: Sequence[Piece], frame: Variable) -> Part:
+    return next(part for part in components(pieces, {frame: ()}) if part.asks)
+
+
+def _masses(part: Part, cases: int, planner: Planner) -> tuple[list[int], Iterator[Floats]]:
+    """The focal sets, of which some may repeat; and sets by cases, some cases at a time."""
+    (frame,) = part.asks
+    pieces, coarser = coarsen(part)
+    to = coarser.get(frame)
+    coarse = Part(pieces, {to.frame if to else frame: ()})
+    options = planner.options
+    if options.route not in LISTING:
+        options = replace(options, route=None)
+    job = replace(planner.job(coarse, cases), options=options, listing=True)
+    declined: dict[str, str] = {}
+    choice = planner.choose(coarse, job, LISTING, declined)
+    if not choice:
+        reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
+        raise OutOfReach(f"The focal sets of {frame.name} cannot be listed.{reasons}")
+    plan = cast(Marginal, choice.plan)
+
+    def normalised(weights: Array) -> Floats:
+        unnormalised = plan.masses(weights)
+        masses = ratios(unnormalised, unnormalised.sum(0))
+        if plan.subtracts:
+            masses[masses < limits.BELIEF_ULPS * ULP] = 0
+        return masses
+
+    sets = [to.refine(mask) if to else mask for mask in plan.focal_sets()]
+    weights = chunks(coarse.weights(cases), plan.width)
+    return sets, (without_underflow(normalised, chunk) for chunk in weights)

@@ -1,0 +1,190 @@
+"""Deciding how each component is worked out. The whole decision is in `Planner._decide`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Lock
+
+from evshell.engine import limits
+from evshell.engine.budget import Budget, OutOfReach
+from evshell.engine.options import Options
+from evshell.engine.pieces import Asks, Part, Piece, even_odds
+from evshell.engine.routes.contour import Contour
+from evshell.engine.routes.diagram import Diagram
+from evshell.engine.routes.focal import Focal
+from evshell.engine.routes.hierarchy import Hierarchy
+from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
+from evshell.engine.routes.sampling import Sampling
+from evshell.engine.simplifying.coarsening import FigureRows, coarsened
+from evshell.engine.simplifying.narrowing import narrow
+from evshell.engine.simplifying.pruning import prune, split
+from evshell.errors import Error
+
+Routes = Mapping[str, Callable[[Part, Job], Plan]]
+
+# In the order in which they are asked, which is that of the time that they take to answer.
+EXACT: Routes = {
+    "lattice": Lattice,
+    "contour": Contour,
+    "hierarchy": Hierarchy,
+    "focal": Focal,
+    "diagram": Diagram,
+}
+ESTIMATING: Routes = {"sampling": Sampling}
+LISTING: Routes = {"focal": Focal, "lattice": Lattice, "diagram": Diagram}
+
+
+def components(pieces: Sequence[Piece], asks: Asks) -> list[Part]:
+    return split(narrow(prune(pieces, asks)), asks)
+
+
+def choose(part: Part, job: Job, routes: Routes, declined: dict[str, str]) -> Choice | None:
+    """The cheapest route within the budget. The reasons of the others are added to `declined`.
+
+    A route learns its cost by making its plan, which takes time too. So each is held to a
+    fraction of the best cost so far, and none is asked once asking would cost more than it saves.
+    """
+    forced = job.options.route if part.frames else None
+    cheap = max(limits.QUICK_WORK, limits.MARGIN * limits.PLANNING_WORK * len(part.pieces))
+    best = None
+    for name, route in routes.items():
+        if forced not in (None, name):
+            continue
+        try:
+            plan = route(part, job)
+            job.afford(plan.work)
+        except Unsuited as reason:
+            declined[name] = str(reason)
+            continue
+        if best:
+            declined[best.route] = f"it would take {best.plan.work:,} multiplications a case"
+        best = Choice(part, name, plan, dict(declined))
+        if plan.work * job.cases <= cheap:
+            break
+        job = replace(job, most_work=plan.work / limits.MARGIN)
+    return best
+
+
+def out_of_reach(part: Part, declined: dict[str, str]) -> OutOfReach:
+    most_general = list(declined.items())[-2:]
+    reasons = "".join(f"\n  {route}: {reason}" for route, reason in most_general)
+    return OutOfReach(
+        f"These frames are too entangled to work out: {part.describe()}.{reasons}\n"
+        "Fewer rules on the same frames, or answers to some of those frames, would help."
+    )
+
+
+class Plans:
+    """Plans that are kept for later cases of the same structure.
+
+    A plan never changes once it is made, so threads may share these. A pickled copy is empty.
+    """
+
+    def __init__(self) -> None:
+        self._kept: dict[object, Choice | None] = {}
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Plans, ()
+
+    def choose(
+        self, part: Part, job: Job, routes: Routes, declined: dict[str, str]
+    ) -> Choice | None:
+        key = part.pieces, tuple(part.asks.items()), job
+        with suppress(KeyError):
+            return self._kept[key]
+        choice = choose(part, job, routes, declined)
+        # A large plan for one case would hold much memory, on a small chance of being used again.
+        if job.cases > 1 or (choice and choice.plan.work <= limits.CACHED_NUMBERS):
+            with self._lock:
+                self._kept[key] = choice
+                if len(self._kept) > limits.MOST_PLANS:
+                    del self._kept[next(iter(self._kept))]
+        return choice
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A component with this call's weights, and the way to work it out."""
+
+    part: Part
+    choice: Choice | None  # None: each case is planned alone, with only the rules that fire in it
+    rows: FigureRows
+    repeated: bool = False  # whether another task counts its conflict
+
+
+@dataclass(frozen=True, slots=True)
+class Planner:
+    """With `relative`, only each Pl's share of its frame's total is wanted, which is easier."""
+
+    options: Options
+    budget: Budget
+    plans: Plans | None = None
+    relative: bool = False
+
+    def tasks(self, pieces: Sequence[Piece], asks: Asks, cases: int) -> list[Task]:
+        names = [*EXACT, *ESTIMATING]
+        if (forced := self.options.route) not in (None, *names):
+            raise Error(f"There is no route {forced!r}. The routes are {', '.join(names)}.")
+        tasks = []
+        for part in components(pieces, asks):
+            # A component that is not queried can change a share only by being in total conflict.
+            if not self.relative or part.asks or any(rule.certain for rule in part.pieces):
+                tasks += self._decide(part, cases, self.job(part, cases))
+        return tasks
+
+    def job(self, part: Part, cases: int) -> Job:
+        if cases == 1:
+            return Job(1, self.options, self.budget.each)
+        # Rounded down to a power of two, so that blocks of about one size share their plans.
+        rounded = 1 << min(cases, limits.MANY_CASES).bit_length() - 1
+        alone = limits.BLOCK_WORK + limits.BLOCK_RULE_WORK * len(part.pieces)
+        return Job(rounded, self.options, min(self.budget.each, alone))
+
+    def _decide(self, part: Part, cases: int, job: Job, estimate: bool = True) -> list[Task]:
+        """One exact plan; or else one for each case, or for each frame; or else an estimate."""
+        planning = limits.PLANNING_WORK * len(part.pieces)
+        self.budget.spend(planning * (cases == 1))
+        coarse, rows = coarsened(part)
+        choice = None
+        if self.relative and len(part.asks) == 1:
+            frame, *others = coarse.frames
+            if not others and len(coarse.pieces) * len(frame.values) > limits.LARGE_CONTOUR:
+                quick = replace(job, most_work=min(job.most_work, 2 * limits.QUICK_WORK))
+                choice = self.choose(coarse, quick, EXACT, {})
+            if not choice:
+                # Even odds scale every Pl alike, and leave only single values to keep track of.
+                coarse = Part((*coarse.pieces, even_odds(frame)), coarse.asks)
+        declined: dict[str, str] = {}
+        choice = choice or self.choose(coarse, job, EXACT, declined)
+        if not choice and cases > 1:
+            self.budget.spend(0, to_come=planning * cases)
+            return [Task(part, None, rows)]
+        if not choice and len(part.asks) > 1 and not self.options.route:
+            with suppress(OutOfReach):
+                return self._frame_by_frame(part, job)
+        if not choice and estimate:
+            choice = choose(coarse, job, ESTIMATING, declined)
+        if not choice:
+            raise out_of_reach(coarse, declined)
+        self.budget.spend(choice.plan.work * cases)
+        return [Task(coarse, choice, rows)]
+
+    def choose(
+        self, part: Part, job: Job, routes: Routes, declined: dict[str, str]
+    ) -> Choice | None:
+        return (self.plans.choose if self.plans else choose)(part, job, routes, declined)
+
+    def _frame_by_frame(self, whole: Part, job: Job) -> list[Task]:
+        """Fewer rules bear on one frame than on all, so each alone may be within exact reach."""
+        share = replace(job, most_work=job.most_work / len(whole.asks))
+        tasks: list[Task] = []
+        # The last frames tend to be the hardest, so a failure comes early.
+        for frame, masks in reversed(list(whole.asks.items())):
+            repeated = bool(tasks)
+            for part in components(whole.pieces, {frame: masks}):
+                if part.asks or not repeated:
+                    (task,) = self._decide(part, 1, share, estimate=False)
+                    tasks.append(replace(task, repeated=repeated))
+        return tasks
