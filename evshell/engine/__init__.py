@@ -21,7 +21,7 @@ _HOMES = {
     "gradients": "Gradient gradient",
     "grounding": "answer_name without_prior",
     "listing": "marginal pignistic",
-    "mycin.factors": "certainty_shares",
+    "mycin.certainty": "factors",
     "mycin.trace": "Firing Step Trace trace",
     "pieces": "GroundRule values_of",
     "planner": "Plans",
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from evshell.engine.gradients import Gradient, gradient
     from evshell.engine.grounding import answer_name, without_prior
     from evshell.engine.listing import marginal, pignistic
-    from evshell.engine.mycin.factors import certainty_shares
+    from evshell.engine.mycin import factors
     from evshell.engine.mycin.trace import Firing, Step, Trace, trace
     from evshell.engine.pieces import GroundRule, values_of
     from evshell.engine.planner import Plans
@@ -63,7 +63,7 @@ __all__ = [
     "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Figures", "Firing",
     "Flags", "Floats", "Gradient", "GroundRule", "Options", "OutOfReach", "PerCase", "Plans",
     "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without", "answer_name",
-    "as_set", "can_fire", "certainty_shares", "connected", "gradient", "ground", "marginal",
+    "as_set", "can_fire", "connected", "factors", "gradient", "ground", "marginal",
     "masses", "number", "pignistic", "prune", "solve", "trace", "values_of", "vary",
     "without_prior",
 ]  # fmt: skip

@@ -1,7 +1,7 @@
 """A block of cases: one column of answers for each variable. A consultation is a block of one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,19 @@ from evshell.language.model import Answer, Answers
 
 # A bool or float that holds for every case, or an array with one entry for each.
 PerCase = Any
+
+# For each exponent of a float32, the finest power of ten whose steps are wider than its own.
+_DECIMAL_SCALES = 10.0 ** np.floor(np.log10(2) * (150 - np.arange(256).clip(1)))
+
+
+def as_printed(column: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Each float32 as the shortest decimal that reads back as it: 0.3, not 0.30000001192."""
+    scale = _DECIMAL_SCALES.take((column.view(np.uint32) >> 23).astype(np.uint8))
+    with np.errstate(all="ignore"):
+        short = np.rint(column * scale) / scale
+        enough = short.astype(np.float32) == column
+        scale *= 10
+        return np.where(enough, short, np.rint(column * scale) / scale)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +54,22 @@ UNANSWERED = Choices((0,))
 class Cases:
     """Columns by declared name. A number's is PerCase, with NaN for unanswered.
 
-    A float32 column is compared in float32, so a stored 0.3 is not above 0.3.
+    A float32 means the decimal that it prints as, so a stored 0.3 is not above 0.3.
     """
 
     count: int
     choices: Mapping[str, Choices]
     numbers: Mapping[str, PerCase]
+    _printed: dict[str, PerCase] = field(default_factory=dict, init=False, compare=False)
+
+    def number(self, name: str) -> PerCase:
+        column = self.numbers.get(name, np.nan)
+        if not isinstance(column, np.ndarray):
+            return column
+        if name not in self._printed:
+            single = column.dtype == np.float32
+            self._printed[name] = as_printed(column) if single else np.asarray(column, float)
+        return self._printed[name]
 
     @classmethod
     def one(cls, answers: Answers) -> "Cases":

@@ -46,6 +46,9 @@ class Figures:
             return self.belief, self.plausibility
         return (self.probability if mode == "bayes" else self.certainty,)
 
+    def error_of(self, mode: Mode) -> Floats | float:
+        return self.errors.get(mode, 0.0)
+
     @property
     def error(self) -> Floats | float:
         """Each case's largest bound in any mode; 0 where it is exact."""

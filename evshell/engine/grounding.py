@@ -115,7 +115,7 @@ class Grounder:
         kept = [i for i, w in enumerate(weights) if isinstance(w, np.ndarray) or w]
         if len(kept) < len(weights):
             conclusions, weights = [conclusions[i] for i in kept], [weights[i] for i in kept]
-        if (rest[0] or rest.any()) if isinstance(rest, np.ndarray) else rest:
+        if anywhere(rest):
             conclusions, weights = [*conclusions, TRUE], [*weights, rest]
         if kept:
             self.grounding.pieces.append(piece(name, premise, conclusions, weights))

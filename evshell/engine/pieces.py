@@ -10,17 +10,15 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import PerCase
 from evshell.language.propositions import (
-    FALSE,
     TRUE,
-    And,
     Is,
-    Or,
     Proposition,
-    all_of,
     any_of,
     mentioned,
     negate,
 )
+from evshell.language.propositions import conjuncts as conjuncts
+from evshell.language.propositions import tidy as tidy
 from evshell.language.variables import YES_NO, Variable
 
 # The sets of each frame's values whose Bel and Pl are wanted.
@@ -59,33 +57,6 @@ def piece(
         claims = tuple(tidy(any_of([negate(premise), claim])) for claim in claims)
         premise = TRUE
     return Piece(premise, claims, tuple(weights), name, frames)
-
-
-def tidy(p: Proposition) -> Proposition:
-    """The same proposition with each frame's conditions joined, and TRUE and FALSE absorbed."""
-    if isinstance(p, Is):
-        holds = p.holds
-        return FALSE if not holds else TRUE if holds == p.variable.everything else p
-    if p is TRUE or not isinstance(p, And | Or):
-        return p
-    both = isinstance(p, And)
-    neutral, absorbing = (TRUE, FALSE) if both else (FALSE, TRUE)
-    joined: dict[Variable | int, Proposition] = {}
-    for tidied in map(tidy, p.parts):
-        for part in tidied.parts if isinstance(tidied, And if both else Or) else (tidied,):
-            key = part.variable if isinstance(part, Is) else id(part)
-            earlier = joined.get(key)
-            if isinstance(earlier, Is) and isinstance(part, Is):
-                holds = earlier.holds & part.holds if both else earlier.holds | part.holds
-                part = tidy(Is(part.variable, holds))
-            if part is absorbing:
-                return absorbing
-            joined[key] = part
-    return (all_of if both else any_of)(joined.values()) if joined else neutral
-
-
-def conjuncts(p: Proposition) -> tuple[Proposition, ...]:
-    return p.parts if isinstance(p, And) else (p,)
 
 
 def values_of(p: Proposition, frame: Variable) -> int:

@@ -6,30 +6,41 @@ from operator import add, and_, or_
 
 import numpy as np
 
+from evshell.belief.tolerance import is_excessive, is_whole
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
-from evshell.language.expressions import Constant, Expression, evaluate, variables_read
-from evshell.language.model import TOLERANCE, Source
+from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
+from evshell.language.model import Source
+from evshell.language.model import numbers_needed as numbers_needed
 from evshell.language.propositions import COMPARISONS, And, Compare, Is, Or, Proposition
-from evshell.language.variables import Variable
 
-FLOAT32_TOLERANCE = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
+OVERSHOOT = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
+ALMOST_ONE = 1 - 4 * float(np.finfo(float).eps)  # what arithmetic can make of a mass of 1
 
 
 def anywhere(flags: PerCase) -> bool:
     return bool(flags.any() if isinstance(flags, np.ndarray) else flags)
 
 
-def number(expression: Expression, cases: Cases, precision: type | None = None) -> PerCase:
-    """An expression's value, in its columns' own precision unless another is given."""
+def number(expression: Expression, cases: Cases) -> PerCase:
     if isinstance(expression, Constant):
         return expression.value
-
-    def read(variable: Variable) -> PerCase:
-        column = cases.numbers.get(variable.name, np.nan)
-        return np.asarray(column, precision) if isinstance(column, np.ndarray) else column
-
     with np.errstate(all="ignore"):
-        return evaluate(expression, read)
+        return evaluate(expression, lambda variable: cases.number(variable.name))
+
+
+def _compared(p: Compare, cases: Cases) -> PerCase:
+    compare = COMPARISONS[p.operator]
+    if isinstance(p.left, Read) and isinstance(p.right, Constant):
+        column, bound = cases.numbers.get(p.left.variable.name, np.nan), p.right.value
+        # Float32s are ordered as their decimals are, so a short bound needs no conversion.
+        if isinstance(column, np.ndarray) and _is_short(bound):
+            return compare(column, bound)
+    return compare(number(p.left, cases), number(p.right, cases))
+
+
+def _is_short(bound: float) -> bool:
+    with np.errstate(all="ignore"):
+        return float(str(np.float32(bound))) == bound
 
 
 def possible(premise: Proposition, cases: Cases) -> PerCase:
@@ -39,8 +50,7 @@ def possible(premise: Proposition, cases: Cases) -> PerCase:
             return True
         return cases.choices.get(premise.variable.name, UNANSWERED).within(premise.holds)
     if isinstance(premise, Compare):
-        left, right = number(premise.left, cases), number(premise.right, cases)
-        return COMPARISONS[premise.operator](left, right)
+        return _compared(premise, cases)
     if isinstance(premise, And | Or):
         if not premise.parts:
             return isinstance(premise, And)
@@ -50,12 +60,6 @@ def possible(premise: Proposition, cases: Cases) -> PerCase:
 
 
 can_fire = possible
-
-
-def numbers_needed(source: Source) -> tuple[Variable, ...]:
-    """The numbers without which a source has no masses."""
-    expressions = (source.reliability, *(claim.mass for claim in source.claims))
-    return tuple({v: None for expression in expressions for v in variables_read(expression)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,43 +73,37 @@ class Masses:
 
 def masses(source: Source, cases: Cases, fires: PerCase = True) -> Masses:
     """The masses of a source in the cases where it `fires`."""
-    stated = [number(claim.mass, cases, float) for claim in source.claims]
-    reliability = number(source.reliability, cases, float)
+    stated = [number(claim.mass, cases) for claim in source.claims]
+    reliability = number(source.reliability, cases)
     total = reduce(add, stated)
-    bounded = [total, reliability, *stated] if len(stated) > 1 else [total, reliability]
-    highest = [_highest(figure) for figure in bounded]
     invalid: PerCase = False
-    if not all(high <= 1 + TOLERANCE for high in highest) or min(map(_lowest, bounded)) < 0:
-        slack = TOLERANCE
+    several = len(stated) > 1
+    bounded = [*stated, reliability]
+    if not all(map(_in_range, bounded)) or (several and anywhere(is_excessive(total))):
         for variable in numbers_needed(source):
-            column = cases.numbers.get(variable.name, np.nan)
-            fires = fires & ~np.isnan(column)
-            slack = FLOAT32_TOLERANCE if np.asarray(column).dtype == np.float32 else slack
-        valid = reduce(and_, (np.greater_equal(x, -slack) & (x <= 1 + slack) for x in bounded))
+            fires = fires & ~np.isnan(cases.numbers.get(variable.name, np.nan))
+        valid = np.logical_not(is_excessive(total))
+        for figure in bounded:
+            valid = valid & (figure >= -OVERSHOOT) & (figure <= 1 + OVERSHOOT)
         invalid, fires = fires & ~valid, fires & valid
-        *stated, reliability = (np.fmax(np.minimum(x, 1.0), 0.0) for x in (*stated, reliability))
+        *stated, reliability = (np.fmax(np.minimum(figure, 1.0), 0.0) for figure in bounded)
         total = reduce(add, stated)
-    if isinstance(reliability, np.ndarray) or reliability != 1:
-        stated, total = [mass * reliability for mass in stated], total * reliability
-    if not highest[0] * highest[1] < 1 - TOLERANCE or invalid is not False:
-        full = total >= 1 - TOLERANCE
-        if len(stated) > 1:
-            stated = [mass / np.where(full, total, 1.0)[()] for mass in stated]
-        total = np.maximum(np.minimum(total, 1.0), full)
-    if fires is not True:
-        total = fires * total
-    if len(stated) == 1:
-        return Masses([total], 1.0 - total, invalid)
-    return Masses([fires * mass for mass in stated], 1.0 - total, invalid)
+    if several and anywhere(whole := is_whole(total, len(stated))):
+        divisor = np.where(whole, total, 1.0)[()]
+        stated, total = [mass / divisor for mass in stated], total / divisor
+    elif not several and isinstance(source.claims[0].mass, Call):
+        total = np.maximum(total, total >= ALMOST_ONE)
+    share = reliability if fires is True else fires * reliability
+    if isinstance(share, np.ndarray) or share != 1:
+        total = total * share
+    return Masses([mass * share for mass in stated] if several else [total], 1.0 - total, invalid)
 
 
-def _highest(figure: PerCase) -> float:
-    """NaN if any case is."""
-    return float(figure.max() if isinstance(figure, np.ndarray) else figure)
-
-
-def _lowest(figure: PerCase) -> float:
-    return float(figure.min() if isinstance(figure, np.ndarray) else figure)
+def _in_range(figure: PerCase) -> bool:
+    """False for NaN."""
+    if isinstance(figure, np.ndarray):
+        return bool(figure.max() <= 1 and figure.min() >= 0)
+    return bool(0 <= figure <= 1)
 
 
 def invalid_masses(source: Source, case: Cases) -> str:
@@ -114,7 +112,7 @@ def invalid_masses(source: Source, case: Cases) -> str:
     reliability = float(np.ravel(number(source.reliability, case))[0])
     figures = [("a mass", mass) for mass in stated] + [("its reliability", reliability)]
     for what, figure in figures:
-        if not -TOLERANCE <= figure <= 1 + TOLERANCE:
+        if not -OVERSHOOT <= figure <= 1 + OVERSHOOT:
             size = "undefined" if np.isnan(figure) else f"{figure:.10g}, not in 0..1"
             fault = f"{what} is {size}"
             break

@@ -118,4 +118,4 @@ def _record(into: Figures, mode: Mode, found: Figures, spread: Floats | float = 
     """Add the plans and the error bound of one more combination."""
     into.choices += found.choices
     if found.errors:
-        into.errors[mode] = np.maximum(into.errors.get(mode, 0.0), found.errors["ds"] * spread)
+        into.errors[mode] = np.maximum(into.error_of(mode), found.errors["ds"] * spread)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.engine.cases import UNANSWERED, Cases, Choices, PerCase
-from evshell.engine.premises import Masses, masses, possible
+from evshell.engine.premises import Masses, possible
 from evshell.language.model import Source
 from evshell.language.propositions import (
     And,
@@ -136,10 +136,6 @@ def shares(source: Source, masses: Masses, frame: Variable) -> list[Share]:
     # The total is 1 but for rounding. Dividing by it makes a value that every claim names certain.
     total = reduce(np.add, masses.claims) + masses.rest
     return [(1 << row, mass / total) for row, mass in sums.items()]
-
-
-def certainty_shares(source: Source, case: Cases, frame: Variable) -> list[Share]:
-    return shares(source, masses(source, case), frame)
 
 
 def answer_shares(frame: Variable, answer: Choices) -> Iterator[Share]:
