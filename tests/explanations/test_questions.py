@@ -9,7 +9,7 @@ from twin import generate
 import evshell
 from evshell.consult.inference import Inference
 from evshell.consult.questions.open_questions import OpenQuestions, goals_of, verdicts_of
-from evshell.consult.questions.ranking import to_ask
+from evshell.consult.questions.progress import next_step
 from evshell.consult.questions.stopping import standing
 from evshell.language.answers import parse_line
 from evshell.language.model import MODES, Answer
@@ -98,6 +98,14 @@ def test_many_weak_questions_need_not_be_asked():
     assert not settled("evidence d is a @ 0.9\n" + many.replace("MASS", "0.05"))
 
 
+def test_the_prior_keeps_a_consultation_open():
+    # The intervals favour `a` whatever is answered, but `x` takes its odds from 1:0.9 to 0.5:0.9.
+    kb = evshell.loads("""frame d = {a, b} prior d = {a: 0.1, b: 0.9} input x
+        evidence d is a @ 0.9 if x then d is b @ 0.5""")
+    assert next_step(Inference(kb, {}), ["ds"]).settled
+    assert next_step(Inference(kb, {})).question.name == "x"
+
+
 def any_answer(variable, rng):
     if variable.kind == "number":
         low, high = max(variable.low, -20), min(variable.high, 20)
@@ -149,7 +157,7 @@ def test_car_consultations_stop_soundly_and_respect_when(mode):
     kb, stops = evshell.load("car"), 0
     for seed in range(2):
         rng, answers = random.Random(seed), {}
-        while question := to_ask(inference := Inference(kb, answers), mode):
+        while question := next_step(inference := Inference(kb, answers), [mode]).question:
             assert question.name in OpenQuestions(inference, mode).ready
             answers = answers | {question.name: any_answer(kb.variables[question.name], rng)}
         stops += check_stop(kb, answers, mode, rng, 15)

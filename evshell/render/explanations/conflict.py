@@ -21,7 +21,7 @@ MOST_SOURCES = 8
 _REMARKS = {
     "disagreement": "",
     "spread": "That is only spread: their main claims fit together. ",
-    "surprise": "That is only surprise: the answer is one that the rule allows for. ",
+    "surprise": "That is only surprise: the other source allows for that answer. ",
 }
 
 

@@ -29,7 +29,7 @@ def blocks(why: Why) -> Iterator[Block]:
     yield Paragraph(standing(why.bel, why.pl, figure, why.makeup))
     effects = [effect for effect in why.sources if effect.fired or effect.change]
     if not effects and not why.chain:
-        yield Paragraph("No rule or answer bears on it yet. `whynot` lists the rules that could.")
+        yield Paragraph("No rule or answer moves these figures. `whynot` lists rules that could.")
     elif why.makeup:
         if (why.bel, why.pl) == (0, 1) and why.makeup.open.count > 1:
             yield Paragraph("So far the evidence only narrows the field, and leaves it in.")
@@ -88,7 +88,7 @@ def _chain(why: Why, figure: FigureWriter) -> Iterator[Block]:
     yield from left_out(why.links_left_out, "more link", ", left out for brevity")
     if not all(link.fired for link in why.chain):
         yield Paragraph(
-            "A rule can count though no other has shown its premise: when the rules cover every "
+            "A rule can count though its premise is not established: when the rules cover every "
             "case between them, or when doubt about its conclusion flows back.",
             "aside",
         )
