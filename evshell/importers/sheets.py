@@ -105,6 +105,7 @@ class _Reader:
         self.table, self.reading = table, reading
         self.sheet = Sheet(remarks=list(table.notes))
         self.cells: dict[str, list[str | None]] = table.frame.to_dict(as_series=False)
+        self.marks = {column: table.mark(place) for place, column in enumerate(self.cells)}
         self.rows: dict[tuple[str, str], int] = {}
 
     def named(self, names: Names, naming: Naming, row: int) -> str | None:
@@ -124,9 +125,7 @@ class _Reader:
             return MARKS.get(fold(text))
         place = f"{self.table.place(row)}, column {shown(column)}"
         try:
-            number = as_number(
-                plain_number(text.removesuffix("%").strip(), self.table.decimal_comma)
-            )
+            number = as_number(plain_number(text.removesuffix("%").strip(), self.marks[column]))
         except Error as error:
             raise Error(f"{place}: {error}") from None
         if number is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evshell.errors import Error, LimitError
+from evshell.errors import Error, LimitError, option
 from evshell.io import fingerprints
 
 AnyPath = str | os.PathLike[str]
@@ -65,13 +65,16 @@ def encoding_of(data: bytes) -> str:
         preemptive_behaviour=False,  # a `charset=` in the text says nothing of the file
     )
     best = matches.best()
-    return best.encoding if best else "utf_8"
+    if best and best.encoding != "utf_8":
+        return best.encoding
+    return "utf_8_sig" if best and best.bom else "utf_8"
 
 
 def encoding_notes(path: AnyPath, assumed: str) -> list[str]:
     if assumed != "cp1252":
         return []
-    return [f"Read {path} as Windows-1252; if letters look wrong, give --encoding, such as cp1251."]
+    other = option("--encoding, such as cp1251", 'encoding=, such as "cp1251"')
+    return [f"Read {path} as Windows-1252; if letters look wrong, give {other}."]
 
 
 @contextmanager
@@ -84,8 +87,9 @@ def decoding(path: AnyPath, encoding: str | None) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise Error(f"{path} is not text in {tried}; name its encoding with --encoding") from None
+        tried = (encoding or "UTF-8, UTF-16 or Windows-1252").replace("_", "-")
+        hint = f"if it is text, name its encoding with {option('--encoding', 'encoding=')}"
+        raise Error(f"{path} is not text in {tried}; {hint}") from None
 
 
 def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = (), *, replace: bool = False) -> None:
@@ -103,7 +107,7 @@ def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = (), *, replace: bo
         elif not replace and target.stat().st_size and not fingerprints.is_remembered(target):
             raise WouldReplace(
                 f"{path} already exists and may hold someone's own work; "
-                "choose another name, or give --replace"
+                f"choose another name, or give {option('--replace', 'replace=True')}"
             )
 
 

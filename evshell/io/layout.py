@@ -3,24 +3,53 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 
+from evshell.io.numbers import Clues, Mark
 from evshell.words import fold
 
 SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Layout:
+    sample: Rows  # the file's first rows
+    separator: str | None
     row: int  # the header's index
     kept: tuple[int, ...]  # the columns that have a heading or a cell
-    header: tuple[str, ...]  # their headings
     matched: tuple[int, ...]  # the columns whose heading was expected
     fit: tuple[int, ...]  # greater for a likelier way of reading the file
 
     @property
+    def width(self) -> int:
+        return len(self.sample[self.row])
+
+    @cached_property
+    def header(self) -> tuple[str, ...]:
+        return tuple(tidy_name(self.sample[self.row][j]) for j in self.kept)
+
+    @property
     def names(self) -> list[str]:
         return unique_names(self.header)
+
+    @cached_property
+    def mark(self) -> Mark | None:
+        """The file's usual decimal mark. Between semicolons, a point may part thousands."""
+        import polars as pl
+
+        # Between commas, a `1,2` in some other column is as likely a list as a decimal.
+        telling = self.matched if self.matched and self.separator == "," else self.kept
+        cells = [row[j] for row in self.sample[self.row + 1 :] for j in telling if j < len(row)]
+        proven = Clues.of(pl.Series(cells, dtype=pl.String)).proven
+        if len(proven) == 1:
+            return min(proven)
+        return None if self.separator == ";" else "point"
+
+    def notes(self, unit: str) -> tuple[str, ...]:
+        if not any(cell.strip() for row in self.sample[: self.row] for cell in row):
+            return ()
+        return (f"Took {unit} {self.row + 1} as the header, and skipped what is above it.",)
 
 
 def tidy_name(name: str) -> str:
@@ -32,17 +61,20 @@ def loose_name(name: str) -> str:
     return fold(tidy_name(name.replace("_", " ").replace("-", " ")))
 
 
-def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
+def find_layout(
+    rows: Rows, expected: Collection[str], separator: str | None = None
+) -> Layout | None:
     """The header holds most `expected` names or, failing that, is the first row of full width."""
     counts = {i: n for i, row in enumerate(rows) if (n := sum(bool(c.strip()) for c in row))}
     if not counts:
         return None
-    wanted = {fold(tidy_name(name)) for name in expected}
+    loose = cache(loose_name)  # most cells repeat
+    wanted = set(map(loose, expected)) - {""}
     usual = Counter(len(rows[i]) for i in reversed(counts)).most_common(1)[0][0]
     most = max(counts.values())
 
     def likeness(i: int) -> tuple[int, bool]:
-        matches = len(wanted & {fold(tidy_name(cell)) for cell in set(rows[i])}) if wanted else 0
+        matches = len(wanted.intersection(map(loose, rows[i])))
         wide = len(rows[i]) >= usual or counts[i] == most
         return matches, wide and (2 * counts[i] > most or _heads_an_index(rows[i], most))
 
@@ -51,9 +83,8 @@ def find_layout(rows: Rows, expected: Collection[str]) -> Layout | None:
     kept = [j for j in range(len(rows[at])) if any(r[j].strip() for r in below if j < len(r))]
     regular = sum(len(row) == len(rows[at]) for row in below)
     fit = (likeness(at)[0], len(kept) > 1, regular, len(kept))
-    header = tuple(tidy_name(rows[at][j]) for j in kept)
-    matched = tuple(j for j, name in zip(kept, header, strict=True) if fold(name) in wanted)
-    return Layout(at, tuple(kept), header, matched, fit)
+    matched = tuple(j for j in kept if loose(rows[at][j]) in wanted)
+    return Layout(rows, separator, at, tuple(kept), matched, fit)
 
 
 def _heads_an_index(row: Sequence[str], most: int) -> bool:

@@ -1,49 +1,82 @@
 """Numbers as spreadsheets write them: with decimal commas, and with marks between thousands."""
 
 import re
-from collections.abc import Iterable
-from typing import Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
-from evshell.errors import Error
+from evshell.errors import Error, option
 from evshell.words import shown
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Mark = Literal["point", "comma"]
 
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a thousand times 1,234 elsewhere
-_COMMA = re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\u2019\s]\d{3})+),\d+(?:[eE][-+]?\d+)?")
-_POINT = re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[,'\u2019\s]\d{3})+)\.\d+(?:[eE][-+]?\d+)?")
-_WHOLE = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*")
+_SIGNS: dict[Mark, str] = {"point": ".", "comma": ","}
 _PLAIN = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789.,+-"}  # full-width forms
-_MARKS = re.compile(r"[.,'\u2019\s]")
 
 
-def uses_decimal_comma(cells: Iterable[str], separator: str) -> bool:
-    figures = {cell.rpartition("@")[2].strip() for cell in cells}
-    clear = [figure for figure in figures if not _EITHER.fullmatch(figure)]
-    commas, points = (any(map(mark.fullmatch, clear)) for mark in (_COMMA, _POINT))
-    if commas or points:
-        return commas and (separator == ";" or not points)
-    return separator == ";" and not any(map(_POINT.fullmatch, figures))
+def _pattern(decimal: str, thousands: str) -> str:
+    group = rf"[{thousands}'\u2019\s]"
+    grouped = (
+        rf"[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}}"  # 1,200,000 or India's 12,00,000
+    )
+    fraction = rf"[{decimal}]\d+"
+    return rf"[-+\u2212]?(?:(?:\d+|{grouped})(?:{fraction})?|{fraction})(?:[eE][-+]?\d+)?"
 
 
-def plain_number(text: str, mark: Mark | bool | None) -> str:
-    """A number with a point and no other mark. Other text comes back as it is."""
+_NUMBER: dict[Mark, str] = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+
+
+def plain_number(text: str, mark: Mark | None) -> str:
+    """A number with a point and no other mark. Other text comes back as it is.
+
+    The column's `mark` matters only for a number such as `1,500`, which reads both ways.
+    """
     figure = text.strip().translate(_PLAIN)
-    if _EITHER.fullmatch(figure):
-        if isinstance(mark, bool):
-            mark = "comma" if mark else "point"
-        if mark is None:
-            whole = _MARKS.sub("", figure)
-            raise Error(
-                f"{shown(figure)} could be {whole} or about {figure[:-4]}; "
-                "say which mark is the decimal one with --decimal point or --decimal comma"
-            )
-        decimal = ("," in figure) == (mark == "comma")
-        return figure.replace(",", ".") if decimal else _MARKS.sub("", figure)
-    if _WHOLE.fullmatch(figure):
-        return _MARKS.sub("", figure)
-    for pattern, sign in ((_COMMA, ","), (_POINT, ".")):
-        if pattern.fullmatch(figure):
-            whole, _, fraction = figure.rpartition(sign)
-            return f"{_MARKS.sub('', whole)}.{fraction}"
-    return figure if figure.lstrip("-").isdigit() else text
+    readings = {
+        each: re.sub(rf"[^\deE+\-{sign}]", "", figure).replace(",", ".")
+        for each, sign in _SIGNS.items()
+        if re.fullmatch(_NUMBER[each], figure)
+    }
+    if len(set(readings.values())) < 2:
+        return next(iter(readings.values()), text)
+    if mark is None:
+        point, comma = (f"{float(reading):g}" for reading in readings.values())
+        raise Error(
+            f"{shown(figure)} could be {point} or {comma}, and its column does not settle which; "
+            f"give {option('--decimal point', 'decimal=' + repr('point'))} for the first, "
+            f"or {option('--decimal comma', 'decimal=' + repr('comma'))}"
+        )
+    return readings["comma" if mark in (True, "comma") else "point"]
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """What some cells show of their decimal mark."""
+
+    proven: frozenset[Mark] = frozenset()  # by cells that read one way: `38,5`, `1.200.000`
+    doubtful: frozenset[Mark] = frozenset()  # the marks in cells that read both ways: `1,500`
+
+    @classmethod
+    def of(cls, cells: "pl.Series") -> "Clues":
+        cells = cells.filter(cells.str.contains(r"[.,]\d"))
+        if cells.is_empty():
+            return cls()
+        # A number may be a percentage, or a confidence after `@`.
+        fits = {m: cells.str.contains(rf"(?:^|@)\s*{_NUMBER[m]}[\s%]*$") for m in _SIGNS}
+        both = fits["point"] & fits["comma"]
+        two_ways = cells.filter(both)
+        return cls(
+            frozenset(m for m in _SIGNS if (fits[m] & ~both).any()),
+            frozenset(m for m in _SIGNS if two_ways.str.contains(_SIGNS[m], literal=True).any()),
+        )
+
+    def __or__(self, other: "Clues") -> "Clues":
+        return Clues(self.proven | other.proven, self.doubtful | other.doubtful)
+
+    def mark(self, usual: Mark | None) -> Mark | None:
+        """The one proven mark. With no proof, the file's `usual` one, if no cell has the other."""
+        if self.proven:
+            return min(self.proven) if len(self.proven) == 1 else None
+        return usual if self.doubtful <= {usual} else None

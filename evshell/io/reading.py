@@ -3,25 +3,27 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Generator, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from evshell.errors import Error
+from evshell.errors import Error, option
 from evshell.io.delimited import read_delimited
-from evshell.io.files import AnyPath, cause_of, checked_name
-from evshell.io.numbers import Mark
+from evshell.io.files import AnyPath, cause_of, checked_name, encoding_notes
+from evshell.io.layout import loose_name
+from evshell.io.numbers import Clues, Mark
 from evshell.io.records import read_json_lines, read_parquet
-from evshell.io.table import Table as Table
-from evshell.io.table import nameless
-from evshell.io.text import open_text
-from evshell.run.blocks import BLOCK_ROWS, let_ctrl_c_end_waits
+from evshell.io.table import Table
+from evshell.io.table import as_text as as_text
+from evshell.io.text import TextFile, encoding_of_file
+from evshell.words import shown
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+BLOCK_ROWS = 1 << 14
 
 
 def read_table(
@@ -36,31 +38,20 @@ def read_table(
 
     `expected` column names help to find the header. `numbers.plain_number` reads the figures.
     """
-    blocks = list(read_blocks(path, encoding, sheet, expected))
+    blocks = list(read_blocks(path, encoding, sheet, expected, decimal=decimal))
     for block in blocks:
         for row, fault in block.faults.items():
             raise Error(f"{block.place(row)}: {fault}")
     frame = pl.concat(block.frame for block in blocks)
     texts = {c.name: as_text(c).str.strip_chars().replace("", None) for c in frame.iter_columns()}
+    typed: dict[int, Mark] = {j: "point" for j, t in enumerate(frame.dtypes) if t.is_numeric()}
     return replace(
         blocks[-1],
         frame=pl.DataFrame(texts),
         lines=np.concatenate([block.lines for block in blocks]),
+        marks={**blocks[-1].marks, **typed},
         blank_rows=sum(block.blank_rows for block in blocks),
     )
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    """The cells as text, under no name of their own."""
-    column = nameless(column)
-    if column.dtype.is_nested():
-        wrapped = column.to_frame("_").select(pl.struct("_").struct.json_encode()).to_series()
-        return wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").replace("null", None)
-    if column.dtype == pl.Binary:
-        return column.bin.encode("hex")
-    if column.dtype == pl.Duration:
-        return column.dt.to_string("iso")
-    return column.cast(pl.String)
 
 
 def read_blocks(
@@ -76,25 +67,34 @@ def read_blocks(
 ) -> Generator[Table, None, None]:
     """At least one block, of about `rows` rows each. Cells are as typed, and keep their types.
 
-    In a sheet or delimited text, rows of blank cells are skipped unless `padded`.
+    The name's ending gives the format, and `-` is delimited text on standard input. The columns
+    named in `numbers` get their decimal mark from the whole file. In a sheet or delimited text,
+    rows of blank cells are skipped unless `padded`.
     """
     name = checked_name(path)
-    let_ctrl_c_end_waits()
     try:
-        with ExitStack() as stack:
-            source = name
-            if not os.path.isfile(name):  # a pipe can be read only once
-                copy = stack.enter_context(tempfile.NamedTemporaryFile())
-                with open(0 if name == "-" else name, "rb", closefd=name != "-") as pipe:
-                    shutil.copyfileobj(pipe, copy)
-                copy.flush()
-                source = copy.name
-            blocks = _by_format(source, name, encoding, sheet, expected, rows)
-            yield from blocks if padded else (block.unpadded() for block in blocks)
+        with _on_disk(name) as source:
+            read = partial(_by_format, source, name, encoding, sheet, expected, rows, decimal)
+            for block in _with_marks(read, numbers):
+                yield block if padded else block.unpadded()
     except OSError as error:
         raise Error(f"cannot read {name}: {cause_of(error)}") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise Error(f"cannot read {name}: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def _on_disk(name: str) -> Iterator[str]:
+    """A pipe can be read only once, so it is copied."""
+    if name != "-" and os.path.isfile(name):
+        yield name
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, f"piped{Path(name).suffix}")
+        source = 0 if name == "-" else name
+        with open(source, "rb", closefd=name != "-") as pipe, open(path, "wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield path
 
 
 def _by_format(
@@ -104,23 +104,52 @@ def _by_format(
     sheet: str | None,
     expected: Collection[str],
     rows: int,
+    decimal: Mark | None,
 ) -> Iterator[Table]:
-    with open(path, "rb") as raw:
-        start = raw.read(4)
     suffix = Path(name).suffix.lower()
-    if start in _WORKBOOKS:
+    if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
         from evshell.io.workbooks import read_workbook
 
-        yield from read_workbook(path, name, sheet, expected, rows)
+        blocks = read_workbook(path, name, sheet, expected, decimal).blocks(rows)
     elif sheet is not None:
         raise Error(f"{name} is not a workbook, so it has no sheets")
-    elif start.startswith(b"\x1f\x8b"):
+    elif suffix in (".gz", ".zip", ".bz2", ".xz", ".zst"):
         raise Error(f"{name} is compressed; unpack it first")
-    elif suffix == ".parquet" or (start == b"PAR1" and suffix not in (".csv", ".tsv", ".txt")):
-        yield from read_parquet(path, name, rows)
+    elif suffix in (".parquet", ".pq"):
+        blocks = read_parquet(path, name, rows)
     else:
-        with open_text(path, name, encoding) as file:
-            if suffix in (".jsonl", ".ndjson", ".json") or start.startswith(b'{"'):
-                yield from read_json_lines(file, rows)
-            else:
-                yield from read_delimited(file, expected, rows)
+        file = TextFile(path, name, encoding or encoding_of_file(path))
+        notes = [] if encoding else encoding_notes(name, file.encoding)
+        is_json = suffix in (".jsonl", ".ndjson", ".json")
+        found = read_json_lines(file, rows) if is_json else read_delimited(file, expected, rows)
+        blocks = (replace(b, encoding=file.encoding, notes=(*notes, *b.notes)) for b in found)
+    return (block.with_decimal(decimal) for block in blocks)
+
+
+def _with_marks(read: Callable[[], Iterator[Table]], numbers: Collection[str]) -> Iterator[Table]:
+    """Gathers clues as the blocks go by, and reads ahead only for a cell that they leave open."""
+    wanted = set(map(loose_name, numbers))
+    clues: dict[int, Clues] = {}
+    relied_on: dict[int, Mark | None] = {}
+    has_read_ahead = False
+
+    def gather(block: Table) -> None:
+        for column, heading in enumerate(block.header):
+            if column not in block.marks and loose_name(heading) in wanted:
+                clues[column] = clues.get(column, Clues()) | block.clues(column)
+
+    for block in read():
+        if not has_read_ahead:
+            gather(block)
+            if any(each.doubtful and not each.proven for each in clues.values()):
+                for later in read():
+                    gather(later)
+                has_read_ahead = True
+        marks = {column: each.mark(block.usual_mark) for column, each in clues.items()}
+        for column, mark in marks.items():
+            if clues[column].doubtful and relied_on.setdefault(column, mark) != mark:
+                raise Error(
+                    f"{block.name}: the column {shown(block.header[column])} has both decimal "
+                    f"points and decimal commas; say which with {option('--decimal', 'decimal=')}"
+                )
+        yield replace(block, marks={**block.marks, **marks})

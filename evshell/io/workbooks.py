@@ -1,120 +1,150 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
-import logging
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
+from zlib import error as ZlibError
 
-import fastexcel
 import numpy as np
 import polars as pl
+import python_calamine as calamine
 
-from evshell.errors import Error
-from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout, unique_names
-from evshell.io.numbers import uses_decimal_comma
-from evshell.io.sheet_xml import ErrorCells, inspect_sheet
+from evshell.errors import Error, option
+from evshell.io.formulas import find_formulas
+from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout, tidy_name, unique_names
+from evshell.io.numbers import Clues, Mark
 from evshell.io.table import Table
-from evshell.language.answers import match_names
-from evshell.words import listed, shown
+from evshell.words import fold, listed, shown
 
-logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # it warns of empty columns
+UNCOMPUTED = "#FORMULA NEVER COMPUTED"
+_DAMAGE = (calamine.CalamineError, BadZipFile, ZlibError, ExpatError, SyntaxError, KeyError)
+_TYPES = {str: pl.String, bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime, time: pl.Time}
+
+
+@dataclass(frozen=True, slots=True)
+class _Sheet:
+    title: str
+    rows: list[list[Any]]  # from cell A1
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # top left and bottom right
+    layout: Layout
+
+    def fit(self) -> tuple[int, ...]:
+        """By the expected names. With none, by size, so that a page of notes loses."""
+        size = len(self.layout.kept) * (len(self.rows) - self.layout.row - 1)
+        return *self.layout.fit[:2], 0 if self.layout.matched else size
 
 
 def read_workbook(
-    path: str, name: str, sheet: str | None, expected: Collection[str], rows: int
-) -> Iterator[Table]:
-    try:
-        with open(path, "rb") as file:
-            data = file.read()
-        book = fastexcel.read_excel(data)
-        errors = {each: inspect_sheet(data, each, name) for each in _sheets(book, name, sheet)}
-        chosen, layout = _choose_sheet(book, name, list(errors), expected)
-        table = _read_sheet(book, name, chosen, layout, errors[chosen])
-    except fastexcel.FastExcelError as error:
-        raise Error(f"cannot read {name} as a workbook: {str(error).splitlines()[0]}") from None
-    return table.blocks(rows)
-
-
-def _sheets(book: fastexcel.ExcelReader, name: str, sheet: str | None) -> list[str]:
-    if sheet is None:
-        return book.sheet_names
-    if not (sheets := match_names(sheet, dict.fromkeys(book.sheet_names))):
-        raise Error(f"{name} has no sheet {shown(sheet)}; it has {listed(book.sheet_names)}")
-    return sheets
-
-
-def _choose_sheet(
-    book: fastexcel.ExcelReader, name: str, sheets: list[str], expected: Collection[str]
-) -> tuple[str, Layout]:
-    """The first of those with most expected names. With none, the largest: not a page of notes."""
-    found = []
-    for each in sheets:
-        top = book.load_sheet(
-            each, header_row=None, skip_rows=0, n_rows=SAMPLE_ROWS, dtypes="string"
-        ).to_polars()
-        if layout := find_layout(top.fill_null("").rows(), expected):
-            size = 0 if layout.matched else len(layout.kept) * (top.height - layout.row - 1)
-            found.append(((*layout.fit[:2], size), each, layout))
-    if not found:
-        whole = sheets == book.sheet_names
-        raise Error(f"{name} is empty" if whole else f"{listed(sheets)} in {name} is empty")
-    return max(found, key=lambda each: each[0])[1:]
-
-
-def _read_sheet(
-    book: fastexcel.ExcelReader, name: str, sheet: str, layout: Layout, errors: ErrorCells
+    path: str, name: str, sheet: str | None, expected: Collection[str], decimal: Mark | None
 ) -> Table:
-    load = partial(book.load_sheet, sheet, header_row=None, skip_rows=layout.row + 1)
-    loaded = load(schema_sample_rows=None)
-    cells, left = loaded.to_polars(), loaded.selected_columns[0].absolute_index
-    del loaded  # it holds every cell again
-    texts = (column for column in cells.iter_columns() if column.dtype == pl.String)
-    if mixed := [c for c in texts if c.str.contains(r"^-?(0|\d+\.\d+)$").any()]:
-        figures = load(dtypes="float").to_polars()
-        cells = cells.with_columns(_in_full(column, figures[column.name]) for column in mixed)
-    headings = dict(zip(layout.kept, layout.header, strict=True))
-    columns = {j: _narrowed(column) for j, column in enumerate(cells.iter_columns())}
-    _mark_errors(columns, errors, layout.row + 1, left)
-    kept = [j for j, c in columns.items() if j in headings or c.null_count() < len(c)]
-    header = tuple(headings.get(j, "") for j in kept)
-    frame = pl.DataFrame({n: columns[j] for j, n in zip(kept, unique_names(header), strict=True)})
-    sample = (cell for row in frame.head(SAMPLE_ROWS).rows() for cell in row)
-    notes = [f"Read the sheet {shown(sheet)}; --sheet names another."] * (len(book.sheet_names) > 1)
-    if layout.row:
-        notes.append(f"Took row {layout.row + 1} as the header, and skipped what is above it.")
+    """The `sheet` named, or else the visible one that fits best."""
+    try:
+        with calamine.load_workbook(path) as book:
+            titles = _titles(book, name, sheet)
+            loaded = (_load(book, path, name, title, expected) for title in titles)
+            best = max(filter(None, loaded), key=_Sheet.fit, default=None)
+    except _DAMAGE as error:
+        raise Error(f"cannot read {name} as a workbook: {error}") from None
+    if best is None:
+        raise Error(f"{name} is empty" if sheet is None else f"{listed(titles)} in {name} is empty")
+    choice = f"Read the sheet {shown(best.title)}; {option('--sheet', 'sheet=')} names another."
+    return _table(best, name, decimal, [choice] if len(book.sheet_names) > 1 else [])
+
+
+def _titles(book: calamine.CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    if sheet is None:
+        return [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+    if titles := [s.name for s in sheets if fold(s.name) == fold(sheet)]:
+        return titles
+    raise Error(f"{name} has no sheet {shown(sheet)}; it has {listed(book.sheet_names)}")
+
+
+def _load(
+    book: calamine.CalamineWorkbook, path: str, name: str, title: str, expected: Collection[str]
+) -> _Sheet | None:
+    is_xlsx = path.lower().endswith((".xlsx", ".xlsm"))
+    formulas = find_formulas(path, name, title) if is_xlsx else {}
+    has_merges = not path.lower().endswith(".ods")  # calamine does not read them there
+    sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+    rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
+    for (row, column), stand_ins in formulas.items():
+        # The formula may lie beyond the last cell that has a value.
+        rows += [[] for _ in range(row + 1 - len(rows))]
+        rows[row] += [None] * (column + 1 - len(rows[row]))
+        if rows[row][column] in stand_ins:
+            rows[row][column] = UNCOMPUTED
+    width = max(map(len, rows), default=0)
+    for cells in rows:
+        cells.extend([None] * (width - len(cells)))
+    sample = [[_text(cell) or "" for cell in row] for row in rows[:SAMPLE_ROWS]]
+    layout = find_layout(sample, expected)
+    return layout and _Sheet(title, rows, sheet.merged_cell_ranges if has_merges else [], layout)
+
+
+def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> Table:
+    rows, layout = sheet.rows, sheet.layout
+    _fill_merged(sheet)
+    header, columns = [], []
+    for place, (heading, *cells) in enumerate(zip(*rows[layout.row :], strict=True)):
+        if place in layout.kept or any(cell not in (None, "") for cell in cells):
+            header.append(tidy_name(_text(heading) or ""))
+            columns.append(cells)
+    # Only cells of text show how the author writes numbers.
+    clues = [Clues.of(_texts_in(cells)) for cells in columns]
+    usual: Mark = "comma" if any("comma" in each.proven for each in clues) else "point"
+    marks = [decimal or each.mark(usual) for each in clues]
+    frame = pl.DataFrame(dict(zip(unique_names(header), map(_column, columns, marks), strict=True)))
     return Table(
         frame,
-        np.arange(frame.height) + layout.row + 2,
+        np.arange(layout.row + 2, len(rows) + 1),
         name,
-        header,
-        uses_decimal_comma((cell for cell in sample if isinstance(cell, str)), ""),
-        notes=tuple(notes),
+        tuple(header),
+        marks=dict(enumerate(marks)),
+        notes=(*notes, *layout.notes("row")),
         padded=True,
-        whole=True,
     )
 
 
-def _mark_errors(columns: dict[int, pl.Series], errors: ErrorCells, top: int, left: int) -> None:
-    """The reader leaves them blank. They become text, as when the sheet is saved as CSV."""
-    by_column: dict[int, dict[int, str]] = {}
-    for (row, column), text in errors.items():
-        if row >= top:
-            by_column.setdefault(column - left, {})[row - top] = text
-    for j, texts in by_column.items():
-        columns[j] = columns[j].cast(pl.String).scatter(list(texts), list(texts.values()))
+def _fill_merged(sheet: _Sheet) -> None:
+    """A merged cell holds for all that it covers, except that titles and notes do not spread."""
+    rows, header = sheet.rows, sheet.layout.row
+    for (top, left), (bottom, right) in sheet.merged:
+        if top == header or top >= len(rows) or left >= len(rows[top]):
+            continue
+        spreads = top > header and left > sheet.layout.kept[0]
+        end = min(right + 1, len(rows[top])) if spreads else left + 1
+        for row in rows[top : bottom + 1]:
+            row[left:end] = [rows[top][left]] * (end - left)
 
 
-def _in_full(texts: pl.Series, figures: pl.Series) -> pl.Series:
-    """In a column that also holds text, the reader rounds numbers to nine places."""
-    rounded = (texts.cast(pl.Float64, strict=False) != figures) & figures.is_finite()
-    return figures.cast(pl.String).zip_with(rounded.fill_null(False), texts)
+def _texts_in(cells: Sequence[Any]) -> pl.Series:
+    return pl.Series(list({cell for cell in cells if isinstance(cell, str)}), dtype=pl.String)
 
 
-def _narrowed(column: pl.Series) -> pl.Series:
-    """A sheet keeps whole numbers as floats, and dates as moments."""
-    if column.dtype == pl.Null:
-        return column.cast(pl.String)
-    if column.dtype == pl.Float64 and ((column == column.round()) & (column.abs() < 2**53)).all():
-        return column.cast(pl.Int64)
-    if column.dtype == pl.Datetime and (column == column.dt.truncate("1d")).all():
-        return column.cast(pl.Date)
-    return column
+def _column(cells: Sequence[Any], mark: Mark | None) -> pl.Series:
+    """Cells of one type keep it. Any mixture is text, as when the sheet is saved as CSV."""
+    cells = [None if cell == "" else cell for cell in cells]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds and kinds <= {int, float}:
+        figures = pl.Series(cells, dtype=pl.Float64)
+        is_whole = ((figures == figures.round()) & (figures.abs() < 2**53)).all()
+        return figures.cast(pl.Int64) if is_whole else figures
+    if len(kinds) == 1 and (dtype := _TYPES.get(kinds.pop())):
+        return pl.Series(cells, dtype=dtype)
+    return pl.Series([_text(cell, mark) for cell in cells], dtype=pl.String)
+
+
+def _text(cell: Any, mark: Mark | None = "point") -> str | None:
+    if isinstance(cell, calamine.CellError):
+        return cell.value
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # Beside text with decimal commas, 1.234 would be read as 1234.
+        return text + "0" if mark != "point" and text[-4:-3] == "." and "e" not in text else text
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return None if cell is None else str(cell)

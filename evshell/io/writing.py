@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,9 +11,9 @@ from typing import Any
 
 import polars as pl
 
-from evshell.errors import Error
+from evshell.errors import Error, option
 from evshell.io.files import AnyPath, atomic_output
-from evshell.io.reading import as_text
+from evshell.io.table import as_text, printable_column
 from evshell.words import shown
 
 Write = Callable[[Any], object]
@@ -54,16 +53,13 @@ class Format:
 
         The `harmless` columns are known to hold no formula.
         """
-        if self.kind in ("xlsx", "frames"):
+        if self.kind == "frames":
             return frame
         data = io.BytesIO()
-        if self.kind == "parquet":
+        if self.kind in ("parquet", "xlsx"):
             frame.write_parquet(data, compression="lz4")
         elif self.kind == "jsonl":
-            binary = (
-                as_text(c).alias(c.name) for c in frame.iter_columns() if c.dtype == pl.Binary
-            )
-            frame.with_columns(binary).write_ndjson(data)
+            pl.DataFrame(list(map(printable_column, frame.iter_columns()))).write_ndjson(data)
         else:
             skipped = set(harmless)
             columns = [c if c.name in skipped else _inert(c) for c in frame.iter_columns()]
@@ -87,7 +83,7 @@ def could_be_formula(text: str) -> bool:
 def _inert(column: pl.Series) -> pl.Series:
     """Text that a spreadsheet would run gets a leading apostrophe."""
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date, pl.Datetime, pl.Time):
-        return column
+        return printable_column(column)
     text = as_text(column)
     risky = text.str.contains(_FORMULA)
     if not risky.any():
@@ -111,21 +107,14 @@ def open_output(
             write = target.append if isinstance(target, list) else target
         else:
             path = stack.enter_context(atomic_output(target, inputs, replace=replace))
-            write = _open_file(stack, path, form, names)
+            if form.kind in ("parquet", "xlsx"):
+                write = stack.enter_context(_joined_at_end(path, form.kind))
+            else:
+                write = stack.enter_context(path.open("wb")).write
         if form.kind == "csv":
             write = write if form.encoding == "utf_8" else _recoding(write, form.encoding)
             write(form.heading(names))
         yield write
-
-
-def _open_file(stack: ExitStack, path: Path, form: Format, names: Sequence[str]) -> Write:
-    if form.kind == "xlsx":
-        from evshell.io.sheets import open_sheet
-
-        return stack.enter_context(open_sheet(path, names))
-    if form.kind == "parquet":
-        return stack.enter_context(_open_parquet(path))
-    return stack.enter_context(path.open("wb")).write
 
 
 def _recoding(write: Write, encoding: str) -> Write:
@@ -136,27 +125,31 @@ def _recoding(write: Write, encoding: str) -> Write:
             write(encoder.encode(data.decode()))
         except UnicodeEncodeError as error:
             character = shown(error.object[error.start])
-            raise Error(f"{encoding} has no {character}; leave out --same-dialect") from None
+            same_dialect = option("--same-dialect", "same_dialect=")
+            raise Error(f"{encoding} has no {character}; leave out {same_dialect}") from None
 
     return recode
 
 
 @contextmanager
-def _open_parquet(path: Path) -> Iterator[Write]:
-    """Polars cannot append to a file, so blocks wait on the same disk and are joined at the end."""
-    folder = Path(tempfile.mkdtemp(prefix=".evshell-", dir=path.parent))
+def _joined_at_end(path: Path, kind: str) -> Iterator[Write]:
+    """Neither Parquet nor Excel can be appended to, so the blocks wait on the same disk."""
     parts: list[Path] = []
 
     def write(data: bytes) -> None:
-        parts.append(folder / f"{len(parts)}.parquet")
+        parts.append(Path(folder, f"{len(parts)}.parquet"))
         parts[-1].write_bytes(data)
 
-    try:
+    with tempfile.TemporaryDirectory(prefix=".evshell-", dir=path.parent) as folder:
         yield write
-        with path.open("wb") as file:
-            scan = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
-            scan.sink_parquet(file, row_group_size=1 << 15)
-    except pl.exceptions.PolarsError as error:
-        raise OSError(str(error).splitlines()[0]) from None
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            if kind == "xlsx":
+                from evshell.io.sheets import write_sheet
+
+                write_sheet(path, parts)
+            else:
+                with path.open("wb") as file:
+                    scan = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
+                    scan.sink_parquet(file, row_group_size=1 << 15)
+        except pl.exceptions.PolarsError as error:
+            raise OSError(str(error).splitlines()[0]) from None

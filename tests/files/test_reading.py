@@ -59,7 +59,7 @@ def test_places_count_the_lines_of_the_file(saved):
 @pytest.mark.parametrize("seed", range(6))
 def test_blocks_hold_what_was_written_wherever_they_are_cut(saved, seed):
     rng, text = random.Random(seed), io.StringIO()
-    cells = ["a", "b c", "é", "1", "x,y", 'say "so"', "two\nlines", "two\r\nlines", " pad "]
+    cells = ["a", "b c", "é", "1", "x,y", 'say "so"', "two\nlines", '"', " pad "]
     rows = [tuple(rng.choices(cells[: 4 + seed], k=3)) for _ in range(60)]
     csv.writer(text).writerows([("p", "q", "r"), *rows])
     blocks = list(read_blocks(saved(text.getvalue()), rows=2))
@@ -97,27 +97,31 @@ def test_a_broken_file_is_refused_with_its_cause(saved, data, name, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "comma", "plain"),
+    ("text", "mark", "plain"),
     [
-        ("38,5", False, "38.5"),
-        ("0,125", False, "0.125"),
-        ("1,234", True, "1.234"),
-        ("1.234", False, "1.234"),
-        ("1.234,5", True, "1234.5"),
-        ("1,234.5", False, "1234.5"),
-        ("1\u00a0234", True, "1234"),
-        ("\u22125", False, "-5"),
-        ("a,b", True, "a,b"),
+        ("38,5", "point", "38.5"),
+        ("0,125", "point", "0.125"),
+        ("1,234", "comma", "1.234"),
+        ("1.234", "point", "1.234"),
+        ("1.234,5", "comma", "1234.5"),
+        ("1,234.5", "point", "1234.5"),
+        ("1\u00a0234", "comma", "1234"),
+        ("\u22125", "point", "-5"),
+        ("1.234", "comma", "1234"),
+        ("12,00,000", None, "1200000"),
+        ("a,b", "comma", "a,b"),
     ],
 )
-def test_numbers_become_plain(text, comma, plain):
-    assert plain_number(text, comma) == plain
+def test_numbers_become_plain(text, mark, plain):
+    assert plain_number(text, mark) == plain
 
 
-@pytest.mark.parametrize(("text", "comma"), [("1,234", False), ("1.234", True)])
-def test_an_ambiguous_number_is_not_guessed(text, comma):
-    with pytest.raises(evshell.Error, match="could be 1234 or about 1"):
-        plain_number(text, comma)
+@pytest.mark.parametrize(
+    ("text", "readings"), [("1,234", "1234 or 1.234"), ("1.500", "1.5 or 1500")]
+)
+def test_an_ambiguous_number_is_not_guessed(text, readings):
+    with pytest.raises(evshell.Error, match=f"could be {readings}.*decimal="):
+        plain_number(text, None)
 
 
 def test_a_workbook_gives_the_sheet_that_fits_and_keeps_its_types(tmp_path):
@@ -151,7 +155,7 @@ def test_json_lines_may_bring_a_key_or_a_type_late(saved, monkeypatch):
 def test_json_lines_may_mix_kinds_and_hold_nan(saved, monkeypatch, stretch):
     monkeypatch.setattr("evshell.io.records._STRETCH", stretch)
     path = saved('{"a": 1, "n": NaN, "s": "NaN"}\n{"a": true, "n": 2.5}\n', "t.jsonl")
-    assert read_table(path).frame.rows() == [("1", None, "NaN"), ("true", "2.5", None)]
+    assert read_table(path).frame.rows() == [("1", None, "NaN"), ("1", "2.5", None)]
 
 
 def test_a_number_beside_text_in_a_workbook_keeps_its_digits(tmp_path):

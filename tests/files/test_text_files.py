@@ -27,7 +27,7 @@ def test_unreadable_files(tmp_path):
         ((tmp_path / "gone",), "no such file"),
         ((tmp_path,), "cannot read"),
         ((path,), "not text"),
-        ((path, "utf-8"), "not utf-8 text"),
+        ((path, "utf-8"), "not text in utf-8"),
         ((path, "klingon"), "no text encoding"),
         ((path, 8), "no text encoding"),
     ]:

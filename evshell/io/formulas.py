@@ -1,0 +1,62 @@
+"""What calamine does not tell of an .xlsx sheet: its formulas, and how far it reaches."""
+
+from string import digits
+from xml.etree import ElementTree
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from evshell.errors import LimitError
+from evshell.words import shown
+
+MOST_CELLS = 30_000_000  # calamine holds the whole rectangle, at 32 bytes a cell
+MOST_BYTES = 2 << 30
+
+
+def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tuple[object, ...]]:
+    """Each formula's row and column, with the values that would mean it was never computed.
+
+    A program that asks for computing on load may have put 0 in the result's place.
+    A sheet that is too large is refused, before calamine tries to hold it.
+    """
+    formulas: list[str] = []
+    last_in_column: dict[str, str] = {}
+    cell = "A1"
+
+    def on_element(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal cell
+        if tag.endswith("main c"):
+            cell = attributes.get("r", cell)
+        elif tag.endswith(("main v", "main is")):
+            last_in_column[cell.rstrip(digits)] = cell
+        elif tag.endswith("main f") and "microsoft" not in tag:  # extensions have an `f` too
+            formulas.append(cell)
+
+    with ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+            raise LimitError(f"{name} unpacks past the limit of {MOST_BYTES >> 30} GB")
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        targets = {link.get("Id"): link.attrib["Target"] for link in links}
+        entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        parser = expat.ParserCreate(namespace_separator=" ")
+        parser.StartElementHandler = on_element
+        with archive.open("xl/" + targets[link].removeprefix("/xl/")) as part:
+            parser.ParseFile(part)
+    ends = [_position(end) for end in ("A1", *last_in_column.values())]
+    height, width = (max(places) + 1 for places in zip(*ends, strict=True))
+    if height * width > MOST_CELLS:
+        raise LimitError(
+            f"the sheet {shown(sheet)} of {name} spans {height:,} rows and {width:,} columns, past "
+            f"the limit of {MOST_CELLS:,} cells; delete any stray cell, or save it as CSV"
+        )
+    stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
+    return dict.fromkeys(map(_position, formulas), (None, 0) if stale else (None,))
+
+
+def _position(cell: str) -> tuple[int, int]:
+    """The row and column of a cell such as `AB12`, from 0."""
+    letters, column = cell.rstrip(digits), 0
+    for letter in letters:
+        column = 26 * column + ord(letter) - ord("A") + 1
+    return int(cell.removeprefix(letters)) - 1, column - 1
