@@ -72,14 +72,14 @@ def _prior_note(inference: Inference, queries: Sequence[Query]) -> list[str]:
     """For a picture of intervals alone: the most probable queries, once the priors count."""
     if not inference.kb.priors:
         return []
-    opening = "Bel and Pl leave out the file's prior. With it, Bayes gives this case"
+    opening = "Bel and Pl leave out the file's prior. With it, Bayes gives"
     try:
         figures = figures_of(inference, "bayes", [query.proposition for query in queries])
     except (LimitError, TotalConflict):
         return [f"{opening} no figures."]
     found = [(x[0], query.text) for x, query in zip(figures, queries, strict=True) if x]
     mark = "" if inference.exact else "~"
-    likeliest = [f"{mark}{decimal(p)} for {text}" for p, text in nlargest(3, found)]
+    likeliest = [f"P({text}) = {mark}{decimal(p)}" for p, text in nlargest(3, found)]
     return [f"{opening} {listed(likeliest)}."]
 
 

@@ -4,7 +4,7 @@ A block's text is plain. Each format escapes it in its own way, so users' text s
 Fields that only the terminal heeds, such as indents, say so.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -63,6 +63,13 @@ class Item:
 class Items:
     items: Sequence[Item]
     numbered: bool = False
+
+    def marked(self, indent: str = "") -> Iterator[tuple[str, Item]]:
+        """Every item at any depth, after its indented number or dash."""
+        for number, item in enumerate(self.items, 1):
+            marker = indent + (f"{number}. " if self.numbered else "- ")
+            yield marker, item
+            yield from Items(item.items).marked(" " * len(marker))
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,9 +147,9 @@ def bar_table(
 
 
 Intervals = bar_table
-# The terminal draws its own characters in place of these words.
+# Text and Markdown draw bars with characters, and show those in place of these words.
 BAR_KEY = Paragraph(
-    "Dark is supported (Bel), light is possible (up to Pl), grey is ruled out.", "faint"
+    "Deep blue is supported (Bel), pale blue is possible (up to Pl), grey is ruled out.", "faint"
 )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from click import unstyle
 
 from evshell.render.document import (
+    BAR_KEY,
     Block,
     Heading,
-    Item,
     Items,
     Listing,
     PageBreak,
@@ -18,7 +18,7 @@ from evshell.render.document import (
     flattened,
 )
 from evshell.render.terminal import Screen
-from evshell.render.text_tables import bar_text
+from evshell.render.text_tables import bar_key, bar_text
 from evshell.words import columns_of, printable
 
 _MARKUP = re.compile(
@@ -41,6 +41,8 @@ def _escaped(text: str) -> str:
 
 
 def _lines(block: Block) -> Iterator[str]:
+    if block is BAR_KEY:
+        block = bar_key(Screen())
     match block:
         case Heading(text, level):
             yield f"{'#' * (level + 1)} {_escaped(text)}"
@@ -48,22 +50,16 @@ def _lines(block: Block) -> Iterator[str]:
             yield _TONES[block.tone].format(_escaped(block.words))
         case Listing():
             yield from (f"    {line}".rstrip() for line in block.lines)
-        case Items(items, numbered):
-            for number, item in enumerate(items, 1):
-                yield from _item(item, f"{number}. " if numbered else "- ")
+        case Items():
+            for marker, item in block.marked():
+                line_break = "  \n" + " " * len(marker)
+                yield marker + line_break.join(map(_escaped, (item.text, *item.details)))
         case Table():
             yield from _table(block)
         case PageBreak():
             yield "---"
         case Picture(description):
             yield _escaped(description)
-
-
-def _item(item: Item, marker: str) -> Iterator[str]:
-    indent = " " * len(marker)
-    yield marker + f"  \n{indent}".join(map(_escaped, (item.text, *item.details)))
-    for inner in item.items:
-        yield from _item(inner, f"{indent}- ")
 
 
 def _table(table: Table) -> Iterator[str]:

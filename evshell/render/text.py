@@ -20,7 +20,7 @@ from evshell.render.document import (
     flattened,
 )
 from evshell.render.terminal import Screen
-from evshell.render.text_tables import glyphs, label_width, table_lines
+from evshell.render.text_tables import bar_key, label_width, table_lines
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "strong": {"bold": True},
@@ -46,8 +46,7 @@ def document_text(document: Iterable[Block], screen: Screen) -> str:
 
 def _lines(block: Block, screen: Screen, labels: int) -> Iterator[str]:
     if block is BAR_KEY:
-        key = "{} supported (Bel), {} possible (up to Pl), {} ruled out"
-        block = Paragraph(key.format(*glyphs(screen)), "faint")
+        block = bar_key(screen)
     match block:
         case Heading(text, level):
             yield click.style(screen.wrap(text), bold=True, underline=level == 1 or None)
@@ -60,9 +59,11 @@ def _lines(block: Block, screen: Screen, labels: int) -> Iterator[str]:
             yield click.style(folded, **_STYLES[tone]) if tone in _STYLES else folded
         case Listing():
             yield from ((" " * block.indent + line).rstrip() for line in block.lines)
-        case Items(items, numbered):
-            for number, item in enumerate(items, 1):
-                yield from _item(item, f"  {number}. " if numbered else "  - ", screen)
+        case Items():
+            for marker, item in block.marked("  "):
+                indent = " " * len(marker)
+                yield screen.wrap(item.text, marker, indent)
+                yield from (screen.wrap(detail, indent) for detail in item.details)
         case Table():
             yield from table_lines(block, screen, labels)
         case Picture(description):
@@ -70,12 +71,3 @@ def _lines(block: Block, screen: Screen, labels: int) -> Iterator[str]:
         case Group(blocks):
             for member in blocks:
                 yield from _lines(member, screen, labels)
-
-
-def _item(item: Item, marker: str, screen: Screen) -> Iterator[str]:
-    indent = " " * len(marker)
-    yield screen.wrap(item.text, marker, indent)
-    for detail in item.details:
-        yield screen.wrap(detail, indent)
-    for inner in item.items:
-        yield from _item(inner, f"{indent}- ", screen)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import click
 
-from evshell.render.document import Bar, Block, Table
+from evshell.render.document import Bar, Block, Paragraph, Table
 from evshell.render.terminal import Screen, folded
 from evshell.words import columns_of, printable
 
@@ -17,9 +17,14 @@ _SHORTEST_BAR, _BAR, _RANKED_BAR = 10, 20, 30
 _COLOURS = {"supported": "green", "possible": "cyan", "against": "red"}
 
 
-def glyphs(screen: Screen) -> str:
+def _glyphs(screen: Screen) -> str:
     """The three characters for what is supported, what is possible, and what is ruled out."""
     return "█░·" if screen.unicode else "#-."
+
+
+def bar_key(screen: Screen) -> Paragraph:
+    key = "{} supported (Bel), {} possible (up to Pl), {} ruled out"
+    return Paragraph(key.format(*_glyphs(screen)), "faint")
 
 
 def label_width(blocks: Iterable[Block]) -> int:
@@ -141,7 +146,7 @@ def _scale(signed: bool, length: int) -> str:
 def bar_text(bar: Bar, signed: bool, length: int, screen: Screen) -> str:
     if not (parts := bar.parts(signed)):
         return ""
-    solid, light, empty = glyphs(screen)
+    solid, light, empty = _glyphs(screen)
     length = (length - 1) // 2 * 2 if signed else length
     runs, reached = [], 0
     for kind, start, end in parts:

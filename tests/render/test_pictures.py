@@ -136,3 +136,20 @@ def test_layers_keep_boxes_apart_and_survive_a_cycle():
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_mode_without_figures_leaves_the_layout_whole():
     assert "No certainty factor" in words_in(evshell.load("captain").infer().plot())
+
+
+def test_a_prior_is_never_left_out():
+    # The plausibilities 1 and 0.25 weigh the prior: 0.1 / (0.1 + 0.225) = 0.308.
+    rules = "frame p = {ill, well} prior p = {ill: 0.1, well: 0.9} evidence t: p is ill @ 0.75"
+    result = evshell.loads(rules).infer()
+    for figure in (result.plot_arrival(), result.plot_sweep("t"), result.plot_graph()):
+        assert "P(p is ill) = 0.308" in " ".join(words_in(figure).split())
+
+
+def test_small_figures_keep_their_digits():
+    rules = (
+        "frame d = {a, b} frame e = {a, b} evidence s: d is a @ 1.4e-8 evidence t: e is a @ 0.9999"
+    )
+    result = evshell.loads(rules).infer()
+    assert "[1.4e-8, 1.000]" in words_in(result.plot())
+    assert "s @ 1.4e-8" in (words := words_in(result.plot_graph())) and "t @ 0.9999" in words

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import evshell
-from evshell.api.teaching.problems import Shape, draw_problem
+from evshell.api.teaching.exercises import exercise
+from evshell.api.teaching.problems import ProblemSize, draw_problem
 
 RANGES = {"none": (0, 0), "low": (5, 45), "high": (50, 90)}
 
@@ -32,7 +33,7 @@ def products(problem):
 @pytest.mark.parametrize("size", [(3, 2, 2), (2, 2, 1), (4, 3, 1), (6, 4, 3)])
 def test_the_solution_is_right(cli, size, conflict):
     for seed in range(3):
-        problem = draw_problem(seed, Shape(*size, conflict))
+        problem = draw_problem(seed, ProblemSize(*size, conflict))
         masses = products(problem)
         clash = masses.pop(frozenset(), 0)
         assert RANGES[conflict][0] <= 100 * clash <= RANGES[conflict][1]
@@ -49,7 +50,7 @@ def test_the_solution_is_right(cli, size, conflict):
 
 
 def test_usual_problems_differ_and_have_a_round_conflict():
-    problems = [draw_problem(seed, Shape()) for seed in range(60)]
+    problems = [draw_problem(seed, ProblemSize()) for seed in range(60)]
     assert len({str(problem.sources) for problem in problems}) == 60
     assert all((products(problem)[frozenset()] * 20).denominator == 1 for problem in problems)
 
@@ -78,7 +79,7 @@ def test_handouts_follow_the_suffix(cli, name, mark):
 
 def test_a_problem_as_a_knowledge_base(cli):
     cli("exercise", "--seed", 4, "-o", "p.ev")
-    clash = products(draw_problem(4, Shape()))[frozenset()]
+    clash = products(draw_problem(4, ProblemSize()))[frozenset()]
     assert evshell.load("p.ev").infer().conflict == pytest.approx(clash)
 
 
@@ -94,3 +95,31 @@ def test_a_problem_as_a_knowledge_base(cli):
 def test_refusals(cli, options, message):
     run = cli("exercise", *options.split())
     assert run.exit_code == 2 and message in run.stderr and not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "tex", "html", "ev"])
+def test_python_writes_what_the_command_writes(cli, suffix):
+    cli("exercise", "--seed=7", "--values=4", "--conflict=high", "-o", f"a.{suffix}")
+    exercise(7, values=4, conflict="high").write(f"b.{suffix}")
+    assert Path(f"a.{suffix}").read_bytes() == Path(f"b.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"values": 7}, {"count": 0}, {"conflict": "some"}, {"seed": "7"}, {"values": 2, "sets": 3}],
+)
+def test_python_errors_are_in_its_own_words(options):
+    with pytest.raises(evshell.Error, match=next(iter(options))) as raised:
+        exercise(**options)
+    assert "--" not in str(raised.value)
+
+
+def test_an_edited_sheet_is_kept(cli):
+    for seed in "12":
+        assert cli("exercise", "--seed", seed, "-o", "sheet.md").exit_code == 0
+    Path("sheet.md").write_text("my edits")
+    assert "--replace" in cli("exercise", "-o", "sheet.md").stderr
+    with pytest.raises(evshell.Error, match="replace=True"):
+        exercise().write("sheet.md")
+    assert Path("sheet.md").read_text() == "my edits"
+    assert cli("exercise", "-o", "sheet.md", "--replace").exit_code == 0

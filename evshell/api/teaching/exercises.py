@@ -6,7 +6,13 @@ from pathlib import Path
 from random import SystemRandom
 
 from evshell.api.knowledge_base import loads
-from evshell.api.teaching.problems import CONFLICTS, ConflictLevel, Problem, Shape, draw_problem
+from evshell.api.teaching.problems import (
+    CONFLICTS,
+    ConflictLevel,
+    Problem,
+    ProblemSize,
+    draw_problem,
+)
 from evshell.errors import Error
 from evshell.io.files import AnyPath, write_text
 from evshell.render.document import Block, Heading, Item, Items, PageBreak, Paragraph, Table
@@ -76,7 +82,7 @@ def exercise(
     first = SystemRandom().randrange(100_000) if seed is None else seed
     if not isinstance(first, int) or first < 0:
         raise Error(f"seed is a whole number, 0 or more, not {seed!r}")
-    shape = Shape(values, sources, sets, conflict)
+    shape = ProblemSize(values, sources, sets, conflict)
     return Exercise(tuple(draw_problem(first + n, shape) for n in range(count)), solution)
 
 

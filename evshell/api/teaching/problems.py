@@ -50,11 +50,11 @@ _SETTINGS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class ProblemSize:
     values: int = 3
     sources: int = 2
     sets: int = 2  # of each source, besides the whole frame
-    conflict: str = "low"
+    conflict: ConflictLevel = "low"
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class Problem:
         return "\n".join(lines)
 
 
-def draw_problem(seed: int, shape: Shape) -> Problem:
+def draw_problem(seed: int, shape: ProblemSize) -> Problem:
     random = Random(seed)
     [setting] = _sample(random, _SETTINGS, 1)
     values = tuple(_sample(random, setting.values, shape.values))
@@ -103,7 +103,7 @@ def draw_problem(seed: int, shape: Shape) -> Problem:
 
 
 def _sources(
-    random: Random, frame: Frame, subsets: list[tuple[str, ...]], shape: Shape
+    random: Random, frame: Frame, subsets: list[tuple[str, ...]], shape: ProblemSize
 ) -> list[Claims]:
     low, high = CONFLICTS[shape.conflict]
     fitting: list[Claims] = []
