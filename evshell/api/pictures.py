@@ -78,7 +78,7 @@ def _prior_note(inference: Inference, queries: Sequence[Query]) -> list[str]:
     except (LimitError, TotalConflict):
         return [f"{opening} no figures."]
     found = [(x[0], query.text) for x, query in zip(figures, queries, strict=True) if x]
-    mark = "" if inference.exact else "~"
+    mark = "~" if inference.errors["bayes"] else ""
     likeliest = [f"P({text}) = {mark}{decimal(p)}" for p, text in nlargest(3, found)]
     return [f"{opening} {listed(likeliest)}."]
 

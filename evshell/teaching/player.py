@@ -20,7 +20,7 @@ from evshell.api.teaching.lesson import (
 from evshell.api.teaching.tasks import first_difference
 from evshell.errors import Error
 from evshell.render.document import Listing
-from evshell.render.explanations.english import Figures
+from evshell.render.explanations.english import FigureWriter
 from evshell.render.lexer import highlighted
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
@@ -174,4 +174,4 @@ class Player:
 
 
 def _written(figure: AskedFigure) -> str:
-    return Figures()(figure.value)
+    return FigureWriter()(figure.value)

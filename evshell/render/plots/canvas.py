@@ -83,7 +83,7 @@ def titled(width: float, height: float, title: str, notes: Sequence[str], error:
         title = f"Approximate: {title}"
         notes = [*notes, f"Figures are estimated by sampling, to within {error:.2g} (95% bound)."]
     heading = folded(title, int(width * 9.5))
-    footing = "\n".join(folded(note, int(width * 15), 3) for note in notes)
+    footing = "\n".join(folded(note, int(width * 15), 8) for note in notes)
     above, below = 0.22 * heading.count("\n") + 0.45, 0.15 * len(footing.splitlines()) + 0.1
     whole = height + above + below
     figure = Canvas((width, whole), facecolor="white")

@@ -9,7 +9,7 @@ import numpy as np
 from evshell.consult.explanations.contributors import Contributor, Observation
 from evshell.consult.explanations.curves import Arrival, Sweep
 from evshell.language.variables import Variable
-from evshell.render.explanations.english import Figures, answer_words, label
+from evshell.render.explanations.english import FigureWriter, answer_words, label
 from evshell.render.explanations.sensitivity import parameter_words
 from evshell.render.html import BELIEVED, POSSIBLE
 from evshell.render.plots import canvas
@@ -39,7 +39,7 @@ def arrival_picture(found: Arrival, notes: Sequence[str] = ()) -> canvas.Canvas:
     clash.set(xlim=(0, 1), ylim=panels[0].get_ylim())
     clash.set_title("conflict", size=9)
     clash.set_xticks([0, 1])
-    figure = Figures(figures.error)
+    figure = FigureWriter(figures.error)
     written = [
         "no figure" if math.isnan(k) else figure.conflict(k) for k in figures.conflict.tolist()
     ]

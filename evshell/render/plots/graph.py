@@ -11,7 +11,7 @@ from matplotlib.path import Path
 from evshell.consult.explanations.contributors import Observation
 from evshell.consult.explanations.graph import MOST_ARROWS, RuleGraph, RuleNode
 from evshell.language.variables import Variable
-from evshell.render.explanations.english import Figures, answer_words
+from evshell.render.explanations.english import FigureWriter, answer_words
 from evshell.render.html import BELIEVED
 from evshell.render.plots import canvas
 from evshell.render.plots.layout import GraphLayout, layered
@@ -119,7 +119,7 @@ def _variable_box(graph: RuleGraph, variable: Variable) -> _Box:
         )
     if variable in graph.leaders:
         value, interval = graph.leaders[variable]
-        written = Figures(graph.error, 2).interval(interval)
+        written = FigureWriter(graph.error, 2).interval(interval)
         name += "\n" + canvas.folded(value, 28, 1) + ("\n" if len(value) > 6 else " ") + written
     return _Box(name, "concluded" if variable in graph.reached else "idle", True, asked)
 

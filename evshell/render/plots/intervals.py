@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from evshell.consult.report import Report, Row
-from evshell.render.explanations.english import Figures
+from evshell.language.model import Mode
+from evshell.render.explanations.english import FigureWriter
 from evshell.render.html import BELIEVED, POSSIBLE
 from evshell.render.plots import canvas
-from evshell.render.report_text import ranked_tables
+from evshell.render.report_document import ranked_tables
 from evshell.render.wording import caveats, conflict_sentence, counted, decimal
 
 _MOST_ROWS = 40
+_FORMS: dict[Mode, str] = {"ds": "[{}]", "bayes": "◆ {}"}
 _SHARES = {"ticks": [0, 0.25, 0.5, 0.75, 1], "labels": ["0", "0.25", "0.5", "0.75", "1"]}
 
 
@@ -28,22 +30,22 @@ def draw_bars(axes: Any, bel: Sequence[float], pl: Sequence[float]) -> None:
 @canvas.drawing()
 def intervals_picture(report: Report, top: int) -> canvas.Canvas:
     named = _rows(report, top)
-    rows, figure = [row for _, row in named], Figures(report.error)
-    # The canvas has its own words for estimates.
-    notes = [f"Conflict: {conflict_sentence(report)}", *caveats(replace(report, exact=True))[:3]]
+    rows = [row for _, row in named]
+    # `titled` has its own words for estimates.
+    notes = [f"Conflict: {conflict_sentence(report)}", *caveats(replace(report, errors={"ds": 0}))]
     if more := len(report.rows) - len(rows):
         notes.append(f"Left out: {counted(more, 'more row')}.")
     labels = [canvas.folded(name, 34) for name, _ in named]
     title = report.title or "Belief intervals"
     picture = canvas.titled(9, 0.36 * len(rows) + 1.1, title, notes, report.error)
     bars, factors = picture.subplots(1, 2, width_ratios=(3.4, 1))
-    bounds = [row.figures["ds"] or (0, 1) for row in rows]
+    bounds = [row.figures["ds"] or (0, 1) for row in rows]  # with no figure, nothing is ruled out
     draw_bars(bars, [each[0] for each in bounds], [each[1] for each in bounds])
     bars.set_yticks(range(len(rows)), labels)
     bars.set_xticks(**_SHARES)
     bars.set_xlabel("belief, and probability")
     beside = bars.secondary_yaxis("right")
-    beside.set_yticks(range(len(rows)), [figure.interval((b[0], b[1])) for b in bounds], size=8)
+    beside.set_yticks(range(len(rows)), [_written(report, row) for row in rows], size=8)
     beside.tick_params(length=0, pad=8)
     beside.spines["right"].set_visible(False)
     _mark(bars, rows, "bayes", marker="D", color=canvas.BAYES, label="Bayes")
@@ -60,6 +62,16 @@ def _rows(report: Report, top: int) -> list[tuple[str, Row]]:
         for table in ranked_tables(report, top)
         for name, row in table.rows
     ][: max(_MOST_ROWS, top) if top else 10 * _MOST_ROWS]
+
+
+def _written(report: Report, row: Row) -> str:
+    """The interval, and the probability after the diamond that marks it."""
+    texts = []
+    for mode, form in _FORMS.items():
+        writer = FigureWriter(report.errors[mode])
+        figure = row.figures[mode]
+        texts.append(form.format(", ".join(map(writer, figure))) if figure else "none")
+    return "  ".join(texts)
 
 
 def _mark(axes: Any, rows: list[Row], mode: Any, **style: Any) -> None:
