@@ -36,7 +36,10 @@ class Paragraph:
 
     @property
     def words(self) -> str:
-        return " ".join((self.lead + self.text).split())
+        """As running text, where a colon must do the work of the space after a label."""
+        label = self.lead.strip()
+        colon = ":" if label[-1:].isalnum() else ""
+        return " ".join(f"{label}{colon} {self.text}".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +154,16 @@ Intervals = bar_table
 BAR_KEY = Paragraph(
     "Deep blue is supported (Bel), pale blue is possible (up to Pl), grey is ruled out.", "faint"
 )
+
+
+def outlined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Flattened, with the headings' levels counted from 0 and none skipped."""
+    above: list[int] = []  # the levels of the headings that a block falls under
+    for block in flattened(blocks):
+        if isinstance(block, Heading):
+            above = [*(level for level in above if level < block.level), block.level]
+            block = Heading(block.text, len(above) - 1)
+        yield block
 
 
 def flattened(blocks: Iterable[Block]) -> list[Block]:

@@ -20,7 +20,7 @@ from evshell.render.document import (
     Paragraph,
     Picture,
     Table,
-    flattened,
+    outlined,
 )
 from evshell.words import printable
 
@@ -63,12 +63,7 @@ def stylesheet(name: str = "document") -> str:
 
 def document_html(document: Iterable[Block], top: int = 3) -> Html:
     """One element. Its highest headings are `h<top>`, and no level is skipped below that."""
-    parts = []
-    above: list[int] = []  # the levels of the headings that the current block falls under
-    for block in flattened(document):
-        if isinstance(block, Heading):
-            above = [*(level for level in above if level < block.level), block.level]
-        parts.append(_block(block, min(top + len(above) - 1, 6)))
+    parts = (_block(block, top) for block in outlined(document))
     # The other two classes tell a notebook's MathJax that `$x$` is no formula.
     return tag("div", *parts, class_="evshell tex2jax_ignore mathjax_ignore")
 
@@ -99,10 +94,10 @@ def sectioned_page(title: str, opening: Document, sections: Mapping[str, Documen
     return page(title, tag("nav", *links), document_html(opening), *parts)
 
 
-def _block(block: Block, depth: int) -> Html:
+def _block(block: Block, top: int) -> Html:
     match block:
-        case Heading(text):
-            return tag(f"h{depth}", text)
+        case Heading(text, level):
+            return tag(f"h{min(top + level, 6)}", text)
         case Paragraph():
             return tag("p", block.words, class_=_TONES.get(block.tone))
         case Listing(text, rules=True):

@@ -14,8 +14,10 @@ from evshell.render.document import (
     Paragraph,
     Picture,
     Table,
-    flattened,
+    outlined,
 )
+from evshell.render.terminal import Screen
+from evshell.render.text_tables import split_to_fit
 from evshell.words import printable
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -77,7 +79,7 @@ _LINE, _GAP = 86, 3  # the characters that fit across the page, and between two 
 
 
 def document_latex(document: Iterable[Block]) -> str:
-    body = "\n\n".join("\n".join(_lines(block)) for block in flattened(document))
+    body = "\n\n".join("\n".join(_lines(block)) for block in outlined(document))
     foreign = sorted(character for character in set(body) if not character.isascii())
     opening = [_PREAMBLE, *map(_stand_in, foreign), r"\begin{document}"]
     return "\n".join([*opening, "", body, "", r"\end{document}"])
@@ -102,13 +104,14 @@ def _lines(block: Block) -> Iterator[str]:
                 yield rf"\mbox{{}}{'~'.join(map(_escaped, line.split(' ')))}\par"
             yield "}"
         case Heading(text, level):
-            yield rf"\{'sub' * level}section*{{{_escaped(text)}}}"
+            yield rf"\{'subsub' if level else 'sub'}section*{{{_escaped(text)}}}"
         case Paragraph():
             yield _TONES[block.tone] % _escaped(block.words)
         case Items(items, numbered):
             yield from _items(items, "enumerate" if numbered else "itemize")
         case Table():
-            yield from _table(block)
+            for part in split_to_fit(block, Screen(_LINE - 10)):
+                yield from (*_table(part), "")
         case PageBreak():
             yield r"\newpage"
         case Picture(description):
@@ -128,7 +131,7 @@ def _items(items: Sequence[Item], kind: str) -> Iterator[str]:
 def _columns(table: Table, room: int) -> Iterator[str]:
     """The widest columns give way, and are folded, until the table fits."""
     wanted = [
-        max(len(line) for cell in column for line in cell.split("\n"))
+        max(len(line) for cell in column for line in (cell.split("\n") if table.grid else [cell]))
         for column in zip(table.headings, *table.rows, strict=True)
     ]
     room -= _GAP * len(wanted)

@@ -15,7 +15,7 @@ from evshell.render.document import (
     Paragraph,
     Picture,
     Table,
-    flattened,
+    outlined,
 )
 from evshell.render.terminal import Screen
 from evshell.render.text_tables import bar_key, bar_text
@@ -32,7 +32,7 @@ _TONES = {"strong": "**{}**", "faint": "*{}*", "aside": "*{}*", "warning": "> {}
 
 
 def document_markdown(document: Iterable[Block]) -> str:
-    return "\n\n".join("\n".join(_lines(block)) for block in flattened(document))
+    return "\n\n".join("\n".join(_lines(block)) for block in outlined(document))
 
 
 def _escaped(text: str) -> str:
@@ -45,7 +45,7 @@ def _lines(block: Block) -> Iterator[str]:
         block = bar_key(Screen())
     match block:
         case Heading(text, level):
-            yield f"{'#' * (level + 1)} {_escaped(text)}"
+            yield f"{'#' * (level + 2)} {_escaped(text)}"
         case Paragraph():
             yield _TONES[block.tone].format(_escaped(block.words))
         case Listing():

@@ -10,7 +10,6 @@ from evshell.render.document import (
     Block,
     Group,
     Heading,
-    Item,
     Items,
     Listing,
     Paragraph,
@@ -20,7 +19,7 @@ from evshell.render.document import (
     flattened,
 )
 from evshell.render.terminal import Screen
-from evshell.render.text_tables import bar_key, label_width, table_lines
+from evshell.render.text_tables import bar_key, label_width, split_to_fit, table_lines
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "strong": {"bold": True},
@@ -65,7 +64,8 @@ def _lines(block: Block, screen: Screen, labels: int) -> Iterator[str]:
                 yield screen.wrap(item.text, marker, indent)
                 yield from (screen.wrap(detail, indent) for detail in item.details)
         case Table():
-            yield from table_lines(block, screen, labels)
+            parts = split_to_fit(block, screen)
+            yield "\n\n".join("\n".join(table_lines(part, screen, labels)) for part in parts)
         case Picture(description):
             yield screen.wrap(description)
         case Group(blocks):

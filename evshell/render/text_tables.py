@@ -38,10 +38,27 @@ def fits(table: Table, screen: Screen) -> bool:
     return sum(_widths(table)) <= _room(table, screen)
 
 
-def table_lines(table: Table, screen: Screen, labels: int = 0) -> Iterator[str]:
-    if table.split and len(table.align) > 2 and not fits(table, screen):
-        yield from _split(table, screen)
+def split_to_fit(table: Table, screen: Screen) -> Iterator[Table]:
+    """The table or, if it is too wide and may be split, as many as its columns need."""
+
+    def part(places: Sequence[int]) -> Table:
+        headings, *rows = ([row[i] for i in places] for row in (table.headings, *table.rows))
+        align = "".join(table.align[i] for i in places)
+        return replace(table, headings=headings, rows=rows, align=align)
+
+    if not table.split:
+        yield table
         return
+    places = [0]
+    for place in range(1, len(table.align)):
+        if len(places) > 1 and not fits(part([*places, place]), screen):
+            yield part(places)
+            places = [0]
+        places.append(place)
+    yield part(places)
+
+
+def table_lines(table: Table, screen: Screen, labels: int = 0) -> Iterator[str]:
     widths, room = _widths(table), _room(table, screen)
     length = 0
     if table.ranked:
@@ -123,19 +140,6 @@ def _fold(line: str, width: int) -> list[str]:
         return [line]
     indent = "  " if line.startswith(" ") else ""
     return folded(line.strip(), width, indent, indent * 2)
-
-
-def _split(table: Table, screen: Screen) -> Iterator[str]:
-    def part(places: Sequence[int]) -> Table:
-        headings, *rows = ([row[i] for i in places] for row in (table.headings, *table.rows))
-        align = "".join(table.align[i] for i in places)
-        return replace(table, headings=headings, rows=rows, align=align)
-
-    count = len(table.align)
-    end = next((n for n in range(count - 1, 2, -1) if fits(part(range(n)), screen)), 2)
-    yield from table_lines(part(range(end)), screen)
-    yield ""
-    yield from table_lines(part([0, *range(end, count)]), screen)
 
 
 def _scale(signed: bool, length: int) -> str:

@@ -57,7 +57,7 @@ def test_markdown_steps_hold_the_hand_calculation(cli, odd):
 def test_combine_as_markdown(cli, odd):
     # Yager's rule leaves the 0.3 unscaled, and moves the conflict to the whole frame.
     assert re.search(
-        r"\| yager +\| \\\[0.3000, 0.8000", cli("combine", *odd, "--format=markdown").stdout
+        r"\| yager +\| 0.3000 0.8000", cli("combine", *odd, "--format=markdown").stdout
     )
 
 
