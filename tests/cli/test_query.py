@@ -6,6 +6,7 @@ import click
 import pytest
 
 import evshell
+from evshell.render import schema
 from evshell.render.report_json import report_data
 from evshell.render.report_text import report_text
 from evshell.render.terminal import Screen
@@ -36,8 +37,24 @@ def test_json_in_all_modes(query):
     assert (data["exact"], data["verdicts"], data["notes"]) == (True, {"x": ["a"]}, ["Treat a."])
     assert [row["query"] for row in data["results"]] == ["x is a", "x is b", "x is c"]
     assert data["results"][0] == pytest.approx(
-        {"query": "x is a", "bel": 4 / 6, "pl": 5 / 6, "p": 5 / 9, "cf": 0.8}
+        {"query": "x is a", "label": "Alpha", "bel": 4 / 6, "pl": 5 / 6, "p": 5 / 9, "cf": 0.8}
     )
+
+
+def test_json_has_labels_and_the_masses_on_sets(query):
+    data = json.loads(query(RULES, "sign=yes", "other=y", "--json").stdout)
+    assert data["labels"] == {"x": {"a": "Alpha"}}
+    masses = {"".join(each["values"]): each["mass"] for each in data["masses"]["x"]}
+    assert masses == pytest.approx({"a": 4 / 6, "bc": 1 / 6, "abc": 1 / 6})
+
+
+def test_json_has_the_declared_keys(query):
+    data = json.loads(query(RULES, "other=y", "--mode", "all", "--json", "--plan").stdout)
+    verdict = data["verdict_details"]["x"]["ds"]
+    assert set(data) == set(schema.ReportData.__annotations__)
+    assert set(data["results"][0]) == set(schema.ResultData.__annotations__)
+    assert set(verdict) == set(schema.VerdictData.__annotations__)
+    assert set(verdict["leading_set"]) == set(schema.LeadingSetData.__annotations__)
 
 
 def test_for_replaces_the_queries_and_a_mode_brings_only_its_keys(query):
@@ -49,9 +66,9 @@ def test_for_replaces_the_queries_and_a_mode_brings_only_its_keys(query):
 
 def test_table_is_ranked_and_labelled(query):
     lines = query(RULES, "other=yes", "sign=unknown").stdout.splitlines()
-    assert [line.split()[0] for line in lines[:4]] == ["x", "b", "c", "a"]
-    assert "a (Alpha)   0.000   0.500" in lines[3]
-    assert lines[4] == "Verdict: b and c are tied; a (Alpha) is still in the running."
+    assert [line[:11].strip() for line in lines[:5]] == ["x", "b or c", "b", "c", "a (Alpha)"]
+    assert "a (Alpha)   0.000   0.500" in lines[4]
+    assert lines[5].startswith("Verdict: the best-supported finding is b or c, with belief 0.500;")
 
 
 @pytest.mark.parametrize(
@@ -61,7 +78,7 @@ def test_table_is_ranked_and_labelled(query):
         ("frame x  evidence x @ 0.5", "ds", "x is undecided"),
         ("frame x", "bayes", "Bayes assumed even odds for x"),
         ("frame x  evidence x @ 0.9  evidence not x @ 0.9", "ds", "0.810, which is high"),
-        ('frame x = {a, b}  evidence x is a @ 0.1  note x is a: "Go."', "ds", "Note: Go."),
+        ('frame x = {a, b}  evidence x is a @ 0.6  note x is a: "Go."', "ds", "Note: Go."),
         ('frame x = {a, b, c}  evidence x is not c @ 0.6  note x != c: "Go."', "ds", "Note: Go."),
         ("frame x frame y  rule loop: if x then y @ 0.5  if y then x @ 0.5", "cf", "none"),
         ("frame x  evidence x  evidence not x", "cf", "Conflict: total"),
@@ -121,7 +138,7 @@ def test_colour_only_where_it_is_wanted(query):
 
 
 def test_estimates_are_marked():
-    report = replace(evshell.loads(RULES).infer({"sign": "yes"}).report(), exact=False, error=0.004)
+    report = replace(evshell.loads(RULES).infer({"sign": "yes"}).report(), errors={"ds": 0.004})
     text = click.unstyle(report_text(report, Screen(200)))
     assert "~0.800" in text and "within 0.004" in text
     assert (report_data(report)["exact"], report_data(report)["error"]) == (False, 0.004)

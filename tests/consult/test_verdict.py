@@ -39,3 +39,28 @@ def test_a_block_with_a_case_that_has_no_figures():
     assert verdicts.best.sum(axis=0).tolist() == [1, 0, 0]
     assert verdicts.nothing_known.tolist() == [False, True, True]
     assert verdicts.case(0).best == ("a",)
+
+
+def test_an_estimate_names_a_best_value_only_if_its_error_cannot_change_it():
+    # Each case has a lead of 0.1, which two probabilities can close only if each is off by 0.05.
+    chances = np.array([[0.5] * 3, [0.4] * 3, [0.1] * 3])
+    verdicts = judge(X, "bayes", chances, error=np.array([0, 0.04, 0.06]))
+    assert verdicts.best[0].tolist() == [True, True, False]
+    assert (verdicts.case(2).kind, verdicts.case(2).running) == ("too_close", ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("bel", "kind"), [(0.52, "narrow"), (0.505, "too_close"), (0.495, "too_close"), (0.48, "undecided")]
+)
+def test_an_estimate_of_a_yes_no_frame(bel, kind):
+    assert judge_one(FAULT, "ds", [(bel, 0.53), (0.47, 1 - bel)], error=0.01).kind == kind
+
+
+def test_tiny_figures_are_ranked():
+    assert judge_one(X, "bayes", [1e-20, 1e-12, 1 - 1e-12]).ranking == ("c", "b", "a")
+
+
+def test_two_modes_differ_only_if_both_have_a_best_value():
+    first = judge(FAULT, "bayes", np.array([[0.9, 0.9, 0.5], [0.1, 0.1, 0.5]]))
+    second = judge(FAULT, "bayes", np.array([[0.8, 0.2, 0.2], [0.2, 0.8, 0.8]]))
+    assert first.differs_from(second).tolist() == [False, True, False]
