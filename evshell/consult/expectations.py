@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evshell.consult.inference import Inference
 from evshell.consult.report import Figure, figures_of
-from evshell.engine.options import Options
+from evshell.engine import Options
 from evshell.errors import Error, TotalConflict
 from evshell.language.model import Case, Expectation, RuleBase
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 
-from evshell.consult.assumptions import Uncovered, allowed_values, uncovered
+from evshell.consult.caveats import Uncovered, sources_are_opposed, uncovered
 from evshell.consult.inference import Inference
 from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
+from evshell.engine import as_set
 from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query, RuleBase
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
@@ -42,6 +43,7 @@ class Report:
     withheld: tuple[Withheld, ...]
     conflict: float | None  # None if it is out of reach
     total_conflict: bool  # only certainty factors are reported in spite of it
+    opposed: bool  # the conflict is high, and two sources back different values of one frame
     even_odds: tuple[str, ...]  # the frames that Bayes gave a uniform prior
     uncovered: tuple[Uncovered, ...]  # where Bayes found no rule
     unused_priors: tuple[str, ...]  # the frames with a prior, if Bayes was not asked for
@@ -124,6 +126,7 @@ def make_report(
         for frame in queried
     }
     notes, withheld = _notes(kb, found)
+    conflict = inference.conflict if "ds" in found else inference.conflict_if_cheap
     return Report(
         title=kb.title,
         modes=tuple(by_mode),
@@ -131,8 +134,9 @@ def make_report(
         verdicts=verdicts,
         notes=notes,
         withheld=withheld,
-        conflict=inference.conflict if "ds" in found else inference.conflict_if_cheap,
+        conflict=conflict,
         total_conflict=inference.total_conflict,
+        opposed=(conflict or 0) >= HIGH_CONFLICT and sources_are_opposed(inference.evidence),
         even_odds=inference.even_odds if "bayes" in found else (),
         uncovered=_uncovered(inference, propositions) if "bayes" in found else (),
         unused_priors=() if "bayes" in modes else tuple(kb.priors),
@@ -248,14 +252,13 @@ def _is_called_for(note: Note, findings: _Findings) -> bool:
     verdict = findings.verdicts[value.variable]
     if verdict is None or verdict.mode != "ds":
         return False
-    return verdict.best == value.variable.named(value.mask) and not verdict.running
+    return verdict.best == value.variable.named(value.holds) and not verdict.running
 
 
 def _single_value(p: Proposition) -> Is | None:
     """The value, if just one value of one frame makes `p` true."""
-    frames = mentioned(p)
-    mask = allowed_values(p, frames[0]) if len(frames) == 1 else 0
-    return Is(frames[0], mask) if mask.bit_count() == 1 else None
+    values = as_set(p)
+    return values if values and values.holds.bit_count() == 1 else None
 
 
 def _uncovered(inference: Inference, asked: Sequence[Proposition]) -> tuple[Uncovered, ...]:

@@ -9,11 +9,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evshell.engine import Flags, Floats
 from evshell.language.model import TOLERANCE, Mode
 from evshell.language.variables import Variable
-
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.floating]
 
 Kind = Literal["nothing_known", "cancelled", "too_close", "undecided", "tied", "narrow", "leads"]
 Strength = Literal["none", "faint", "weak", "moderate", "strong", "certain"]

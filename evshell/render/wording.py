@@ -208,10 +208,14 @@ def conflict_sentence(report: Report) -> str:
         figure += " (approximate)"
     if conflict < HIGH_CONFLICT:
         return figure
-    # The figure alone cannot tell these causes apart, so none is asserted.
+    if report.opposed:
+        return (
+            f"{figure}, which is high. Some sources contradict each other, "
+            "and the figures rest on the part where they agree."
+        )
     return (
-        f"{figure}, which is high: that share of the mass was set aside, and the figures rest on "
-        "what is left. Opposed sources, widely spread masses or a surprising answer can cause it."
+        f"{figure}, which is high. That share of the mass was set aside, and the figures rest on "
+        "what is left. Spread masses or a surprising answer can be enough to cause this."
     )
 
 

@@ -50,7 +50,8 @@ def test_an_estimate_names_a_best_value_only_if_its_error_cannot_change_it():
 
 
 @pytest.mark.parametrize(
-    ("bel", "kind"), [(0.52, "narrow"), (0.505, "too_close"), (0.495, "too_close"), (0.48, "undecided")]
+    ("bel", "kind"),
+    [(0.52, "narrow"), (0.505, "too_close"), (0.495, "too_close"), (0.48, "undecided")],
 )
 def test_an_estimate_of_a_yes_no_frame(bel, kind):
     assert judge_one(FAULT, "ds", [(bel, 0.53), (0.47, 1 - bel)], error=0.01).kind == kind

@@ -45,7 +45,9 @@ def test_advice_that_the_prior_undoes_is_withheld(query):
     assert "Treat." in query("rare_disease", "positive=yes", "--mode", "ds", more=notes)[0]
 
 
-@pytest.mark.parametrize(("method", "missing", "shown"), [("bounds", "bel", "p"), ("probabilities", "p", "bel")])
+@pytest.mark.parametrize(
+    ("method", "missing", "shown"), [("bounds", "bel", "p"), ("probabilities", "p", "bel")]
+)
 def test_a_mode_out_of_reach_leaves_the_other(query, monkeypatch, method, missing, shown):
     def refuse(*_):
         raise evshell.LimitError("Too much work.")

@@ -41,17 +41,41 @@ def test_digits_hold_in_one_thread_and_one_block():
         ("x is a @ 0.3", "ds", "a leads; b, c, d and e are still in the running."),
         ("x is a @ 0.1", "ds", "a leads, but with little support; b, c, d and e are still in"),
         ("x is a @ 0.4, x is b @ 0.3, x is c @ 0.3", "ds", "a leads, though its belief is not"),
-        ("x is a @ 0.4, x is b @ 0.3, x is c @ 0.3", "bayes", "the most probable value is a, though"),
-        ("x is a @ 0.51, x is b @ 0.49", "bayes", "the most probable value is a, but it leads narr"),
-        ("x in {a, b} @ 0.4, x in {a, c} @ 0.4", "ds", "a is the least doubted, but has no support"),
-        ("x is not e @ 0.9", "ds", "the best-supported finding is anything but e, with belief 0.900"),
-        ("x in {a, b} @ 0.5, x is a @ 0.3", "ds", "the best-supported finding is a or b, with belief 0.8"),
+        (
+            "x is a @ 0.4, x is b @ 0.3, x is c @ 0.3",
+            "bayes",
+            "the most probable value is a, though",
+        ),
+        (
+            "x is a @ 0.51, x is b @ 0.49",
+            "bayes",
+            "the most probable value is a, but it leads narr",
+        ),
+        (
+            "x in {a, b} @ 0.4, x in {a, c} @ 0.4",
+            "ds",
+            "a is the least doubted, but has no support",
+        ),
+        (
+            "x is not e @ 0.9",
+            "ds",
+            "the best-supported finding is anything but e, with belief 0.900",
+        ),
+        (
+            "x in {a, b} @ 0.5, x is a @ 0.3",
+            "ds",
+            "the best-supported finding is a or b, with belief 0.8",
+        ),
         ("x in {a, b} @ 0.4, x in {c, d} @ 0.4", "ds", "a, b, c and d are tied"),
         # {b, c} is the heaviest set, but {a, d} has more belief.
         ("x in {b, c} @ 0.4, x is a @ 0.35, x in {a, d} @ 0.25", "ds", "a leads; b and c are"),
         ("x is not a @ 0.5", "cf", "no value has a positive factor."),
         ("x is a @ 0.1", "cf", "the value with the highest factor is a, but that factor is small."),
-        ("x is a @ 0.5  evidence x is not a @ 0.5", "cf", "the evidence for and against cancels out."),
+        (
+            "x is a @ 0.5  evidence x is not a @ 0.5",
+            "cf",
+            "the evidence for and against cancels out.",
+        ),
     ],
 )
 def test_words_match_the_evidence(evidence, mode, said):

@@ -1,11 +1,13 @@
-"""Where the rules leave a gap that the Bayesian mode has to fill."""
+"""What the figures do not show: gaps that Bayes had to fill, and sources that are opposed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations
 from operator import and_, or_
 
+from evshell.engine import Evidence, answer_name
 from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, And, Is, Or, Proposition, mentioned
 from evshell.language.variables import Variable
@@ -34,15 +36,31 @@ def uncovered(kb: RuleBase, effects: Collection[Variable]) -> Iterator[Uncovered
         any_rule = Or(tuple(premises[effect]))
         # A gap can lie only in a frame that every premise mentions, so the first names them all.
         for cause in mentioned(any_rule.parts[0]):
-            gap = cause.everything ^ allowed_values(any_rule, cause)
+            gap = cause.everything ^ _allowed_values(any_rule, cause)
             if gap and cause.kind == "frame" and cause is not effect:
                 yield Uncovered(cause, cause.named(gap), effect)
 
 
-def allowed_values(p: Proposition, frame: Variable) -> int:
+def _allowed_values(p: Proposition, frame: Variable) -> int:
     """The values of `frame` under which `p` may hold, whatever the other variables are."""
     if isinstance(p, And):
-        return reduce(and_, (allowed_values(part, frame) for part in p.parts), frame.everything)
+        return reduce(and_, (_allowed_values(part, frame) for part in p.parts), frame.everything)
     if isinstance(p, Or):
-        return reduce(or_, (allowed_values(part, frame) for part in p.parts), 0)
+        return reduce(or_, (_allowed_values(part, frame) for part in p.parts), 0)
     return p.holds if isinstance(p, Is) and p.variable is frame else frame.everything
+
+
+def sources_are_opposed(evidence: Evidence) -> bool:
+    """Whether, in one case, two sources each put most of their mass on sets that do not meet.
+
+    Conflict also arises among sources that agree but spread their mass, and from an observation
+    that the rules make unlikely. Neither counts here.
+    """
+    observations = {answer_name(name) for name in evidence.kb.variables}
+    backed: dict[Variable, set[int]] = defaultdict(set)
+    for rule in evidence.rules:
+        if rule.premise is TRUE and rule.name not in observations:
+            for outcome, weight in zip(rule.outcomes, rule.weights, strict=True):
+                if isinstance(outcome, Is) and weight > 0.5:
+                    backed[outcome.variable].add(outcome.holds)
+    return any(not a & b for sets in backed.values() for a, b in combinations(sets, 2))
