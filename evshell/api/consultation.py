@@ -1,97 +1,252 @@
-"""Gathering everything that the page of one consultation shows."""
+"""A consultation: a knowledge base, the answers so far, and what follows from them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from evshell.consult.explanations.compare import Comparison, compare
-from evshell.consult.explanations.conflict import conflict
-from evshell.consult.explanations.leader import subject
-from evshell.consult.explanations.sensitivity import sensitivity
-from evshell.consult.explanations.steps import steps
-from evshell.consult.explanations.why import why
-from evshell.consult.explanations.whynot import whynot
-from evshell.consult.explanations.witnesses import Witnesses
+from evshell.api import saving
+from evshell.api.options import DEFAULT_OPTIONS, ExplanationKind, Mode, ModeChoice
+from evshell.api.result import Result
+from evshell.api.rule_file import RuleFile
 from evshell.consult.inference import Inference
-from evshell.consult.report import make_report
-from evshell.errors import Error, LimitError
-from evshell.io.files import AnyPath, write_text
-from evshell.language.model import Query
-from evshell.language.propositions import TRUE, mentioned
+from evshell.consult.report import HIGH_CONFLICT as HIGH_CONFLICT
+from evshell.consult.report import Report as Report
+from evshell.consult.report import chosen_modes
+from evshell.engine import Options
+from evshell.errors import Error
+from evshell.io.files import AnyPath
+from evshell.language import answers as parsing
+from evshell.language.answers import Given
+from evshell.language.frozen import FrozenDict
+from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
-from evshell.render.consultation_page import Consultation, consultation_page
-from evshell.render.document import Document, Paragraph
-from evshell.render.explanations import Explanation, explanation_document
+from evshell.language.writing import write_answer
 
-_MOST_IDLE = 25  # with more rules than this, the graph keeps to those that fired
+if TYPE_CHECKING:
+    from evshell.api.explained import Explained
+    from evshell.consult.explanations.base import Explanation
+    from evshell.consult.questions.progress import NextStep
+    from evshell.consult.questions.ranking import NextQuestion as NextQuestion
+
+# {"fever": "yes"}, the line "fever=yes cough=dry", or the words ["fever=yes", "cough=dry"].
+AnyAnswers = Mapping[str, Any] | str | Sequence[str]
 
 
-def write_report(
-    inference: Inference, path: AnyPath, wanted: str | None, more: bool = False
-) -> None:
-    """`wanted` is the proposition or frame to explain; by default, the leader.
+@dataclass(frozen=True, slots=True)
+class QuestionState:
+    """What a form needs to know of one question."""
 
-    `more` shortens the steps far less, and adds the certainty-factor arithmetic.
+    name: str
+    text: str | None
+    values: tuple[str, ...]  # none for a number
+    labels: tuple[str, ...] | None  # of the values
+    range: tuple[float, float] | None  # of a number; an open end is infinite
+    cost: float
+    answer: str | None  # as it would be typed; `unknown` if it was passed
+    ready: bool  # it has no answer yet, and its `when` holds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Consultation:
+    """It never changes: each step returns a new one, which remembers the one before.
+
+    Made by `KnowledgeBase.consult` or `resume`. Figures are computed when first asked for.
     """
-    if not str(path).lower().endswith((".html", ".htm")):
-        raise Error(f"cannot write {path}: a report's name ends in .html")
-    kb, query = inference.kb, subject(inference, wanted)
-    own = {each.proposition for each in kb.queries}
-    extra = read_queries(kb, wanted) if wanted else ()
-    queries = [*kb.queries, *(() if own >= {each.proposition for each in extra} else extra)]
-    report, witnesses = make_report(inference, queries), Witnesses(inference)
-    sections, error = _sections(inference, query, queries, more)
-    pictures, remarks = _pictures(inference, queries, witnesses)
-    fired = [source for source in kb.sources if source in witnesses.fired]
-    error = max(error, inference.error)
-    found = Consultation(kb, witnesses.given, fired, report, pictures, sections, error, remarks)
-    write_text(path, consultation_page(found), kb.texts)
 
+    kb: RuleFile
+    options: Options = DEFAULT_OPTIONS
+    given: Mapping[str, Given] = field(default_factory=dict)  # in order; None is `unknown`
+    mode: ModeChoice | None = None
+    focus: str = ""  # queries in place of the knowledge base's own
+    previous: "Consultation | None" = None
+    last_step: str = ""  # what led here from `previous`, in words
 
-def _sections(
-    inference: Inference, query: Query, queries: Sequence[Query], more: bool
-) -> tuple[dict[str, Document], float]:
-    makers: dict[str, Callable[[], Explanation]] = {
-        "Why": lambda: why(inference, query),
-        "What is missing": lambda: whynot(inference, query),
-        "Worked steps": lambda: steps(inference, next(iter(mentioned(query.proposition))), more),
-        "Conflict": lambda: conflict(inference),
-        "Sensitivity": lambda: sensitivity(inference, query),
-        "Three modes": lambda: compare(inference, queries, more),
-    }
-    sections: dict[str, Document] = {}
-    error = 0.0
-    for title, make in makers.items():
+    def __post_init__(self) -> None:
+        chosen_modes(self.kb, self.mode)  # raises if there is no such mode
+        object.__setattr__(self, "mode", self.mode and self.mode.lower())
+        object.__setattr__(self, "given", FrozenDict(self.given))
+
+    def answer(self, answers: AnyAnswers) -> "Consultation":
+        """With more answers. A new answer replaces the old one, and None passes a question."""
+        parsed = parsed_answers(self.kb, answers)
+        return self._step(f"the answer to {', '.join(parsed)}", given={**self.given, **parsed})
+
+    def retract(self, *names: str) -> "Consultation":
+        """Without some answers, so that their questions are open again."""
+        found = [parsing.find_variable(self.kb, name).name for name in names]
+        kept = {name: given for name, given in self.given.items() if name not in found}
+        return self._step(f"retracting {', '.join(found)}", given=kept)
+
+    def reset(self) -> "Consultation":
+        return self._step("the reset", given={})
+
+    def with_mode(self, mode: ModeChoice | None) -> "Consultation":
+        """With None, the mode is ds, and Bayes is shown beside it if the file has priors."""
+        return self._step(f"the change to mode {mode or 'default'}", mode=mode)
+
+    def with_focus(self, queries: str) -> "Consultation":
+        """About these queries in place of the file's own. Their frames are no longer asked."""
+        return self._step("the change of focus", focus=queries)
+
+    def add(self, statements: str) -> "Consultation":
+        """With more statements of the rule language."""
+        kb = self.kb.extended(statements)
+        return self._step(f"the statement `{' '.join(statements.split())}`", kb=kb)
+
+    def reload(self) -> "tuple[Consultation, list[str]]":
+        """With the file read again, and sentences on whatever no longer fits it."""
+        kb = self.kb.reloaded()
+        given, misfits = {}, []
+        for name, written in self.answers.items():
+            try:
+                given |= parsed_answers(kb, {name: None if self.given[name] is None else written})
+            except Error as error:
+                misfits.append(f"Dropped the answer to {name}: {error}.")
+        focus = self.focus
         try:
-            found = make()
-        except LimitError as reason:  # one part out of reach need not cost the whole page
-            sections[title] = (Paragraph(f"Left out: {reason}", "aside"),)
-            continue
-        sections[title] = explanation_document(found)
-        error = max(error, found.report.error if isinstance(found, Comparison) else found.error)
-    return sections, error
+            if focus:
+                read_queries(kb, focus)
+        except Error:
+            misfits.append(f"Dropped the focus on {focus}, which no longer fits.")
+            focus = ""
+        return self._step("the reload", kb=kb, given=given, focus=focus), misfits
+
+    def open(self, kb: RuleFile, step: str = "loading") -> "Consultation":
+        """Afresh on another knowledge base. A saved consultation brings its answers and mode."""
+        given, mode = saving.resumed(kb, self.mode)
+        return Consultation(kb, self.options, given, mode, previous=self, last_step=step)
+
+    def switch_to(self, other: "Consultation", step: str) -> "Consultation":
+        """Another consultation, from which `undo` returns to this one."""
+        return other._with(previous=self, last_step=step)
+
+    def without_history(self) -> "Consultation":
+        """The same, with nothing to undo."""
+        return self._with(previous=None, last_step="")
+
+    def undo(self) -> "Consultation":
+        if self.previous is None:
+            raise Error("there is nothing to undo")
+        return self.previous
+
+    def _with(self, **changes: Any) -> "Consultation":
+        return replace(self, **changes)
+
+    def _step(self, step: str, **changes: Any) -> "Consultation":
+        after = self._with(previous=self, last_step=step, **changes)
+        _ = after.inference.pieces  # an answer can give a rule a mass that is not valid
+        return after
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """In the order given, and written so that `KnowledgeBase.consult` reads them back."""
+        variables = self.kb.variables
+        return {name: write_answer(variables[name], given) for name, given in self.given.items()}
+
+    @property
+    def modes(self) -> tuple[Mode, ...]:
+        """Those that are shown. The first ranks the values and the questions."""
+        return chosen_modes(self.kb, self.mode)
+
+    @cached_property
+    def inference(self) -> Inference:
+        kb = self.kb
+        if self.focus:
+            queries = read_queries(kb, self.focus)
+            sought = {frame.name for query in queries for frame in mentioned(query.proposition)}
+            questions = {name: each for name, each in kb.questions.items() if name not in sought}
+            kb = replace(kb, queries=queries, questions=questions)
+        known = {name: given for name, given in self.given.items() if given is not None}
+        return Inference(kb, known, self.options)
+
+    @cached_property
+    def result(self) -> Result:
+        """Single figures and pictures. Reading one raises TotalConflict if there is one."""
+        return Result(self.inference)
+
+    def report(self, *queries: str) -> Report:
+        """The figures, verdicts and notes, in the consultation's mode."""
+        return self.result.report(*queries, mode=self.mode)
+
+    def explain(
+        self, kind: ExplanationKind = "why", subject: str | None = None, *, full: bool = False
+    ) -> "Explained[Explanation]":
+        """Any explanation, in the consultation's mode. See `Result.explain`."""
+        return self.result.explain(kind, subject, mode=self.mode, full=full)
+
+    @property
+    def questions(self) -> dict[str, QuestionState]:
+        """Every question, in the order of the file."""
+        from evshell.consult.questions.open_questions import OpenQuestions
+
+        ready = set(OpenQuestions(self.inference, self.modes[0], self.given).ready)
+        answers = self.answers
+        described = {}
+        for name, question in self.inference.kb.questions.items():
+            variable = self.kb.variables[name]
+            described[name] = QuestionState(
+                name=name,
+                text=question.text,
+                values=variable.values,
+                labels=variable.labels,
+                range=(variable.low, variable.high) if variable.kind == "number" else None,
+                cost=question.cost,
+                answer=answers.get(name),
+                ready=name in ready,
+            )
+        return described
+
+    def next_questions(self) -> "list[NextQuestion]":
+        """Those that can be asked now and bear on the queries, the best first."""
+        from evshell.consult.questions.ranking import next_questions
+
+        return next_questions(self.inference, self.modes[0], self.given)
+
+    @cached_property
+    def next_step(self) -> "NextStep":
+        """Its `questions` are those whose answers could still change a verdict, the best first."""
+        from evshell.consult.questions.progress import next_step
+
+        return next_step(self.inference, self.modes if self.mode else None, self.given)
+
+    @property
+    def next_question(self) -> "NextQuestion | None":
+        return self.next_step.question
+
+    @property
+    def settled(self) -> bool:
+        """Whether no answers to the remaining questions could change a verdict."""
+        return self.next_step.settled
+
+    def save(self, path: AnyPath, *, replace: bool = False) -> "Saved":
+        """Write the rules and the answers to one `.ev` file, which `resume` takes up again."""
+        failing = saving.save(self.kb, self.given, self.mode, self.options, path, replace)
+        if saving.is_origin(self.kb, path):
+            # The file now holds the added statements, which `reload` must not add again.
+            return Saved(self._with(kb=self.kb.reloaded(keep_added=False)), failing)
+        return Saved(self, failing)
+
+    def __repr__(self) -> str:
+        return f"<Consultation of {self.kb!r}, answers {len(self.given)}>"
 
 
-def _pictures(
-    inference: Inference, queries: Sequence[Query], witnesses: Witnesses
-) -> tuple[dict[str, bytes], list[str]]:
-    """Each as SVG, and remarks on those that are missing."""
-    try:
-        from evshell.api import pictures
-    except Error as missing:
-        return {}, [f"No pictures: {str(missing).splitlines()[0]}"]
-    from evshell.render.plots.canvas import picture_bytes
+@dataclass(frozen=True, slots=True)
+class Saved:
+    consultation: Consultation  # the one to go on with
+    failing: list[str]  # the file's cases that no longer hold, which were written as comments
 
-    makers: dict[str, Callable[[], Any]] = {
-        "Intervals in three modes": lambda: pictures.intervals(inference, queries, 12)
-    }
-    if witnesses.given or any(source.premise == TRUE for source in witnesses.sources):
-        makers["As the evidence arrives"] = lambda: pictures.arrival(inference, ())
-    only_fired = len(inference.kb.sources) > _MOST_IDLE
-    makers["Rule graph"] = lambda: pictures.graph(inference, (), only_fired)
-    drawn, remarks = {}, []
-    for title, make in makers.items():
-        try:
-            drawn[title] = picture_bytes(make(), "svg")
-        except LimitError as reason:
-            remarks.append(f'The picture "{title}" is left out: {reason}')
-    return drawn, remarks
+
+def parsed_answers(kb: RuleFile, answers: Any) -> dict[str, Given]:
+    """From any of the forms of `AnyAnswers`."""
+    if answers is None:
+        return {}
+    if isinstance(answers, str):
+        return parsing.parse_line(kb, answers)
+    if isinstance(answers, list | tuple) and all(isinstance(word, str) for word in answers):
+        return parsing.parse_words(kb, answers)
+    if not hasattr(answers, "items"):
+        raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
+    known = parsing.parse_answers(kb, answers)
+    names = [parsing.find_variable(kb, name).name for name, _ in answers.items()]
+    return {name: known.get(name) for name in names}

@@ -1,54 +1,58 @@
 """Loading a knowledge base, and putting a case to it."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Unpack
 
 from evshell.api.bundled import locate
-from evshell.api.options import checked_options
+from evshell.api.consultation import AnyAnswers, Consultation, parsed_answers
+from evshell.api.options import InferenceOptions, ModeChoice, checked_options
 from evshell.api.result import Result
-from evshell.consult.inference import Inference
+from evshell.api.rule_file import RuleFile
 from evshell.errors import Error
-from evshell.language.answers import parse_answers
-from evshell.language.model import RuleBase
-from evshell.language.reading import read_file, read_text
+from evshell.language.reading import Includes, read_file, read_text
 
 if TYPE_CHECKING:
-    from evshell.api.result import Explained
-    from evshell.consult.explanations.conflict import Conflict
+    from evshell.api import explained
     from evshell.scoring.scoring import Evaluation
 
 
-class KnowledgeBase(RuleBase):
+@dataclass(frozen=True, eq=False, repr=False)
+class KnowledgeBase(RuleFile):
     """A checked, immutable set of frames, inputs and rules. Made by `load` or `loads`."""
 
-    @classmethod
-    def of(cls, rules: RuleBase) -> "KnowledgeBase":
-        return cls(**{field.name: getattr(rules, field.name) for field in fields(RuleBase)})
-
-    def infer(self, answers: Mapping[str, Any] | None = None, **options: Any) -> Result:
+    def infer(
+        self, answers: AnyAnswers | None = None, **options: Unpack[InferenceOptions]
+    ) -> Result:
         """Put one case, such as `{"fever": "yes", "cough": "dry @ 0.8", "temperature": 38.5}`.
 
         The options are `threshold` (above which a premise fires in the certainty-factor mode),
         `exact` (refuse rather than estimate), `seed` (of an estimate) and `progress`.
         Raises TotalConflict if the answers and rules leave no possibility.
         """
-        inference = self._inference(answers, options)
-        inference.check()
-        return Result(inference)
+        checked_options(**options)  # before `consult` could take `mode` for its own
+        result = self.consult(answers, **options).result
+        result.inference.check()
+        return result
+
+    def consult(
+        self,
+        answers: AnyAnswers | None = None,
+        mode: ModeChoice | None = None,
+        **options: Unpack[InferenceOptions],
+    ) -> Consultation:
+        """Begin a consultation. Unlike `infer`, it accepts a case that is in total conflict."""
+        return Consultation(self, checked_options(**options), parsed_answers(self, answers), mode)
+
+    def resume(self, **options: Unpack[InferenceOptions]) -> Consultation:
+        """The consultation that was saved in this file, or a new one if none was."""
+        return self.consult(**options).open(self).without_history()
 
     def conflicts(
-        self, answers: Mapping[str, Any] | None = None, **options: Any
-    ) -> "Explained[Conflict]":
+        self, answers: AnyAnswers | None = None, **options: Unpack[InferenceOptions]
+    ) -> "explained.Conflict":
         """Who clashes with whom in one case, even one in total conflict, which `infer` refuses."""
-        return Result(self._inference(answers, options)).conflicts()
-
-    def _inference(self, answers: Mapping[str, Any] | None, options: dict[str, Any]) -> Inference:
-        if answers is not None and not hasattr(answers, "items"):
-            raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
-        given = parse_answers(self, {} if answers is None else answers)
-        return Inference(self, given, checked_options(**options))
+        return self.consult(answers, **options).result.conflicts()
 
     def batch(
         self,
@@ -93,7 +97,7 @@ class KnowledgeBase(RuleBase):
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
-        frames = sum(variable.kind == "frame" for variable in self.variables.values())
+        frames = len(self.frames)
         inputs = len(self.variables) - frames
         return (
             f"<KnowledgeBase{title}: frames {frames}, inputs {inputs}, rules {len(self.sources)}>"
@@ -102,11 +106,16 @@ class KnowledgeBase(RuleBase):
 
 def load(path: str | os.PathLike[str], encoding: str | None = None) -> KnowledgeBase:
     """Read a `.ev` file, or a bundled knowledge base by its bare name."""
-    return KnowledgeBase.of(read_file(locate(path), encoding))
+    found = locate(path)
+    return KnowledgeBase.of(read_file(found, encoding), found.absolute())
 
 
-def loads(text: str) -> KnowledgeBase:
-    """Read a knowledge base from its text."""
+def loads(text: str, *, include: Includes = True) -> KnowledgeBase:
+    """Read a knowledge base from its text.
+
+    `include` says what the text may include: any file (True), none (False), those under a folder,
+    or only the texts in a mapping from file names.
+    """
     if not isinstance(text, str):
         raise Error(f"loads takes text, not {type(text).__name__}; `load` reads a file")
-    return KnowledgeBase.of(read_text(text))
+    return KnowledgeBase.of(read_text(text, include=include))

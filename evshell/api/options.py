@@ -5,11 +5,12 @@ from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any, Literal, TypedDict
 
-from evshell.engine.options import Options
+from evshell.engine import Options
 from evshell.errors import Error
 
 Mode = Literal["ds", "bayes", "cf"]
 ModeChoice = Literal["ds", "bayes", "cf", "all"]
+ExplanationKind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
 MODE_CHOICES: tuple[ModeChoice, ...] = ("ds", "bayes", "cf", "all")
 DEFAULT_OPTIONS = Options()
 

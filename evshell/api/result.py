@@ -1,10 +1,13 @@
 """The result of one consultation."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Literal, cast, overload
 
+from evshell.api.explained import Explained
+from evshell.api.options import ExplanationKind, Mode, ModeChoice
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.consult.inference import Inference
@@ -14,74 +17,31 @@ from evshell.consult.report import (
     figures_of,
     make_report,
     modes_named,
-    verdict_of,
+    verdict_on,
 )
 from evshell.consult.verdict import Verdict
-from evshell.errors import Error, LimitError
+from evshell.errors import Error, LimitError, TotalConflict
 from evshell.io.files import AnyPath
 from evshell.language.answers import find_variable
-from evshell.language.model import Mode, Query
+from evshell.language.model import Query, RuleBase
 from evshell.language.propositions import Is, Proposition
 from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
+from evshell.language.writing import quote
+from evshell.render.formats import Renderable
+from evshell.render.report_json import json_text, report_data, total_conflict_data
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from evshell.consult.explanations.compare import Comparison
-    from evshell.consult.explanations.conflict import Conflict
-    from evshell.consult.explanations.sensitivity import Sensitivity
-    from evshell.consult.explanations.steps import Steps
-    from evshell.consult.explanations.why import Why
-    from evshell.consult.explanations.whynot import WhyNot
+    from evshell.api import explained
+    from evshell.consult.explanations.base import Explanation
     from evshell.consult.questions.ranking import NextQuestion
-    from evshell.render.explanations import Explanation
-
-T = TypeVar("T", bound="Explanation")
-
-
-@dataclass(frozen=True, repr=False)
-class Explained(Generic[T]):
-    """An explanation that prints as its text. The fields of `data` can be read off it directly."""
-
-    data: T
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "data" or name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self.data, name)
-
-    def __dir__(self) -> list[str]:
-        return ["data", "latex", "markdown", *(field.name for field in fields(self.data))]
-
-    def __repr__(self) -> str:
-        from click import unstyle
-
-        from evshell.render.explanations import explanation_text
-
-        return unstyle(explanation_text(self.data))
-
-    def markdown(self) -> str:
-        from evshell.render import markdown
-        from evshell.render.explanations import explanation_document
-
-        return markdown.document_markdown(explanation_document(self.data))
-
-    def latex(self) -> str:
-        """A whole file, ready to compile."""
-        from evshell.render import latex
-        from evshell.render.explanations import explanation_document
-
-        return latex.document_latex(explanation_document(self.data))
-
-    def _repr_html_(self) -> str:
-        from evshell.render import html
-        from evshell.render.explanations import explanation_document
-
-        return html.document_cell(explanation_document(self.data))
+    from evshell.render.document import Document
+    from evshell.render.schema import ReportData
 
 
-class Result:
+class Result(Renderable):
     """Figures are computed when first asked for. `print(result)` shows the file's queries."""
 
     def __init__(self, inference: Inference) -> None:
@@ -99,8 +59,11 @@ class Result:
 
     def masses(self, frame: str) -> Mass:
         """The combined evidence, as it bears on one frame."""
+        from evshell.consult.explanations.marginals import marginal
+
         found = self._frame(frame)
-        return Mass.from_masks(Frame(found.values), self.inference.focal_sets(found))
+        masses = marginal(self.inference, found) or self.inference.focal_sets(found)
+        return Mass.from_masks(Frame(found.values), masses)
 
     def probability(self, proposition: str) -> float:
         """The Bayesian mode's figure."""
@@ -110,69 +73,107 @@ class Result:
         """The certainty factor, or None where MYCIN's arithmetic gives none."""
         return self.inference.certainties([self._proposition(proposition, "cf")])[0]
 
-    def verdict(self, frame: str, mode: str = "ds") -> Verdict | None:
-        """The best values of a frame and their rivals; None if the mode has no figures for it."""
-        found, (chosen, *others) = self._frame(frame), modes_named(mode)
+    def verdict(self, frame: str, mode: Mode | None = None) -> Verdict | None:
+        """The best values of a frame and their rivals; None if the mode has no figures for it.
+
+        With no mode it is that of ds, whose `reversal` says if the file's prior overturns it.
+        """
+        chosen, *others = (None,) if mode is None else modes_named(mode)
         if others:
             raise Error("a verdict is for one mode: ds, bayes or cf")
-        return verdict_of(found, chosen, figures_of(self.inference, chosen, each_value(found)))
+        return verdict_on(self.inference, self._frame(frame), chosen)
 
-    def report(self, *queries: str, mode: str = "ds") -> Report:
-        """All that `evshell query` shows, as data. With no queries, the file's own."""
-        return make_report(self.inference, self._queries(queries), modes_named(mode))
+    def report(self, *queries: str, mode: ModeChoice | None = None) -> Report:
+        """All that `evshell query` shows, as data. With no queries, the file's own.
 
-    def why(self, proposition: str | None = None) -> "Explained[Why]":
-        """What makes up an interval, and what it would be without each rule and answer.
-
-        Here and below, a frame's name stands for its leading value, and nothing for the leader.
+        With no mode, it has the figures of ds and, if the file has priors, those of Bayes.
         """
-        from evshell.consult.explanations.why import why
+        modes = None if mode is None else modes_named(mode)
+        return make_report(self.inference, self._queries(queries), modes)
 
-        return Explained(why(self.inference, self._subject(proposition)))
+    def to_dict(self, *queries: str, mode: ModeChoice | None = None) -> ReportData:
+        """What `evshell query --json` prints, as dictionaries and lists."""
+        return report_data(self.report(*queries, mode=mode))
 
-    def whynot(self, proposition: str | None = None) -> "Explained[WhyNot]":
+    def to_json(self, *queries: str, mode: ModeChoice | None = None) -> str:
+        return json_text(self.to_dict(*queries, mode=mode))
+
+    def clash_json(self, clash: TotalConflict) -> str:
+        """What `--json` prints in place of figures, when reading them has raised `clash`."""
+        conflict = self.inference.conflict_if_cheap  # under 1 if only a prior is contradicted
+        return json_text({"conflict": conflict} | total_conflict_data(clash))
+
+    def explain(
+        self,
+        kind: ExplanationKind = "why",
+        subject: str | None = None,
+        *,
+        mode: ModeChoice | None = None,
+        full: bool = False,
+    ) -> Explained[Explanation]:
+        """Any explanation in any mode. The methods below are short ways to call it.
+
+        As the subject, a frame's name stands for its leading value, and None for the leader.
+        `full` shortens steps far less, and adds the certainty-factor arithmetic to a comparison.
+        """
+        from evshell.consult.explanations.dispatch import explain
+
+        about = None if subject is None else _text(subject)
+        first_mode = "ds" if mode is None else modes_named(mode)[0]
+        return Explained(explain(self.inference, kind, about, first_mode, full), self.inference)
+
+    @overload
+    def why(
+        self, proposition: str | None = None, *, mode: Literal["ds"] = "ds"
+    ) -> explained.Why: ...
+
+    @overload
+    def why(
+        self, proposition: str | None = None, *, mode: Literal["bayes", "cf"]
+    ) -> explained.Influence: ...
+
+    def why(self, proposition: str | None = None, *, mode: Mode = "ds") -> Explained[Explanation]:
+        """What makes up a figure, and what it would be without each rule or answer."""
+        return self.explain("why", proposition, mode=mode)
+
+    def whynot(self, proposition: str | None = None) -> explained.WhyNot:
         """The rules that could have supported a proposition, and what each lacks."""
-        from evshell.consult.explanations.whynot import whynot
+        return cast("explained.WhyNot", self.explain("whynot", proposition))
 
-        return Explained(whynot(self.inference, self._subject(proposition)))
-
-    def steps(self, frame: str | None = None, full: bool = False) -> "Explained[Steps]":
+    def steps(self, frame: str | None = None, full: bool = False) -> explained.Steps:
         """The intersection table of each combination. `full` shortens far less."""
-        from evshell.consult.explanations.steps import steps
+        return cast("explained.Steps", self.explain("steps", self._declared(frame), full=full))
 
-        return Explained(steps(self.inference, None if frame is None else self._frame(frame), full))
-
-    def conflicts(self) -> "Explained[Conflict]":
+    def conflicts(self) -> explained.Conflict:
         """Who clashes with whom, and by how much."""
-        from evshell.consult.explanations.conflict import conflict
+        return cast("explained.Conflict", self.explain("conflict"))
 
-        return Explained(conflict(self.inference))
-
-    def compare(self, *queries: str, arithmetic: bool = False) -> "Explained[Comparison]":
+    def compare(self, *queries: str, arithmetic: bool = False) -> explained.Comparison:
         """The three modes side by side, and why they differ."""
-        from evshell.consult.explanations.compare import compare
+        subject = joined(self.inference.kb, queries)
+        return cast("explained.Comparison", self.explain("compare", subject, full=arithmetic))
 
-        return Explained(compare(self.inference, self._queries(queries), arithmetic))
-
-    def sensitivity(self, proposition: str | None = None) -> "Explained[Sensitivity]":
+    def sensitivity(self, proposition: str | None = None) -> explained.Sensitivity:
         """Which masses matter most, and the smallest change to one that flips the verdict."""
-        from evshell.consult.explanations.sensitivity import sensitivity
+        return cast("explained.Sensitivity", self.explain("sensitivity", proposition))
 
-        return Explained(sensitivity(self.inference, self._subject(proposition)))
+    def combine(self, frame: str | None = None) -> explained.Combinations:
+        """One frame under every rule of combination."""
+        return cast("explained.Combinations", self.explain("combine", self._declared(frame)))
 
-    def next_questions(self, mode: str = "ds") -> "list[NextQuestion]":
+    def next_questions(self, mode: ModeChoice = "ds") -> list[NextQuestion]:
         """The unanswered questions that can be asked now and bear on the queries, best first."""
         from evshell.consult.questions.ranking import next_questions
 
         return next_questions(self.inference, modes_named(mode)[0])
 
-    def plot(self, *queries: str, top: int = 20) -> "Figure":
+    def plot(self, *queries: str, top: int = 20) -> Figure:
         """The intervals, with Bayes and certainty factors. With no queries, the file's own."""
         from evshell.api import pictures
 
         return pictures.intervals(self.inference, self._queries(queries), top)
 
-    def plot_arrival(self, *queries: str) -> "Figure":
+    def plot_arrival(self, *queries: str) -> Figure:
         """The intervals after each answer in turn or, with no answers, after each `evidence`."""
         from evshell.api import pictures
 
@@ -180,23 +181,31 @@ class Result:
 
     def plot_sweep(
         self, name: str, *queries: str, between: tuple[float, float] | None = None
-    ) -> "Figure":
+    ) -> Figure:
         """The intervals over a number, a rule's mass (`chest:2`: its second) or a confidence."""
         from evshell.api import pictures
 
         return pictures.sweep(self.inference, self._queries(queries), _text(name), between)
 
-    def plot_graph(self, *queries: str, fired: bool = False) -> "Figure":
+    def plot_graph(self, *queries: str, fired: bool = False) -> Figure:
         """The rules, or those that lead to the queries. `fired` leaves out the rest."""
         from evshell.api import pictures
 
         return pictures.graph(self.inference, self._queries(queries), fired)
 
-    def write_report(self, path: AnyPath, proposition: str | None = None) -> None:
+    def write_report(
+        self,
+        path: AnyPath,
+        proposition: str | None = None,
+        *,
+        full: bool = False,
+        replace: bool = False,
+    ) -> None:
         """A self-contained HTML page of the case, with pictures and every explanation."""
-        from evshell.api.consultation import write_report
+        from evshell.api.report_page import write_report
 
-        write_report(self.inference, path, None if proposition is None else _text(proposition))
+        about = None if proposition is None else _text(proposition)
+        write_report(self.inference, path, about, full, replace=replace)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -233,10 +242,8 @@ class Result:
     def _queries(self, texts: Sequence[str]) -> list[Query]:
         return [query for text in texts for query in read_queries(self.inference.kb, _text(text))]
 
-    def _subject(self, text: str | None) -> Query:
-        from evshell.consult.explanations.leader import subject
-
-        return subject(self.inference, None if text is None else _text(text))
+    def _declared(self, frame: str | None) -> str | None:
+        return None if frame is None else self._frame(frame).name
 
     def _frame(self, name: str) -> Variable:
         variable = find_variable(self.inference.kb, _text(name))
@@ -244,21 +251,19 @@ class Result:
             raise Error(f"`{variable.name}` is an input, not a frame: it has no belief of its own")
         return variable
 
-    def __str__(self) -> str:
-        from click import unstyle
-
-        from evshell.render.report_text import report_text
-
-        return unstyle(report_text(self.report()))
-
-    def _repr_html_(self) -> str:
-        from evshell.render.html import document_cell
+    def document(self) -> Document:
         from evshell.render.report_document import titled_blocks
 
-        return document_cell(tuple(titled_blocks(self.report())))
+        return tuple(titled_blocks(self.report()))
 
     def __repr__(self) -> str:
         return f"<Result for {self.inference.kb!r}, answers {len(self.inference.answers)}>"
+
+
+def joined(kb: RuleBase, queries: Sequence[str]) -> str | None:
+    """Several queries as one text. In a list, a name with spaces needs its quotation marks."""
+    names = {*kb.variables, *kb.lets}
+    return ", ".join(quote(each) if _text(each) in names else each for each in queries) or None
 
 
 def _text(given: object) -> str:

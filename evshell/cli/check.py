@@ -4,12 +4,9 @@ import sys
 
 import click
 
-from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.failures import complain
 from evshell.errors import Error
-from evshell.language.diagnostics import render
-from evshell.language.lint import lint
 from evshell.render.messages import diagnostic_text
 from evshell.render.terminal import printable, show
 from evshell.render.wording import counted
@@ -23,13 +20,13 @@ def command(kb_names: tuple[str, ...], encoding: str | None) -> None:
     status = 0
     for name in kb_names:
         try:
-            kb = load(name, encoding)
-            warnings = lint(kb)
+            kb = shared.load_kb(name, encoding)
+            warnings = kb.lint()
         except Error as error:
             status = max(status, complain(error))
             continue
         for warning in warnings:
-            show(diagnostic_text(render(warning, kb.texts)) + "\n")
+            show(diagnostic_text(warning.text) + "\n")
         found = counted(len(warnings), "warning") if warnings else "no problems"
         show(f"{printable(name)}: {counted(len(kb.sources), 'rule')}, {found}")
     sys.exit(status)

@@ -2,13 +2,8 @@
 
 import click
 
-from evshell.api.knowledge_base import load
 from evshell.cli import options as shared
 from evshell.cli.handouts import Output, output_options
-from evshell.consult.explanations.combinations import combinations
-from evshell.consult.inference import Inference
-from evshell.render.combinations import combinations_blocks, combinations_data, combinations_text
-from evshell.render.report_json import json_text
 
 
 @click.command("combine")
@@ -17,6 +12,7 @@ from evshell.render.report_json import json_text
 @click.option("--for", "frame", metavar="FRAME", help="The frame, if several are queried.")
 @output_options()
 @shared.json_option
+@shared.digits_option
 @shared.encoding_option
 def command(
     kb_name: str,
@@ -29,12 +25,9 @@ def command(
 
     The rules differ most where the sources conflict. Try: evshell combine zadeh
     """
-    kb = load(kb_name, encoding)
-    data = combinations(Inference(kb, shared.answers_of(kb, words)), frame)
+    kb = shared.load_kb(kb_name, encoding)
+    found = kb.consult(words).result.combine(frame)
     if output.form == "json":
-        output.put(json_text(combinations_data(data)), kb.texts)
-    elif output.form == "text":
-        output.put(combinations_text(data, output.screen), kb.texts)
+        output.put(found.to_json(), kb.texts)
     else:
-        title = kb.title or "Rules of combination"
-        output.handout(title, tuple(combinations_blocks(data)), inputs=kb.texts)
+        output.handout(kb.title or "Rules of combination", found.document(), inputs=kb.texts)

@@ -6,11 +6,26 @@ from typing import Any
 
 import click
 
+from evshell.api.knowledge_base import KnowledgeBase, load
 from evshell.api.options import DEFAULT_OPTIONS, MODE_CHOICES, InferenceOptions, checked_options
-from evshell.engine.options import Options
+from evshell.engine import Options
 from evshell.language.answers import parse_words
 from evshell.language.model import MODES, Answers, RuleBase
+from evshell.render import wording
 from evshell.render.progress import ProgressBar
+from evshell.render.terminal import show
+from evshell.words import printable
+
+
+def _quieten_dask(context: click.Context, _: click.Parameter, address: str | None) -> str | None:
+    """Dask logs a traceback for each failure, which the command reports in its own words."""
+    if address:
+        import logging
+
+        logging.disable(logging.CRITICAL)
+        context.call_on_close(lambda: logging.disable(logging.NOTSET))
+    return address
+
 
 kb_argument = click.argument("kb_name", metavar="KB")
 kbs_argument = click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
@@ -27,21 +42,26 @@ sheet_option = click.option(
     "--sheet", metavar="NAME", help="The sheet of a workbook, if not the one that fits best."
 )
 scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_quieten_dask,
+    help="Run on the Dask cluster whose scheduler is there.",
 )
 decimal_option = click.option(
-    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if a table leaves it open."
+    "--decimal",
+    type=click.Choice(["point", "comma"], case_sensitive=False),
+    help="The decimal mark, if a table leaves it open.",
 )
 replace_option = click.option(
     "--replace", is_flag=True, help="Write over a file even if it holds someone's own work."
 )
 digits_option = click.option(
     "--digits",
-    type=click.IntRange(1, 15),
+    type=click.IntRange(1, wording.MOST_DIGITS),
     metavar="N",
-    default=3,
-    show_default=True,
-    help="The decimal places of figures in text.",
+    expose_value=False,
+    callback=lambda context, _, places: context.with_resource(wording.digits(places)),
+    help="The decimal places of figures in text. Default: 3.",
 )
 modes_option = click.option(
     "--mode",
@@ -49,6 +69,14 @@ modes_option = click.option(
     help="Dempster-Shafer, Bayes, certainty factors, or all side by side. "
     "Default: ds, with Bayes beside it if the file has priors.",
 )
+
+
+def load_kb(name: str, encoding: str | None = None) -> KnowledgeBase:
+    """Load a knowledge base, and say on standard error what was assumed in reading it."""
+    kb = load(name, encoding)
+    for remark in kb.remarks:
+        show(printable(remark), err=True)
+    return kb
 
 
 def file_or_none(_: click.Context, __: click.Parameter, output: str | None) -> str | None:

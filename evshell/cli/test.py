@@ -1,32 +1,36 @@
 """`evshell test`."""
 
+from __future__ import annotations
+
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
-from evshell.api.knowledge_base import load
+from evshell.api.options import InferenceOptions
 from evshell.cli import options as shared
 from evshell.cli.failures import complain
-from evshell.consult.expectations import Outcome, run_cases
-from evshell.engine.options import Options
 from evshell.errors import Error, TotalConflict
 from evshell.render.outcomes import failure_text, tally_text
 from evshell.render.terminal import printable, show
 from evshell.render.wording import counted
 
+if TYPE_CHECKING:
+    from evshell.api.rule_file import Outcome
+
 
 @click.command("test")
 @shared.kbs_argument
 @shared.encoding_option
-@shared.inference_options
-def command(kb_names: tuple[str, ...], encoding: str | None, options: Options) -> None:
+@shared.engine_options
+def command(kb_names: tuple[str, ...], encoding: str | None, options: InferenceOptions) -> None:
     """Run the `case` blocks of rule files, and count the `expect` lines that pass."""
     status = 0
     everything: list[Outcome] = []
     for name in kb_names:
         try:
             with shared.progress_of(options):
-                outcomes = list(run_cases(load(name, encoding), options))
+                outcomes = shared.load_kb(name, encoding).test(**options)
         except Error as error:
             status = max(status, complain(error))
             show(f"{printable(name)}: not run")

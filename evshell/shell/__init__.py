@@ -1,1 +1,1 @@
-"""The interactive shell: a session, one registry of commands, and the consoles that feed it."""
+"""The interactive shell: one table of commands that drive a consultation, and two consoles."""

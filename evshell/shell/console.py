@@ -1,13 +1,27 @@
 """Where lines come from and text goes. This one serves a pipe; terminal.py adds the editing."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 
-from evshell.language.variables import Variable
 from evshell.render.terminal import Screen, printable, show
 
-if TYPE_CHECKING:
-    from evshell.shell.loop import Shell
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    text: str
+    replaces: int  # characters before the cursor
+    about: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """All that a console needs in order to read one line."""
+
+    text: str
+    is_question: bool
+    status: str  # the line under it
+    commands: Collection[str]  # the names to show in bold
+    complete: Callable[[str], list[Suggestion]]
 
 
 class Console:
@@ -21,15 +35,15 @@ class Console:
     def screen(self) -> Screen:
         return Screen.detect()
 
-    def read(self, shell: "Shell", prompt: str, asking: Variable | None = None) -> str:
+    def read(self, prompt: Prompt) -> str:
         """A command, or the answer to a question. Raises EOFError when there are no more."""
         for line in self._lines:
             self.line_number += 1
             line = line.rstrip("\r\n").removeprefix("\ufeff")
-            if asking and line.lstrip().startswith("#"):
+            if prompt.is_question and line.lstrip().startswith("#"):
                 continue
-            if asking:  # so that the questions read as a dialogue
-                self.say(printable(prompt + line))
+            if prompt.is_question:  # so that the questions read as a dialogue
+                self.say(printable(prompt.text + line))
             return line
         raise EOFError
 

@@ -1,24 +1,19 @@
 """Reading lines and running them."""
 
-import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from evshell.api.consultation import Consultation
+from evshell.api.phrases import STATEMENTS, is_answer, names_question, uncommented
 from evshell.errors import Error, LimitError
-from evshell.language.answers import match_names
-from evshell.language.tokens import STATEMENTS, STRING
-from evshell.language.variables import Variable
 from evshell.render.messages import error_text
 from evshell.render.terminal import Screen, printable
-from evshell.shell.console import Console
-from evshell.shell.registry import Command, standard_commands
-from evshell.shell.session import Session, State
+from evshell.render.wording import counted
+from evshell.shell.completion import complete
+from evshell.shell.console import Console, Prompt, Suggestion
+from evshell.shell.registry import Command, Registry, command_word
 from evshell.words import did_you_mean, shown
-
-ALIASES = {"exit": "quit", "?": "help", "explain": "why"}
-_COMMENT = re.compile(rf"({STRING})|(?<!\S)#.*")
-_ANSWER = re.compile(rf'\s*({STRING}|[^\s="]+)\s*=')
 
 
 class Quit(Exception):
@@ -26,14 +21,18 @@ class Quit(Exception):
 
 
 class Shell:
-    def __init__(self, session: Session, console: Console) -> None:
-        self.session, self.console = session, console
-        self.commands = standard_commands()
+    def __init__(
+        self, consultation: Consultation, console: Console, commands: Registry["Shell"]
+    ) -> None:
+        self.consultation = consultation  # a command that changes anything puts a new one here
+        self.console = console
+        self.commands = commands
+        self.encoding: str | None = None  # of the files that `load` reads
         self.status = 0  # the worst exit status that a line has earned
         self.prompt: str | None = None  # in place of the knowledge base's name
-        self.toolbar: str | None = None  # in place of the leader, under the prompt
-        self.standing: tuple[State | None, str] = None, ""  # the last leader told, and its state
-        self.saved: dict[Path, str] = {}  # what this shell last wrote to each file
+        self.toolbar: str | None = None  # in place of the status line
+        self.leader: tuple[Consultation | None, str] = None, ""  # the last one told, and of what
+        self.saved: dict[Path, bytes] = {}  # what this shell last wrote to each file
         self.safe: set[tuple[str, ...]] = {()}  # typed statements that can be left behind
 
     @property
@@ -41,7 +40,7 @@ class Shell:
         return self.console.screen
 
     def say(self, text: str) -> None:
-        """Show a view's text, which is already printable."""
+        """Show rendered text, which is already printable."""
         self._clear_progress()
         self.console.say(text)
 
@@ -62,28 +61,44 @@ class Shell:
                 return 0 if self.console.interactive else self.status
 
     def _read_command(self) -> str:
-        origin = self.session.state.origin
+        path = self.consultation.kb.path
         try:
-            return self.read(self.prompt or f"{printable(origin.stem) if origin else 'evshell'}> ")
+            return self.read(self.prompt or f"{printable(path.stem) if path else 'evshell'}> ")
         except EOFError:
             self.leave()
             return ""
 
-    def read(self, prompt: str, asking: Variable | None = None) -> str:
-        """One line, with those that a final backslash joins to it."""
+    def read(self, prompt: str, asking: str | None = None) -> str:
+        """One line, with those that a final backslash joins to it. `asking` names a question."""
         self._clear_progress()
-        lines = [self.console.read(self, prompt, asking)]
+        lines = [self._read_line(prompt, asking)]
         while lines[-1].rstrip().endswith("\\"):
             lines[-1] = lines[-1].rstrip()[:-1]
             try:
-                lines.append(self.console.read(self, "...> ", asking))
+                lines.append(self._read_line("...> ", asking))
             except EOFError:
                 break
         return "\n".join(lines)
 
+    def _read_line(self, prompt: str, asking: str | None) -> str:
+        def completions(text: str) -> list[Suggestion]:
+            return complete(text, self.consultation, self.commands, asking)
+
+        status = self.toolbar or self.status_line()
+        return self.console.read(Prompt(prompt, bool(asking), status, self.commands, completions))
+
+    def status_line(self) -> str:
+        """It computes nothing, so that the prompt never waits."""
+        now = self.consultation
+        parts = [now.mode or " and ".join(now.modes), counted(len(now.given), "answer")]
+        of, leader = self.leader
+        if of is now:
+            parts.append(leader)
+        return printable(" " + " | ".join(parts))
+
     def leave(self) -> None:
         """Quit, unless that would lose typed statements and the user has not been told."""
-        typed = self.session.state.typed
+        typed = self.consultation.kb.added
         if not self.console.interactive or typed in self.safe:
             raise Quit
         self.safe.add(typed)
@@ -115,7 +130,7 @@ class Shell:
         self.console.warn(text)
 
     def _clear_progress(self) -> None:
-        progress = self.session.state.options.progress
+        progress = self.consultation.options.progress
         if isinstance(progress, AbstractContextManager):
             with progress:
                 pass
@@ -131,27 +146,28 @@ class Shell:
             raise Error(f"`{command.name}` takes nothing after it")
         if not argument and command.needs_argument:
             raise Error(f"`{command.name}` is written `{command.usage}`; see `help {command.name}`")
-        with self.session.all_or_nothing() if command.atomic else nullcontext():
+        before = self.consultation
+        try:
             command.run(self, argument)
+        except BaseException:
+            if command.atomic:
+                self.consultation = before
+            raise
 
-    def parse(self, line: str) -> tuple[Command, str]:
+    def parse(self, line: str) -> tuple[Command["Shell"], str]:
         """The command that a line means, and its argument."""
         line = line.strip()
         first, rest = (*line.split(None, 1), "")[:2]
-        word = ALIASES.get(first.lower(), first.lower())
-        if _ANSWER.match(line):
+        word = command_word(first)
+        if is_answer(line):
             return self.commands["observe"], line
         if word in self.commands:
             return self.commands[word], rest
         if word in STATEMENTS or line.startswith("#"):
             return self.commands["add"], line
-        if match_names(line.partition("=")[0].strip(), self.session.kb.questions):
+        if names_question(self.consultation.kb, line.partition("=")[0].strip()):
             return self.commands["observe"], line
         if word in ("stop", "back", "unknown"):
             raise Error(f"`{word}` is for a question, and none is being asked; see `help consult`")
         hint = did_you_mean(word, [*self.commands, *STATEMENTS]) or "`help` lists them"
         raise Error(f"there is no command {shown(first)}; {hint}")
-
-
-def uncommented(text: str) -> str:
-    return _COMMENT.sub(lambda found: found[1] or "", text).strip()

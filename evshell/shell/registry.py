@@ -2,25 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Generic, Literal, TypeVar
 
-if TYPE_CHECKING:
-    from evshell.shell.loop import Shell
+from evshell.api.completion import Expected
 
-Run = Callable[["Shell", str], None]  # the shell, and the text after the command's name
-# What may follow the name, for completion.
-Takes = Literal[
-    "nothing", "answers", "answered", "proposition", "frame", "mode", "rule", "file", "command",
-    "statement", "text",
-]  # fmt: skip
+S = TypeVar("S")  # the shell that a command works on
+Run = Callable[[S, str], None]  # it is given the text after the command's name
+Takes = Expected | Literal["nothing", "file", "command", "text"]  # what may follow the name
+
+REPLACE = "--replace"
+QUESTION_WORDS = {
+    "why": "what this question is for",
+    "unknown": "pass it",
+    "back": "return to the one before",
+    "stop": "end the consultation",
+}
+_ALIASES = {"exit": "quit", "?": "help", "explain": "why"}
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+def command_word(typed: str) -> str:
+    return _ALIASES.get(typed.lower(), typed.lower())
+
+
+@dataclass(frozen=True)
+class Command(Generic[S]):
     usage: str  # its name, then its arguments; those in [brackets] are optional
     group: str
     takes: Takes
-    run: Run
+    run: Run[S]
     summary: str
     details: str = ""
     atomic: bool = True  # whether an error or Ctrl-C takes back all that it did
@@ -34,25 +43,18 @@ class Command:
         return any(not word.startswith("[") for word in self.usage.split()[1:])
 
 
-class Registry(dict[str, Command]):
+class Registry(dict[str, Command[S]]):
     """Commands by name, in the order of `help`. A caller may add to a shell's own copy."""
 
     def command(
         self, usage: str, group: str, takes: Takes = "nothing", *, atomic: bool = True
-    ) -> Callable[[Run], Run]:
+    ) -> Callable[[Run[S]], Run[S]]:
         """Registers a function. Its docstring is the help: a summary line, then the details."""
 
-        def register(run: Run) -> Run:
+        def register(run: Run[S]) -> Run[S]:
             summary, _, details = (run.__doc__ or "").partition("\n")
             command = Command(usage, group, takes, run, summary, details.strip(), atomic)
             self[command.name] = command
             return run
 
         return register
-
-
-def standard_commands() -> Registry:
-    from evshell.shell.commands import answering, explaining, knowledge, showing
-
-    modules = (answering, showing, explaining, knowledge)
-    return Registry({name: each for m in modules for name, each in m.commands.items()})

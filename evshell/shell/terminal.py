@@ -14,13 +14,9 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.lexers import Lexer, PygmentsLexer
 from prompt_toolkit.styles import Style
 
-from evshell.language.variables import Variable
 from evshell.render.lexer import COLOURS, EvLexer
 from evshell.render.terminal import printable
-from evshell.shell.completion import complete
-from evshell.shell.console import Console
-from evshell.shell.loop import Shell
-from evshell.shell.status import status_line
+from evshell.shell.console import Console, Prompt
 
 _STYLE = Style.from_dict(
     {"prompt": "bold", "command": "bold"}
@@ -36,17 +32,17 @@ class Terminal(Console):
         self._commands: PromptSession[str] = PromptSession(history=_history())
         self._answers: PromptSession[str] = PromptSession()  # answers stay out of the history
 
-    def read(self, shell: Shell, prompt: str, asking: Variable | None = None) -> str:
-        status = shell.toolbar or status_line(shell)
-        return (self._answers if asking else self._commands).prompt(
-            [("class:prompt", prompt)],
-            completer=_Completer(shell, asking),
+    def read(self, prompt: Prompt) -> str:
+        session = self._answers if prompt.is_question else self._commands
+        return session.prompt(
+            [("class:prompt", prompt.text)],
+            completer=_Completer(prompt),
             complete_while_typing=False,
             reserve_space_for_menu=4,
-            lexer=_Lexer(shell),
+            lexer=_Lexer(prompt),
             style=_STYLE,
             include_default_pygments_style=False,
-            bottom_toolbar=status,
+            bottom_toolbar=prompt.status,
         )
 
 
@@ -68,20 +64,19 @@ def _history() -> History:
 
 
 class _Completer(Completer):
-    def __init__(self, shell: Shell, asking: Variable | None) -> None:
-        self.shell, self.asking = shell, asking
+    def __init__(self, prompt: Prompt) -> None:
+        self.complete = prompt.complete
 
     def get_completions(self, document: Document, _: CompleteEvent) -> Iterator[Completion]:
-        state, commands = self.shell.session.state, self.shell.commands
-        for each in complete(document.text_before_cursor, state, commands, self.asking):
+        for each in self.complete(document.text_before_cursor):
             yield Completion(each.text, -each.replaces, printable(each.text), printable(each.about))
 
 
 class _Lexer(Lexer):
     """A command's name in bold, and the rest as the rule language."""
 
-    def __init__(self, shell: Shell) -> None:
-        self.commands = shell.commands
+    def __init__(self, prompt: Prompt) -> None:
+        self.commands = prompt.commands
         self.language = PygmentsLexer(EvLexer)
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:

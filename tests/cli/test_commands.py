@@ -65,7 +65,7 @@ def test_interruptions(cli, monkeypatch, failure, status):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("evshell.cli.query.make_report", fail)
+    monkeypatch.setattr("evshell.api.result.make_report", fail)
     done = cli("query", "zadeh")
     assert (done.exit_code, len(done.stderr.splitlines())) == (status, 1)
 

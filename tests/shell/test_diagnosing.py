@@ -4,10 +4,9 @@ import re
 
 import pytest
 
+import evshell
 from evshell.shell.console import Console
-from evshell.shell.loop import Shell
-from evshell.shell.session import Session
-from evshell.shell.status import status_line
+from evshell.shell.start import new_shell
 
 SPACED = (
     'frame "the cause" = {"Heart attack", "brown-spot", other} frame size = {big, other}',
@@ -60,19 +59,18 @@ def test_the_focus_is_diagnosed_and_never_asked(shell):
 
 
 def test_reload_drops_a_focus_that_is_gone(tmp_path):
-    path, session = tmp_path / "kb.ev", Session()
+    path = tmp_path / "kb.ev"
     path.write_text("frame f frame g")
-    session.load(str(path))
-    session.set_focus("g")
+    focused = evshell.load(path).consult().with_focus("g")
     path.write_text("frame f")
-    assert session.reload() == ["Dropped the focus on g, which no longer fits."]
+    assert focused.reload()[1] == ["Dropped the focus on g, which no longer fits."]
 
 
 def test_the_status_line_computes_nothing_and_is_never_stale():
-    shell = Shell(Session(), Console())
+    shell = new_shell(Console())
     shell.execute("load emycin")
-    assert status_line(shell) == " ds | 0 answers" and "inference" not in vars(shell.session.state)
+    assert shell.status_line() == " ds | 0 answers" and "inference" not in vars(shell.consultation)
     shell.execute("gram=pos shape=coccus growth=clumps")
-    assert "3 answers | organism: staphylococcus [0.700, 1.000]" in status_line(shell)
+    assert "3 answers | organism: staphylococcus [0.700, 1.000]" in shell.status_line()
     shell.execute("reset")
-    assert status_line(shell) == " ds | 0 answers"
+    assert shell.status_line() == " ds | 0 answers"

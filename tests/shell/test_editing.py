@@ -5,18 +5,17 @@ from pathlib import Path
 import pytest
 from pygments.token import Comment, Error, Keyword, Name, Number, String
 
+import evshell
 from evshell.api.bundled import bundled
 from evshell.render.lexer import EvLexer
 from evshell.shell.completion import complete
-from evshell.shell.registry import standard_commands
-from evshell.shell.session import Session
+from evshell.shell.console import Console
+from evshell.shell.start import new_shell
 
 
 def completed(text, asking=None):
-    session = Session()
-    session.load("flu")
-    session.add('input "sore throat" = {"very bad", mild}')
-    found = complete(text, session.state, standard_commands(), session.kb.variables.get(asking))
+    consultation = evshell.load("flu").consult().add('input "sore throat" = {"very bad", mild}')
+    found = complete(text, consultation, new_shell(Console()).commands, asking)
     return [text[: len(text) - each.replaces] + each.text for each in found]
 
 

@@ -10,8 +10,7 @@ import pytest
 import evshell
 from evshell.shell.completion import complete
 from evshell.shell.console import Console
-from evshell.shell.loop import Shell
-from evshell.shell.session import Session
+from evshell.shell.start import new_shell
 
 JUNK = [*'"\\@=|,{}()#:<', "--full", "nan", "1e999", "-1", "all", "é", "\0", "\x1b[1m", "\udc80"]
 JUNK += ["not", "is", "and", "unknown", "yes", "cf", "bayes", "x" * 300]
@@ -19,7 +18,7 @@ STATEMENTS = ["frame f", "input i", "if i then f", "if i then not f", "evidence 
 
 
 def any_line(shell, rng):
-    variable = rng.choice(list(shell.session.kb.variables.values()))
+    variable = rng.choice(list(shell.consultation.kb.variables.values()))
     name, value = variable.name, rng.choice(variable.values or ["40"])
     words = [name, value, f"{name}={value}", f"{name}={value}@0.5", f"{name} is {value}"]
     if rng.random() < 0.3:
@@ -31,16 +30,15 @@ def any_line(shell, rng):
 @pytest.mark.parametrize("kb", ["flu", "asia", "zadeh", "emycin"])
 def test_any_line_gives_a_result_or_an_error_that_changes_nothing(kb, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rng, shell = random.Random(kb), Shell(Session(), Console())
-    shell.session.load(kb)
-    shell.session.forget_past()
+    rng, shell = random.Random(kb), new_shell(Console())
+    shell.consultation = evshell.load(kb).consult()
     for _ in range(100):
-        line, before = any_line(shell, rng), shell.session.state
+        line, before = any_line(shell, rng), shell.consultation
         complete(line[: rng.randint(0, len(line))], before, shell.commands)
         try:
             shell.execute(line)
         except evshell.Error:
-            assert shell.session.state is before, line
+            assert shell.consultation is before, line
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
@@ -52,19 +50,19 @@ def test_save_does_not_write_beside_a_device(shell, tmp_path):
 
 @pytest.mark.parametrize("mishap", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
 def test_a_save_cut_short_loses_nothing(mishap, tmp_path, monkeypatch):
-    def half_written(path, text, **_):
-        path.write_bytes(text[:10].encode())
+    def half_written(path, data):
+        path.write_text(data[:10].decode())
         raise mishap
 
     monkeypatch.chdir(tmp_path)
-    shell = Shell(Session(), Console())
+    shell = new_shell(Console())
     for line in ("frame f", "save work.ev", "input later"):
         shell.execute(line)
     saved = Path("work.ev").read_text()
     with monkeypatch.context() as patch, pytest.raises((evshell.Error, KeyboardInterrupt)):
-        patch.setattr(Path, "write_text", half_written)
+        patch.setattr(Path, "write_bytes", half_written)
         shell.execute("save work.ev")
     assert [p.name for p in tmp_path.iterdir()] == ["work.ev"]
-    assert Path("work.ev").read_text() == saved and shell.session.state.typed not in shell.safe
+    assert Path("work.ev").read_text() == saved and shell.consultation.kb.added not in shell.safe
     shell.execute("save work.ev")
     assert "input later" in Path("work.ev").read_text()

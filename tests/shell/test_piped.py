@@ -8,10 +8,9 @@ import pytest
 
 import evshell
 from evshell.api.bundled import bundled
-from evshell.language.answers import parse_line
 from evshell.shell.console import Console
-from evshell.shell.loop import Quit, Shell
-from evshell.shell.session import Session
+from evshell.shell.loop import Quit
+from evshell.shell.start import new_shell
 
 WINTER = "observe fever=yes@0.8 cough=wet temperature=37.5"  # pneumonia is [0.172, 0.478] by hand
 CLASH = "frame d = {a, b}\ninput x\ninput y\nif x then d is a\nif y then d is b\n"
@@ -37,7 +36,7 @@ def test_an_answer_that_makes_a_mass_invalid_is_refused(shell):
 
 @pytest.mark.parametrize("kb", ["", *bundled()])
 def test_every_command_works_or_says_why_not(shell, kb):
-    names = [name for name in Shell(Session(), Console()).commands if name != "quit"]
+    names = [name for name in new_shell(Console()).commands if name != "quit"]
     names = [name for name in names if name not in ("consult", "check")]  # `check` quotes lines
     run = shell(kb, *names, "mode all", "next", "consult")
     assert run.exit_code in (0, 2)
@@ -94,27 +93,25 @@ def test_a_value_that_is_also_a_word_is_a_value(shell):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_run_equals_a_fresh_session(seed):
-    rng, session, history = random.Random(seed), Session(), [{}]
-    session.load("flu")
-    session.forget_past()
+    rng, now, history = random.Random(seed), evshell.load("flu").consult(), [{}]
     choices = {"fever": ["yes", "no@0.7"], "cough": ["wet", "dry|wet"], "temperature": ["39", "?"]}
     for _ in range(25):
         name, step = rng.choice(list(choices)), rng.choice("oooru")
         if step == "o":
             history.append(history[-1] | {name: rng.choice(choices[name])})
-            session.observe(parse_line(session.kb, f"{name}={history[-1][name]}"))
+            now = now.answer(f"{name}={history[-1][name]}")
         elif step == "r":
             history.append({n: a for n, a in history[-1].items() if n != name})
-            session.retract(name)
+            now = now.retract(name)
         elif len(history) > 1:
             history.pop()
-            session.undo()
+            now = now.undo()
         fresh = evshell.load("flu").infer(history[-1])
-        assert evshell.Result(session.inference).intervals("disease") == fresh.intervals("disease")
+        assert now.result.intervals("disease") == fresh.intervals("disease")
 
 
 def test_a_caller_can_handle_the_lines(capsys):
-    shell, seen = Shell(Session(), Console(["load flu", "0.63", "nonsense", "end", "help"])), []
+    shell, seen = new_shell(Console(["load flu", "0.63", "nonsense", "end", "help"])), []
 
     def handle(line):
         if line == "end":
@@ -171,12 +168,11 @@ def test_save_overwrites_nothing_unasked(shell):
 
 
 def test_reload_keeps_answers_by_their_names(tmp_path):
-    path, session = tmp_path / "k.ev", Session()
+    path = tmp_path / "k.ev"
     path.write_text("frame d input x = {p, q} input y")
-    session.load(str(path))
-    session.add("if x is q then d @ 0.7")
-    session.observe(parse_line(session.kb, "x=q y=yes"))
+    now = evshell.load(path).consult().add("if x is q then d @ 0.7")
+    now = now.answer("x=q y=yes")
     path.write_text("frame d input x = {q, r, p}")
-    (misfit,) = session.reload()
+    now, (misfit,) = now.reload()
     assert "answer to y" in misfit
-    assert evshell.Result(session.inference).interval("d") == pytest.approx((0.7, 1))
+    assert now.result.interval("d") == pytest.approx((0.7, 1))

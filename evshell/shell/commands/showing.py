@@ -1,29 +1,18 @@
 """Commands that show figures."""
 
-from evshell.consult.explanations.marginals import marginal
-from evshell.consult.report import make_report
+from typing import Any
+
+from evshell.api.phrases import frame_in, spelled_out
 from evshell.errors import Error, TotalConflict
-from evshell.language.answers import parse_line
-from evshell.language.reading import read_queries
-from evshell.language.variables import Variable
 from evshell.render.questions import clash_text, masses_text, whatif_text
 from evshell.render.report_text import plan_text, report_text
 from evshell.render.wording import MODE_NAMES
 from evshell.shell.loop import Shell
-from evshell.shell.naming import spelled_out
 from evshell.shell.registry import Registry
-from evshell.shell.status import say_status, standing
+from evshell.shell.status import say_status, update_leader
 
-commands = Registry()
+commands = Registry[Shell]()
 GROUP = "Results"
-
-
-def frame_named(shell: Shell, text: str) -> Variable:
-    queries = read_queries(shell.session.kb, spelled_out(shell.session.kb, text))
-    frames = {query.whole for query in queries}
-    if len(frames) > 1 or queries[0].whole is None:
-        raise Error("name one frame here, not a proposition or a list")
-    return queries[0].whole
 
 
 @commands.command("query [QUERY]", GROUP, "proposition")
@@ -33,11 +22,11 @@ def query(shell: Shell, argument: str) -> None:
     Alone, it shows the knowledge base's own queries. It also takes frames and propositions:
     `query disease, infection and viral`. To add to the knowledge base's own, type `add query ...`.
     """
-    state = shell.session.state
-    queries = read_queries(state.kb, spelled_out(state.kb, argument)) if argument else None
-    shell.say(report_text(make_report(state.inference, queries, state.modes), shell.screen))
+    now = shell.consultation
+    report = now.report(spelled_out(now.kb, argument)) if argument else now.report()
+    shell.say(report_text(report, shell.screen))
     if not argument:
-        standing(shell)
+        update_leader(shell)
 
 
 @commands.command("focus [QUERY]", GROUP, "proposition")
@@ -47,8 +36,8 @@ def focus(shell: Shell, argument: str) -> None:
     After `focus Disease`, the figures, `why`, `next` and `consult` are about that frame, and it is
     not itself asked.
     """
-    wanted = spelled_out(shell.session.kb, argument)
-    shell.session.set_focus(wanted)
+    wanted = spelled_out(shell.consultation.kb, argument)
+    shell.consultation = shell.consultation.with_focus(wanted)
     shell.tell(f"The focus is on {wanted or 'the queries of the knowledge base'}.")
     say_status(shell)
 
@@ -56,28 +45,29 @@ def focus(shell: Shell, argument: str) -> None:
 @commands.command("masses [FRAME]", GROUP, "frame")
 def masses(shell: Shell, argument: str) -> None:
     """Show the combined mass on each set of a frame's values."""
-    queried = dict.fromkeys(q.whole for q in shell.session.inference.kb.queries if q.whole)
-    frames = [frame_named(shell, argument)] if argument else list(queried)
-    if not frames:
+    now = shell.consultation
+    queried = dict.fromkeys(each.whole.name for each in now.inference.kb.queries if each.whole)
+    names = [frame_in(now.kb, argument)] if argument else list(queried)
+    if not names:
         raise Error("no frame is queried whole, so name one: `masses FRAME`")
-    inference = shell.session.inference
-    found = {f: marginal(inference, f) or inference.focal_sets(f) for f in frames}
-    shell.say("\n\n".join(masses_text(f, found[f], shell.screen) for f in frames))
+    tables = [
+        masses_text(now.kb.variables[name], now.result.masses(name).masks, shell.screen)
+        for name in names
+    ]
+    shell.say("\n\n".join(tables))
 
 
 @commands.command("whatif NAME=VALUE...", GROUP, "answers")
 def whatif(shell: Shell, argument: str) -> None:
     """Show what other answers would do, without giving them."""
-    state = shell.session.state
-    supposed = state.answered(parse_line(state.kb, argument))
     try:
-        after = make_report(supposed.inference, None, state.modes)
+        after = shell.consultation.answer(argument).report()
     except TotalConflict as clash:
         shell.tell("Those answers would leave no verdict. Nothing has changed.")
         shell.say(clash_text(clash, shell.screen))
         return
     try:
-        before = make_report(state.inference, None, state.modes)
+        before = shell.consultation.report()
     except TotalConflict:
         shell.say(report_text(after, shell.screen))
     else:
@@ -86,11 +76,17 @@ def whatif(shell: Shell, argument: str) -> None:
 
 @commands.command("mode [MODE]", GROUP, "mode")
 def mode(shell: Shell, argument: str) -> None:
-    """Reason by ds, bayes or cf, or show all three."""
+    """Reason by ds, bayes or cf, or show all three.
+
+    Until one is named, a knowledge base with priors shows both ds and bayes. `mode default` goes
+    back to that.
+    """
     if argument:
-        shell.session.set_mode(argument.lower())
-    state = shell.session.state
-    shell.tell(f"Mode {state.mode}: {', '.join(MODE_NAMES[each] for each in state.modes)}.")
+        name: Any = None if argument.lower() == "default" else argument.lower()
+        shell.consultation = shell.consultation.with_mode(name)
+    now = shell.consultation
+    names = ", ".join(MODE_NAMES[each] for each in now.modes)
+    shell.tell(f"Mode {now.mode or ' and '.join(now.modes)}: {names}.")
     if argument:
         say_status(shell)
 
@@ -98,6 +94,5 @@ def mode(shell: Shell, argument: str) -> None:
 @commands.command("plan", GROUP)
 def plan(shell: Shell, _: str) -> None:
     """Say how the figures are computed, and why."""
-    state = shell.session.state
-    fresh = state.answered({})  # its plans are those of the queries alone
-    shell.say(plan_text(make_report(fresh.inference, None, state.modes), shell.screen))
+    fresh = shell.consultation.answer({})  # its plans are those of the queries alone
+    shell.say(plan_text(fresh.report(), shell.screen))
