@@ -2,13 +2,11 @@
 
 import click
 
-from evshell.api.knowledge_base import load
+from evshell.api.options import InferenceOptions
 from evshell.cli import options as shared
-from evshell.consult.inference import Inference
-from evshell.engine.options import Options
-from evshell.language.reading import read_queries
-from evshell.render.report_text import TOP
-from evshell.render.terminal import printable, show
+from evshell.render.report_document import TOP
+from evshell.render.terminal import show
+from evshell.words import printable
 
 
 @click.command("plot")
@@ -42,7 +40,9 @@ from evshell.render.terminal import printable, show
     help="The most values of a frame for --intervals; 0 draws up to 400.",
 )
 @shared.encoding_option
-@shared.inference_options
+@shared.digits_option
+@shared.replace_option
+@shared.engine_options
 def command(
     kb_name: str,
     words: tuple[str, ...],
@@ -53,7 +53,8 @@ def command(
     fired: bool,
     top: int,
     encoding: str | None,
-    options: Options,
+    replace: bool,
+    options: InferenceOptions,
     **kinds: bool,
 ) -> None:
     """Draw a picture of a consultation.
@@ -71,18 +72,17 @@ def command(
         raise click.UsageError("--between gives the ends of a sweep; name one with --sweep.")
     from evshell.api import pictures
 
-    pictures.check_picture_path(output)
-    kb = load(kb_name, encoding)
-    inference = Inference(kb, shared.answers_of(kb, words), options)
-    queries = [query for text in wanted for query in read_queries(kb, text)]
+    pictures.check_picture_path(output, replace=replace)
+    kb = shared.load_kb(kb_name, encoding)
+    result = kb.consult(words, **options).result
     with shared.progress_of(options):
         if sweep is not None:
-            figure = pictures.sweep(inference, queries, sweep, between)
+            figure = result.plot_sweep(sweep, *wanted, between=between)
         elif kind == "arrival":
-            figure = pictures.arrival(inference, queries)
+            figure = result.plot_arrival(*wanted)
         elif kind == "graph":
-            figure = pictures.graph(inference, queries, fired)
+            figure = result.plot_graph(*wanted, fired=fired)
         else:
-            figure = pictures.intervals(inference, queries, top)
-    pictures.save_picture(figure, output, inputs=kb.texts)
+            figure = result.plot(*wanted, top=top)
+    pictures.save_picture(figure, output, replace=replace, inputs=kb.texts)
     show(f"Wrote {printable(output)}", err=True)

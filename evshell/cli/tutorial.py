@@ -6,13 +6,12 @@ import click
 
 from evshell.api.teaching.reading import find_lesson
 from evshell.cli.handouts import Output, output_options, solution_option
-from evshell.cli.shell import standard_console
-from evshell.render.terminal import Screen, printable, show
-from evshell.shell.loop import Shell
-from evshell.shell.session import Session
+from evshell.render.terminal import Screen, show
+from evshell.shell.start import new_shell, standard_console
 from evshell.teaching.script import check_lesson
 from evshell.teaching.tutor import Tutor, lesson_list
 from evshell.teaching.worksheets import worksheet
+from evshell.words import printable
 
 
 @click.command("tutorial")
@@ -41,4 +40,4 @@ def command(name: str | None, listing: bool, check: bool, output: Output, soluti
         lesson = find_lesson(name)
         output.handout("Worksheet", worksheet(lesson, solution), inputs=[lesson.path])
     else:
-        sys.exit(Tutor(Shell(Session(), standard_console())).run(name))
+        sys.exit(Tutor(new_shell(standard_console())).run(name))

@@ -2,29 +2,31 @@
 
 from pathlib import Path
 
-import click
-
+from evshell.api.phrases import uncommented
 from evshell.api.teaching.guesses import read_guess
 from evshell.api.teaching.lesson import Lesson, Pause, Prediction, Task
 from evshell.api.teaching.reading import bundled_lessons, find_lesson, read_lesson
 from evshell.errors import Error
-from evshell.render.terminal import Screen, printable
-from evshell.shell.loop import Shell, uncommented
+from evshell.render.document import Block, Group, Heading, Paragraph
+from evshell.render.terminal import Screen
+from evshell.render.text import document_text
+from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
-from evshell.teaching.player import Player, page_of
+from evshell.teaching.player import Player, lesson_screen, tell
 from evshell.teaching.script import check_lesson
+from evshell.words import printable
 
 GROUP = "The tutorial"
 _HOW = "Answer as 0.62, 62% or 5/8. `hint`, `skip` and all shell commands work too."
 
 
 def lesson_list(screen: Screen) -> str:
-    lines = [click.style("Lessons", bold=True)]
+    blocks: list[Block] = [Heading("Lessons", 2)]
     for number, (name, path) in enumerate(bundled_lessons().items(), 1):
         lesson = read_lesson(path)
-        lines.append(screen.wrap(lesson.title, f"  {number}  {name:<11}", " " * 16))
-        lines.append(click.style(screen.wrap(lesson.summary, " " * 16), dim=True))
-    return "\n".join(lines)
+        blocks.append(Paragraph(lesson.title, lead=f"  {number}  {name:<11}", hang=16))
+        blocks.append(Paragraph(lesson.summary, "faint", " " * 16))
+    return document_text([Group(blocks)], screen)
 
 
 class Tutor:
@@ -38,10 +40,13 @@ class Tutor:
         if name is not None:
             self.start(find_lesson(name))
         else:
-            self.shell.say(lesson_list(page_of(self.shell)) + "\n")
+            self.shell.say(lesson_list(lesson_screen(self.shell)) + "\n")
             if self.shell.console.interactive:
                 self.offered = "1"
-                self._tell("Press Enter for the first, or type a number or a name. `quit` leaves.")
+                tell(
+                    self.shell,
+                    "Press Enter for the first, or type a number or a name. `quit` leaves.",
+                )
             else:
                 self.start(find_lesson("1"))
         self._set_prompt()
@@ -49,12 +54,15 @@ class Tutor:
 
     def start(self, lesson: Lesson) -> None:
         check_lesson(lesson)
-        if self.shell.session.state.typed not in self.shell.safe:
-            self._tell("The statements that you typed were not saved; `undo` steps back to them.")
+        if self.shell.consultation.kb.added not in self.shell.safe:
+            tell(
+                self.shell,
+                "The statements that you typed were not saved; `undo` steps back to them.",
+            )
         number = _number(lesson)
         heading = f"Lesson {number}: {lesson.title}" if number else lesson.title
-        self.shell.say(click.style(page_of(self.shell).wrap(heading), bold=True, underline=True))
-        self.shell.say(click.style(page_of(self.shell).wrap(_HOW), dim=True))
+        tell(self.shell, heading, bold=True, underline=True)
+        tell(self.shell, _HOW, dim=True)
         self.player, self.offered = Player(lesson, self.shell), None
         self.player.advance()
         self._close_if_over()
@@ -76,7 +84,7 @@ class Tutor:
         if not word and self.offered and self.shell.console.interactive:
             word = self.offered
         # Once there is a case, `conflict` and `masses` are the commands, not the lessons.
-        command = word in self.shell.commands and self.shell.session.kb.variables
+        command = word in self.shell.commands and self.shell.consultation.kb.variables
         if word.isdecimal() or (word in bundled_lessons() and not command):
             self.start(find_lesson(word))
         else:
@@ -88,8 +96,9 @@ class Tutor:
             if isinstance(waiting, Pause):
                 player.advance()
             elif self.shell.console.interactive:
-                self._tell(
-                    _HOW if isinstance(waiting, Prediction) else "Type a statement, or `hint`."
+                tell(
+                    self.shell,
+                    _HOW if isinstance(waiting, Prediction) else "Type a statement, or `hint`.",
                 )
         elif (guess := read_guess(text)) is None:
             self._command(player, line)
@@ -100,7 +109,7 @@ class Tutor:
             raise Error(f"no figure is asked for just now; {what}")
 
     def _command(self, player: Player, line: str) -> None:
-        waiting, before = player.waiting, self.shell.session.kb
+        waiting, before = player.waiting, self.shell.consultation.kb
         try:
             command, _ = self.shell.parse(line)
         except Error as error:
@@ -108,7 +117,9 @@ class Tutor:
                 raise Error(f"that is not a figure such as 0.62, and {error}") from None
             raise
         self.shell.execute(line)
-        written = command.name in ("add", "load", "reload") and self.shell.session.kb is not before
+        written = (
+            command.name in ("add", "load", "reload") and self.shell.consultation.kb is not before
+        )
         if isinstance(waiting, Task) and written:
             player.mark(waiting)
 
@@ -118,42 +129,40 @@ class Tutor:
             return
         self.player, names = None, list(bundled_lessons())
         number = _number(player.lesson)
-        score = f" {player.right_first_time} of {player.total} right first time." * bool(
-            player.total
-        )
-        self.shell.say("\n" + click.style(f"End of the lesson.{score}", bold=True))
+        score = f"{player.right_first_time} of {player.total} right first time."
+        self.shell.say("")
+        tell(self.shell, f"End of the lesson. {score if player.total else ''}", bold=True)
         onward = "`lesson` lists the lessons"
         if 0 < number < len(names):
             self.offered = str(number + 1)
             key = "Enter" if self.shell.console.interactive else f"`lesson {number + 1}`"
             onward = f"{key} starts the next"
-        self._tell(f"The shell is yours to experiment in. {onward}; `quit` leaves.")
+        tell(self.shell, f"The shell is yours to experiment in. {onward}; `quit` leaves.")
 
     def _set_prompt(self) -> None:
         """The usual status line shows the leader's figures, which would give answers away."""
         shell, player = self.shell, self.player
         if player is None:
             shell.prompt, shell.toolbar = "tutorial> ", None
-            if not shell.session.kb.variables:
+            if not shell.consultation.kb.variables:
                 shell.toolbar = " lesson | help | quit"
             return
-        prompts = {Prediction: "figure> ", Task: "statement> "}
-        shell.prompt = next((p for k, p in prompts.items() if isinstance(player.waiting, k)), None)
-        keys = (
-            "hint | skip | again | help | quit" if shell.prompt else "Enter goes on | help | quit"
-        )
-        shell.prompt = shell.prompt or "[Enter]> "
-        shell.toolbar = printable(f" {player.asked}/{player.total} | {keys}")
+        keys = "hint | skip | again"
+        match player.waiting:
+            case Prediction():
+                shell.prompt = "figure> "
+            case Task():
+                shell.prompt = "statement> "
+            case _:
+                shell.prompt, keys = "[Enter]> ", "Enter goes on"
+        shell.toolbar = f" {player.asked}/{player.total} | {keys} | help | quit"
 
     def _playing(self) -> Player:
         if self.player is None:
             raise Error("no lesson is under way; `lesson` lists them")
         return self.player
 
-    def _tell(self, text: str) -> None:
-        self.shell.say(page_of(self.shell).wrap(text))
-
-    def _add_commands(self, commands: Registry) -> None:
+    def _add_commands(self, commands: Registry[Shell]) -> None:
         @commands.command("hint", GROUP, atomic=False)
         def hint(_: Shell, __: str) -> None:
             """Get a hint."""
@@ -175,10 +184,10 @@ class Tutor:
             if name:
                 self.start(find_lesson(name.strip("\"'")))
             else:
-                shell.say(lesson_list(page_of(shell)))
+                shell.say(lesson_list(lesson_screen(shell)))
 
 
 def _number(lesson: Lesson) -> int:
-    """Its place in the course, or 0 for a teacher's own."""
+    """Its place among the bundled lessons, or 0 for a teacher's own."""
     paths = list(bundled_lessons().values())
     return paths.index(Path(lesson.path)) + 1 if Path(lesson.path) in paths else 0

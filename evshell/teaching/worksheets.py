@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from evshell.api.teaching.figures import figure_of
 from evshell.api.teaching.lesson import Lesson, LessonLine, Prediction, Prose, ShellLines, Task
 from evshell.render.document import Block, Document, Heading, Listing, PageBreak, Paragraph
-from evshell.render.explanations.english import FigureWriter
 from evshell.render.terminal import Screen
+from evshell.render.wording import decimal
 from evshell.teaching.script import NEW, Script, check_lesson
 
 
@@ -47,7 +46,7 @@ def _answer(script: Script, step: Prediction | Task, name: str) -> Iterator[Bloc
         if step.working:
             yield Paragraph(step.working)
         return
-    figure = figure_of(script.session.inference, step.figure.text)
-    yield Paragraph(f"{name}. It is {FigureWriter()(figure.value)}. {step.working}")
+    figure = script.figure(step)
+    yield Paragraph(f"{name}. It is {decimal(figure.value)}. {step.working}")
     if not step.working:
         yield from _transcript(script, [LessonLine(figure.explanation, step.figure.span)])

@@ -9,8 +9,7 @@ from evshell.api.teaching.guesses import agrees
 from evshell.api.teaching.lesson import Pause, Prediction, Task
 from evshell.api.teaching.reading import bundled_lessons, find_lesson
 from evshell.shell.console import Console
-from evshell.shell.loop import Shell
-from evshell.shell.session import Session
+from evshell.shell.start import new_shell
 from evshell.teaching.tutor import Tutor
 
 BY_HAND = {
@@ -79,7 +78,7 @@ class Learner(Console):
         super().__init__()
         self.replies, self.screens, self.tutor = iter(replies), [[]], None
 
-    def read(self, shell, prompt, asking=None):
+    def read(self, prompt):
         self.screens.append([])
         player = self.tutor.player
         if player and isinstance(player.waiting, Pause):
@@ -92,7 +91,7 @@ class Learner(Console):
 
 def attend(name, replies):
     learner = Learner(replies)
-    learner.tutor = Tutor(Shell(Session(), learner))
+    learner.tutor = Tutor(new_shell(learner))
     assert learner.tutor.run(name) == 0
     return learner.screens
 

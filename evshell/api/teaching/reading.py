@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from evshell.api.bundled import bundled
 from evshell.api.teaching.guesses import read_guess
 from evshell.api.teaching.lesson import (
     InvalidLesson,
@@ -45,15 +46,25 @@ def bundled_lessons() -> dict[str, Path]:
 
 def find_lesson(name: str) -> Lesson:
     """A teacher's file, or a bundled lesson by its name or number."""
-    path, bundled = os.path.expanduser(name), bundled_lessons()
-    known = bundled | {str(number): each for number, each in enumerate(bundled.values(), 1)}
+    path, lessons = os.path.expanduser(name), bundled_lessons()
+    known = lessons | {str(number): each for number, each in enumerate(lessons.values(), 1)}
     if name.lower() in known:
         return read_lesson(known[name.lower()])
     for candidate in (path, f"{path}.lesson"):
         if os.path.exists(candidate):
             return read_lesson(candidate)
-    hint = did_you_mean(name, bundled) or f"choose 1 to {len(bundled)}, or {', '.join(bundled)}"
+    hint = did_you_mean(name, lessons) or f"choose 1 to {len(lessons)}, or {', '.join(lessons)}"
     raise Error(f"there is no lesson or file {shown(name)}; {hint}")
+
+
+def knowledge_base_of(lesson: Lesson, name: str) -> Path:
+    """The file that `load NAME` means in a lesson."""
+    if name.lower().endswith(".ev"):
+        return Path(lesson.path).parent / name
+    if name.lower() in bundled():
+        return bundled()[name.lower()]
+    hint = did_you_mean(name, bundled()) or "name an .ev file, relative to the lesson"
+    raise Error(f"there is no bundled knowledge base {shown(name)}\n{hint}")
 
 
 def read_lesson(path: files.AnyPath) -> Lesson:

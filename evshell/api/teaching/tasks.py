@@ -1,22 +1,21 @@
 """Marking a task: the learner's rules must behave as the model ones do, however they are worded."""
 
-from dataclasses import replace
 from math import isclose
 
+from evshell.api.consultation import Consultation
 from evshell.api.teaching.lesson import Task
 from evshell.consult.report import each_value, figures_of
 from evshell.errors import Error, TotalConflict
-from evshell.language.answers import match_names, parse_line
+from evshell.language.answers import match_names
 from evshell.language.model import Mode
 from evshell.language.variables import Variable
 from evshell.render.wording import decimal
-from evshell.shell.session import State
 from evshell.words import fold, listed, shown
 
 _MODES: dict[Mode, str] = {"ds": "", "bayes": " in the Bayesian mode"}
 
 
-def first_difference(task: Task, attempt: State, model: State) -> str | None:
+def first_difference(task: Task, attempt: Consultation, model: Consultation) -> str | None:
     """The first way in which an attempt differs from the model, if there is one."""
     for variable in model.kb.variables.values():
         if missing := _undeclared(variable, attempt):
@@ -34,7 +33,7 @@ def first_difference(task: Task, attempt: State, model: State) -> str | None:
     return None
 
 
-def _undeclared(wanted: Variable, attempt: State) -> str | None:
+def _undeclared(wanted: Variable, attempt: Consultation) -> str | None:
     names = match_names(wanted.name, attempt.kb.variables)
     own = attempt.kb.variables[names[0]] if names else None
     if own is None or own.kind != wanted.kind:
@@ -44,11 +43,11 @@ def _undeclared(wanted: Variable, attempt: State) -> str | None:
     return None
 
 
-def _figures(state: State, trial: str) -> dict[str, tuple[float, ...]]:
-    inference = replace(state, given={}).answered(parse_line(state.kb, trial)).inference
+def _figures(case: Consultation, trial: str) -> dict[str, tuple[float, ...]]:
+    inference = case.reset().answer(trial).inference
     found = {}
     for mode, suffix in _MODES.items():
-        for frame in (v for v in state.kb.variables.values() if v.kind == "frame"):
+        for frame in (v for v in case.kb.variables.values() if v.kind == "frame"):
             try:
                 figures = figures_of(inference, mode, each_value(frame))
             except TotalConflict:
