@@ -149,7 +149,6 @@ def bar_table(
     return Table((heading, *columns), rows, align, bars=bars, signed=signed, ranked=ranked)
 
 
-Intervals = bar_table
 # Text and Markdown draw bars with characters, and show those in place of these words.
 BAR_KEY = Paragraph(
     "Deep blue is supported (Bel), pale blue is possible (up to Pl), grey is ruled out.", "faint"
