@@ -1,47 +1,137 @@
-"""`KnowledgeBase.batch` and `KnowledgeBase.evaluate`, for each kind of table."""
+"""`KnowledgeBase.batch` and `KnowledgeBase.evaluate`. Loading this imports no table library."""
+
+from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Unpack, overload
 
-from evshell.api.options import checked_options
-from evshell.consult.report import modes_named
+from evshell.api.options import InferenceOptions, ModeChoice, checked_options
+from evshell.consult.report import chosen_modes
 from evshell.errors import Error
-from evshell.io.files import AnyPath
+from evshell.io.files import AnyPath, check_writable, write_text
 from evshell.language.model import RuleBase
-from evshell.run.memory import run_in_memory
-from evshell.run.outcomes import RowSolver
+from evshell.language.reading import read_queries
 
 if TYPE_CHECKING:
-    from evshell.scoring.scoring import Evaluation
+    import polars as pl
+
+    from evshell.io.numbers import Mark
+    from evshell.render.evaluation_result import Evaluation
+    from evshell.run.batch import Summary
 
 
+class _PandasFrame(Protocol):
+    """Enough to tell one, whether or not pandas' types are installed."""
+
+    def itertuples(self) -> Any: ...
+
+
+Frame = TypeVar("Frame", bound=_PandasFrame)
+PolarsFrame: TypeAlias = "pl.DataFrame | pl.LazyFrame"
+AnyTable: TypeAlias = "AnyPath | Mapping[str, Any] | PolarsFrame | _PandasFrame"
+Output = AnyPath | Callable[[bytes], object]
+
+
+class BatchOptions(InferenceOptions, total=False):
+    queries: str | Sequence[str]
+    pignistic: bool
+    truth: str | None
+    digits: int | None
+    decimal: Mark | None
+    scheduler: str | None
+
+
+class FileOptions(BatchOptions, total=False):
+    encoding: str | None
+    sheet: str | None
+
+
+@overload
 def batch(
     kb: RuleBase,
-    table: Any,
-    mode: str,
-    pignistic: bool,
-    truth: str | None,
-    scheduler: str | None,
-    /,
-    output: AnyPath | None = None,
+    table: AnyPath,
+    mode: ModeChoice | None = None,
+    *,
+    output: Output,
+    replace: bool = False,
+    same_dialect: bool = False,
+    **options: Unpack[FileOptions],
+) -> Summary: ...
+@overload
+def batch(
+    kb: RuleBase,
+    table: AnyPath | PolarsFrame,
+    mode: ModeChoice | None = None,
+    **options: Unpack[FileOptions],
+) -> pl.DataFrame: ...
+@overload
+def batch(
+    kb: RuleBase, table: Frame, mode: ModeChoice | None = None, **options: Unpack[BatchOptions]
+) -> Frame: ...
+@overload
+def batch(
+    kb: RuleBase,
+    table: Mapping[str, Any],
+    mode: ModeChoice | None = None,
+    **options: Unpack[BatchOptions],
+) -> dict[str, Any]: ...
+def batch(
+    kb: RuleBase,
+    table: AnyTable,
+    mode: ModeChoice | None = None,
+    *,
+    queries: str | Sequence[str] = (),
+    pignistic: bool = False,
+    truth: str | None = None,
+    digits: int | None = None,
+    decimal: Mark | None = None,
+    scheduler: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-    **given: Any,
+    output: Output | None = None,
+    replace: bool = False,
+    same_dialect: bool = False,
+    **given: Unpack[InferenceOptions],
 ) -> Any:
-    if truth is not None:
-        _check_truth(truth)
+    """Put many cases: a dict of arrays, a pandas or polars frame, or a file's path.
+
+    The result is of the same kind (polars for a file): the table's own columns, then the figures,
+    the verdicts and a `status`. A bad cell or a total conflict marks its row. With no `mode`, a
+    knowledge base that has priors gets the Bayesian columns too.
+
+    `queries` replace the file's own, the column `truth` is never read as answers, and `digits`
+    rounds the figures. `decimal` ("point" or "comma"), `encoding` and `sheet` say how to read the
+    table. `scheduler` is a Dask cluster's address. The other options are those of `infer`.
+
+    With a file, `output` streams the results to a path, or as CSV to a function that takes bytes,
+    and a summary is returned. `same_dialect` keeps the input's separator, decimal mark and
+    encoding. Someone's own work is written over only with `replace`.
+    """
+    from evshell.run.memory import run_in_memory
+    from evshell.run.outcomes import RowSolver
+
+    _check_reading("" if truth is None else truth, decimal)
+    if digits not in (None, *range(1, 15)):
+        raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
     options = checked_options(**given)
-    solver = RowSolver(kb, modes_named(mode), options, pignistic)
-    if not _is_file(table, output=output, encoding=encoding, sheet=sheet):
-        result, notes = run_in_memory(solver, table, truth, scheduler, options.progress)
+    texts = [queries] if isinstance(queries, str) else queries
+    asked = [query for text in texts for query in read_queries(kb, text)]
+    solver = RowSolver(kb, chosen_modes(kb, mode), options, pignistic, asked, digits)
+    if not isinstance(table, str | os.PathLike):
+        _refuse_in_memory(output=output, encoding=encoding, sheet=sheet, same_dialect=same_dialect)
+        result, notes = run_in_memory(solver, table, truth, decimal, scheduler, options.progress)
         _warn(notes)
         return result
+
+    import polars as pl
+
     from evshell.run.batch import run_batch
 
-    frames: list[Any] = []
+    frames: list[pl.DataFrame] = []
     summary = run_batch(
         solver,
         table,
@@ -49,64 +139,95 @@ def batch(
         truth=truth,
         encoding=encoding,
         sheet=sheet,
+        decimal=decimal,
+        same_dialect=same_dialect,
+        replace=replace,
         scheduler=scheduler,
         progress=options.progress,
     )
     _warn(summary.notes)
-    if output is not None:
-        return summary
-    import polars as pl
-
-    return pl.concat(frames)
+    return pl.concat(frames) if output is None else summary
 
 
 def evaluate(
     kb: RuleBase,
-    table: Any,
+    table: AnyTable,
     truth: str,
-    mode: str,
-    frame: str | None,
-    against: RuleBase | None,
-    scheduler: str | None,
-    /,
+    mode: ModeChoice | None = None,
+    *,
+    frame: str | None = None,
+    against: RuleBase | None = None,
+    report: AnyPath | None = None,
+    replace: bool = False,
+    decimal: Mark | None = None,
+    scheduler: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-    **given: Any,
-) -> "Evaluation":
+    **given: Unpack[InferenceOptions],
+) -> Evaluation:
+    """Score the verdicts on a table, as for `batch`, whose column `truth` holds the labels.
+
+    `frame` names the frame that they are values of, and `against` is an earlier version.
+    `report` is the path of an HTML page to write, over someone's own work only with `replace`.
+    """
     from evshell.io.reading import read_blocks
-    from evshell.run.memory import as_polars
+    from evshell.render.evaluation import evaluation_page
+    from evshell.render.evaluation_result import Evaluation
+    from evshell.run.matching import number_questions
+    from evshell.run.memory import blocks_of
     from evshell.scoring import scoring
 
-    _check_truth(truth)
+    _check_reading(truth, decimal)
     if against is not None and not isinstance(against, RuleBase):
         raise Error(f"`against` is a loaded knowledge base, not {type(against).__name__}")
-    modes, options = modes_named(mode), checked_options(**given)
-
-    def score(cases: Any) -> "Evaluation":
-        return scoring.evaluate(
-            kb, cases, truth, modes, options, target=frame, against=against, scheduler=scheduler
+    modes, options = chosen_modes(kb, mode), checked_options(**given)
+    versions = [kb] if against is None else [kb, against]
+    inputs: list[AnyPath] = [path for version in versions for path in version.texts]
+    if isinstance(table, str | os.PathLike):
+        inputs.append(table)
+        numbers = [truth, *(name for version in versions for name in number_questions(version))]
+        expected = [truth, *kb.questions]
+        blocks = read_blocks(table, encoding, sheet, expected, decimal=decimal, numbers=numbers)
+    else:
+        _refuse_in_memory(encoding=encoding, sheet=sheet)
+        blocks = blocks_of(table, decimal)
+    if report is not None:
+        check_writable(report, inputs, replace=replace)
+    with closing(blocks):
+        found = scoring.evaluate(
+            kb, blocks, truth, modes, options, target=frame, against=against, scheduler=scheduler
         )
-
-    if not _is_file(table, encoding=encoding, sheet=sheet):
-        return score(as_polars(table))
-    with closing(read_blocks(table, encoding, sheet, [truth, *kb.questions])) as blocks:
-        return score(blocks)
+    if report is not None:
+        write_text(report, evaluation_page(found), inputs, replace=replace)
+    return Evaluation(**vars(found))
 
 
-def _check_truth(truth: object) -> None:
+def _by_keyword(method: Any, fixed: int, *names: str) -> Any:
+    @wraps(method)
+    def call(*given: Any, **more: Any) -> Any:
+        return method(*given[:fixed], **dict(zip(names, given[fixed:], strict=False)), **more)
+
+    return call
+
+
+if not TYPE_CHECKING:
+    batch = _by_keyword(batch, 3, "pignistic", "truth", "scheduler")
+    evaluate = _by_keyword(evaluate, 4, "frame", "against", "scheduler")
+
+
+def _check_reading(truth: object, decimal: object) -> None:
     if not isinstance(truth, str):
         raise Error(f"`truth` is the name of a column, not {type(truth).__name__}")
+    if decimal not in (None, "point", "comma"):
+        raise Error(f'`decimal` is "point" or "comma", not {decimal!r}')
 
 
-def _is_file(table: Any, **for_files: Any) -> bool:
-    if isinstance(table, str | os.PathLike):
-        return True
+def _refuse_in_memory(**for_files: object) -> None:
     for name, given in for_files.items():
-        if given is not None:
+        if given not in (None, False):
             raise Error(f"`{name}` goes with a file's path, not with a table in memory")
-    return False
 
 
-def _warn(notes: Iterable[str]) -> None:
-    if text := " ".join(notes):
-        warnings.warn(text, stacklevel=4)
+def _warn(notes: Sequence[str]) -> None:
+    if notes:
+        warnings.warn(" ".join(notes), stacklevel=3)

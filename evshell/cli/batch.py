@@ -1,49 +1,34 @@
 """`evshell batch`."""
 
+import signal
 import sys
+import warnings
+from typing import Any
 
 import click
 
-from evshell.api.knowledge_base import load
+from evshell.api.options import InferenceOptions, ModeChoice
 from evshell.cli import options as shared
-from evshell.consult.report import modes_named
-from evshell.engine.options import Options
-from evshell.language.reading import read_queries
 from evshell.render.batch import summary_lines
-from evshell.render.terminal import printable, printable_lines, show
-from evshell.run.batch import run_batch
-from evshell.run.outcomes import RowSolver
-
-table_argument = click.argument("table", metavar="TABLE")
-sheet_option = click.option(
-    "--sheet", metavar="NAME", help="The sheet of a workbook, if not the one that fits best."
-)
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."
-)
-table_encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The table's encoding, if not UTF-8, UTF-16 or Windows-1252."
-)
-
-
-def file_or_none(_: click.Context, __: click.Parameter, output: str | None) -> str | None:
-    return None if output in ("-", "/dev/stdout") else output
+from evshell.render.terminal import printable_lines, show
+from evshell.words import printable
 
 
 @click.command("batch")
 @shared.kb_argument
-@table_argument
+@shared.table_argument
 @click.option(
     "-o",
     "--output",
     metavar="OUT",
-    callback=file_or_none,
+    callback=shared.file_or_none,
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file. Without it, CSV goes to standard output.",
 )
-@shared.mode_option()
+@shared.replace_option
+@shared.modes_option
 @click.option(
     "--for",
-    "wanted",
+    "queries",
     metavar="QUERY",
     multiple=True,
     help="A frame or proposition to report, in place of the file's queries. May be repeated.",
@@ -51,25 +36,27 @@ def file_or_none(_: click.Context, __: click.Parameter, output: str | None) -> s
 @click.option("--pignistic", is_flag=True, help="Add pignistic probabilities, as NAME_betp.")
 @click.option("--truth", metavar="COLUMN", help="A column of labels, never read as answers.")
 @click.option(
+    "--digits",
+    type=click.IntRange(1, 14),
+    metavar="N",
+    help="Round figures to N decimal places, but never to 0 or 1. Default: in full.",
+)
+@click.option(
     "--same-dialect", is_flag=True, help="Write with TABLE's separator, decimal mark and encoding."
 )
-@sheet_option
-@table_encoding_option
-@scheduler_option
-@shared.inference_options
+@shared.sheet_option
+@shared.table_encoding_option
+@shared.decimal_option
+@shared.scheduler_option
+@shared.engine_options
 def command(
     kb_name: str,
     table: str,
     output: str | None,
-    mode: str,
-    wanted: tuple[str, ...],
-    pignistic: bool,
-    truth: str | None,
+    mode: ModeChoice | None,
     same_dialect: bool,
-    sheet: str | None,
-    encoding: str | None,
-    scheduler: str | None,
-    options: Options,
+    options: InferenceOptions,
+    **keywords: Any,
 ) -> None:
     """Give a result for each row of a table.
 
@@ -77,22 +64,31 @@ def command(
     names a question holds its answers, and every column is passed through. A row with a bad cell
     is marked in the column `status`, and the run goes on, to end with status 1.
     """
-    kb = load(kb_name)
-    queries = [query for text in wanted for query in read_queries(kb, text)]
-    with shared.progress_of(options) as progress:
-        summary = run_batch(
-            RowSolver(kb, modes_named(mode), options, pignistic, queries),
+    kb = shared.load_kb(kb_name)
+    let_ctrl_c_end_waits()
+    on_screen = output is None and sys.stdout.isatty()
+    with shared.progress_of(options), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # the summary holds the same remarks
+        if on_screen:
+            options["progress"] = None
+        summary = kb.batch(
             table,
-            _print if output is None else output,
-            truth=truth,
-            encoding=encoding,
-            sheet=sheet,
-            same_dialect=same_dialect and (output is not None or not sys.stdout.isatty()),
-            scheduler=scheduler,
-            progress=None if output is None and sys.stdout.isatty() else progress,
+            mode,
+            output=_print if output is None else output,
+            same_dialect=same_dialect and not on_screen,
+            **keywords,
+            **options,
         )
     show("\n".join(map(printable, summary_lines(summary, output))), err=True)
     sys.exit(1 if summary.counts.bad else 0)
+
+
+def let_ctrl_c_end_waits() -> None:
+    """Importing polars installs a handler that resumes a wait on a pipe after Ctrl-C."""
+    import polars  # noqa: F401
+
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 def _print(data: bytes) -> None:

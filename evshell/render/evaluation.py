@@ -1,16 +1,23 @@
-"""An evaluation's sentences and tables as plain text, for the terminal and the page to lay out."""
+"""An evaluation as a document."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple
 
+from evshell.errors import Error, option
 from evshell.language.model import Mode
-from evshell.render.wording import MODE_NAMES, counted, decimal, listed
+from evshell.render.document import Bar, Block, Group, Heading, Paragraph, Picture, Table, bar_table
+from evshell.render.formats import rendered
+from evshell.render.terminal import Screen
+from evshell.render.text_tables import fits
+from evshell.render.wording import MODE_NAMES, counted, decimal
 from evshell.scoring.scores import NO_VERDICT, Scores
 from evshell.scoring.scoring import Evaluation
+from evshell.words import in_words
 
 # A field of Scores, its name on screen, and what it means.
-MEASURES = (
+_MEASURES = (
     ("accuracy", "accuracy", "The truth ranks first; a tie of k values earns 1/k."),
     ("errors", "errors", "The cases, less what they earned."),
     ("top_three", "top three", "The truth is among the first three."),
@@ -19,134 +26,208 @@ MEASURES = (
     ("coverage", "truth in the running", "The values still in the running hold the truth."),
     ("set_size", "values in the running", "How many those are, on average."),
 )
+_LARGEST_MATRIX = 60  # values to a side
+_LONGEST_LIST = 1000  # rows on a page
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    figures: Sequence[int] = ()  # the columns that hold numbers
+def evaluation_page(found: Evaluation) -> str:
+    title = f"Evaluation: {found.title or found.frame.name}"
+    return rendered("html", title, evaluation_document(found))
 
 
-def headline(found: Evaluation) -> str:
+def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iterator[Block]:
+    """In full for a page, or in brief for a `screen`."""
+    full = screen is None
     commonest = next(iter(found.labels))
-    return (
+    yield Paragraph(
         f"{counted(found.cases, 'case')} of {found.frame.name} in {found.table}. "
         f"The baseline always says {commonest}."
     )
+    if full:  # the command line prints these to standard error
+        yield from (Paragraph(note, "faint") for note in (*found.notes, *found.faults))
+    yield _scores(found, explained=full)
+    yield from (Paragraph(sentence, "warning") for sentence in _caveats(found))
+    if full:
+        yield from _calibration(found)
+    for mode, scores in found.modes.items():
+        suffix = f" ({MODE_NAMES[mode]})" if len(found.modes) > 1 else ""
+        matrix = _confusion_matrix(found, scores)
+        if matrix and (screen is None or fits(matrix, screen)):
+            yield Heading("Confusion" + suffix)
+            yield matrix
+        elif (commonest_confusions := _confusion_list(scores, 60 if full else 10)).rows:
+            yield Heading("Commonest confusions" + suffix)
+            yield commonest_confusions
+        if scores.worst:
+            yield Heading("Worst misses" + suffix)
+            yield _misses(scores, _LONGEST_LIST if full else 5)
+        if found.before:
+            yield Heading("Changes" + suffix)
+            yield from _changes(found, mode, _LONGEST_LIST if full else 50)
+    yield from _never_fired(found, full)
 
 
-def caveats(found: Evaluation) -> list[str]:
-    sentences = []
+def _caveats(found: Evaluation) -> Iterator[str]:
+    for mode in found.out_of_reach:
+        yield f"{MODE_NAMES[mode]} is out of reach for these cases, and has no scores."
+    if found.disagreements:
+        yield (
+            "Dempster-Shafer and Bayes give different verdicts in "
+            f"{counted(found.disagreements, 'case')}."
+        )
     if found.approximate:
-        sentences.append(
-            f"Approximate: the figures of {counted(found.approximate, 'case')} are estimated by "
-            "sampling, and so are the scores marked ~."
+        yield (
+            f"Approximate: the figures of {counted(found.approximate, 'case')} are estimates, and "
+            "so are the scores marked ~. Values too close to tell apart count as tied."
         )
     if found.unlabelled:
-        sentences.append(f"Left out: {counted(found.unlabelled, 'row')} with no label.")
+        yield f"Left out: {counted(found.unlabelled, 'row')} with no label."
     if found.bad_rows:
-        sentences.append(
-            f"Bad values in {counted(found.bad_rows, 'row')}: a bad cell counts as unanswered."
-        )
+        yield f"Bad values in {counted(found.bad_rows, 'row')}: a bad cell counts as unanswered."
     if foreign := found.foreign_labels:
-        sentences.append(
+        yield (
             f"Missed, since the label is not a value of {found.frame.name}: "
-            f"{counted(sum(foreign.values()), 'case')} ({listed(list(foreign))})."
+            f"{counted(sum(foreign.values()), 'case')} ({in_words(list(foreign))})."
         )
     for mode, scores in found.modes.items():
         if scores.no_figures:
             cause = "no certainty factor" if mode == "cf" else "total conflict"
-            sentences.append(
+            yield (
                 f"{MODE_NAMES[mode]}: no figures for {counted(scores.no_figures, 'case')} "
                 f"({cause} or invalid masses), counted as missed."
             )
-    return sentences
 
 
-def score_grid(found: Evaluation) -> Grid:
-    def cell(scores: Scores, measure: str, rough: bool = False) -> str:
-        figure = getattr(scores, measure)
-        text = f"{figure:,.1f}".removesuffix(".0") if measure == "errors" else decimal(figure)
-        return "~" * rough + text
-
+def _scores(found: Evaluation, explained: bool) -> Table:
     rows = []
-    for measure, name, _ in MEASURES:
-        versions = [(name, found.modes)]
+    for measure, name, meaning in _MEASURES:
+        columns = (*found.modes.values(), found.baseline)
+        rows.append([name, *(_score(scores, measure) for scores in columns), meaning])
         if found.before and measure in ("accuracy", "errors", "brier"):
-            versions.append(("  before the edit", found.before))
-        for label, modes in versions:
-            cells = (
-                cell(s, measure, bool(found.approximate) and m != "cf") for m, s in modes.items()
-            )
-            rows.append([label, *cells, cell(found.baseline, measure) * (label == name)])
-    header = ["", *(MODE_NAMES[mode] for mode in found.modes), "baseline"]
-    return Grid(header, rows, range(1, len(header)))
+            before = (_score(scores, measure) for scores in found.before.values())
+            rows.append(["  before the edit", *before, "", ""])
+    headings = ["", *(MODE_NAMES[mode] for mode in found.modes), "baseline"]
+    align = "l" + "r" * len(headings[1:])
+    if explained:
+        return Table([*headings, ""], rows, align + "l")
+    return Table(headings, [row[:-1] for row in rows], align)
 
 
-def confusion_axes(found: Evaluation, scores: Scores) -> tuple[list[str], list[str]]:
-    """The truths and the verdicts that occur, with like names in like order."""
-    given = {verdict for row in scores.confusion.values() for verdict in row}
-    values = [v for v in found.frame.values if v in given or v in scores.confusion]
-    return list(scores.confusion), values + [NO_VERDICT] * (NO_VERDICT in given)
+def _score(scores: Scores, measure: str) -> str:
+    figure = getattr(scores, measure)
+    text = f"{figure:,.1f}".removesuffix(".0") if measure == "errors" else decimal(figure)
+    return f"~{text}" if scores.approximate else text
 
 
-def verdict_name(verdict: str) -> str:
+def _verdict_name(verdict: str) -> str:
     return verdict or "(none)"
 
 
-def confusion_grid(found: Evaluation, scores: Scores) -> Grid:
-    truths, verdicts = confusion_axes(found, scores)
-    rows = [[t, *(f"{scores.confusion[t].get(v, 0):,}" for v in verdicts)] for t in truths]
-    return Grid(["truth \\ verdict", *map(verdict_name, verdicts)], rows, range(1, len(rows[0])))
+def _confusion_matrix(found: Evaluation, scores: Scores) -> Table | None:
+    """Each cell is shaded by its share of its row. None if it is too large to read."""
+    given = {verdict for row in scores.confusion.values() for verdict in row}
+    verdicts = [v for v in (*found.frame.values, NO_VERDICT) if v in given or v in scores.confusion]
+    if max(len(verdicts), len(scores.confusion)) > _LARGEST_MATRIX:
+        return None
+    rows, shades = [], {}
+    for row, (truth, counts) in enumerate(scores.confusion.items()):
+        rows.append([truth, *(f"{counts.get(verdict, 0):,}" for verdict in verdicts)])
+        for verdict, count in counts.items():
+            sign = 1 if verdict == truth else -1 if verdict else 0
+            shades[row, verdicts.index(verdict) + 1] = sign * count / found.labels[truth]
+    headings = ["truth \\ verdict", *map(_verdict_name, verdicts)]
+    return Table(headings, rows, "l" + "r" * len(verdicts), shades=shades)
 
 
-def mix_up_grid(scores: Scores, most: int) -> Grid:
-    """The commonest confusions, for a matrix too large to read."""
-    wrong = Counter(
-        {(t, v): n for t, row in scores.confusion.items() for v, n in row.items() if t != v}
-    )
-    rows = [[t, verdict_name(v), f"{count:,}"] for (t, v), count in wrong.most_common(most)]
-    return Grid(["truth", "verdict", "cases"], rows, [2])
+def _confusion_list(scores: Scores, most: int) -> Table:
+    wrong: Counter[tuple[str, str]] = Counter()
+    for truth, counts in scores.confusion.items():
+        for verdict in counts:
+            if verdict != truth:
+                wrong[truth, _verdict_name(verdict)] = counts[verdict]
+    rows = [[*pair, f"{count:,}"] for pair, count in wrong.most_common(most)]
+    return Table(["truth", "verdict", "cases"], rows, "llr")
 
 
-def miss_grid(scores: Scores, most: int) -> Grid:
+def _misses(scores: Scores, most: int) -> Table:
     def with_figures(names: Sequence[str], figures: Sequence[float]) -> str:
         text = ", ".join(map(decimal, figures))
-        return f"{listed(names, 3)} " + (f"[{text}]" if len(figures) > 1 else text)
+        text = f"[{text}]" if len(figures) > 1 else text
+        return f"{in_words(names, 3)} {'~' if scores.approximate else ''}{text}"
 
-    rows = [
-        [
-            *(str(miss.line), miss.case),
-            with_figures([miss.truth], miss.truth_figures),
-            with_figures(miss.verdict, miss.verdict_figures),
-        ]
-        for miss in scores.worst[:most]
-    ]
-    return _without_blank_cases(["line", "case", "truth", "ranked first"], rows)
+    rows = []
+    for miss in scores.worst[:most]:
+        truth = with_figures([miss.truth], miss.truth_figures)
+        verdict = with_figures(miss.verdict, miss.verdict_figures)
+        rows.append([str(miss.line), miss.case, truth, verdict])
+    return _case_table(["line", "case", "truth", "ranked first"], rows)
 
 
-def change_sentence(found: Evaluation, mode: Mode) -> str:
-    effects = Counter(change.effect for change in found.changes if change.mode == mode)
-    if not effects:
-        return "The edit changed no verdict."
-    return (
-        f"The edit changed {counted(effects.total(), 'verdict')}: {effects['fixed']:,} fixed, "
+def _changes(found: Evaluation, mode: Mode, most: int) -> Iterator[Block]:
+    changes = [change for change in found.changes if change.mode == mode]
+    if not changes:
+        yield Paragraph("The edit changed no verdict.")
+        return
+    effects = Counter(change.effect for change in changes)
+    summary = Paragraph(
+        f"The edit changed {counted(len(changes), 'verdict')}: {effects['fixed']:,} fixed, "
         f"{effects['broken']:,} broken, {effects['changed']:,} still not right."
     )
-
-
-def change_grid(found: Evaluation, mode: Mode, most: int) -> Grid:
-    """Broken cases come first."""
-    changes = sorted((c for c in found.changes if c.mode == mode), key=lambda c: c.effect)[:most]
+    changes.sort(key=lambda change: change.effect)  # broken ones first
     rows = [
-        [str(c.line), c.case, c.truth, verdict_name(c.before), verdict_name(c.after), c.effect]
-        for c in changes
+        [str(c.line), c.case, c.truth, _verdict_name(c.before), _verdict_name(c.after), c.effect]
+        for c in changes[:most]
     ]
-    return _without_blank_cases(["line", "case", "truth", "before", "after", ""], rows)
+    yield Group([summary, _case_table(["line", "case", "truth", "before", "after", ""], rows)])
+    if len(changes) > most:
+        yield _cut_short(most)
 
 
-def _without_blank_cases(header: list[str], rows: list[list[str]]) -> Grid:
+def _case_table(headings: list[str], rows: list[list[str]]) -> Table:
+    """Without its second column, if the cases have no names."""
     if not any(row[1] for row in rows):
-        header, *rows = ([row[0], *row[2:]] for row in (header, *rows))
-    return Grid(header, rows, [0])
+        for row in (headings, *rows):
+            del row[1]
+    return Table(headings, rows, "r".ljust(len(headings), "l"))
+
+
+def _cut_short(most: int) -> Paragraph:
+    everything = option("--json", "to_dict()")
+    return Paragraph(f"These are the first {most:,}; {everything} lists them all.", "aside")
+
+
+def _calibration(found: Evaluation) -> Iterator[Block]:
+    yield Heading("Calibration")
+    yield Paragraph(
+        "Every value of every case is grouped by the probability that it was given. "
+        "Well calibrated values are true as often as stated.",
+        "faint",
+    )
+    with suppress(Error):  # the tables need no extra
+        from evshell.render.plots.calibration import calibration_svg
+
+        points = {
+            MODE_NAMES[mode]: [(*astuple(band)[1:], band.count) for band in scores.calibration]
+            for mode, scores in found.modes.items()
+        }
+        yield Picture("Calibration plot", calibration_svg(points))
+    for mode, scores in found.modes.items():
+        bars = []
+        for band in scores.calibration:
+            figures = (decimal(band.observed), f"{band.count:,}")
+            bars.append(Bar(decimal(band.stated), band.observed, band.observed, figures))
+        yield bar_table(f"Stated by {MODE_NAMES[mode]}", bars, ("true", "values"))
+
+
+def _never_fired(found: Evaluation, full: bool) -> Iterator[Block]:
+    rules = found.never_fired
+    if not rules:
+        yield Paragraph("Every rule fired.")
+    elif not full:
+        yield Paragraph(f"Never fired: {in_words([rule.name for rule in rules], 20)}.")
+    else:
+        yield Heading("Rules that never fired")
+        rows = [(rule.name, rule.text) for rule in rules[:_LONGEST_LIST]]
+        yield Table(("rule", "as written"), rows, "ll")
+        if len(rules) > _LONGEST_LIST:
+            yield _cut_short(_LONGEST_LIST)

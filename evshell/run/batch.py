@@ -1,20 +1,27 @@
 """A file of cases to a file of results, in memory that does not grow with the rows."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from evshell.engine.options import Progress
+from evshell.engine import Progress
 from evshell.io.files import AnyPath
+from evshell.io.numbers import Mark
 from evshell.io.reading import read_blocks
 from evshell.io.table import Table, filled
 from evshell.io.writing import Format, Target, could_be_formula, open_output
 from evshell.run.blocks import BLOCK_ROWS, run_blocks
-from evshell.run.matching import Matching, match_columns
-from evshell.run.outcomes import SHOWN_FAULTS, Counts, RowSolver, renaming_notes
-from evshell.run.series import cases_of, coded_columns, result_series
+from evshell.run.matching import Matching, match_columns, number_questions
+from evshell.run.outcomes import Counts, RowSolver, renaming_notes
+from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults, result_series
+from evshell.words import printable
+
+# In UTF-8, the characters that steer a terminal, and every byte that cannot start one.
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]")
+_ORDINARY = bytes(byte for byte in range(256) if not _CONTROL.match(bytes([byte, 0x80])))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +38,7 @@ class _Done:
     counts: Counts
     blank_rows: int
     faults: list[str]
-    share: float
+    share: float  # of the file
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +48,14 @@ class _Work:
     renamed: dict[str, str]
     form: Format
     by_position: bool  # nothing but its place tells which case a row is
+    streamed: bool  # so it may end on a screen
 
     def __call__(self, table: Table) -> _Done:
         table = table if self.by_position else table.unpadded()
         columns = coded_columns(self.solver.kb, table, self.matching)
         found = self.solver(*cases_of(self.solver.kb, table, columns))
-        results = result_series(
-            found.figures, found.labels, None if self.form.kind == "csv" else ""
-        )
+        no_verdict = None if self.form.kind == "csv" else ""
+        results = result_series(found.figures, found.labels, no_verdict)
         frame = table.frame.rename(self.renamed).hstack(results)
         # The distinct answers are at hand, which saves searching most cells for formulas.
         names = frame.columns
@@ -57,10 +64,10 @@ class _Work:
             for name, place in self.matching.answered
             if table.separator and not any(could_be_formula(v or "") for v in columns[name].values)
         ]
-        faults = [
-            f"{table.place(r)}: {found.faults[r]}" for r in sorted(found.faults)[:SHOWN_FAULTS]
-        ]
         packed = self.form.packed(frame, harmless)
+        if self.streamed:
+            packed = _without_controls(packed)
+        faults = first_faults(table, found.faults)
         return _Done(packed, found.counts, table.blank_rows, faults, table.done)
 
 
@@ -72,35 +79,51 @@ def run_batch(
     truth: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    decimal: Mark | None = None,
     same_dialect: bool = False,
+    replace: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
-    kb, rows = solver.kb, min(solver.solver.best_size, BLOCK_ROWS)
+    kb = solver.kb
     form = Format.of(target)
-    with closing(read_blocks(source, encoding, sheet, kb.questions, rows, padded=True)) as blocks:
+    rows = min(solver.solver.best_size, BLOCK_ROWS)
+    numbers = number_questions(kb)
+    blocks = read_blocks(
+        source, encoding, sheet, kb.questions, rows, padded=True, decimal=decimal, numbers=numbers
+    )
+    with closing(blocks):
         first = next(blocks)
         matching = match_columns(kb, first.header, truth, first.name)
         if same_dialect and first.separator and form.kind == "csv":
             form = Format("csv", first.separator, first.decimal_comma, first.encoding)
         renamed = solver.renamed(first.frame.columns)
-        work = _Work(solver, matching, renamed, form, _by_position(first, matching))
         names = [*_headings(first, renamed), *solver.figure_names, *solver.label_names]
-        notes = (*first.notes, *matching.notes, *renaming_notes(renamed))
-        summary = Summary(Counts(), 0, (), notes)
+        streamed = callable(target)
+        if streamed:
+            names = [_without_controls(name.encode()).decode() for name in names]
+        work = _Work(solver, matching, renamed, form, _by_position(first, matching), streamed)
         finished = run_blocks(work, chain([first], blocks), scheduler, progress=progress)
-        with open_output(target, form, names, [source, *kb.texts]) as write, closing(finished):
+        output = open_output(target, form, names, [source, *kb.texts], replace=replace)
+        counts, blank_rows = Counts(), 0
+        faults: list[str] = []
+        with output as write, closing(finished):
             for done in finished:
                 write(done.packed)
-                summary = replace(
-                    summary,
-                    counts=summary.counts + done.counts,
-                    blank_rows=summary.blank_rows + done.blank_rows,
-                    faults=(*summary.faults, *done.faults)[:SHOWN_FAULTS],
-                )
+                counts += done.counts
+                blank_rows += done.blank_rows
+                faults = (faults + done.faults)[:SHOWN_FAULTS]
                 if progress:
-                    progress(f"{summary.counts.rows:,} rows", done.share)
-    return summary
+                    progress(f"{counts.rows:,} rows", done.share)
+    notes = (*first.notes, *matching.notes, *renaming_notes(renamed))
+    return Summary(counts, blank_rows, tuple(faults), notes)
+
+
+def _without_controls(text: bytes) -> bytes:
+    """They are spelled out, as `\\x1b`. Even through a pipe, they would reach the screen."""
+    if not text.translate(None, _ORDINARY):  # far quicker than the search
+        return text
+    return _CONTROL.sub(lambda match: printable(match[0].decode()).encode(), text)
 
 
 def _by_position(first: Table, matching: Matching) -> bool:

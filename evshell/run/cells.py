@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine.cases import Cases, Choices
+from evshell.engine import Cases, Choices
 from evshell.errors import Error
-from evshell.io.numbers import plain_number
+from evshell.io.numbers import Mark, plain_number
 from evshell.language.answers import Given, match_value, parse_answer
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
@@ -20,7 +20,8 @@ Faults = dict[int, str]  # what is wrong, by row
 
 FEW = 6  # distinct cells, up to which comparing beats sorting
 _BLANKS = frozenset({"#n/a", "null", "<na>"})  # as spreadsheets, databases and pandas export one
-_PIECE = re.compile(r"[^@|]+")
+_PIECE = re.compile(r"(@?)([^@|]+)")
+_MARKED = re.compile(r"\d[.,]\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,12 @@ class Coded:
     values: Sequence[Any]
     codes: NDArray[np.integer[Any]]
     figures: NDArray[np.floating[Any]] | None = None
+    mark: Mark | None = None  # the column's decimal mark, if anything settles it
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether the decimal mark could matter to any of the values."""
+        return any(isinstance(value, str) and _MARKED.search(value) for value in self.values)
 
 
 def code_array(cells: NDArray[Any], variable: Variable) -> Coded:
@@ -37,6 +44,8 @@ def code_array(cells: NDArray[Any], variable: Variable) -> Coded:
     if kind == "b":
         return Coded((False, True), cells.view(np.uint8))
     if kind in "iuf" and variable.kind == "number":
+        if cells.dtype == np.float16:  # read as the decimal that it prints as
+            cells = cells.astype(str)
         figures = cells if cells.dtype == np.float32 else cells.astype(float)
         return Coded((None,), np.zeros(len(cells), np.uint8), figures)
     if kind == "S":
@@ -65,15 +74,13 @@ def code_objects(cells: list[Any]) -> Coded:
     return Coded(list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells)))
 
 
-def read_cases(
-    kb: RuleBase, columns: Mapping[str, Coded], count: int, decimal_comma: bool = False
-) -> tuple[Cases, Faults]:
+def read_cases(kb: RuleBase, columns: Mapping[str, Coded], count: int) -> tuple[Cases, Faults]:
     """A bad cell is left unanswered, and its row gets a fault."""
     choices, numbers = {}, {}
     faults: Faults = {}
     for name, column in columns.items():
         variable = kb.variables[name]
-        answers, complaints = _read_values(kb, variable, column.values, decimal_comma)
+        answers, complaints = _read_values(kb, variable, column.values, column.mark)
         if complaints:
             rows = np.flatnonzero(np.isin(column.codes, list(complaints)))
             codes = column.codes[rows].tolist()
@@ -96,13 +103,13 @@ def add_faults(faults: Faults, more: Iterable[tuple[int, str]]) -> None:
 
 
 def _read_values(
-    kb: RuleBase, variable: Variable, values: Iterable[Any], decimal_comma: bool
+    kb: RuleBase, variable: Variable, values: Iterable[Any], mark: Mark | None
 ) -> tuple[list[Given], dict[int, str]]:
     answers: list[Given] = []
     complaints = {}
     for code, value in enumerate(values):
         try:
-            answers.append(_read_cell(kb, variable, value, decimal_comma))
+            answers.append(_read_cell(kb, variable, value, mark))
         except Error as error:
             answers.append(None)
             name = shown(variable.name)
@@ -110,18 +117,23 @@ def _read_values(
     return answers, complaints
 
 
-def _read_cell(kb: RuleBase, variable: Variable, cell: Any, decimal_comma: bool) -> Given:
+def _read_cell(kb: RuleBase, variable: Variable, cell: Any, mark: Mark | None) -> Given:
     if isinstance(cell, str) and match_value(variable, cell) is None:
-        cell = plain_cell(variable, cell, decimal_comma)
+        cell = plain_cell(variable, cell, mark)
+    elif isinstance(cell, np.floating):  # a float32 means the decimal that it prints as
+        cell = float(str(cell))
     return parse_answer(kb, variable, cell)
 
 
-def plain_cell(variable: Variable, text: str, decimal_comma: bool) -> str:
+def plain_cell(variable: Variable, text: str, mark: Mark | None) -> str:
     """A cell as the language would write it. A declared value is never touched."""
 
     def plain(piece: re.Match[str]) -> str:
-        declared = match_value(variable, piece[0].strip()) is not None
-        return piece[0] if declared else plain_number(piece[0], decimal_comma)
+        at, figure = piece.groups()
+        if at:  # a degree of belief is never in the thousands
+            return at + plain_number(figure, "comma" if "," in figure else "point")
+        declared = match_value(variable, figure.strip()) is not None
+        return figure if declared else plain_number(figure, mark)
 
     for spelling in (text.strip(), text := " ".join(text.split())):
         if match_value(variable, spelling) is not None:
@@ -153,7 +165,7 @@ def _numbers(
     outside = (figures < variable.low) | (figures > variable.high) | np.isinf(figures)
     if outside.any():
         rows = np.flatnonzero(outside).tolist()
-        _, complaints = _read_values(kb, variable, figures[rows], False)
+        _, complaints = _read_values(kb, variable, figures[rows], None)
         add_faults(faults, ((rows[i], complaint) for i, complaint in complaints.items()))
         figures = np.where(outside, np.nan, figures)
     return figures

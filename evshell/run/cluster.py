@@ -1,40 +1,44 @@
 """Blocks on a Dask cluster. The scheduler keeps each task, so a lost worker's blocks run again."""
 
-import logging
 import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 from evshell.errors import Error
 from evshell.extras import needs_extra
-from evshell.run.blocks import ahead
+from evshell.run.futures import ahead
 
 with needs_extra("cluster", "Running on a Dask cluster"):
     import distributed
 
 dask: Any = distributed  # most of it has no annotations
 
-_LOGS = ("distributed", "distributed.client", "tornado.application")
 CONNECT_SECONDS = 5.0
 WORKER_SECONDS = 60.0  # how long a cluster may be without any worker
 
 
 def on_cluster(work: Callable[[Any], Any], blocks: Iterable[Any], address: str) -> Iterator[Any]:
-    with _connected(address) as client:
-        # A task rather than scattered data, which would be lost with its worker.
-        shared = client.submit(bytes, pickle.dumps(work), key=_key())
-        threads = _wait_for_workers(client, address)
-        tasks = (client.submit(_run, shared, pickle.dumps(b), key=_key()) for b in blocks)
-        for future in ahead(tasks, 2 * threads + 2):
-            outcome = _outcome(future, client, address)
-            if isinstance(outcome, Error):
-                raise outcome
-            yield pickle.loads(outcome)
+    try:
+        with _client(address) as client:
+            # A task rather than scattered data, which would be lost with its worker.
+            shared = client.submit(bytes, pickle.dumps(work), key=_key())
+            threads = _wait_for_workers(client, address)
+            tasks = (client.submit(_run, shared, pickle.dumps(b), key=_key()) for b in blocks)
+            for future in ahead(tasks, 2 * threads + 2):
+                outcome = _outcome(future, client, address)
+                if isinstance(outcome, Error):
+                    raise outcome
+                yield pickle.loads(outcome)
+    except dask.KilledWorker:
+        raise Error(
+            f"one block killed several workers at {address}; give them more memory"
+        ) from None
+    except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
+        raise Error(f"lost the connection to the Dask scheduler at {address}") from None
 
 
 def _outcome(future: Any, client: Any, address: str) -> Any:
@@ -76,26 +80,6 @@ def _wait_for_workers(client: Any, address: str) -> int:
             )
         time.sleep(0.1)
     return int(threads)
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[Any]:
-    # Dask logs the tracebacks of failures that are reported below.
-    levels = {log: log.level for log in map(logging.getLogger, _LOGS)}
-    for log in levels:
-        log.setLevel(logging.CRITICAL)
-    try:
-        with _client(address) as client:
-            yield client
-    except dask.KilledWorker:
-        raise Error(
-            f"one block killed several workers at {address}; give them more memory"
-        ) from None
-    except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
-        raise Error(f"lost the connection to the Dask scheduler at {address}") from None
-    finally:
-        for log, level in levels.items():
-            log.setLevel(level)
 
 
 def _client(address: str) -> Any:

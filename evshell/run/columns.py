@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.blocks import Figures
-from evshell.engine.targets import target
+import numpy as np
+
+from evshell.engine import Figures, Floats, as_set
 from evshell.errors import Error
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.propositions import Proposition
@@ -31,8 +31,9 @@ class ResultColumn:
         return self._of(betp if self.kind == "betp" else getattr(figures, _FIELDS[self.kind]))
 
     def _of(self, rows: Floats | None) -> Floats:
+        """NaN if the mode was out of reach."""
         assert rows is not None, f"{self.name} was not computed"
-        figures: Floats = rows[self.row]
+        figures: Floats = rows[self.row] if len(rows) else np.full(rows.shape[1], np.nan)
         return figures
 
 
@@ -64,7 +65,7 @@ def result_columns(
         kinds.insert(kinds.index("pl") + 1, "width")
     columns = []
     for row, query in enumerate(asked):
-        own = [*kinds, "betp"] if pignistic and not target(query.proposition).pieces else kinds
+        own = [*kinds, "betp"] if pignistic and as_set(query.proposition) else kinds
         columns += [ResultColumn(f"{query.column}_{kind}", kind, query, row) for kind in own]
     refuse_duplicates((column.name, column.query.text) for column in columns if column.query)
     return ResultColumns(asked, (*columns, ResultColumn("conflict", "conflict")))

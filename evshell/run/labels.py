@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine.arithmetic.arrays import Flags
+from evshell.engine import Flags
 
 
 @dataclass(frozen=True, slots=True)

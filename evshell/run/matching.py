@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evshell.errors import Error
-from evshell.io.layout import tidy_name
-from evshell.language.answers import match_names
+from evshell.io.layout import loose_name
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
-from evshell.words import did_you_mean, fold, listed, shown, suggest
+from evshell.words import did_you_mean, listed, shown, suggest
 
 _MOST_PAIRS = 100_000  # of names compared in search of near misses
 
@@ -73,22 +72,28 @@ def match_columns(
     return matching
 
 
+def number_questions(kb: RuleBase) -> list[str]:
+    return [name for name in kb.questions if kb.variables[name].kind == "number"]
+
+
 def variable_named(kb: RuleBase, heading: str) -> Variable | None:
-    for spelling in (heading, tidy_name(heading)):
-        if len(names := match_names(spelling, kb.variables)) > 1:
-            raise Error(f"the column {shown(heading)} could be any of {listed(names)}")
-        if names:
-            return kb.variables[names[0]]
-    spaced = (v for name, v in kb.variables.items() if " " in name or not name.isprintable())
-    return next((v for v in spaced if fold(tidy_name(v.name)) == fold(tidy_name(heading))), None)
+    """By its name as written, else in any letter case, else with any mark between its words."""
+    names = kb.variables_named(heading)
+    if not names:
+        wanted = loose_name(heading)
+        names = [name for name in kb.variables if loose_name(name) == wanted]
+    if len(names) > 1:
+        raise Error(f"the column {shown(heading)} could be any of {listed(names)}")
+    return kb.variables[names[0]] if names else None
 
 
 def find_column(header: Sequence[str], wanted: str, name: str = "the table") -> int:
-    """A column's place: by its name as written, or else ignoring letter case and stray spaces."""
-    loose = fold(tidy_name(wanted))
-    places = [i for i, heading in enumerate(header) if heading == wanted] or [
-        i for i, heading in enumerate(header) if fold(tidy_name(heading)) == loose
-    ]
+    """A column's place: by its name as written, or else as loosely as `variable_named` reads."""
+    places = [i for i, heading in enumerate(header) if heading == wanted]
+    if not places:
+        places = [
+            i for i, heading in enumerate(header) if loose_name(heading) == loose_name(wanted)
+        ]
     if len(places) > 1:
         raise Error(f"{name} has {len(places)} columns called {shown(wanted)}")
     if not places:

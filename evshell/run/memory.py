@@ -1,30 +1,33 @@
 """Cases in memory: a dict of arrays, or a pandas or polars frame, with a result of the same kind.
 
-Neither library is imported unless the table is one of its own.
+Neither library is imported unless the table is one of its own, or holds numbers as text.
 """
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.evaluation import MANY_CASES
-from evshell.engine.options import Progress
+from evshell.engine import MANY_CASES, Floats, Progress
 from evshell.errors import Error
 from evshell.io.layout import unique_names
+from evshell.io.numbers import Mark
 from evshell.language.variables import Variable
-from evshell.run.blocks import run_blocks
+from evshell.run.blocks import BLOCK_ROWS, run_blocks
 from evshell.run.cells import Coded, code_array, read_cases
 from evshell.run.labels import Labels
 from evshell.run.matching import match_columns
 from evshell.run.outcomes import Outcomes, RowSolver, renaming_notes
 from evshell.words import shown
+
+if TYPE_CHECKING:
+    from evshell.io.table import Table
 
 Cutter = Callable[[slice], Coded]  # some rows of one column
 
@@ -41,6 +44,7 @@ def run_in_memory(
     solver: RowSolver,
     table: Any,
     truth: str | None = None,
+    decimal: Mark | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> tuple[Any, list[str]]:
@@ -49,7 +53,8 @@ def run_in_memory(
     header = [str(name) for name in held.names]
     matching = match_columns(solver.kb, header, truth)
     cutters = {
-        n: _cutter(held.column(place), solver.kb.variables[n]) for n, place in matching.answered
+        name: _cutter(held.column(place), solver.kb.variables[name], decimal)
+        for name, place in matching.answered
     }
     size = solver.solver.best_size
     # The first block runs alone while the plans are made, so it is a short one.
@@ -70,6 +75,15 @@ def run_in_memory(
     texts = {name: Labels(each.texts, each.codes) for name, each in labels.items()}
     result = held.extended(renamed, solver.figure_names, figures, texts)
     return result, [*matching.notes, *renaming_notes(renamed)]
+
+
+def blocks_of(table: Any, decimal: Mark | None) -> Generator["Table", None, None]:
+    """A table in memory, in blocks like those of a file."""
+    from evshell.io.table import Table
+
+    whole = Table.of(as_polars(table), decimal)
+    marks = {place: whole.mark(place) for place in range(whole.frame.width)}
+    yield from replace(whole, marks=marks).blocks(BLOCK_ROWS)
 
 
 def as_polars(table: Any) -> Any:
@@ -121,20 +135,45 @@ def _held(table: Any) -> "_Arrays | _Pandas | _Polars":
     )
 
 
-def _cutter(column: Any, variable: Variable) -> Cutter:
+def _cutter(column: Any, variable: Variable, decimal: Mark | None) -> Cutter:
     if type(column).__module__.startswith("polars"):
         from evshell.run.series import code_series
 
-        return lambda span: code_series(column[span], variable)
+        mark = _mark_of(column, decimal)
+        return lambda span: replace(code_series(column[span], variable, mark), mark=mark)
     cells = _as_array(column)
-    return lambda span: code_array(cells[span], variable)
+
+    @cache
+    def column_mark() -> Mark | None:
+        import polars as pl
+
+        texts = [cell for cell in cells.tolist() if isinstance(cell, str)]
+        return _mark_of(pl.Series(texts, dtype=pl.String), decimal)
+
+    def cut(span: slice) -> Coded:
+        coded = code_array(cells[span], variable)
+        return replace(coded, mark=column_mark()) if coded.has_marks else coded
+
+    return cut
+
+
+def _mark_of(column: Any, decimal: Mark | None) -> Mark | None:
+    """The decimal mark of a whole polars column."""
+    from evshell.io.table import Table
+
+    return Table.of(column.to_frame("cells"), decimal).mark(0)
 
 
 def _as_array(column: Any) -> NDArray[Any]:
     if isinstance(column, np.ma.MaskedArray):
-        column = column.tolist()
+        column = column.filled(np.nan) if column.dtype.kind == "f" else column.tolist()
     if hasattr(column, "isna") and not isinstance(column.dtype, np.dtype):  # pandas' own types
-        plain = column.dtype.kind in "biuf" and not column.isna().any()
+        if column.dtype.kind == "f":
+            stored = getattr(column.dtype, "numpy_dtype", None)
+            return np.asarray(column.to_numpy(stored, na_value=np.nan))
+        if column.dtype == "category" and column.cat.categories.dtype.kind == "f":
+            return np.asarray(column)
+        plain = column.dtype.kind in "biu" and not column.isna().any()
         return np.asarray(column.to_numpy() if plain else column.to_numpy(object, na_value=None))
     if hasattr(column, "__array__"):
         return np.asarray(column)

@@ -5,36 +5,35 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from evshell.consult.inference import ROUNDING
-from evshell.consult.verdict import Verdicts, judge
-from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.blocks import BlockSolver, Figures
-from evshell.engine.cases import Cases
-from evshell.engine.options import Options
+from evshell.engine import BlockSolver, Cases, Figures, Floats, Options
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay
-from evshell.run.cells import Faults, add_faults
+from evshell.run.cells import Faults
 from evshell.run.columns import refuse_duplicates, result_columns
 from evshell.run.labels import Labels, joined_labels
 from evshell.run.pignistic import pignistic
+from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
 from evshell.words import fold, listed
 
-SHOWN_FAULTS = 5
-STATUSES = ("ok", "total conflict", "total conflict with the priors")
+_CONFLICTS = ("", "total conflict", "total conflict with the priors")
 
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """Numbers of rows."""
+
     rows: int = 0
     bad: int = 0
     in_conflict: int = 0
     approximate: int = 0
     without_certainty: int = 0
+    out_of_reach: int = 0  # of one mode; the others have their figures
+    disagreements: int = 0  # between Dempster-Shafer's verdict and Bayes'
 
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Counts(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,53 +54,91 @@ class RowSolver:
         options: Options,
         pignistic: bool = False,
         queries: Sequence[Query] = (),
+        digits: int | None = None,
     ) -> None:
-        self.kb, self.modes, self.pignistic = kb, modes, pignistic
+        self.kb, self.modes, self.pignistic, self.digits = kb, modes, pignistic, digits
         self.results = result_columns(kb, modes, pignistic, queries=queries)
-        self.solver = BlockSolver(
-            kb, self.results.propositions, modes, replace(options, progress=relay)
-        )
-        starts: dict[Variable, int] = {}
+        options = replace(options, progress=relay)
+        self.solver = BlockSolver(kb, self.results.propositions, modes, options)
+        self._first_rows: dict[Variable, int] = {}  # of the frames that are queried whole
         for row, query in enumerate(self.results.queries):
             if query.whole:
-                starts.setdefault(query.whole, row)
-        verdicts = [
-            (f"{column_name(frame.name)}_best" + f"_{mode}" * (mode != modes[0]), frame, mode, row)
-            for frame, row in starts.items()
-            for mode in modes
-        ]
-        refuse_duplicates(
-            [(c.name, c.query.text) for c in self.results.columns if c.query]
-            + [(name, frame.name) for name, frame, _, _ in verdicts]
-        )
-        self._verdicts = verdicts
+                self._first_rows.setdefault(query.whole, row)
+        verdicts = []
+        for frame in self._first_rows:
+            verdicts += [(self._best_column(frame, mode), frame.name) for mode in modes]
+            if "ds" in modes and "bayes" in modes:
+                verdicts.append((_agreement_column(frame), frame.name))
+        figures = [(c.name, c.query.text) for c in self.results.columns if c.query]
+        refuse_duplicates(figures + verdicts)
         self.figure_names = [column.name for column in self.results.columns]
-        self.label_names = [*(name for name, *_ in verdicts), "status"]
+        self.label_names = [*(name for name, _ in verdicts), "status"]
+
+    def _best_column(self, frame: Variable, mode: Mode) -> str:
+        suffix = "" if mode == self.modes[0] else f"_{mode}"
+        return f"{column_name(frame.name)}_best{suffix}"
 
     def __call__(self, cases: Cases, faults: Faults) -> Outcomes:
+        labels = dict.fromkeys(self.label_names, Labels([""], np.zeros(cases.count, np.uint8)))
         if not cases.count:
-            figures = {name: np.zeros(0) for name in self.figure_names}
-            labels = {name: Labels([""], np.zeros(0, np.intp)) for name in self.label_names}
-            return Outcomes(figures, labels, {}, Counts())
-        found = self.solver(cases)
-        add_faults(faults, mass_faults(self.solver, cases, found))
-        _withhold(found, list(faults))
-        found.conflict[found.conflict < ROUNDING] = 0.0
+            return Outcomes(dict.fromkeys(self.figure_names, np.zeros(0)), labels, {}, Counts())
+        found = solve_in_reach(self.solver, cases, faults)
+        if faults:  # without its bad cell, a row would get the figures of another case
+            found.withhold(list(faults))
+        differing = np.zeros(cases.count, bool)
+        for frame, row in self._first_rows.items():
+            verdicts = verdicts_of(found, frame, row)
+            for mode, verdict in verdicts.items():
+                labels[self._best_column(frame, mode)] = joined_labels(frame.values, verdict.best)
+            if "ds" in verdicts and "bayes" in verdicts:
+                differs = verdicts["ds"].differs_from(verdicts["bayes"])
+                compared = verdicts["ds"].best.any(axis=0) & verdicts["bayes"].best.any(axis=0)
+                codes = np.where(differs, 2, compared)
+                labels[_agreement_column(frame)] = Labels(("", "agree", "disagree"), codes)
+                differing |= differs
+        labels["status"], counts = self._status(found, faults, int(differing.sum()))
+        return Outcomes(self._figures(cases, found), labels, faults, counts)
+
+    def _figures(self, cases: Cases, found: Figures) -> dict[str, Floats]:
         betp = None
         if self.pignistic:
             betp = pignistic(self.kb, self.results.propositions, cases, found, self.solver.options)
-        labels = {
-            name: joined_labels(frame.values, verdicts_of(found, frame, mode, row).best)
-            for name, frame, mode, row in self._verdicts
-        }
-        labels["status"], counts = _status(found, faults)
         figures = {column.name: column.take(found, betp) for column in self.results.columns}
-        return Outcomes(figures, labels, faults, counts)
+        if self.digits is None:
+            return figures
+        return {name: rounded(column, self.digits) for name, column in figures.items()}
+
+    def _status(self, found: Figures, faults: Faults, disagreements: int) -> tuple[Labels, Counts]:
+        sound = ~(found.invalid | found.total_conflict)
+        conflicts = found.total_conflict.astype(np.uint8)  # places in _CONFLICTS
+        conflicts[np.isnan(found.probability).any(axis=0) & sound] = 2
+        missing = [f"mode {mode} is out of reach" for mode in self.modes if mode not in found.modes]
+
+        def status(conflict: int, estimate: str = "") -> str:
+            return "; ".join(filter(None, [_CONFLICTS[conflict], *missing, estimate])) or "ok"
+
+        bounds = np.broadcast_to(found.error, sound.shape)
+        estimates = {
+            row: status(conflicts[row], f"approximate, to within {bounds[row]:.2g}")
+            for row in np.flatnonzero(is_approximate(found, bounds)).tolist()
+        }
+        counts = Counts(
+            rows=len(sound),
+            bad=len(faults),
+            in_conflict=int(np.count_nonzero(conflicts)),
+            approximate=len(estimates),
+            without_certainty=int((np.isnan(found.certainty).any(axis=0) & sound).sum()),
+            out_of_reach=len(sound) - len(faults) if missing else 0,
+            disagreements=disagreements,
+        )
+        statuses = Labels([status(conflict) for conflict in range(len(_CONFLICTS))], conflicts)
+        return statuses.replaced(estimates | faults), counts
 
     def renamed(self, columns: Sequence[str]) -> dict[str, str]:
         """New names for the table's own columns that a result would overwrite."""
         results = {fold(name) for name in (*self.figure_names, *self.label_names)}
-        taken, names = results | set(map(fold, columns)), {}
+        taken = results | set(map(fold, columns))
+        names = {}
         for column in columns:
             if fold(column) in results:
                 name = f"input_{column}"
@@ -110,6 +147,10 @@ class RowSolver:
                 taken.add(fold(name))
                 names[column] = name
         return names
+
+
+def _agreement_column(frame: Variable) -> str:
+    return f"{column_name(frame.name)}_agreement"
 
 
 def renaming_notes(renamed: dict[str, str]) -> list[str]:
@@ -121,50 +162,22 @@ def renaming_notes(renamed: dict[str, str]) -> list[str]:
     ]
 
 
-def mode_figures(figures: Figures, mode: Mode) -> list[Floats]:
-    """Bel and Pl, or the mode's one figure: propositions by cases."""
-    by_mode = {
-        "ds": (figures.belief, figures.plausibility),
-        "bayes": (figures.probability,),
-        "cf": (figures.certainty,),
-    }
-    return [rows for rows in by_mode[mode] if rows is not None]
+def rounded(figures: Floats, places: int) -> Floats:
+    """To `places` decimals, with halves away from 0, as figures are written on screen.
 
-
-def verdicts_of(figures: Figures, frame: Variable, mode: Mode, start: int = 0) -> Verdicts:
-    own = slice(start, start + len(frame.values))
-    return judge(frame, mode, *(rows[own] for rows in mode_figures(figures, mode)))
-
-
-def mass_faults(solver: BlockSolver, cases: Cases, figures: Figures) -> list[tuple[int, str]]:
-    return [(row, solver.fault(cases, row)) for row in np.flatnonzero(figures.invalid).tolist()]
-
-
-def is_approximate(figures: Figures) -> Flags:
-    return (np.asarray(figures.error) > 0) & ~figures.invalid & ~figures.total_conflict
-
-
-def _withhold(figures: Figures, rows: list[int]) -> None:
-    """A row with a bad cell has no figures: they would be those of another case."""
-    if rows:
-        figures.conflict[rows], figures.total_conflict[rows] = np.nan, False
-        figures.invalid[rows] = True
-        for each in (figures.belief, figures.plausibility, figures.probability, figures.certainty):
-            if each is not None:
-                each[:, rows] = np.nan
-
-
-def _status(figures: Figures, faults: Faults) -> tuple[Labels, Counts]:
-    codes = figures.total_conflict.astype(np.uint8)
-    sound = ~(figures.invalid | figures.total_conflict)
-    if figures.probability is not None:
-        codes[np.isnan(figures.probability).any(axis=0) & sound] = 2
-    rough = np.flatnonzero(is_approximate(figures) & (codes == 0))
-    bounds = np.broadcast_to(figures.error, codes.shape)[rough].tolist()
-    estimates = {
-        row: f"approximate, to within {bound:.2g}"
-        for row, bound in zip(rough.tolist(), bounds, strict=True)
-    }
-    gaps = 0 if figures.certainty is None else (np.isnan(figures.certainty).any(0) & sound).sum()
-    counts = Counts(len(codes), len(faults), int(np.count_nonzero(codes)), len(rough), int(gaps))
-    return Labels(STATUSES, codes).replaced(estimates | faults), counts
+    A figure that would become 0 or 1 gets the places that it needs to stay apart.
+    """
+    size = np.abs(figures)
+    unit = 10.0**-places
+    with np.errstate(all="ignore"):
+        for_small = max(2, places - 1) - 1 - np.floor(np.log10(size))
+        for_nearly_one = -np.floor(np.log10(1 - size) + 1e-6)
+        needed = np.select(
+            [size < unit, 1 - size < unit * 0.501], [for_small, for_nearly_one], places
+        )
+        scale = 10.0**needed
+        # 0.85 * 0.75 falls a hair short of 0.6375 in binary, so a hair is added.
+        hair = min(1e-14, 10.0 ** -(places + 2))
+        result = np.floor(size * (1 + hair) * scale + 0.5) / scale
+    # Powers of ten are exact up to 1e22. This also leaves 0, 1 and NaN as they are.
+    return np.where(needed <= 22, np.copysign(result, figures), figures)

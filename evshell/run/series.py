@@ -1,13 +1,15 @@
 """From polars columns to cases, and from results back to polars columns."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from evshell.engine.cases import Cases
+from evshell.engine import Cases
+from evshell.io.numbers import Mark
 from evshell.io.table import Table, nameless
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
@@ -15,21 +17,30 @@ from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_o
 from evshell.run.labels import Labels
 from evshell.run.matching import Matching
 
+SHOWN_FAULTS = 5
+
 
 def coded_columns(kb: RuleBase, table: Table, matching: Matching) -> dict[str, Coded]:
-    return {
-        name: code_series(table.frame.to_series(place), kb.variables[name], table.decimal_comma)
-        for name, place in matching.answered
-    }
+    columns = {}
+    for name, place in matching.answered:
+        variable = kb.variables[name]
+        mark = table.mark(place) if variable.kind == "number" else None
+        coded = code_series(table.frame.to_series(place), variable, mark)
+        columns[name] = replace(coded, mark=table.mark(place)) if coded.has_marks else coded
+    return columns
 
 
 def cases_of(kb: RuleBase, table: Table, columns: Mapping[str, Coded]) -> tuple[Cases, Faults]:
-    cases, faults = read_cases(kb, columns, table.frame.height, table.decimal_comma)
+    cases, faults = read_cases(kb, columns, table.frame.height)
     add_faults(faults, table.faults.items())
     return cases, faults
 
 
-def code_series(cells: pl.Series, variable: Variable, decimal_comma: bool = False) -> Coded:
+def first_faults(table: Table, faults: Faults) -> list[str]:
+    return [f"{table.place(row)}: {faults[row]}" for row in sorted(faults)[:SHOWN_FAULTS]]
+
+
+def code_series(cells: pl.Series, variable: Variable, mark: Mark | None = None) -> Coded:
     cells, dtype = nameless(cells), cells.dtype
     if dtype == pl.Boolean and cells.has_nulls():
         return Coded((False, True, None), cells.cast(pl.UInt8).fill_null(2).to_numpy())
@@ -38,7 +49,7 @@ def code_series(cells: pl.Series, variable: Variable, decimal_comma: bool = Fals
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
         return code_objects(cells.to_list())
     texts = cells.cast(pl.String)
-    return _code_figures(texts, decimal_comma) if variable.kind == "number" else code_text(texts)
+    return _code_figures(texts, mark) if variable.kind == "number" else code_text(texts)
 
 
 def code_text(texts: pl.Series) -> Coded:
@@ -62,14 +73,15 @@ def _compared(texts: pl.Series, values: list[str]) -> Coded | None:
     return None if left else Coded([*values, None] if texts.has_nulls() else values, codes)
 
 
-def _code_figures(texts: pl.Series, decimal_comma: bool) -> Coded:
+def _code_figures(texts: pl.Series, mark: Mark | None) -> Coded:
     """Polars reads the plain figures, of which few are alike. The rest are read one by one."""
     bare = texts.str.strip_chars()
-    foreign = bare.str.contains(".", literal=True) & decimal_comma
-    if decimal_comma:
+    if mark != "point":  # a point could then stand between thousands
+        bare = bare.set(bare.str.contains(".", literal=True).fill_null(False), None)
+    if mark == "comma":
         bare = bare.str.replace(",", ".", literal=True)
     figures = bare.cast(pl.Float64, strict=False)
-    plain = (figures.is_finite() & ~foreign).fill_null(False)
+    plain = figures.is_finite().fill_null(False)
     rest = code_text(texts.set(plain, None))
     return Coded(rest.values, rest.codes, np.where(plain.to_numpy(), figures.to_numpy(), np.nan))
 

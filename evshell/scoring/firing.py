@@ -6,10 +6,8 @@ from operator import and_, or_
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Flags
-from evshell.engine.cases import Cases, PerCase
-from evshell.engine.premises import anywhere, numbers_needed, possible
-from evshell.language.model import RuleBase
+from evshell.engine import Cases, Flags, PerCase, can_fire
+from evshell.language.model import RuleBase, numbers_needed
 from evshell.language.propositions import And, Compare, Is, Or, Proposition
 
 
@@ -33,11 +31,11 @@ def fired(kb: RuleBase, cases: Cases, supported: Mapping[Proposition, Flags]) ->
         if isinstance(p, And | Or):
             both = isinstance(p, And)
             return reduce(and_ if both else or_, map(holds, p.parts), both)
-        return supported[p] if p in supported else possible(p, cases)
+        return supported[p] if p in supported else can_fire(p, cases)
 
     names = set()
     for source in kb.sources:
         given = (~np.isnan(cases.numbers.get(v.name, np.nan)) for v in numbers_needed(source))
-        if anywhere(reduce(and_, given, holds(source.premise))):
+        if np.any(reduce(and_, given, holds(source.premise))):
             names.add(source.name)
     return names

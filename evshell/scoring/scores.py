@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.consult.verdict import Verdicts
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine import Floats
 from evshell.language.model import TOLERANCE
 
 BINS = 10
 WORST = 10
 NO_VERDICT = ""
+_MEANS = ("accuracy", "top_three", "brier", "abstained", "coverage", "set_size")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,39 +52,50 @@ class Scores:
     set_size: float  # how many are in the running, on average
     errors: float  # cases, less what they earned
     no_figures: int = 0  # cases in total conflict, with invalid masses or with no certainty factor
+    approximate: int = 0  # cases whose figures are estimates
     confusion: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # truth, verdict
     calibration: tuple[Bin, ...] = ()
     worst: tuple[Miss, ...] = ()
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Sums:
-    totals: Floats  # of the first six scores, and the cases with no figures
-    bins: Floats  # a row for each field of Bin
+    """What some cases add to the scores."""
+
+    totals: Counter[str]  # by the name of a field of Scores
+    bins: Floats  # the fields of Bin x bins
     confusion: Counter[tuple[str, str]]
     worst: list[Miss]
 
-    def add(self, other: "Sums") -> None:
-        self.totals += other.totals
-        self.bins += other.bins
-        self.confusion += other.confusion
-        self.worst = nlargest(WORST, self.worst + other.worst, key=lambda miss: miss.margin)
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(
+            self.totals + other.totals,
+            self.bins + other.bins,
+            self.confusion + other.confusion,
+            nlargest(WORST, self.worst + other.worst, key=lambda miss: miss.margin),
+        )
 
     def scores(self, cases: int, values: Sequence[str]) -> Scores:
-        accuracy, top_three, brier, abstained, coverage, size, _ = (self.totals / cases).tolist()
         order = {value: place for place, value in enumerate(values)}
+
+        def in_declared_order(pair: tuple[str, str]) -> list[tuple[int, str]]:
+            return [(order.get(value, len(order)), value) for value in pair]
+
         confusion: dict[str, dict[str, int]] = {}
-        for truth, verdict in sorted(
-            self.confusion, key=lambda pair: [(order.get(v, len(order)), v) for v in pair]
-        ):
+        for truth, verdict in sorted(self.confusion, key=in_declared_order):
             confusion.setdefault(truth, {})[verdict] = self.confusion[truth, verdict]
-        bins = (Bin(int(n), *(x / n for x in sums)) for n, *sums in self.bins.T.tolist() if n)
+        calibration = tuple(
+            Bin(int(count), *(total / count for total in totals))
+            for count, *totals in self.bins.T.tolist()
+            if count
+        )
         return Scores(
-            *(accuracy, top_three, brier, abstained, coverage, size),
-            errors=round(cases - float(self.totals[0]), 6),
-            no_figures=int(self.totals[6]),
+            **{name: self.totals[name] / cases for name in _MEANS},
+            errors=round(float(cases - self.totals["accuracy"]), 6),
+            no_figures=self.totals["no_figures"],
+            approximate=self.totals["approximate"],
             confusion=confusion,
-            calibration=tuple(bins),
+            calibration=calibration,
             worst=tuple(self.worst),
         )
 
@@ -107,57 +119,74 @@ def probabilities(mode: str, figures: Sequence[Floats]) -> Floats:
 def sum_block(
     verdicts: Verdicts,
     figures: Sequence[Floats],
+    error: Floats | float,
     truth: NDArray[np.intp],
     labels: Sequence[str],
     lines: NDArray[np.int64],
     names: Sequence[str | None],
 ) -> Sums:
-    """`truth` indexes `labels`: the frame's values, and then any labels that it lacks."""
+    """`figures` are values x cases, each within `error` of its true size.
+
+    `truth` indexes `labels`: the frame's values, and then any labels that it lacks.
+    """
     values, scores = verdicts.frame.values, verdicts.scores
     is_truth = np.arange(len(values))[:, np.newaxis] == truth
-    figured = ~np.isnan(scores).any(axis=0)
-    counted = figured & (truth < len(values))
-    own = np.where(is_truth, scores, 0.0).sum(axis=0)
-    above = (scores > own + TOLERANCE).sum(axis=0)
-    level = np.maximum((np.abs(scores - own) <= TOLERANCE).sum(axis=0), 1)
-    earned = (verdicts.top & is_truth).any(axis=0) / np.maximum(verdicts.top.sum(axis=0), 1)
+    has_figures = ~np.isnan(scores).any(axis=0)
+    ranked = has_figures & (truth < len(values))
+
+    # A score is the sum of the figures. Two that the error could swap count as tied.
+    slack = TOLERANCE + 2 * len(figures) * error
+    first = scores >= scores.max(axis=0) - slack
+    earned = (first & is_truth).any(axis=0) / np.maximum(first.sum(axis=0), 1)
+    over_truth = scores - np.where(is_truth, scores, 0.0).sum(axis=0)
+    above = (over_truth > slack).sum(axis=0)
+    level = np.maximum((np.abs(over_truth) <= slack).sum(axis=0), 1)
+
     chances = probabilities(verdicts.mode, figures)
     sole = verdicts.best.sum(axis=0) == 1
-    totals = [
-        earned.sum(),
-        (np.clip((3 - above) / level, 0, 1) * counted).sum(),
-        ((chances - is_truth) ** 2).sum() + (truth >= len(values)).sum(),
-        (~sole).sum(),
-        (verdicts.running & is_truth).sum(),
-        verdicts.running.sum(),
-        (~figured).sum(),
-    ]
-    top = verdicts.top.argmax(axis=0)
-    names_of = [*values, NO_VERDICT]
-    pairs = truth * len(names_of) + np.where(sole, top, len(values))
-    confusion = Counter(
-        {
-            (labels[pair // len(names_of)], names_of[pair % len(names_of)]): count
-            for pair, count in zip(*(a.tolist() for a in np.unique_counts(pairs)), strict=True)
-        }
-    )
-    margins = np.round((chances * verdicts.top).max(axis=0) - (chances * is_truth).sum(axis=0), 9)
-    missed = np.flatnonzero(counted & (earned == 0))
+    per_case = {
+        "accuracy": earned,
+        "top_three": np.clip((3 - above) / level, 0, 1) * ranked,
+        "brier": ((chances - is_truth) ** 2).sum(axis=0) + (truth >= len(values)),
+        "abstained": ~sole,
+        "coverage": verdicts.running & is_truth,
+        "set_size": verdicts.running,
+        "no_figures": ~has_figures,
+        "approximate": has_figures & (error > 0),
+    }
+    totals = Counter({name: each.sum().item() for name, each in per_case.items()})
+
+    leader = verdicts.top.argmax(axis=0)
+    margins = np.round((chances * first).max(axis=0) - (chances * is_truth).sum(axis=0), 9)
+    missed = np.flatnonzero(ranked & (earned == 0))
     worst = [
         Miss(
-            int(lines[case]),
-            names[case] or "",
-            labels[truth[case]],
-            tuple(values[i] for i in np.flatnonzero(verdicts.top[:, case])),
-            tuple(float(rows[truth[case], case]) for rows in figures),
-            tuple(float(rows[top[case], case]) for rows in figures),
-            float(margins[case]),
+            line=int(lines[case]),
+            case=names[case] or "",
+            truth=labels[truth[case]],
+            verdict=tuple(values[place] for place in np.flatnonzero(first[:, case])),
+            truth_figures=tuple(float(rows[truth[case], case]) for rows in figures),
+            verdict_figures=tuple(float(rows[leader[case], case]) for rows in figures),
+            margin=float(margins[case]),
         )
         for case in missed[np.argsort(-margins[missed], kind="stable")[:WORST]].tolist()
     ]
     bounds = figures if verdicts.mode == "ds" else (chances, chances)
-    bins = _binned([rows[:, figured].ravel() for rows in (chances, is_truth, *bounds)])
-    return Sums(np.array(totals, float), bins, confusion, worst)
+    bins = _binned([rows[:, has_figures].ravel() for rows in (chances, is_truth, *bounds)])
+    verdict = np.where(sole, leader, len(values))
+    return Sums(totals, bins, _pairs(labels, truth, [*values, NO_VERDICT], verdict), worst)
+
+
+def _pairs(
+    labels: Sequence[str], truth: NDArray[np.intp], names: Sequence[str], verdict: NDArray[np.intp]
+) -> Counter[tuple[str, str]]:
+    """How often each label goes with each verdict."""
+    pairs, counts = np.unique_counts(truth * len(names) + verdict)
+    found: Counter[tuple[str, str]] = Counter()
+    for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
+        row, column = divmod(pair, len(names))
+        found[labels[row], names[column]] = count
+    return found
 
 
 def _binned(columns: Sequence[Floats]) -> Floats:

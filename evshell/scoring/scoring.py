@@ -1,38 +1,28 @@
 """Scoring a knowledge base on labelled cases, a block at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import Literal
 
 import numpy as np
-import polars as pl
 
-from evshell.consult.inference import ROUNDING
 from evshell.consult.report import each_value
-from evshell.engine.blocks import BlockSolver
-from evshell.engine.options import Options
-from evshell.errors import Error
-from evshell.io.reading import as_text
-from evshell.io.table import Table
+from evshell.engine import BlockSolver, Options
+from evshell.errors import Error, LimitError
+from evshell.io.table import Table, as_text
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
 from evshell.run.blocks import BLOCK_ROWS, relay, run_blocks
-from evshell.run.cells import add_faults
 from evshell.run.labels import joined_labels
 from evshell.run.matching import find_column, match_columns, variable_named
-from evshell.run.outcomes import (
-    SHOWN_FAULTS,
-    is_approximate,
-    mass_faults,
-    mode_figures,
-    verdicts_of,
-)
-from evshell.run.series import cases_of, coded_columns
+from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults
+from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
 from evshell.scoring.firing import fired, frame_conditions
 from evshell.scoring.scores import Scores, Sums, majority_scores, sum_block
-from evshell.scoring.truth import read_labels, same_frame, scored_frame
+from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import listed, shown
 
 
@@ -48,13 +38,13 @@ class Change:
     after: str
 
     @property
-    def effect(self) -> str:
-        if self.truth in (self.before, self.after):
-            return "fixed" if self.after == self.truth else "broken"
-        return "changed"
+    def effect(self) -> Literal["fixed", "broken", "changed"]:
+        if self.truth == self.after:
+            return "fixed"
+        return "broken" if self.truth == self.before else "changed"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evaluation:
     title: str | None
     table: str
@@ -63,14 +53,16 @@ class Evaluation:
     labels: Mapping[str, int]  # how many have each, the commonest first
     baseline: Scores  # of always naming the commonest
     modes: Mapping[Mode, Scores]
+    out_of_reach: tuple[Mode, ...]  # the modes that were asked for and have no scores
     never_fired: tuple[Source, ...]
     unlabelled: int  # rows left out
     bad_rows: int  # scored with their bad cells unanswered
     faults: tuple[str, ...]  # of the first few
     approximate: int  # cases whose figures are estimates
+    disagreements: int  # cases in which Dempster-Shafer and Bayes give different verdicts
     notes: tuple[str, ...]  # on how the table was read
-    before: Mapping[Mode, Scores] | None = None  # of the knowledge base that it is set against
-    changes: tuple[Change, ...] = ()
+    before: Mapping[Mode, Scores] | None  # of the knowledge base that it is set against
+    changes: tuple[Change, ...]
 
     @property
     def foreign_labels(self) -> dict[str, int]:
@@ -81,7 +73,7 @@ class Evaluation:
 
 def evaluate(
     kb: RuleBase,
-    frame: pl.DataFrame | Table | Iterable[Table],
+    table: Table | Iterable[Table],
     truth: str,
     modes: Sequence[Mode] = ("ds",),
     options: Options = Options(),  # noqa: B008
@@ -95,13 +87,13 @@ def evaluate(
     `target` names the frame that they are values of, where that is not plain. A bad cell, such as
     a value that `kb` has never seen, is taken as unanswered and counted.
     """
-    blocks = _blocks(frame)
+    blocks = table.blocks(BLOCK_ROWS) if isinstance(table, Table) else iter(table)
     first = next(blocks)
-    relayed = replace(options, progress=relay)
-    new = _Judge(kb, first, truth, modes, relayed, target)
+    new = _Version(kb, first, truth, modes, options, target)
     old = None
     if against is not None:
-        old = _Judge(against, first, truth, modes, relayed, same_frame(against, new.frame))
+        same_name = next(iter(against.variables_named(new.frame.name)), None)
+        old = _Version(against, first, truth, modes, options, same_name)
     scorer = _Scorer(new, old, _identifier(first, new))
     tally = _Tally()
     tallies = run_blocks(scorer, chain([first], blocks), scheduler, progress=options.progress)
@@ -110,14 +102,19 @@ def evaluate(
             tally.add(each)
             if options.progress:
                 options.progress("Scoring", each.done)
-    if not (cases := tally.labels.total()):
+
+    cases = tally.labels.total()
+    if not cases:
         raise Error(f"{first.name} has no row with a label in the column {shown(truth)}")
     guessed = target is None and variable_named(kb, first.header[new.column]) is not new.frame
-    if guessed and not tally.labels.keys() & set(new.frame.values):
+    if guessed and tally.labels.keys().isdisjoint(new.frame.values):
         raise Error(
             f"no label in the column {shown(truth)} ({listed(tally.labels)}) is a value of "
             f"{shown(new.frame.name)} ({listed(new.frame.values)})"
         )
+    scored = [mode for mode in modes if mode not in tally.out_of_reach]
+    if not scored:
+        raise LimitError("each mode is out of reach for some of these cases")
     return Evaluation(
         title=kb.title,
         table=first.name,
@@ -125,53 +122,48 @@ def evaluate(
         cases=cases,
         labels=dict(tally.labels.most_common()),
         baseline=majority_scores(tally.labels),
-        modes={mode: tally.sums[0, mode].scores(cases, new.frame.values) for mode in modes},
+        modes={mode: tally.sums[mode].scores(cases, new.frame.values) for mode in scored},
+        out_of_reach=tuple(mode for mode in modes if mode not in scored),
         never_fired=tuple(source for source in kb.sources if source.name not in tally.fired),
-        unlabelled=tally.unlabelled,
-        bad_rows=tally.bad_rows,
+        unlabelled=tally.rows["unlabelled"],
+        bad_rows=tally.rows["bad"],
         faults=tuple(tally.faults),
-        approximate=tally.approximate,
+        approximate=tally.rows["approximate"],
+        disagreements=tally.rows["disagreements"],
         notes=(*first.notes, *new.matching.notes),
-        before={m: tally.sums[1, m].scores(cases, old.frame.values) for m in modes}
-        if old
-        else None,
-        changes=tuple(tally.changes),
+        before=old and {m: tally.before[m].scores(cases, old.frame.values) for m in scored},
+        changes=tuple(change for change in tally.changes if change.mode in scored),
     )
-
-
-def _blocks(cases: pl.DataFrame | Table | Iterable[Table]) -> Iterator[Table]:
-    if isinstance(cases, pl.DataFrame):
-        cases = Table.of(cases)
-    return cases.blocks(BLOCK_ROWS) if isinstance(cases, Table) else iter(cases)
 
 
 @dataclass(slots=True)
 class _Tally:
-    sums: dict[tuple[int, Mode], Sums] = field(default_factory=dict)  # 0 is new, and 1 old
+    """What some rows add to an evaluation."""
+
+    sums: dict[Mode, Sums] = field(default_factory=dict)
+    before: dict[Mode, Sums] = field(default_factory=dict)
+    out_of_reach: set[Mode] = field(default_factory=set)
     labels: Counter[str] = field(default_factory=Counter)
+    rows: Counter[str] = field(default_factory=Counter)  # how many are of each kind
     fired: set[str] = field(default_factory=set)
     changes: list[Change] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    unlabelled: int = 0
-    bad_rows: int = 0
-    approximate: int = 0
-    done: float = 1.0
+    done: float = 1.0  # the share of the file that had been read
 
     def add(self, other: "_Tally") -> None:
-        for key, sums in other.sums.items():
-            if self.sums.setdefault(key, sums) is not sums:
-                self.sums[key].add(sums)
+        for ours, theirs in ((self.sums, other.sums), (self.before, other.before)):
+            for mode, sums in theirs.items():
+                ours[mode] = ours[mode] + sums if mode in ours else sums
+        self.out_of_reach |= other.out_of_reach
         self.labels += other.labels
+        self.rows += other.rows
         self.fired |= other.fired
         self.changes += other.changes
         self.faults = (self.faults + other.faults)[:SHOWN_FAULTS]
-        self.unlabelled += other.unlabelled
-        self.bad_rows += other.bad_rows
-        self.approximate += other.approximate
 
 
-class _Judge:
-    """One knowledge base, set to a table's columns."""
+class _Version:
+    """One version of a knowledge base, matched to a table's columns."""
 
     def __init__(
         self,
@@ -187,53 +179,66 @@ class _Judge:
         self.frame = scored_frame(kb, first, self.column, target)
         self.matching = match_columns(kb, first.header, truth, first.name, self.frame)
         self.conditions = frame_conditions(kb)
-        self.solver = BlockSolver(kb, [*each_value(self.frame), *self.conditions], modes, options)
+        asked = [*each_value(self.frame), *self.conditions]
+        self.solver = BlockSolver(kb, asked, modes, replace(options, progress=relay))
 
-    def __call__(
-        self, table: Table, names: Sequence[str | None], side: int
+    def score(
+        self, table: Table, names: Sequence[str | None]
     ) -> tuple[_Tally, dict[Mode, np.ndarray]]:
-        """Its tally of labelled rows, and each mode's verdicts."""
+        """The tally of labelled rows, and each mode's verdict on each as text."""
         cases, faults = cases_of(self.kb, table, coded_columns(self.kb, table, self.matching))
         labels, truth = read_labels(self.frame, table, self.column)
         truth[truth < 0] = len(labels)  # `unknown` is a value in the other version alone
         labels.append("unknown")
-        figures, size = self.solver(cases), len(self.frame.values)
-        add_faults(faults, mass_faults(self.solver, cases, figures))
-        tally, best = _Tally(bad_rows=len(faults)), {}
-        for mode in self.modes:
-            verdicts, rows = verdicts_of(figures, self.frame, mode), mode_figures(figures, mode)
-            own = [each[:size] for each in rows]
-            tally.sums[side, mode] = sum_block(verdicts, own, truth, labels, table.lines, names)
-            best[mode] = joined_labels(self.frame.values, verdicts.best).array()
-        bar = self.solver.options.threshold + TOLERANCE if self.modes[0] == "cf" else ROUNDING
+        figures = solve_in_reach(self.solver, cases, faults)
+        size = len(self.frame.values)
+        tally = _Tally(out_of_reach=set(self.modes) - set(figures.modes))
+        verdicts = verdicts_of(figures, self.frame)
+        best = {}
+        for mode, verdict in verdicts.items():
+            own = [rows[:size] for rows in figures.of(mode)]
+            error = figures.error_of(mode)
+            tally.sums[mode] = sum_block(verdict, own, error, truth, labels, table.lines, names)
+            best[mode] = joined_labels(self.frame.values, verdict.best).array()
+        if "ds" in verdicts and "bayes" in verdicts:
+            tally.rows["disagreements"] = int(verdicts["ds"].differs_from(verdicts["bayes"]).sum())
+        tally.rows["bad"] = len(faults)
+        tally.rows["approximate"] = int(is_approximate(figures, figures.error).sum())
+        tally.labels = +Counter(dict(zip(labels, np.bincount(truth).tolist(), strict=False)))
+        tally.faults = first_faults(table, faults)
+
+        mode = figures.modes[0]
+        least = self.solver.options.threshold + TOLERANCE if mode == "cf" else 0.0
         # A case in total conflict has no figures, but any rule may have had a part in it.
-        supported = (mode_figures(figures, self.modes[0])[0][size:] > bar) | figures.total_conflict
-        tally.labels.update({labels[i]: n for i, n in enumerate(np.bincount(truth).tolist()) if n})
+        supported = (figures.of(mode)[0][size:] > least) | figures.total_conflict
         tally.fired = fired(self.kb, cases, dict(zip(self.conditions, supported, strict=True)))
-        tally.faults = [f"{table.place(r)}: {faults[r]}" for r in sorted(faults)[:SHOWN_FAULTS]]
-        tally.approximate = int(is_approximate(figures).sum())
         return tally, best
 
 
-def _identifier(first: Table, judge: _Judge) -> int | None:
+def _identifier(first: Table, version: _Version) -> int | None:
     """The first column that is neither an answer nor the label, and that tells cases apart."""
-    used = {judge.column, *(place for _, place in judge.matching.answered)}
+    used = {version.column, *(place for _, place in version.matching.answered)}
     top = first.frame.head(1000)
-    spare = (place for place in range(top.width) if place not in used)
-    return next((p for p in spare if as_text(top.to_series(p)).n_unique() > 0.9 * top.height), None)
+    for place, column in enumerate(top.iter_columns()):
+        if place not in used and as_text(column).n_unique() > 0.9 * top.height:
+            return place
+    return None
 
 
 @dataclass(frozen=True, slots=True)
 class _Scorer:
-    new: _Judge
-    old: _Judge | None
+    """The work on one block."""
+
+    new: _Version
+    old: _Version | None
     identifier: int | None
 
     def __call__(self, block: Table) -> _Tally:
         _, truth = read_labels(self.new.frame, block, self.new.column)
-        tally = _Tally(unlabelled=int((truth < 0).sum()), done=block.done)
-        if tally.unlabelled < len(truth):
-            for table in block.only(truth >= 0).blocks(self.new.solver.best_size):
+        labelled = truth >= 0
+        tally = _Tally(rows=Counter(unlabelled=int((~labelled).sum())), done=block.done)
+        if labelled.any():
+            for table in block.only(labelled).blocks(self.new.solver.best_size):
                 tally.add(self._score(table))
         return tally
 
@@ -241,17 +246,18 @@ class _Scorer:
         names: list[str | None] = [None] * table.frame.height
         if self.identifier is not None:
             names = as_text(table.frame.to_series(self.identifier)).to_list()
-        tally, after = self.new(table, names, 0)
-        if self.old:
-            older, before = self.old(table, names, 1)
-            tally.sums |= older.sums
-            tally.approximate = max(tally.approximate, older.approximate)
-            labels, truth = read_labels(self.new.frame, table, self.new.column)
-            tally.changes = [
-                Change(mode, int(table.lines[i]), names[i] or "", labels[truth[i]], was[i], now[i])
-                for mode, now in after.items()
-                for was in [before[mode]]
-                for i in np.flatnonzero(was != now).tolist()
-                if set(was[i].split("|")) != set(now[i].split("|"))
-            ]
+        tally, after = self.new.score(table, names)
+        if self.old is None:
+            return tally
+        older, before = self.old.score(table, names)
+        tally.before = older.sums
+        tally.out_of_reach |= older.out_of_reach
+        tally.rows["approximate"] = max(tally.rows["approximate"], older.rows["approximate"])
+        labels, truth = read_labels(self.new.frame, table, self.new.column)
+        for mode in filter(before.__contains__, after):
+            for row in np.flatnonzero(before[mode] != after[mode]).tolist():
+                was, now = before[mode][row], after[mode][row]
+                if set(was.split("|")) != set(now.split("|")):  # values may have been reordered
+                    line, name = int(table.lines[row]), names[row] or ""
+                    tally.changes.append(Change(mode, line, name, labels[truth[row]], was, now))
         return tally

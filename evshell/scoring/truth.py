@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.errors import Error
-from evshell.io.reading import as_text
-from evshell.io.table import Table
-from evshell.language.answers import choose, find_variable, match_names
+from evshell.errors import Error, option
+from evshell.io.numbers import Mark
+from evshell.io.table import Table, as_text
+from evshell.language.answers import choose, find_variable
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
 from evshell.run.cells import plain_cell
@@ -21,16 +21,17 @@ def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], 
     """The frame's values and then other labels; and each row's place there, or -1 if blank."""
     coded = code_text(as_text(table.frame.to_series(column)))
     places = {value: place for place, value in enumerate(frame.values)}
+    mark = table.mark(column) if coded.has_marks else None
     found = []
     for text in coded.values:
-        label = _label(frame, text or "", table.decimal_comma)
+        label = _label(frame, text or "", mark)
         found.append(-1 if label is None else places.setdefault(label, len(places)))
     return list(places), np.array(found, np.intp).take(coded.codes)
 
 
-def _label(frame: Variable, text: str, decimal_comma: bool) -> str | None:
+def _label(frame: Variable, text: str, mark: Mark | None) -> str | None:
     with suppress(Error):
-        answer = choose(frame, [plain_cell(frame, text, decimal_comma)])
+        answer = choose(frame, [plain_cell(frame, text, mark)])
         return frame.named(answer.mask)[0] if isinstance(answer, Answer) else None
     return " ".join(text.split())
 
@@ -56,11 +57,6 @@ def scored_frame(kb: RuleBase, table: Table, column: int, target: str | None) ->
     if len(best) > 1:
         raise Error(
             f"the labels in {shown(heading)} could be of any of {listed(f.name for f in best)}; "
-            "name the frame with --for"
+            f"name the frame with {option('--for', 'frame=')}"
         )
     return best[0]
-
-
-def same_frame(other: RuleBase, frame: Variable) -> str | None:
-    """The frame's name in another version of the knowledge base, unless it was renamed."""
-    return next(iter(match_names(frame.name, other.variables)), None)

@@ -189,7 +189,7 @@ def test_a_heading_is_never_a_pattern(batch, kind):
 
 def test_a_list_in_another_column_sets_no_decimal_mark(batch):
     done = batch('wards,n\n"1,2","1,234"\n', kb="frame d\nnumber n\nif n > 9 then d @ 0.5")
-    assert "could be 1234 or about 1" in rows_of(done.stdout)[0]["status"]
+    assert "could be 1234 or 1.234" in rows_of(done.stdout)[0]["status"]
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_file_gives_a_frame_or_a_summary(tmp_path):
 
 
 def test_rows_stay_in_order_across_blocks(monkeypatch):
-    monkeypatch.setattr("evshell.engine.blocks.MOST_CASES", 7)
+    monkeypatch.setattr("evshell.engine.BlockSolver.best_size", 7)
     x = np.random.default_rng(0).random(300) < 0.5
     with pytest.warns(UserWarning, match="No column for `n`"):
         found = KB.batch({"x": x})

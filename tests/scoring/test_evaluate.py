@@ -99,7 +99,7 @@ def test_the_report_keeps_names_as_text(evaluate):
     evaluate("--report", "r.html", "--mode", "all", kb=kb, cases='id,s,d\n<b>",yes,<b>x</b>\n')
     page = Path("r.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in page
-    assert (page.count("<svg"), page.count("<b>"), page.count("http:")) == (3, 0, 0)
+    assert (page.count("Stated by"), page.count("<b>"), page.count("http:")) == (3, 0, 0)
 
 
 def test_python_scores_a_frame():
