@@ -14,6 +14,8 @@ from evshell.language.propositions import Proposition
 from evshell.language.variables import Variable
 
 ROUNDING = 1e-14
+_BRIEF_WORK = 3e5  # multiplications: a few milliseconds, and enough for hundreds of focal sets
+_BRIEF_SIZE = 50_000  # rules times values, past which even finding out the work takes longer
 
 
 class Inference:
@@ -104,10 +106,12 @@ class Inference:
         return engine.marginal(self.evidence, frame, self.options, Budget(work))
 
     def focal_sets_if_cheap(self, frame: Variable) -> dict[int, float] | None:
-        if frame not in self._focal_sets and not self.errors["ds"]:
+        """For a report, which must take hardly longer with them than without."""
+        size = len(self.evidence.rules) * len(frame.values)
+        if frame not in self._focal_sets and size <= _BRIEF_SIZE and not self.errors["ds"]:
             self._focal_sets[frame] = None
             with suppress(LimitError):
-                self._focal_sets[frame] = self.focal_sets(frame, Budget.QUICK)
+                self._focal_sets[frame] = self.focal_sets(frame, _BRIEF_WORK)
         return self._focal_sets.get(frame)
 
     def _recall(self, mode: Mode, propositions: Sequence[Proposition]) -> list[Any]:

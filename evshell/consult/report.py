@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from heapq import nlargest
 
 from evshell.consult.caveats import Uncovered, sources_are_opposed, uncovered
 from evshell.consult.inference import Inference
@@ -200,14 +199,20 @@ def _verdict(
     if verdict.nothing_known:
         cancelled = mode == "cf" and frame in inference.frames_given_a_factor
         return replace(verdict, kind="cancelled") if cancelled else verdict
-    if mode == "ds" and len(figures) > 2:
-        bounds = [figure for figure in figures if figure]
-        # A set's mass lies in the gap between Bel and Pl of two values at least, so the masses
-        # are worked out only if a set could outweigh every value.
-        room = min(nlargest(2, (pl - bel for bel, pl in bounds)))
-        if room > max(bel for bel, _ in bounds):
-            return with_leading_set(verdict, inference.focal_sets_if_cheap(frame) or {})
+    if mode == "ds" and _a_set_could_lead([figure for figure in figures if figure]):
+        return with_leading_set(verdict, inference.focal_sets_if_cheap(frame) or {})
     return verdict
+
+
+def _a_set_could_lead(intervals: Sequence[tuple[float, ...]]) -> bool:
+    """A test that spares most reports the work of finding the focal sets.
+
+    Pl - Bel is the mass on the sets that hold a value and others. A set short of the whole frame
+    leaves some value out, so its mass is at most that of all sets less the smallest such gap.
+    """
+    beliefs = [bel for bel, _ in intervals]
+    smallest_gap = min(pl - bel for bel, pl in intervals)
+    return 1 - sum(beliefs) - smallest_gap > max(beliefs) + TOLERANCE
 
 
 def _mark_reversal(kb: RuleBase, frame: Variable, ds: _Findings, bayes: _Findings) -> None:
