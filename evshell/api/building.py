@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from evshell.api.knowledge_base import KnowledgeBase, load
-from evshell.consult.report import modes_named
-from evshell.errors import Error
+from evshell.api.options import ModeChoice
+from evshell.consult.report import chosen_modes, modes_named
+from evshell.errors import Error, option
 from evshell.importers.drafting import Written
 from evshell.io import files
 from evshell.io.files import AnyPath
+from evshell.io.numbers import Mark
 from evshell.language.reading import read_text
 
 if TYPE_CHECKING:
     from evshell.io.table import Table
     from evshell.learning.folds import Validation
+    from evshell.render.drafts import DraftData
 
 MOST_BIF_BYTES = 16 << 20
 
@@ -37,13 +40,27 @@ class Draft:
         kb = KnowledgeBase.of(read_text(written.text, "<new file>", written.folder))
         return cls(written.text, kb, written.remarks, sources)
 
-    def save(self, path: AnyPath) -> None:
-        """Whole or not at all, and never over a file that it came from."""
+    def save(self, path: AnyPath, *, replace: bool = False) -> None:
+        """Whole or not at all, and never over a file that it came from.
+
+        Unless `replace`, a file that is there already must be evshell's own, and unedited.
+        """
         if len(self.kb.texts) > 1:
             there = read_text(self.text, os.fspath(path), Path(path).parent)
             if list(there.texts.values()) != list(self.kb.texts.values()):
                 raise Error(f"{path} would include other files; save it beside the original")
-        files.write_text(path, self.text, self.sources)
+        files.write_text(path, self.text, self.sources, replace=replace)
+
+    def json(self) -> "DraftData":
+        """What `evshell learn --json` prints."""
+        from evshell.render.drafts import draft_data
+
+        return draft_data(self.kb, self.remarks, self.validation)
+
+
+def check_output(path: AnyPath, *, replace: bool = False) -> None:
+    """Raises what `Draft.save` would, but now, rather than after minutes of fitting."""
+    files.check_writable(path, replace=replace)
 
 
 def import_file(
@@ -52,7 +69,7 @@ def import_file(
     disease: str | None = None,
     symptom: str | None = None,
     weight: str | None = None,
-    rows: str | None = None,
+    rows: Literal["diseases", "symptoms"] | None = None,
     scale: float = 1.0,
     blank: float | None = None,
     frame: str = "disease",
@@ -61,16 +78,18 @@ def import_file(
     reliability: float = 1.0,
     sheet: str | None = None,
     encoding: str | None = None,
+    decimal: Mark | None = None,
 ) -> Draft:
     """A symptom table, or a `.bif` network, as rules. The options are those of `evshell import`."""
     if not isinstance(path, str | os.PathLike):
         raise Error(f"import_file takes the path of a file, not a {type(path).__name__}")
     origin = Path(path).name
     if Path(path).suffix.lower() == ".bif":
-        named = disease, symptom, weight, rows, blank, sheet
-        given = any(option is not None for option in named) or multiple or other
+        named = disease, symptom, weight, rows, blank, sheet, decimal
+        given = any(each is not None for each in named) or multiple or other
         if given or (scale, frame, reliability) != (1, "disease", 1):
-            raise Error(f"{path} is a network; the only option that applies to it is --encoding")
+            only = option("--encoding", "encoding=")
+            raise Error(f"{path} is a network; the only option that applies to it is {only}")
         return _import_network(path, encoding)
     from evshell.importers.sheets import Reading, read_sheet
     from evshell.importers.symptoms import Shape, write_symptoms
@@ -84,8 +103,12 @@ def import_file(
     if not isinstance(frame, str) or not frame.strip():
         raise Error("the frame needs a name")
     if multiple and other:
-        raise Error("--other is not needed with --multiple: each disease may already be absent")
-    table = read_table(path, encoding, sheet, [name for name in (disease, symptom, weight) if name])
+        raise Error(
+            f"{option('--other', 'other=True')} is not needed with "
+            f"{option('--multiple', 'multiple=True')}: each disease may already be absent"
+        )
+    headings = [name for name in (disease, symptom, weight) if name]
+    table = read_table(path, encoding, sheet, headings, decimal=decimal)
     found = read_sheet(table, Reading(disease, symptom, weight, rows, scale, blank))
     return Draft.of(write_symptoms(found, Shape(frame, multiple, other, reliability), origin), path)
 
@@ -94,8 +117,10 @@ def _import_network(path: AnyPath, encoding: str | None) -> Draft:
     from evshell.importers.bif import read_network
     from evshell.importers.networks import write_network
 
-    network = read_network(files.read_text(path, encoding, MOST_BIF_BYTES), os.fspath(path))
-    return Draft.of(write_network(network, Path(path).name), path)
+    notes: list[str] = []
+    text = files.read_text(path, encoding, MOST_BIF_BYTES, notes)
+    written = write_network(read_network(text, os.fspath(path)), Path(path).name)
+    return Draft.of(replace(written, remarks=(*notes, *written.remarks)), path)
 
 
 def _check_number(what: str, given: object, low: float, high: float) -> None:
@@ -112,52 +137,60 @@ def learn(
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
     folds: int | None = None,
-    mode: str = "ds",
+    mode: ModeChoice | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    decimal: Mark | None = None,
     progress: Callable[[str, float], None] = lambda what, done: None,
 ) -> Draft:
     """Rules fitted to a table's cases, whose labels are in the column `truth`.
 
     `table` is a path, a pandas or polars frame, or a dict of columns. `start` is a knowledge base
     whose rules stay and whose masses are fitted, and `target` its frame that the labels belong to.
-    With `folds`, the draft's `validation` holds cross-validated scores in that `mode`.
+    With `folds`, the draft's `validation` holds cross-validated scores in that `mode`: by default
+    Dempster-Shafer's and, if `start` has priors, Bayes's too.
     """
     from evshell.learning.folds import cross_validate
-    from evshell.learning.lessons import Lesson
+    from evshell.learning.learner import Learner
 
     if not isinstance(truth, str) or not truth.strip():
         raise Error("name the column that holds the labels")
-    modes = modes_named(mode)
+    modes = modes_named(mode or "ds")
     if folds is not None and not isinstance(folds, Integral):
         raise Error(f"the folds must be a whole number, not {folds!r}")
     if target is not None and start is None:
-        raise Error("--for names a frame of the knowledge base given by --from")
-    cases = _as_table(table, truth, sheet, encoding)
+        raise Error(
+            f"{option('--for', 'target=')} names a frame of the knowledge base given by "
+            f"{option('--from', 'start=')}"
+        )
+    cases = _as_table(table, truth, sheet, encoding, decimal)
     kept = frozenset(cases.header[place] for place in _places(cases, keep))
     cases = _without(cases, _places(cases, ignore) - _places(cases, truth))
     sources = [table] if isinstance(table, str | os.PathLike) else []
     if start is None:
-        lesson = Lesson.afresh(cases, truth, kept)
+        learner = Learner.from_scratch(cases, truth, kept)
     else:
         expert = start if isinstance(start, KnowledgeBase) else load(start)
-        lesson = Lesson.after(expert, cases, truth, target, priors=[*modes] == ["bayes"])
+        modes = chosen_modes(expert, mode)
+        learner = Learner.from_rules(expert, cases, truth, target, priors=[*modes] == ["bayes"])
         sources += expert.program.paths if expert.program else ()
-    draft = Draft.of(lesson.learn(cases, lambda done: progress("Fitting", done)), *sources)
+    draft = Draft.of(learner.learn(cases, lambda done: progress("Fitting", done)), *sources)
     if folds is None:
         return draft
-    found = cross_validate(lesson, cases, folds, modes, lambda done: progress("Folds", done))
+    found = cross_validate(learner, cases, folds, modes, lambda done: progress("Folds", done))
     return replace(draft, validation=found)
 
 
-def _as_table(table: Any, truth: str, sheet: str | None, encoding: str | None) -> "Table":
+def _as_table(
+    table: Any, truth: str, sheet: str | None, encoding: str | None, decimal: Mark | None
+) -> "Table":
     from evshell.io.reading import read_table
     from evshell.io.table import Table
     from evshell.run.memory import as_polars
 
     if isinstance(table, str | os.PathLike):
-        return read_table(table, encoding, sheet, [truth])
-    return Table.of(as_polars(table))
+        return read_table(table, encoding, sheet, [truth], decimal=decimal)
+    return Table.of(as_polars(table), decimal)
 
 
 def _places(table: "Table", names: Iterable[str]) -> set[int]:

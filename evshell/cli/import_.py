@@ -6,41 +6,35 @@ import click
 
 from evshell.api.building import Draft, import_file
 from evshell.cli import options as shared
-from evshell.cli.batch import file_or_none, sheet_option
-from evshell.io.files import check_writable
-from evshell.render.drafts import saved_text
+from evshell.render.document import Group, Paragraph
+from evshell.render.drafts import saved_sentence
 from evshell.render.terminal import Screen, show
-
-
-def _writable(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
-    """Found out now, rather than after minutes of fitting."""
-    if (path := file_or_none(context, option, path)) is not None:
-        check_writable(path)
-    return path
-
+from evshell.render.text import document_text
 
 output_option = click.option(
     "-o",
     "--output",
     metavar="KB",
-    callback=_writable,
+    callback=shared.file_or_none,
     help="The .ev file to write.  [default: print it]",
 )
 
 
-def deliver(draft: Draft, output: str | None) -> None:
+def deliver(draft: Draft, output: str | None, replace: bool) -> None:
     """Save it if there is a place to, and pass on its remarks."""
+    sentences = list(draft.remarks)
     if output is not None:
-        draft.save(output)
-    for remark in draft.remarks:
-        show(Screen.detect().wrap(remark, hanging="  "), err=True)
-    if output is not None:
-        show(saved_text(draft.kb, output), err=True)
+        draft.save(output, replace=replace)
+        sentences.append(saved_sentence(draft.kb, output))
+    if sentences:
+        remarks = Group([Paragraph(sentence, hang=2) for sentence in sentences])
+        show(document_text([remarks], Screen.detect()), err=True)
 
 
 @click.command("import")
 @click.argument("path", metavar="FILE")
 @output_option
+@shared.replace_option
 @click.option("--weight", metavar="COLUMN", help="The column of weights, if several could be.")
 @click.option("--disease", metavar="COLUMN", help="The column that names the diseases.")
 @click.option("--symptom", metavar="COLUMN", help="The column that names the symptoms.")
@@ -57,15 +51,16 @@ def deliver(draft: Draft, output: str | None) -> None:
 @click.option("--multiple", is_flag=True, help="Let diseases coincide: each is a yes/no frame.")
 @click.option("--other", is_flag=True, help="Add a value for none of these diseases.")
 @click.option("--frame", default="disease", metavar="NAME", help="The frame, if not `disease`.")
-@sheet_option
+@shared.sheet_option
+@shared.decimal_option
 @shared.encoding_option
-def command(path: str, output: str | None, **options: Any) -> None:
+def command(path: str, output: str | None, replace: bool, **options: Any) -> None:
     """Turn a symptom table, or a Bayesian network in a .bif file, into rules.
 
     A table either lists pairs (disease, symptom, weight) or is a matrix of weights with the
     diseases down one side and the symptoms along the other.
     """
     draft = import_file(path, **options)
-    deliver(draft, output)
+    deliver(draft, output, replace)
     if output is None:
         click.echo(draft.text.encode(), nl=False)

@@ -1,29 +1,29 @@
 """`evshell map`."""
 
 import math
+import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import fields
-from typing import Any
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, get_args
 
 import click
 
-from evshell.api.knowledge_base import load
-from evshell.api.maps import Layers, Maps
+from evshell.api.maps import HeightUnit, Layers, Maps
+from evshell.api.options import InferenceOptions, ModeChoice
 from evshell.cli import options as shared
-from evshell.consult.inference import Inference
-from evshell.engine.options import Options
-from evshell.errors import Error
-from evshell.language.model import TOLERANCE, Query, RuleBase
-from evshell.language.reading import read_queries
 from evshell.render.messages import diagnostic_text
 from evshell.render.report_json import json_text
 from evshell.render.terminal import Screen, show
-from evshell.words import shown
+from evshell.render.text import document_text
+
+_VECTOR_LAYER = re.compile(r"distance:|#(?!\d+$)", re.IGNORECASE)
 
 
-def _point(context: click.Context, _: click.Parameter, text: str | None) -> list[float] | None:
+def _point(
+    context: click.Context, _: click.Parameter, text: str | None
+) -> tuple[float, float] | None:
     if text is None:
         return None
     try:
@@ -32,7 +32,7 @@ def _point(context: click.Context, _: click.Parameter, text: str | None) -> list
         x = y = math.nan
     if not math.isfinite(x + y):
         raise click.BadParameter("write two coordinates in the grid's CRS, such as 484000,4601000")
-    return [x, y]
+    return x, y
 
 
 @click.command("map")
@@ -46,12 +46,12 @@ def _point(context: click.Context, _: click.Parameter, text: str | None) -> list
     multiple=True,
     help="A frame or proposition to map, in place of the file's queries. May be repeated.",
 )
-@shared.mode_option()
+@shared.modes_option
 @click.option("--like", metavar="RASTER", help="Take the grid from this, not the first raster.")
 @click.option("--crs", metavar="CRS", help="The CRS of files that have none, such as EPSG:32610.")
 @click.option(
     "--height-unit",
-    type=click.Choice(["m", "ft"]),
+    type=click.Choice(get_args(HeightUnit)),
     help="The unit of elevations, for slope:.  [default: the file's, or else m]",
 )
 @click.option(
@@ -59,18 +59,25 @@ def _point(context: click.Context, _: click.Parameter, text: str | None) -> list
     "point",
     metavar="X,Y",
     callback=_point,
-    help="Say why one place, given in the grid's CRS, has its interval. Needs no -o.",
+    help="Say why one place, given in the grid's CRS, has its figures. Needs no -o.",
 )
-@click.option("--sites", metavar="FILE", help="Score the first query against known locations.")
+@click.option(
+    "--sites",
+    metavar="FILE",
+    help="Score the first query against a vector file or table of places.",
+)
 @click.option("--pignistic", is_flag=True, help="Map pignistic probabilities too (slow).")
 @click.option("--save-layers", is_flag=True, help="Write each layer too, as the rules saw it.")
 @click.option("--compress", is_flag=True, help="Write smaller files, more slowly.")
 @click.option("--preview/--no-preview", default=True, help="Draw overview.png, or leave it out.")
 @click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="How many threads work.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@shared.scheduler_option
 @shared.json_option
 @shared.encoding_option
-@shared.inference_options
+@shared.decimal_option
+@shared.digits_option
+@shared.replace_option
+@shared.engine_options
 def command(
     kb_name: str,
     words: tuple[str, ...],
@@ -78,11 +85,13 @@ def command(
     wanted: tuple[str, ...],
     like: str | None,
     crs: str | None,
-    height_unit: str | None,
-    point: list[float] | None,
+    mode: ModeChoice | None,
+    height_unit: HeightUnit | None,
+    point: tuple[float, float] | None,
     as_json: bool,
     encoding: str | None,
-    options: Options,
+    decimal: Any,
+    options: InferenceOptions,
     **how: Any,
 ) -> None:
     """Make belief maps from GIS layers.
@@ -101,82 +110,46 @@ def command(
         raise click.UsageError("Missing option '-o': name a folder for the maps.")
     if point and as_json:
         raise click.UsageError("--json is for the maps' summary; it cannot go with --explain.")
-    if how["scheduler"] is None:  # Dask does use them
-        click.get_current_context().with_resource(_without_data_frames())
-    kb = load(kb_name, encoding)
-    layers = Layers(kb, _pairs(kb, words), like=like, crs=crs, height_unit=height_unit)
-    for warning in layers.warnings:
-        show(diagnostic_text(f"warning: {warning}"), err=True)
-    if not folder:
-        return _explain(layers, point or [], wanted, options)
+    if how["sites"] or any(map(_VECTOR_LAYER.search, words)):
+        _import_pyogrio_quickly()
+    kb = shared.load_kb(kb_name, encoding)
+    layers = Layers(
+        kb, words, like=like, crs=crs, height_unit=height_unit, encoding=encoding, decimal=decimal
+    )
+    _tell("warning", layers.warnings)
+    maps = None
+    if folder:
+        if point:
+            layers.answers(*point)  # a place off the map is refused before the work
+        with shared.progress_of(options):
+            maps = layers.write(folder, *wanted, mode=mode, **how, **options)
+        _report(maps, as_json)
     if point:
-        layers.answers(*point)  # a place off the map is refused before the work
-    with shared.progress_of(options):
-        chosen = {field.name: getattr(options, field.name) for field in fields(options)}
-        maps = layers.write(folder, *wanted, **how, **chosen)
-    _report(maps, as_json)
-    if point:
-        show("")
-        _explain(layers, point, wanted, options)
-    if maps.counts.bad:
+        with shared.progress_of(options):
+            place = layers.explain(*point, *wanted, mode=mode, **options)
+        show("\n" * bool(maps) + document_text(place.document(), Screen.detect()))
+    if maps and maps.counts.bad:
         sys.exit(1)
 
 
-@contextmanager
-def _without_data_frames() -> Iterator[None]:
-    """pyogrio imports these if it can, which doubles the start, and maps use none of them."""
-    hidden = {"geopandas", "pandas", "pyarrow"} - sys.modules.keys()
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+def _import_pyogrio_quickly() -> None:
+    """It imports these if it can, which doubles the start, and maps use none of them."""
+    hidden: dict[str, Any] = dict.fromkeys({"geopandas", "pandas", "pyarrow"} - sys.modules.keys())
+    sys.modules.update(hidden)
     try:
-        yield
+        with suppress(ImportError):  # the API says which extra is missing
+            import_module("pyogrio")
     finally:
         for name in hidden:
             del sys.modules[name]
 
 
-def _pairs(kb: RuleBase, words: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for word in words:
-        declared = (name for name in kb.variables if word.startswith(f"{name}="))
-        name = max(declared, key=len, default=word.partition("=")[0])  # a name may hold `=`
-        if not name or not (layer := word[len(name) + 1 :].strip()):
-            raise Error(f"a layer is written NAME=LAYER, such as `altitude=dem.tif`: {shown(word)}")
-        yield name.strip().strip('"'), layer
-
-
 def _report(maps: Maps, as_json: bool) -> None:
-    from evshell.render.map_text import faults_text, maps_data, maps_text, scores_text
-
-    if as_json:
-        show(json_text(maps_data(maps.written, maps.sites, maps.scores)))
-    else:
-        screen = Screen.detect()
-        show(maps_text(maps.written, maps.extras, maps.earlier, screen))
-        if maps.sites:
-            show("\n" + scores_text(maps.sites, maps.scores, screen))
-    if maps.counts.faults:
-        show(diagnostic_text(faults_text(maps.written)), err=True)
+    _tell("warning", maps.sites.remarks if maps.sites else ())
+    show(json_text(maps.json()) if as_json else document_text(maps.document(), Screen.detect()))
+    _tell("error", maps.faults)
 
 
-def _explain(layers: Layers, point: list[float], wanted: Sequence[str], options: Options) -> None:
-    from evshell.consult.explanations.why import why
-    from evshell.render.explanations import explanation_text
-    from evshell.render.map_text import place_text
-
-    kb, answers, screen = layers.kb, layers.answers(*point), Screen.detect()
-    inference = Inference(kb, answers, options)
-    queries = [query for text in wanted for query in read_queries(kb, text)] or kb.queries
-    show(place_text(kb, point, answers, screen))
-    for query in _worth_explaining(inference, queries):
-        with shared.progress_of(options):
-            explanation = why(inference, query)
-        show("\n" + explanation_text(explanation, screen))
-
-
-def _worth_explaining(inference: Inference, queries: Sequence[Query]) -> list[Query]:
-    """Of a frame that is queried whole, only the leading value."""
-    bounds = inference.bounds([query.proposition for query in queries])
-    leaders: dict[object, tuple[float, Query]] = {}
-    for query, interval in zip(queries, bounds, strict=True):
-        if sum(interval) > leaders.get(query.whole or query, (-1.0, query))[0] + TOLERANCE:
-            leaders[query.whole or query] = sum(interval), query
-    return [query for _, query in leaders.values()]
+def _tell(level: str, sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        show(diagnostic_text(f"{level}: {sentence}"), err=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.cases import Cases
+from evshell.engine import Cases, Floats
 from evshell.importers.drafting import among
 from evshell.language.expressions import Constant, Read
 from evshell.language.propositions import Compare, Is
@@ -59,7 +58,7 @@ def _cuts(figures: Floats, truths: Truths) -> list[float]:
     rises = np.flatnonzero(figures[1:] > figures[:-1]) + 1
     if not len(rises):
         return []
-    best = _partings(truths, rises, 0, len(figures), depth=2)
+    best = _gini_splits(truths, rises, 0, len(figures), depth=2)
     even = np.searchsorted(rises, np.arange(1, QUANTILES) * len(figures) / QUANTILES)
     near = len(figures) / QUANTILES / 2
     spread = rises[np.minimum(even, len(rises) - 1)].tolist()
@@ -67,7 +66,7 @@ def _cuts(figures: Floats, truths: Truths) -> list[float]:
     return [_roundest(float(figures[at - 1]), float(figures[at])) for at in sorted(places)]
 
 
-def _partings(truths: Truths, rises: Truths, start: int, stop: int, depth: int) -> list[int]:
+def _gini_splits(truths: Truths, rises: Truths, start: int, stop: int, depth: int) -> list[int]:
     """The splits of least Gini impurity, as a small decision tree would make them."""
     own, places = truths[start:stop], rises[(rises > start) & (rises < stop)] - start
     if not depth or not len(places) or own.min() == own.max():
@@ -79,7 +78,10 @@ def _partings(truths: Truths, rises: Truths, start: int, stop: int, depth: int) 
         purity += below**2 / places + (counts[-1] - below) ** 2 / (len(own) - places)
     at = start + int(places[purity.argmax()])
     sides = (start, at), (at, stop)
-    return [at, *(place for side in sides for place in _partings(truths, rises, *side, depth - 1))]
+    return [
+        at,
+        *(place for side in sides for place in _gini_splits(truths, rises, *side, depth - 1)),
+    ]
 
 
 def _roundest(low: float, high: float) -> float:

@@ -10,7 +10,7 @@ from evshell.errors import Error
 from evshell.io.table import Table
 from evshell.language.model import Mode
 from evshell.language.reading import read_text
-from evshell.learning.lessons import Lesson
+from evshell.learning.learner import Learner
 from evshell.run.matching import find_column
 from evshell.scoring.scores import Scores, majority_scores
 from evshell.scoring.scoring import Evaluation, evaluate
@@ -30,7 +30,7 @@ class Validation:
 
 
 def cross_validate(
-    lesson: Lesson,
+    learner: Learner,
     table: Table,
     folds: int,
     modes: Sequence[Mode],
@@ -39,18 +39,18 @@ def cross_validate(
     """Row i is in fold i mod `folds`. Even the inputs and their values are learned anew."""
     if not 2 <= folds <= table.frame.height:
         raise Error(f"the folds must number from 2 to the {table.frame.height:,} rows, not {folds}")
-    _, truths = read_labels(lesson.frame, table, find_column(table.header, lesson.truth))
-    truth, target = lesson.truth, lesson.frame.name
+    _, truths = read_labels(learner.frame, table, find_column(table.header, learner.truth))
+    truth, target = learner.truth, learner.frame.name
     fold_of = np.arange(table.frame.height) % folds
     found, rules = [], []
     for fold in np.unique(fold_of[truths >= 0]).tolist():
-        written = lesson.learn(table.only(fold_of != fold), lambda _: None)
+        written = learner.learn(table.only(fold_of != fold), lambda _: None)
         kb = read_text(written.text, folder=written.folder)
         found.append(evaluate(kb, table.only(fold_of == fold), truth, modes, target=target))
         rules.append(len(kb.sources))
         progress((fold + 1) / folds)
     labels = sum((Counter(each.labels) for each in found), Counter[str]())
-    expert = lesson.expert
+    expert = learner.expert
     return Validation(
         folds,
         labels.total(),

@@ -7,9 +7,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.cases import Cases
-from evshell.engine.premises import possible
+from evshell.engine import Cases, Flags, Floats, can_fire
 from evshell.errors import LimitError
 from evshell.importers import drafting
 from evshell.language.propositions import Is
@@ -38,7 +36,7 @@ def learn_rules(
         return {}
     places = {variable: place for place, variable in enumerate(inputs)}
     read = np.array([places[condition.variable] for condition in conditions])
-    weights = fit_weights(_holding(conditions, cases), read, truths, size)
+    weights = fit_weights(_design_matrix(conditions, cases), read, truths, size)
     rules: dict[Variable, list[str]] = {}
     names: set[str] = set()
     for condition, support in _joined(conditions, weights):
@@ -63,11 +61,11 @@ def _reason(named: Flags, seen: Truths, truths: Truths) -> str:
 def _degrees(condition: Condition, cases: Cases) -> Floats:
     """How far it holds in each case: a doubtful answer counts for less."""
     column = cases.choices.get(condition.variable.name)
-    degree = possible(condition.test, cases) * (column.confidence if column else 1.0)
+    degree = can_fire(condition.test, cases) * (column.confidence if column else 1.0)
     return np.broadcast_to(degree, cases.count)
 
 
-def _holding(conditions: list[Condition], cases: Cases) -> sparse.csc_array:
+def _design_matrix(conditions: list[Condition], cases: Cases) -> sparse.csc_array:
     rows, degrees = [], []
     for condition in conditions:
         own = _degrees(condition, cases)

@@ -2,6 +2,11 @@
 
 No weight is negative and there is no intercept. So a condition only ever speaks for a few
 hypotheses, which keeps rules short and quick to combine, and no answers mean no evidence.
+
+With X cases by conditions and W conditions by hypotheses, P(h | case i) = softmax(X W)[i, h]. The
+fit minimises -sum log P(truth) + sum (cost W + RIDGE W² / 2). That such a model is Dempster's rule
+on simple evidence is shown by Denoeux (2019), "Logistic regression, neural networks and
+Dempster-Shafer theory: a new perspective".
 """
 
 from math import log, sqrt
@@ -12,15 +17,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import Bounds, minimize
 
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine import Floats
 
 LEAST_DOUBT = 0.01  # what every rule leaves to ignorance: no finite table earns certainty
 LASSO = RIDGE = 0.1
 ROUNDS = 2
 MOST_WORK = 3e7  # of one fit: its steps, times cases, times hypotheses
-GAPPED = 0.3  # how much the copies of a case with answers hidden count, beside the case itself
-LEEWAY = 0.1  # by which a rule's belief in a set may pass that set's share of the rule's cases
-RESTRAINT = 5.0  # the price of going further
+MASKED_WEIGHT = (
+    0.3  # how much the copies of a case with answers hidden count, beside the case itself
+)
+MOST_EXCESS = 0.1  # by which a rule's belief in a set may pass that set's share of the rule's cases
+EXCESS_PENALTY = 5.0  # the price of going further
 _NEGLIGIBLE = 0.125  # it would be rounded to 0
 Indices = NDArray[np.intp]
 
@@ -31,11 +38,11 @@ def fit_weights(holds: Any, inputs: Indices, truths: Indices, hypotheses: int) -
     `holds` is sparse, cases by conditions, and `inputs` numbers the input that each one reads.
     """
     actual = np.eye(hypotheses)[truths]
-    most = _ceilings(holds, actual)
+    most = _upper_bounds(holds, actual)
     chosen = _choose(holds, actual, most)
     used = np.flatnonzero(chosen.max(axis=1) > _NEGLIGIBLE)
     seen = holds[:, used].T @ actual
-    holds, actual = _with_gaps(holds[:, used], inputs[used], actual)
+    holds, actual = _with_masked_copies(holds[:, used], inputs[used], actual)
     fitted = _minimise(holds, actual, chosen[used], most[used], LASSO, seen)
     fitted = _minimise(holds, actual, fitted, most[used] * (fitted > _NEGLIGIBLE), LASSO / 3, seen)
     fitted -= fitted.min(axis=1, keepdims=True)
@@ -55,11 +62,11 @@ def _widest_gaps(weights: Floats, seen: Floats) -> Floats:
     for own, counts, share in zip(weights, seen, shares, strict=True):
         _, levels = np.unique(own, return_inverse=True)
         share[:] = np.bincount(levels, counts).cumsum()[levels] / counts.sum()
-    gaps: Floats = -np.log(np.maximum(shares - LEEWAY, LEAST_DOUBT))
+    gaps: Floats = -np.log(np.maximum(shares - MOST_EXCESS, LEAST_DOUBT))
     return gaps
 
 
-def _ceilings(holds: Any, actual: Floats) -> Floats:
+def _upper_bounds(holds: Any, actual: Floats) -> Floats:
     """A condition never speaks for the hypotheses that show it least: that would read as wrong."""
     rates = holds.T @ actual / np.maximum(actual.sum(axis=0), 1)
     return np.where(rates > rates.min(axis=1, keepdims=True), -log(LEAST_DOUBT), 0.0)
@@ -77,7 +84,7 @@ def _choose(holds: Any, actual: Floats, most: Floats) -> Floats:
     return weights
 
 
-def _with_gaps(holds: Any, inputs: Indices, actual: Floats) -> tuple[Any, Floats]:
+def _with_masked_copies(holds: Any, inputs: Indices, actual: Floats) -> tuple[Any, Floats]:
     """The cases, and copies with most answers hidden, as they are early in a consultation.
 
     Otherwise a rule could overstate its case, and count on the others to cancel it.
@@ -91,7 +98,9 @@ def _with_gaps(holds: Any, inputs: Indices, actual: Floats) -> tuple[Any, Floats
         kept = answered[cells.row, inputs[cells.col]]
         places = cells.row[kept], cells.col[kept]
         stacked.append(sparse.coo_array((cells.data[kept], places), holds.shape))
-    return sparse.vstack(stacked, "csc"), np.vstack([actual, *[actual * GAPPED / copies] * copies])
+    return sparse.vstack(stacked, "csc"), np.vstack(
+        [actual, *[actual * MASKED_WEIGHT / copies] * copies]
+    )
 
 
 def _minimise(
@@ -114,15 +123,15 @@ def _minimise(
         odds -= highest
         total = np.exp(odds, out=odds).sum(axis=0)
         odds *= counts / total
-        slopes = (holds.T @ odds.T)[own] - observed
-        surprise = counts @ (highest + np.log(total)) - observed @ point
+        gradient = (holds.T @ odds.T)[own] - observed
+        log_loss = counts @ (highest + np.log(total)) - observed @ point
         penalty = (point * (price + RIDGE / 2 * point)).sum()
         if seen is not None:
             excess = np.maximum(table[tops][:, np.newaxis] - table - gaps, 0)
-            penalty += RESTRAINT / 2 * np.square(excess).sum()
+            penalty += EXCESS_PENALTY / 2 * np.square(excess).sum()
             excess[tops] = -excess.sum(axis=1)
-            slopes -= RESTRAINT * excess[own]
-        return surprise + penalty, slopes + price + RIDGE * point
+            gradient -= EXCESS_PENALTY * excess[own]
+        return log_loss + penalty, gradient + price + RIDGE * point
 
     # Stopping early would let rounding decide which rules survive. Large tables can afford less.
     steps = int(np.clip(MOST_WORK / actual.size, 60, 500))

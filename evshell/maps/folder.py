@@ -7,21 +7,27 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evshell.errors import Error
+from evshell.io import fingerprints
 from evshell.io.files import atomic_output, cause_of
+
+_SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of a file being replaced
 
 
 class Folder:
-    def __init__(self, path: Path, inputs: Sequence[str]) -> None:
-        self.path, self._inputs = path, inputs
+    """Unless `replace`, only evshell's own unedited files give way. `inputs` never do."""
+
+    def __init__(self, path: Path, inputs: Sequence[str], replace: bool) -> None:
+        self.path, self._inputs, self._replace = path, inputs, replace
         self._drafts: dict[str, Path] = {}
-        self._stale: set[str] = set()
+        self._stale: list[Path] = []
         self._renames = ExitStack()
 
     def draft(self, name: str) -> Path:
         """Where to write a file, which takes its name when the run is complete."""
-        self._drafts[name] = self._renames.enter_context(
-            atomic_output(self.path / name, self._inputs)
-        )
+        output = atomic_output(self.path / name, self._inputs, replace=self._replace)
+        self._drafts[name] = self._renames.enter_context(output)
+        if (self.path / name).exists():
+            self._stale += [self.path / (name + end) for end in _SIDECARS]
         return self._drafts[name]
 
     def current(self, name: str) -> Path:
@@ -35,8 +41,9 @@ class Folder:
             raise Error(f"cannot write {self.path / name}: {cause_of(error)}") from None
 
     def outdate(self, name: str) -> None:
-        """Remove a file when the run is complete, unless the run reads it."""
-        self._stale.add(name)
+        """Remove an earlier run's file when this one is complete, unless someone has edited it."""
+        if fingerprints.is_remembered(self.path / name):
+            self._stale.append(self.path / name)
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -50,7 +57,7 @@ class Folder:
         self._renames.pop_all().close()
         self._drafts.clear()
         read = set(map(os.path.realpath, self._inputs))
-        for path in (self.path / name for name in self._stale):
+        for path in self._stale:
             if os.path.realpath(path) not in read:
                 with suppress(OSError):
                     path.unlink()

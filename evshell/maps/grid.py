@@ -1,4 +1,4 @@
-"""A grid of cells on the ground, and windows on it."""
+"""A grid of cells, and windows on it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[np.floating[Any]]  # NaN where there is no value
-Placing = Callable[[Values, Values], Values]  # x and y to other coordinates, on a new first axis
+PointTransform = Callable[
+    [Values, Values], Values
+]  # x and y to other coordinates, on a new first axis
 
 _STEP = 16  # cells between the nodes at which a change of coordinates is worked out in full
 _PROBES = (0, 0.4837), (0.4837, 0), (0.4837, 0.4837)  # odd, so never a whole turn of the globe on
@@ -34,6 +36,22 @@ class Window(NamedTuple):
         rows, columns = self.ranges
         return np.arange(*rows)[:, None], np.arange(*columns)[None, :]
 
+    def cell(self, index: int) -> tuple[int, int]:
+        """The row and column of a cell, counted row by row through the window."""
+        return self.top + index // self.width, self.left + index % self.width
+
+    def split(self, height: int, width: int) -> Iterator["Window"]:
+        """Smaller windows that cover this one, row by row."""
+        (first_row, bottom), (first_column, right) = self.ranges
+        for top in range(first_row, bottom, height):
+            for left in range(first_column, right, width):
+                yield Window(top, left, min(height, bottom - top), min(width, right - left))
+
+    def slices(self, outer: "Window", border: int = 0) -> tuple[slice, slice]:
+        """Its place in an array of `outer`, where both have a border of so many cells."""
+        top, left = self.top - outer.top, self.left - outer.left
+        return np.s_[top : top + self.height + 2 * border, left : left + self.width + 2 * border]
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -43,12 +61,9 @@ class Grid:
     height: int
     width: int
 
-    def windows(self, height: int, width: int) -> Iterator[Window]:
-        for top in range(0, self.height, height):
-            for left in range(0, self.width, width):
-                yield Window(
-                    top, left, min(height, self.height - top), min(width, self.width - left)
-                )
+    @property
+    def window(self) -> Window:
+        return Window(0, 0, self.height, self.width)
 
     def centres(self, rows: Any, columns: Any) -> tuple[Values, Values]:
         """The x and y of cells' centres."""
@@ -70,7 +85,11 @@ class Grid:
         inside = (cells >= 0).all(axis=0) & (cells[0] < self.height) & (cells[1] < self.width)
         return np.where(inside, cells, 0).astype(np.intp), inside
 
-    def survey(self, count: int) -> tuple[Values, Values]:
+    def cells_holding(self, x: Any, y: Any) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """As `cells_at`, for points in the grid's CRS."""
+        return self.cells_at(self.position(self.wrapped(x), y))
+
+    def sample_centres(self, count: int) -> tuple[Values, Values]:
         """The x and y of `count` by `count` cells, spread from corner to corner."""
         rows, columns = (np.linspace(0, size - 1, count) for size in (self.height, self.width))
         return self.centres(rows[:, None], columns[None, :])
@@ -93,7 +112,7 @@ class Grid:
         """Whether the two have the same cells, if they have the same CRS."""
         if (self.height, self.width) != (other.height, other.width):
             return False
-        drift = other.position(*self.survey(2)) - self.position(*self.survey(2))
+        drift = other.position(*self.sample_centres(2)) - self.position(*self.sample_centres(2))
         return bool(np.abs(drift).max() < 1e-3)
 
     def wrapped(self, x: Any) -> Any:
@@ -104,17 +123,18 @@ class Grid:
         with np.errstate(invalid="ignore"):
             return x - 360 * np.floor((x - (west + east) / 2 + 180) / 360)
 
-    def placed(self, window: Window, placing: Placing, tolerance: float) -> Values:
-        """`placing` of each cell's centre, to within `tolerance`, at a fraction of its cost.
+    def transformed(self, window: Window, convert: PointTransform, tolerance: float) -> Values:
+        """`convert` of each cell's centre, to within `tolerance`, at a fraction of its cost.
 
-        It is interpolated between nodes wherever probes find it smooth. The nodes are fixed to
-        the grid, so a cell gets the same figures in any window.
+        It is worked out at every 16th row and column, and interpolated bilinearly in each square
+        where three probes agree with that. The nodes are fixed to the grid, so a cell gets the
+        same figures in any window. The result is coordinates by rows by columns.
         """
         rows, columns = window.indices()
         down, across = (np.arange(i.min() // _STEP, i.max() // _STEP + 2) for i in (rows, columns))
 
         def probe(south: float, east: float) -> Values:
-            return placing(*self.centres((down[:, None] + south) * _STEP, (across + east) * _STEP))
+            return convert(*self.centres((down[:, None] + south) * _STEP, (across + east) * _STEP))
 
         nodes = probe(0, 0)
         i, j = rows[:, 0] // _STEP - down[0], columns[0] // _STEP - across[0]
@@ -124,13 +144,12 @@ class Grid:
             smooth = np.ones((len(down) - 1, len(across) - 1), bool)
             for south, east in _PROBES:
                 lines = _between(nodes[:, :, :-1], nodes[:, :, 1:], east)
-                miss = (
-                    _between(lines[:, :-1], lines[:, 1:], south) - probe(south, east)[:, :-1, :-1]
-                )
-                smooth &= (np.abs(miss) <= tolerance).all(axis=0)
+                interpolated = _between(lines[:, :-1], lines[:, 1:], south)
+                exact = probe(south, east)[:, :-1, :-1]
+                smooth &= (np.abs(interpolated - exact) <= tolerance).all(axis=0)
         if not smooth.all():
             i, j = np.nonzero(~smooth[i][:, j])
-            found[:, i, j] = placing(*self.centres(i + window.top, j + window.left))
+            found[:, i, j] = convert(*self.centres(i + window.top, j + window.left))
         return found
 
 

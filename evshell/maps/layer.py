@@ -9,11 +9,9 @@ class Layer(ABC):
     """A figure for each cell of a grid. Threads may share one, and it can be pickled."""
 
     grid: Grid
-    files: tuple[str, ...] = ()  # that it reads, which no output may replace
-    warnings: tuple[str, ...] = ()
     labels: tuple[str, ...] | None = None  # if it holds text: its figures are places in this
-    has_outline = True  # it covers some ground and not the rest, which a distance does not
-    likes_tiles = False  # it is worked out more quickly in squares than in long strips
+    has_outline = True  # it covers some places and not others, which a distance does not
+    prefers_tiles = False  # it is worked out more quickly in squares than in long strips
 
     @abstractmethod
     def read(self, window: Window) -> Values:
@@ -22,6 +20,3 @@ class Layer(ABC):
     def cache_needed(self, height: int, width: int) -> int:
         """Bytes of GDAL's cache that save reading twice, in windows of this shape."""
         return 0
-
-    def close(self) -> None:  # noqa: B027
-        """Let go of open files."""

@@ -1,26 +1,23 @@
 """One window of the map, from layers to results: the work that threads or a cluster share."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.consult.verdict import judge
-from evshell.engine.blocks import BlockSolver, Figures
-from evshell.engine.cases import Cases
-from evshell.engine.options import Options
-from evshell.errors import LimitError
+from evshell.consult.verdict import Verdicts
+from evshell.engine import BlockSolver, Cases, Figures, Options
+from evshell.errors import LimitError, option
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
-from evshell.maps.feeds import Fault, Reading, Stack, cell_of, count
 from evshell.maps.grid import Values, Window
 from evshell.maps.rasters import MOST_CACHE, set_cache
+from evshell.maps.stack import BadCells, CellCounts, LayerStack, WindowCases, count
 from evshell.run.blocks import relay
 from evshell.run.columns import refuse_duplicates, result_columns
+from evshell.run.solving import is_approximate, verdicts_of
 
 TIED, NO_VERDICT = -1, 0  # in a map of the best value, where values are numbered from 1
 MOST_MAPS = 800  # each is an open file
@@ -41,46 +38,20 @@ class Product:
     def file(self) -> str:
         return f"{self.name}.tif"
 
+    @property
+    def legend(self) -> dict[int, str]:
+        others = {NO_VERDICT: "no verdict", TIED: "tied"} if self.kind == "best" else {}
+        return dict(enumerate(self.classes, 1)) | others
+
 
 ERROR = Product("error", "error")
 
 
 @dataclass
-class Tally:
-    """Counts of cells."""
-
-    cells: int = 0
-    nodata: int = 0  # outside every raster
-    bad: int = 0
-    total_conflict: int = 0
-    approximate: int = 0
-    error: float = 0.0  # the largest 95% bound
-    unanswered: Counter[str] = field(default_factory=Counter)  # by question
-    no_figure: Counter[str] = field(default_factory=Counter)  # by map of Bayes or certainty factors
-    faults: dict[str, Fault] = field(default_factory=dict)
-
-    def note(self, fault: Fault) -> None:
-        known = self.faults.get(fault.subject)
-        self.faults[fault.subject] = known + fault if known else fault
-
-    def add(self, other: "Tally") -> None:
-        self.cells += other.cells
-        self.nodata += other.nodata
-        self.bad += other.bad
-        self.total_conflict += other.total_conflict
-        self.approximate += other.approximate
-        self.error = max(self.error, other.error)
-        self.unanswered += other.unanswered
-        self.no_figure += other.no_figure
-        for fault in other.faults.values():
-            self.note(fault)
-
-
-@dataclass
-class Block:
+class MappedWindow:
     window: Window
     maps: Values  # products by cells
-    tally: Tally
+    counts: CellCounts
     errors: Values | None = None  # if any cell is approximate
 
 
@@ -88,7 +59,7 @@ class Mapper:
     def __init__(
         self,
         kb: RuleBase,
-        stack: Stack,
+        stack: LayerStack,
         queries: Sequence[Query],
         modes: Sequence[Mode],
         options: Options,
@@ -101,17 +72,17 @@ class Mapper:
         self._solver = BlockSolver(
             kb, results.propositions, modes, replace(options, progress=relay)
         )
-        self._frames: dict[Variable, list[int]] = {}
+        self._frames: dict[Variable, int] = {}  # those queried whole, and their first rows
         for row, query in enumerate(results.queries):
             if query.whole:
-                self._frames.setdefault(query.whole, []).append(row)
-        self._saved = stack.feeds if save_layers else ()
+                self._frames.setdefault(query.whole, row)
+        self._saved = stack.inputs if save_layers else ()
         self.products = list(self._products())
         refuse_duplicates((product.name, product.subject) for product in self.products)
         if len(self.products) > MOST_MAPS:
             raise LimitError(
                 f"this would be {len(self.products):,} maps, and the limit is {MOST_MAPS}; "
-                "choose the results with --for"
+                f"choose the results with {option('--for', 'queries')}"
             )
 
     def _products(self) -> Iterator[Product]:
@@ -120,14 +91,17 @@ class Mapper:
         for frame in self._frames:
             pairs = zip(frame.labels or frame.values, frame.values, strict=True)
             classes = tuple(label or value for label, value in pairs)
-            yield Product(f"{column_name(frame.name)}_best", "best", frame.name, classes)
-        for feed in self._saved:
-            name = feed.variable.name
-            yield Product(f"{column_name(name)}_layer", "layer", name, feed.layer.labels or ())
+            name = f"{column_name(frame.name)}_best"
+            yield Product(name, "best", frame.name, classes)
+            for mode in self._solver.modes[1:]:
+                yield Product(f"{name}_{mode}", "best", f"{frame.name}, in mode {mode}", classes)
+        for each in self._saved:
+            name = each.variable.name
+            yield Product(f"{column_name(name)}_layer", "layer", name, each.layer.labels or ())
 
     def block_shape(self) -> tuple[int, int]:
         """Whole rows or square tiles, whichever suits the way that the layers are stored."""
-        grid, layers = self.stack.grid, [feed.layer for feed in self.stack.feeds]
+        grid, layers = self.stack.grid, [each.layer for each in self.stack.inputs]
         side = _LARGEST_TILE
         while side > _SMALLEST_TILE and side**2 * len([*layers, *self.products]) > _BLOCK_FIGURES:
             side //= 2
@@ -136,66 +110,63 @@ class Mapper:
             strips = _SMALLEST_TILE, side**2 // _SMALLEST_TILE
         if min(grid.width, grid.height) <= side // 2 or grid.width <= side:
             return strips
-        if any(layer.likes_tiles for layer in layers) and self._cache(tiles) < MOST_CACHE:
+        if any(layer.prefers_tiles for layer in layers) and self._cache(tiles) < MOST_CACHE:
             return tiles
         return min(strips, tiles, key=self._cache)
 
     def _cache(self, shape: tuple[int, int]) -> int:
-        return sum(feed.layer.cache_needed(*shape) for feed in self.stack.feeds)
+        return sum(each.layer.cache_needed(*shape) for each in self.stack.inputs)
 
-    def __call__(self, window: Window) -> Block:
+    def __call__(self, window: Window) -> MappedWindow:
         set_cache(self._cache(self.block_shape()))  # here, to reach a cluster's workers too
         reading = self.stack.read(window)
-        cells = reading.cases.count
-        tally = Tally(cells, count(reading.blank), count(reading.bad))
-        names = (feed.variable.name for feed in self.stack.feeds)
-        tally.unanswered.update(dict(zip(names, reading.unanswered, strict=True)))
-        tally.faults = {fault.subject: fault for fault in reading.faults}
-        block = Block(window, np.empty((len(self.products), cells), np.float32), tally)
-        if tally.nodata or tally.bad:
-            block.maps.fill(np.nan)
+        counts = reading.counts
+        maps = np.empty((len(self.products), counts.cells), np.float32)
+        if reading.left_out is not None:
+            maps.fill(np.nan)
+        block = MappedWindow(window, maps, counts)
         for part in self._parts(reading):
             self._solve(reading.cases.select(part), part, block)
-        for row, feed in enumerate(self._saved, len(self.products) - len(self._saved)):
-            figures = reading.figures[row - len(self.products)]
-            block.maps[row] = figures + 1 if feed.layer.labels else figures
+        for row, each in enumerate(self._saved, -len(self._saved)):  # they are the last maps
+            maps[row] = reading.figures[row] + bool(each.layer.labels)  # classes count from 1
         return block
 
-    def _parts(self, reading: Reading) -> Iterator[slice | NDArray[np.intp]]:
+    def _parts(self, reading: WindowCases) -> Iterator[slice | NDArray[np.intp]]:
         """The cells that have figures, as many at a time as suit the engine."""
         size = self._solver.best_size
-        left_out = [flags for flags in (reading.blank, reading.bad) if flags is not None]
-        if not left_out:
+        if reading.left_out is None:
             return (slice(first, first + size) for first in range(0, reading.cases.count, size))
-        live = np.flatnonzero(~np.logical_or.reduce(left_out))
+        live = np.flatnonzero(~reading.left_out)
         return (live[first : first + size] for first in range(0, len(live), size))
 
-    def _solve(self, cases: Cases, part: slice | NDArray[np.intp], block: Block) -> None:
-        figures, tally = self._solver(cases), block.tally
+    def _solve(self, cases: Cases, part: slice | NDArray[np.intp], block: MappedWindow) -> None:
+        figures, counts = self._solver(cases), block.counts
         clashes, invalid = count(figures.total_conflict), count(figures.invalid)
-        for row, found in enumerate(self._results(cases, figures)):
+        for row, found in enumerate(self._results(cases, figures, counts)):
             product = self.products[row]
             if clashes:
                 mark = 1.0 if product.kind == "conflict" else np.nan
                 found = np.where(figures.total_conflict, mark, found)
             block.maps[row][part] = found
             if product.kind in ("p", "cf"):
-                tally.no_figure[product.name] += count(np.isnan(found)) - clashes - invalid
-        tally.total_conflict += clashes
+                counts.no_figure[product.name] += count(np.isnan(found)) - clashes - invalid
+        counts.total_conflict += clashes
         if invalid:
             first = int(figures.invalid.argmax())
-            cell = cell_of(block.window, int(np.arange(tally.cells)[part][first]))
-            tally.bad += invalid
-            tally.note(Fault("a rule's masses", invalid, cell, self._solver.fault(cases, first)))
+            cell = block.window.cell(int(np.arange(counts.cells)[part][first]))
+            counts.bad += invalid
+            counts.note(
+                "a rule's masses", BadCells(cell, self._solver.fault(cases, first), invalid)
+            )
         if np.any(figures.error):
             if block.errors is None:
-                block.errors = np.zeros(tally.cells, np.float32)
-            errors = np.where(figures.invalid | figures.total_conflict, 0, figures.error)
+                block.errors = np.zeros(counts.cells, np.float32)
+            errors = np.where(is_approximate(figures, figures.error), figures.error, 0)
             block.errors[part] = errors
-            tally.approximate += count(errors > 0)
-            tally.error = max(tally.error, float(errors.max()))
+            counts.approximate += count(errors > 0)
+            counts.error = max(counts.error, float(errors.max()))
 
-    def _results(self, cases: Cases, figures: Figures) -> Iterator[Values]:
+    def _results(self, cases: Cases, figures: Figures, counts: CellCounts) -> Iterator[Values]:
         solver, betp = self._solver, None
         if any(column.kind == "betp" for column in self._columns):
             from evshell.run.pignistic import pignistic
@@ -203,17 +174,17 @@ class Mapper:
             betp = pignistic(solver.kb, solver.propositions, cases, figures, solver.options)
         for column in self._columns:
             yield column.take(figures, betp)
-        for frame, rows in self._frames.items():
-            yield _best(frame, solver.modes[0], figures, rows)
+        for frame, row in self._frames.items():
+            verdicts = verdicts_of(figures, frame, row)
+            codes = {mode: _best(verdicts[mode]) for mode in solver.modes}
+            yield from codes.values()
+            if "ds" in codes and "bayes" in codes:
+                both_name_one = np.minimum(codes["ds"], codes["bayes"]) > NO_VERDICT
+                counts.disagreeing += count(both_name_one & (codes["ds"] != codes["bayes"]))
 
 
-def _best(frame: Variable, mode: Mode, figures: Figures, rows: list[int]) -> Values:
-    scores: dict[Mode, Any] = {
-        "ds": (figures.belief, figures.plausibility),
-        "bayes": (figures.probability,),
-        "cf": (figures.certainty,),
-    }
-    verdicts = judge(frame, mode, *(each[rows] for each in scores[mode]))
+def _best(verdicts: Verdicts) -> Values:
+    """Each cell's code in a map of the best value. An estimate too close to call is no verdict."""
     best = verdicts.best
     winners = best.sum(axis=0)
     codes = np.where(winners == 1, best.argmax(axis=0) + 1.0, np.where(winners, TIED, NO_VERDICT))

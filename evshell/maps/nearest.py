@@ -2,6 +2,9 @@
 
 The lattice is quartered again and again. Each tile hands down only the segments that could be
 nearest to some point in it, so that a point is measured against a few.
+
+The offset of a point p from a segment that starts at a and spans s is p - a - t s, where
+t = clip((p - a)·s / s·s, 0, 1). Arrays have the coordinates, two or three, on their first axis.
 """
 
 from typing import Any
@@ -33,7 +36,7 @@ class Segments:
             pick(*(pick.reduceat(each, firsts, axis=1) for each in (self._starts, self._spans)))
             for pick in (np.minimum, np.maximum)
         )
-        self._bundles = _balls(low, high)
+        self._bundles = _bounding_spheres(low, high)
         self._spans -= self._starts
         lengths = _dot(self._spans, self._spans)
         self._inverse = 1 / np.where(lengths > 0, lengths, np.inf)
@@ -41,7 +44,7 @@ class Segments:
     def distances(self, points: Values) -> Values:
         """`points` are coordinates by rows by columns."""
         _, height, width = points.shape
-        leaves = _grouped(points, _LEAF)
+        leaves = _grouped(points, _LEAF, mode="edge")
         _, _, rows, columns = leaves.shape
         levels = _pyramid(leaves.min(axis=1), leaves.max(axis=1))
         leaves = leaves.reshape(len(points), _LEAF**2, -1)
@@ -90,17 +93,17 @@ class Segments:
         The distance to the centre's own nearest segment, d away, is never more than r²/2d above
         its tangent within a radius r. A segment that cannot close the gap is dropped.
         """
-        bearings = self._offsets(centres.take(tiles, axis=1), segments)
-        apart = np.sqrt(_dot(bearings, bearings))
-        bearings /= np.maximum(apart, _SLACK)
+        directions = self._offsets(centres.take(tiles, axis=1), segments)
+        apart = np.sqrt(_dot(directions, directions))
+        directions /= np.maximum(apart, _SLACK)
         least = np.full(len(radii), np.inf)
         np.minimum.at(least, tiles, apart)
         nearest, radius = least.take(tiles), radii.take(tiles)
         winners = np.flatnonzero(apart == nearest)
         best = np.empty(len(radii), np.intp)
         best[tiles[winners]] = winners
-        bearings -= bearings.take(best.take(tiles), axis=1)
-        turn = np.sqrt(_dot(bearings, bearings)) + radius / (2 * np.maximum(nearest, _SLACK))
+        directions -= directions.take(best.take(tiles), axis=1)
+        turn = np.sqrt(_dot(directions, directions)) + radius / (2 * np.maximum(nearest, _SLACK))
         return np.flatnonzero(apart - nearest <= radius * np.minimum(turn, 2) + _SLACK)
 
     def _measure(self, leaves: Values, tiles: Indices, segments: Indices, squares: Values) -> None:
@@ -130,7 +133,7 @@ def _dot(one: Values, other: Values) -> Values:
     return total
 
 
-def _balls(low: Values, high: Values) -> tuple[Values, Values]:
+def _bounding_spheres(low: Values, high: Values) -> tuple[Values, Values]:
     """The centres and radii that hold boxes."""
     half = (high - low).reshape(len(low), -1) / 2
     return low.reshape(half.shape) + half, np.sqrt(_dot(half, half))
@@ -143,25 +146,25 @@ def _neighbours_together(points: Values) -> Indices:
     return np.lexsort((narrow, band))
 
 
-def _grouped(lattice: NDArray[Any], side: int, fill: int | None = None) -> NDArray[Any]:
-    """Coordinates, by places in a tile, by the tiles' rows and columns. Edges are repeated."""
+def _grouped(lattice: NDArray[Any], side: int, **padding: Any) -> NDArray[Any]:
+    """Coordinates, by places in a tile, by the tiles' rows and columns. `padding` is np.pad's."""
     count, height, width = lattice.shape
-    rows, columns = -(-height // side), -(-width // side)
-    if (rows * side, columns * side) != (height, width):
-        extra = (0, 0), (0, rows * side - height), (0, columns * side - width)
-        if fill is None:
-            lattice = np.pad(lattice, extra, "edge")
-        else:
-            lattice = np.pad(lattice, extra, constant_values=fill)
-    tiles = lattice.reshape(count, rows, side, columns, side).transpose(0, 2, 4, 1, 3)
-    return np.ascontiguousarray(tiles).reshape(count, side * side, rows, columns)
+    if height % side or width % side:
+        lattice = np.pad(lattice, ((0, 0), (0, -height % side), (0, -width % side)), **padding)
+    rows = lattice.shape[1] // side
+    tiles = lattice.reshape(count, rows, side, -1, side).transpose(0, 2, 4, 1, 3)
+    return np.ascontiguousarray(tiles).reshape(count, side * side, rows, -1)
 
 
 def _pyramid(low: Values, high: Values) -> list[tuple[Values, Values, Indices]]:
     """Tiles' centres, radii and four children (-1 for none), from the leaves up to one root."""
-    levels: list[tuple[Values, Values, Indices]] = [(*_balls(low, high), np.empty(0, np.intp))]
+    levels: list[tuple[Values, Values, Indices]] = [
+        (*_bounding_spheres(low, high), np.empty(0, np.intp))
+    ]
     while low[0].size > 1:
-        children = _grouped(np.arange(low[0].size).reshape(low[:1].shape), 2, -1).reshape(4, -1)
-        low, high = _grouped(low, 2).min(axis=1), _grouped(high, 2).max(axis=1)
-        levels.append((*_balls(low, high), children))
+        numbers = np.arange(low[0].size).reshape(low[:1].shape)
+        children = _grouped(numbers, 2, constant_values=-1).reshape(4, -1)
+        low = _grouped(low, 2, mode="edge").min(axis=1)
+        high = _grouped(high, 2, mode="edge").max(axis=1)
+        levels.append((*_bounding_spheres(low, high), children))
     return levels

@@ -1,8 +1,11 @@
 """One band of a raster file, on its own grid or brought onto another."""
 
 import os
+import re
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -10,26 +13,56 @@ import numpy as np
 import rasterio
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp, MaskFlags
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import RasterioError
 
 from evshell.errors import Error
+from evshell.maps.crs import crs_of_file, reprojection, require_both
 from evshell.maps.grid import Grid, Values, Window
-from evshell.maps.ground import reprojection, require_both
 from evshell.maps.layer import Layer
-from evshell.maps.storage import between_tiles, has_plain_rows, mosaic_tiles
+from evshell.maps.storage import Nodata, has_plain_rows, mosaic_with_nodata
 from evshell.words import listed
 
 # GDAL's own cache is a twentieth of the machine's memory, and a small one is also the quicker.
 LEAST_CACHE, MOST_CACHE = 2 << 20, 64 << 20
 _MOST_READ = 1 << 20  # cells of a finer raster held at once
-_LEEWAY = 0.02  # of a cell: a centre that seems this near to an edge is reprojected in full
-_HUGE = 3.4e38  # writers round the largest float32, their usual nodata value, in many ways
+_EDGE_MARGIN = 0.02  # of a cell: a centre that seems this near to an edge is reprojected in full
+# What comes before the file in a name such as NETCDF:"rain.nc":june or /vsizip/all.zip/dem.tif.
+GDAL_PREFIX = re.compile(r'/vsi\w+/|[a-z+]+://|(?:[A-Z][A-Z0-9_]+|netcdf):"?')
+_LOCK = threading.RLock()
+_caller_caches: list[int] = []  # its size before each run that is under way
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without GDAL's warnings. Threads share Python's filters, so they take turns to swap them."""
+    with _LOCK, warnings.catch_warnings(action="ignore"):
+        yield
 
 
 def open_raster(path: str | os.PathLike[str], mode: str = "r", **profile: Any) -> Any:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+    with quietly():
         return rasterio.open(path, mode, **profile)
+
+
+def _absolute(name: str) -> str:
+    """A name that means the same in any working folder, as a cluster's workers need."""
+    if prefix := GDAL_PREFIX.match(name):
+        rest = name[prefix.end() :]
+        is_relative = os.path.exists(re.split(r'[":!/\\]', rest)[0])
+        return prefix[0] + os.path.join(os.getcwd(), rest) if is_relative else name
+    return os.path.abspath(name)
+
+
+@contextmanager
+def cache_restored() -> Iterator[None]:
+    """GDAL has one cache for the whole process, so the last run to end puts its size back."""
+    with _LOCK:
+        _caller_caches.append(rasterio.env.get_gdal_config("GDAL_CACHEMAX"))
+    try:
+        yield
+    finally:
+        with _LOCK:
+            rasterio.env.set_gdal_config("GDAL_CACHEMAX", _caller_caches.pop())
 
 
 def set_cache(needed: int) -> None:
@@ -47,7 +80,8 @@ class Raster(Layer):
 
     def __init__(self, file: str, band: str | None = None, assumed_crs: Any = None) -> None:
         self.file = file
-        self._path = os.path.abspath(file) if os.path.exists(file) else file
+        self._name = _absolute(file)
+        self._open_options: dict[str, str] = {}
         self._lock = threading.Lock()
         self._datasets: dict[bool, Any] = {}  # by whether it is read past the cache
         dataset = self._opened()
@@ -57,24 +91,31 @@ class Raster(Layer):
             raise Error(f"{file} holds complex numbers, which answer nothing")
         if dataset.transform.is_degenerate or (dataset.transform.is_identity and dataset.gcps[0]):
             raise Error(f"{file} is not on a regular grid; put it on one first, with gdalwarp")
-        self.grid = Grid(file, dataset.crs or assumed_crs, dataset.transform, *dataset.shape)
-        self.files = (self._path, *dataset.files)
+        crs = crs_of_file(dataset.crs, assumed_crs)
+        self.grid = Grid(file, crs, dataset.transform, *dataset.shape)
+        self.files: list[str] = dataset.files
         self.unit: str | None = dataset.units[at]
         self._block: tuple[int, int] = dataset.block_shapes[at]
-        self._cell_bytes: int = np.dtype(dataset.dtypes[at]).itemsize * dataset.count
-        self._nodata = dataset.nodatavals[at]
+        self._dtype = np.dtype(dataset.dtypes[at])
+        self._cell_bytes: int = self._dtype.itemsize * dataset.count
+        self._nodata = Nodata(dataset, self._band)
+        # GDAL makes a mask of an alpha band only for some types, and only if there is no nodata.
+        self._alphas = [band for band in _alpha_bands(dataset) if band != self._band]
         self._has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[at]
         self._scale, self._offset = dataset.scales[at], dataset.offsets[at]
-        self._tiles = mosaic_tiles(dataset, self._band)
         self._plain_rows: bool | None = None
+        if mosaic := mosaic_with_nodata(dataset, self._band):
+            self._open_options = {"ROOT_PATH": os.path.dirname(os.path.realpath(self._name))}
+            self._name = mosaic
+            self.close()
 
     def _opened(self, direct: bool = False) -> Any:
         if direct not in self._datasets:
             try:
                 with rasterio.Env(GTIFF_DIRECT_IO=direct):
-                    self._datasets[direct] = open_raster(self._path)
+                    self._datasets[direct] = open_raster(self._name, **self._open_options)
             except RasterioError as error:
-                cause = gdal_cause(error).replace(f"'{self._path}' ", "it is ")
+                cause = gdal_cause(error).replace(f"'{self._name}' ", "it is ")
                 raise Error(f"cannot read {self.file} as a raster: {cause}") from None
         return self._datasets[direct]
 
@@ -90,36 +131,26 @@ class Raster(Layer):
             with self._lock:
                 dataset = self._opened(self._reads_directly(window))
                 stored = dataset.read(self._band, window=window.ranges)
+                masks = [dataset.read(band, window=window.ranges) for band in self._alphas]
                 if self._has_mask:
-                    valid = dataset.read_masks(self._band, window=window.ranges)
+                    masks.append(dataset.read_masks(self._band, window=window.ranges))
         except RasterioError as error:
             raise Error(f"cannot read {self.file}: {gdal_cause(error)}") from None
-        missing = self._is_nodata(stored)
         values = self._scaled(stored)
-        if missing is not None and missing.any():
-            values[missing] = np.nan
-        if self._has_mask:
-            values[valid == 0] = np.nan
-        if self._tiles is not None:
-            values[between_tiles(self._tiles, window)] = np.nan
+        self._nodata.blank_out(stored, values)
+        for mask in masks:
+            values[mask == 0] = np.nan
         return values
-
-    def _is_nodata(self, stored: NDArray[Any]) -> Any:
-        if self._nodata is None or np.isnan(self._nodata):
-            return None
-        if abs(self._nodata) >= _HUGE:
-            return np.abs(stored) >= _HUGE
-        return stored == (int(self._nodata) if self._nodata % 1 == 0 else self._nodata)
 
     def _scaled(self, stored: NDArray[Any]) -> Values:
         """In the narrowest float that holds what is stored, so that 0.3 stays 0.3."""
-        kind = np.result_type(stored.dtype, np.float32)
+        kind = np.result_type(self._dtype, np.float32)
         if (self._scale, self._offset) == (1, 0):
             return stored.astype(kind, copy=False)
         with np.errstate(over="ignore"):  # of a huge nodata value
             values: Values = stored.astype(float) * self._scale + self._offset
             places = max(_decimal_places(self._scale), _decimal_places(self._offset))
-            if stored.dtype.kind != "f" and places <= 12:
+            if self._dtype.kind != "f" and places <= 12:
                 values = values.round(places)
             return values.astype(kind, copy=False)
 
@@ -144,11 +175,15 @@ def _decimal_places(number: float) -> int:
     return -int(Decimal(repr(number)).as_tuple().exponent)
 
 
+def _alpha_bands(dataset: Any) -> list[int]:
+    return [band for band, kind in enumerate(dataset.colorinterp, 1) if kind == ColorInterp.alpha]
+
+
 def _choose_band(file: str, dataset: Any, wanted: str | None) -> int:
     if not dataset.count:
         raise Error(f"{file} holds several rasters; name one: {listed(dataset.subdatasets)}")
     if wanted is None:
-        if sum(kind != ColorInterp.alpha for kind in dataset.colorinterp) > 1:
+        if dataset.count - len(_alpha_bands(dataset)) > 1:
             raise Error(f"{file} has {dataset.count} bands; choose one, as in {file}#1")
         return 1
     for band, description in zip(dataset.indexes, dataset.descriptions, strict=True):
@@ -177,14 +212,13 @@ class _Resampled(Layer):
 
     def __init__(self, grid: Grid, source: Layer) -> None:
         self.grid, self._source = grid, source
-        self.files, self.warnings = source.files, source.warnings
         own = source.grid
         self._reproject = reprojection(own.file, grid.crs, own.crs)
-        x, y = reprojection(own.file, own.crs, grid.crs)(*own.survey(65))
-        if not (
-            own.cells_at(self._position(*grid.survey(65)))[1].any()
-            or grid.cells_at(grid.position(grid.wrapped(x), y))[1].any()
-        ):
+        # Either may be the much smaller, so points of each are looked for in the other.
+        back = reprojection(own.file, own.crs, grid.crs)
+        _, in_source = own.cells_holding(*self._reproject(*grid.sample_centres(65)))
+        _, in_grid = grid.cells_holding(*back(*own.sample_centres(65)))
+        if not (in_source.any() or in_grid.any()):
             raise Error(
                 f"{own.file} does not overlap {grid.file}: the first covers {own.extent}, "
                 f"and the second {grid.extent}. Check that each file's CRS is right"
@@ -198,9 +232,9 @@ class _Resampled(Layer):
         if self.grid.crs == self._source.grid.crs:
             position = self._position(*self.grid.centres(*window.indices()))
         else:
-            position = self.grid.placed(window, self._position, _LEEWAY / 3)
+            position = self.grid.transformed(window, self._position, _EDGE_MARGIN / 3)
             with np.errstate(invalid="ignore"):
-                i, j = np.nonzero((np.abs(position - position.round()) < _LEEWAY).any(axis=0))
+                i, j = np.nonzero((np.abs(position - position.round()) < _EDGE_MARGIN).any(axis=0))
             position[:, i, j] = self._position(*self.grid.centres(i + window.top, j + window.left))
         return self._pick(*self._source.grid.cells_at(position))
 
@@ -222,6 +256,3 @@ class _Resampled(Layer):
         finer = max(1, self._source.grid.height // self.grid.height)
         askew = width // 16  # rows that a turn of a few degrees crosses
         return self._source.cache_needed((height + askew) * finer, width * finer)
-
-    def close(self) -> None:
-        self._source.close()

@@ -2,54 +2,59 @@
 
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rasterio.crs import CRS
 
-from evshell.errors import Error
+from evshell.errors import Error, option
+from evshell.io.numbers import Mark
 from evshell.language.answers import check_answerable, find_variable, parse_answer
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
-from evshell.maps.feeds import Feed, Stack, feed_of
 from evshell.maps.grid import Grid
 from evshell.maps.layer import Layer
-from evshell.maps.rasters import Raster, onto
-from evshell.maps.terrain import HEIGHT_UNITS, Aspect, Slope
+from evshell.maps.rasters import GDAL_PREFIX, Raster, onto
+from evshell.maps.stack import ClassInput, LayerStack, NumberInput
+from evshell.maps.terrain import Aspect, Slope
 from evshell.words import did_you_mean, shown
 
 if TYPE_CHECKING:
     from evshell.maps.vectors import Features
 
 DERIVED = ("aspect", "slope", "distance")
-_GDAL_NAME = re.compile(r"/vsi|[A-Z][A-Z0-9_]+:|[a-z+]+://")  # such as NETCDF:"rain.nc":june
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl")
 _LIKE_A_PATH = re.compile(r"[/\\]|\.[^\W\d]\w*(#|$)")
 
 
 @dataclass(frozen=True)
-class Source:
+class LayerSource:
     """`[DERIVED:]FILE[#PART]...`, where a part is a band, a vector layer or an attribute."""
 
     derived: str | None
     file: str
-    parts: tuple[str, ...]
+    parts: Sequence[str]
 
     @classmethod
-    def of(cls, text: str) -> "Source":
+    def of(cls, text: str) -> "LayerSource":
         prefix, colon, rest = text.partition(":")
         derived = prefix.lower() if colon and prefix.lower() in DERIVED else None
         file, parts = os.path.expanduser(rest.strip() if derived else text), list[str]()
         while "#" in file and not os.path.exists(file):
             file, _, part = file.rpartition("#")
             parts.insert(0, part)
-        return cls(derived, file, tuple(parts))
+        return cls(derived, file, parts)
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self.file) or bool(_GDAL_NAME.match(self.file))
+        return os.path.exists(self.file) or bool(GDAL_PREFIX.match(self.file))
 
-    def found(self) -> "Source":
+    @property
+    def is_table(self) -> bool:
+        return self.file.lower().endswith(_TABLES)
+
+    def found(self) -> "LayerSource":
         if self.exists:
             return self
         prefix, colon, _ = self.file.partition(":")
@@ -77,39 +82,84 @@ def named_crs(crs: Any) -> Any:
         raise Error(f"{shown(str(crs))} is not a CRS; write one such as EPSG:32610") from None
 
 
-def stack_of(
-    kb: RuleBase,
-    given: Iterable[tuple[str, Any]],
-    like: str | None = None,
-    crs: Any = None,
-    height_unit: str | None = None,
-) -> Stack:
-    """`crs` is for files that have none."""
-    if height_unit not in (None, *HEIGHT_UNITS):
-        raise Error(f"the unit of height is m or ft, not {height_unit!r}")
-    constants, sources = _sort(kb, given)
-    rasters = {variable: _raster(source, crs) for variable, source in sources.items()}
-    if like is not None:
-        grid = Raster(Source.of(like).found().file, "1", crs).grid
-    elif first := next(filter(None, rasters.values()), None):
-        grid = first.grid
-    else:
-        raise Error("no layer is a raster, so there is no grid to map on; name one with --like")
-    feeds: list[Feed] = []
-    for variable, source in sources.items():
-        if (raster := rasters[variable]) is None:
-            layer = _vector_layer(source, grid, crs)
-        elif source.derived == "slope":
-            layer = onto(grid, Slope(raster, height_unit))
+@dataclass(frozen=True)
+class LayerReader:
+    """Opens sources, and keeps what was read and what a user should hear of it."""
+
+    crs: Any  # of files that have none
+    height_unit: str | None
+    encoding: str | None  # this and the next are for tables
+    decimal: Mark | None
+    files: list[str] = field(default_factory=list)  # which no output may replace
+    warnings: list[str] = field(default_factory=list)
+
+    def stack(self, kb: RuleBase, given: Iterable[tuple[str, Any]], like: str | None) -> LayerStack:
+        constants, sources = _split_answers(kb, given)
+        rasters = {variable: self._raster(source) for variable, source in sources.items()}
+        opened = list(filter(None, rasters.values()))
+        if like is not None:
+            opened.insert(0, Raster(LayerSource.of(like).found().file, "1", self.crs))
+        if not opened:
+            raise Error(
+                "no layer is a raster, so there is no grid to map on; "
+                f"name one with {option('--like', 'like=')}"
+            )
+        grid, inputs = opened[0].grid, []
+        for variable, source in sources.items():
+            if (raster := rasters[variable]) is None:
+                layer = self._vector_layer(source, grid)
+            elif source.derived == "slope":
+                layer = onto(grid, Slope(raster, self.height_unit))
+            else:
+                layer = onto(grid, Aspect(raster) if source.derived else raster)
+            kind = NumberInput if variable.kind == "number" else ClassInput
+            inputs.append(kind(kb, variable, source.file, layer))
+        for raster in opened:
+            self.files.extend(raster.files)
+        return LayerStack(grid, constants, inputs, opened)
+
+    def _raster(self, source: LayerSource) -> Raster | None:
+        """None for a vector file."""
+        if source.derived == "distance":
+            return None
+        try:
+            return Raster(source.file, source.part(), self.crs)
+        except Error:
+            from evshell.maps.vectors import is_vector
+
+            if source.derived or not is_vector(source.file):
+                raise
+            return None
+
+    def features(self, source: LayerSource, attributes: bool = False) -> "Features":
+        if source.is_table:
+            from evshell.maps.points import read_points
+
+            found = read_points(source.file, source.part(), self.crs, self.encoding, self.decimal)
         else:
-            layer = onto(grid, Aspect(raster) if source.derived else raster)
-        feeds.append(feed_of(kb, variable, source.file, layer))
-    return Stack(grid, constants, feeds)
+            from evshell.maps.vectors import read_vectors
+
+            found = read_vectors(source.file, source.part(), self.crs, attributes)
+        self.files.append(source.file)
+        self.warnings.extend(found.remarks)
+        return found.placed()
+
+    def _vector_layer(self, source: LayerSource, grid: Grid) -> Layer:
+        from evshell.maps.distance import Distance
+        from evshell.maps.vectors import Attribute
+
+        if source.derived:
+            distance = Distance(self.features(source), grid)
+            self.warnings.extend(distance.warnings())
+            return distance
+        *layer, attribute = source.parts or [""]
+        features = self.features(LayerSource(None, source.file, layer), attributes=True)
+        return Attribute(features, attribute, grid)
 
 
-def _sort(
+def _split_answers(
     kb: RuleBase, given: Iterable[tuple[str, Any]]
-) -> tuple[dict[str, Answer | float], dict[Variable, Source]]:
+) -> tuple[dict[str, Answer | float], dict[Variable, LayerSource]]:
     """The answers that hold everywhere, and those that come from files."""
     constants, sources, seen = {}, {}, set()
     for name, value in given:
@@ -125,7 +175,7 @@ def _sort(
         except Error:
             if not isinstance(value, str):
                 raise
-            source = Source.of(value)
+            source = LayerSource.of(value)
             if not (source.derived or source.exists or _LIKE_A_PATH.search(value)):
                 raise
             if source.derived and variable.kind != "number":
@@ -135,34 +185,3 @@ def _sort(
                 ) from None
             sources[variable] = source.found()
     return constants, sources
-
-
-def _raster(source: Source, crs: Any) -> Raster | None:
-    """None for a vector file."""
-    if source.derived == "distance":
-        return None
-    try:
-        return Raster(source.file, source.part(), crs)
-    except Error:
-        from evshell.maps.vectors import is_vector
-
-        if source.derived or not is_vector(source.file):
-            raise
-        return None
-
-
-def features_of(source: Source, crs: Any) -> "Features":
-    from evshell.maps.vectors import read_features
-
-    return read_features(source.file, source.part(), crs)
-
-
-def _vector_layer(source: Source, grid: Grid, crs: Any) -> Layer:
-    from evshell.maps.distance import Distance
-    from evshell.maps.vectors import Attribute, read_features
-
-    if source.derived:
-        return Distance(features_of(source, crs), grid)
-    layer = Source(None, source.file, source.parts[:-1]).part()
-    features = read_features(source.file, layer, crs, attributes=True)
-    return Attribute(features, source.parts[-1] if source.parts else None, grid)

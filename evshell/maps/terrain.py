@@ -1,73 +1,83 @@
-"""Slope and aspect, by Horn's (1981) weighted differences on the elevation's own grid."""
+"""Slope and aspect, by Horn's (1981) weighted differences on the elevation's own grid.
 
+    a b c     change per column = ((c + 2f + i) - (a + 2d + g)) / 8
+    d e f     change per row    = ((g + 2h + i) - (a + 2b + c)) / 8
+    g h i
+
+These give the gradient G, in height per metre east and north. The slope is atan |G|, and the
+aspect is the bearing of -G. See "Hill shading and the reflectance map", Proc. IEEE 69(1).
+"""
+
+import re
 from abc import abstractmethod
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from evshell.errors import Error
+from evshell.errors import Error, option
+from evshell.maps.crs import Metric, missing_crs
 from evshell.maps.grid import Values, Window
-from evshell.maps.ground import Ground, missing_crs
 from evshell.maps.layer import Layer
 from evshell.maps.rasters import Raster
+from evshell.words import shown
 
 FLAT = -1  # the aspect of level ground
-HEIGHT_UNITS = {"m": 1.0, "ft": 0.3048}
+HEIGHT_UNITS = {"m": 1.0, "ft": 0.3048, "dm": 0.1, "cm": 0.01, "mm": 0.001, "km": 1000.0}
 _CELLS_IN_CACHE = 1 << 15
-_IN_FEET = ("ft", "foot", "feet")
+_UNIT_SPELLINGS = {
+    "ft": r"ft|foot|feet",
+    "dm": r"^dm\b|decimet",
+    "cm": r"^cm\b|centimet",
+    "mm": r"^mm\b|millimet",
+    "km": r"^km\b|kilomet",
+    "m": r"^(m|masl|mamsl|gpm)\b|met(re|er|ro)",
+}
+_NO_UNIT = ("", "unspecified", "unknown", "none")
 
 
 class _Terrain(Layer):
     def __init__(self, elevation: Raster) -> None:
         self._elevation = elevation
-        self.grid, self.files = elevation.grid, elevation.files
-        self._ground = None if self.grid.crs is None else Ground(self.grid)
+        self.grid = elevation.grid
+        self._metric = None if self.grid.crs is None else Metric(self.grid)
 
     @abstractmethod
     def _measure(self, east: Values, north: Values) -> Values: ...
 
     def read(self, window: Window) -> Values:
         heights, found = self._with_border(window), np.empty(window.shape, np.float32)
-        whole = replace(self.grid, height=window.height, width=window.width)
         rows = min(window.height, 64)
-        for part in whole.windows(rows, _CELLS_IN_CACHE // rows):
-            (top, bottom), (left, right) = part.ranges
-            place = part._replace(top=window.top + top, left=window.left + left)
-            gradient = self._gradient(heights[top : bottom + 2, left : right + 2], place)
-            found[top:bottom, left:right] = self._measure(*gradient)
+        for part in window.split(rows, _CELLS_IN_CACHE // rows):
+            gradient = self._gradient(heights[part.slices(window, border=1)], part)
+            found[part.slices(window)] = self._measure(*gradient)
         return found
 
     def _gradient(self, heights: Values, window: Window) -> tuple[Values, Values]:
         """The rise per metre, eastwards and northwards."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            per_column, per_row = _rise(heights), _rise(heights.T).T
+            per_column, per_row = _horn_difference(heights), _horn_difference(heights.T).T
             a, b, _, d, e, _ = self.grid.transform[:6]
-            if self._ground:
-                a, b, d, e = self._ground.steps(window)
+            if self._metric:
+                a, b, d, e = self._metric.steps(window)
             area = a * e - b * d
             east = per_column * (e / area) - per_row * (d / area)
             return east, per_row * (a / area) - per_column * (b / area)
 
     def _with_border(self, window: Window) -> Values:
+        """The window's heights, and one cell more on each side: NaN beyond the grid's edge."""
         (top, bottom), (left, right) = window.ranges
-        above, below = int(top > 0), int(bottom < self.grid.height)
-        before, after = int(left > 0), int(right < self.grid.width)
-        height, width = window.height + above + below, window.width + before + after
-        heights = np.full((window.height + 2, window.width + 2), np.nan)
-        heights[1 - above :, 1 - before :][:height, :width] = self._elevation.read(
-            Window(top - above, left - before, height, width)
-        )
+        bordered = Window(top - 1, left - 1, window.height + 2, window.width + 2)
+        top, left = max(top - 1, 0), max(left - 1, 0)
+        bottom, right = min(bottom + 1, self.grid.height), min(right + 1, self.grid.width)
+        on_grid = Window(top, left, bottom - top, right - left)
+        heights = np.full(bordered.shape, np.nan)
+        heights[on_grid.slices(bordered)] = self._elevation.read(on_grid)
         return heights
 
     def cache_needed(self, height: int, width: int) -> int:
         return self._elevation.cache_needed(height + 2, width + 2)
 
-    def close(self) -> None:
-        self._elevation.close()
 
-
-def _rise(heights: Values) -> Values:
+def _horn_difference(heights: Values) -> Values:
     """From one column to the next, for the cells inside the border."""
     across = heights[:, 2:] - heights[:, :-2]
     if (gaps := np.isnan(across)).any():  # beside an edge or a hole, the one side there is serves
@@ -104,13 +114,13 @@ class Slope(_Terrain):
 
     def __init__(self, elevation: Raster, height_unit: str | None = None) -> None:
         super().__init__(elevation)
-        if self._ground is None:
+        if self._metric is None:
             raise missing_crs(self.grid.file, "to measure slopes in metres")
         stated = HEIGHT_UNITS[height_unit] if height_unit else _stated_unit(elevation)
-        if not stated and not self.grid.in_degrees and self._ground.unit != 1:
+        if not stated and not self.grid.in_degrees and self._metric.unit != 1:
             raise Error(
                 f"{self.grid.file} has a grid that is not in metres, and does not give the unit "
-                "of its heights, so its slopes are ambiguous; add --height-unit m or ft"
+                f"of its heights, so its slopes are ambiguous; {_name_the_unit()}"
             )
         self._metres = stated or 1.0
 
@@ -119,14 +129,19 @@ class Slope(_Terrain):
         return np.degrees(np.arctan(steepness)).astype(np.float32)
 
 
-def _stated_unit(elevation: Raster) -> Any:
+def _name_the_unit() -> str:
+    return f"add {option('--height-unit', 'height_unit=')} m or ft"
+
+
+def _stated_unit(elevation: Raster) -> float | None:
     """Metres to a unit of height, if the band or a vertical CRS says."""
     from pyproj import CRS
 
-    if unit := (elevation.unit or "").lower():
-        if any(word in unit for word in _IN_FEET):
-            return HEIGHT_UNITS["ft"]
-        if unit in ("m", "metre", "metres", "meter", "meters"):
-            return 1.0
+    stated = (elevation.unit or "").strip().lower()
+    for unit, spellings in _UNIT_SPELLINGS.items():
+        if re.search(spellings, stated):
+            return HEIGHT_UNITS[unit]
+    if stated not in _NO_UNIT:
+        raise Error(f"{elevation.file} has heights in {shown(stated)}; {_name_the_unit()}")
     axes = CRS.from_wkt(elevation.grid.crs.to_wkt()).axis_info
     return next((axis.unit_conversion_factor for axis in axes if axis.direction == "up"), None)

@@ -1,8 +1,6 @@
 """Vector files, and their polygons laid on a grid."""
 
-import threading
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -18,23 +16,18 @@ from rasterio.features import rasterize
 
 from evshell.errors import Error
 from evshell.language.answers import match_names
-from evshell.maps.grid import Grid, Placing, Values, Window
-from evshell.maps.ground import metres_per_unit, reprojection, require_both
+from evshell.maps.crs import crs_of_file, metres_per_unit, reprojection, require_both
+from evshell.maps.grid import Grid, PointTransform, Values, Window
 from evshell.maps.layer import Layer
+from evshell.maps.rasters import quietly
 from evshell.words import listed, shown
 
-Shapes = NDArray[Any]  # shapely's geometries
+Shapes = Any  # an array of shapely's geometries
 
 _LONGEST_EDGE = 500.0  # metres: so short that it is as straight in any other CRS
 _EDGE_CELLS = 32  # the longest edge of a polygon on the grid
 _BATCH = 1 << 15  # vertices changed at once: each step copies them
 _POLYGON, _FIRST_COLLECTION = 3, 4  # shapely's type ids
-_RASTERIZING = threading.Lock()  # it swaps the warning filters, which threads share
-_CSV_POINTS: dict[str, Any] = {
-    "X_POSSIBLE_NAMES": "x,easting,lon,long,lng,longitude",
-    "Y_POSSIBLE_NAMES": "y,northing,lat,latitude",
-    "AUTODETECT_TYPE": "YES",
-}
 
 
 @dataclass(frozen=True)
@@ -43,16 +36,27 @@ class Features:
     crs: Any
     shapes: Shapes
     attributes: dict[str, NDArray[Any]]
+    remarks: Sequence[str] = ()  # on how the file was read
+    unplaced: int = 0  # its rows or features that have no shape, and are left out
 
-    @property
-    def files(self) -> tuple[str, ...]:
-        return (self.file,)
+    def placed(self) -> "Features":
+        """Those that have a shape."""
+        real = ~(shapely.is_missing(self.shapes) | shapely.is_empty(self.shapes))
+        if not real.any():
+            raise Error(f"{self.file} has no points, lines or polygons")
+        shapes = self.shapes[real]
+        if self.crs and self.crs.is_geographic and np.abs(shapely.bounds(shapes)).max() > 400:
+            raise Error(
+                f"{self.file} has a CRS of longitude and latitude, but its figures are not degrees"
+            )
+        attributes = {name: field[real] for name, field in self.attributes.items()}
+        return replace(self, shapes=shapes, attributes=attributes, unplaced=len(real) - len(shapes))
 
     def batches(self) -> Iterator[tuple[int, "Features"]]:
-        """The shapes a few at a time, each lot with the place of its first."""
-        lots = np.cumsum(shapely.get_num_coordinates(self.shapes)) // _BATCH
-        for first, last in pairwise([0, *(np.flatnonzero(np.diff(lots)) + 1), len(lots)]):
-            yield first, replace(self, shapes=self.shapes[first:last], attributes={})
+        """The shapes a few at a time, each batch with the place of its first."""
+        batches = np.cumsum(shapely.get_num_coordinates(self.shapes)) // _BATCH
+        for first, last in pairwise([0, *(np.flatnonzero(np.diff(batches)) + 1), len(batches)]):
+            yield first, replace(self, shapes=self.shapes[first:last])
 
     def parts(self) -> tuple[Shapes, NDArray[np.intp]]:
         """Single points, lines and polygons, and the feature that each is from."""
@@ -72,54 +76,35 @@ class Features:
         )
         return shapes, owners[chosen]
 
-    def bendable(self, shapes: Shapes, grid: Grid) -> Shapes:
+    def densified(self, shapes: Shapes, grid: Grid) -> Shapes:
         """With enough vertices to keep their course through a change of coordinates."""
         cell = abs(grid.transform.determinant) ** 0.5 * metres_per_unit(grid.crs)
         longest = max(_LONGEST_EDGE, cell) / metres_per_unit(self.crs)
-        return np.asarray(shapely.segmentize(shapes, longest))
+        return shapely.segmentize(shapes, longest)
 
-    def placing(self, grid: Grid) -> Placing:
+    def transform_to(self, grid: Grid) -> PointTransform:
         require_both(self.file, self.crs, grid)
         return reprojection(self.file, self.crs, grid.crs)
 
 
-def read_features(
-    file: str, layer: str | None, assumed_crs: Any, attributes: bool = False
-) -> Features:
-    """The features that have a shape. A CSV file's rows are points."""
-    how: dict[str, Any] = {
-        "columns": None if attributes else [],
-        "force_2d": True,
-        "datetime_as_string": True,
-    }
-    if from_columns := is_table(file):
-        how |= _CSV_POINTS | {"columns": None}
+def read_vectors(file: str, layer: str | None, assumed_crs: Any, attributes: bool) -> Features:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of measures and heights, which are not used
-            layer = _choose_layer(file, layer)
-            meta, _, stored, fields = pyogrio.raw.read(file, layer=layer, **how)
+        with quietly():  # it warns of measures and heights, which are not used
+            meta, _, stored, fields = pyogrio.raw.read(
+                file,
+                layer=_choose_layer(file, layer),
+                columns=None if attributes else [],
+                force_2d=True,
+                datetime_as_string=True,
+            )
     except (DataSourceError, DataLayerError) as error:
         cause = str(error).partition("; It might help")[0]  # advice for pyogrio's own callers
         if "SHAPE_RESTORE_SHX" in cause:
             cause = "its .shx file is missing. A shapefile's .shp, .shx, .dbf and .prj go together"
         raise Error(f"cannot read {file} as a vector file: {cause}") from None
     shapes = shapely.from_wkb([] if stored is None else stored, on_invalid="fix")
-    real = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
-    if not real.any():
-        raise Error(f"{file} has no points, lines or polygons")
-    crs = CRS.from_user_input(meta["crs"]) if meta["crs"] else assumed_crs
-    names = {name.lower() for name in meta["fields"]}
-    if from_columns and names & {"lat", "latitude"} and not names & {"y", "northing"}:
-        crs = crs if crs is not None and crs.is_geographic else CRS.from_epsg(4326)
-    if crs is not None and crs.is_geographic and np.abs(shapely.bounds(shapes[real])).max() > 400:
-        raise Error(f"{file} has a CRS of longitude and latitude, but its figures are not degrees")
-    columns = {name: field[real] for name, field in zip(meta["fields"], fields, strict=True)}
-    return Features(file, crs, shapes[real], columns)
-
-
-def is_table(file: str) -> bool:
-    return file.lower().endswith(".csv")
+    crs = crs_of_file(meta["crs"] and CRS.from_user_input(meta["crs"]), assumed_crs)
+    return Features(file, crs, shapes, dict(zip(meta["fields"], fields, strict=True)))
 
 
 def is_vector(file: str) -> bool:
@@ -144,9 +129,9 @@ class Polygons:
     """Which feature holds each cell's centre: the last in the file, where they overlap."""
 
     def __init__(self, features: Features, grid: Grid) -> None:
-        placing = features.placing(grid)
-        lots = [_on_grid(lot, first, grid, placing) for first, lot in features.batches()]
-        self._shapes, self.owners = map(np.concatenate, zip(*lots, strict=True))
+        convert = features.transform_to(grid)
+        batches = [_on_grid(batch, first, grid, convert) for first, batch in features.batches()]
+        self._shapes, self.owners = map(np.concatenate, zip(*batches, strict=True))
         self._bounds = shapely.bounds(self._shapes).T
 
     def read(self, window: Window) -> NDArray[np.int32]:
@@ -158,32 +143,31 @@ class Polygons:
         found = np.full(window.shape, -1, np.int32)
         if burnt := [(shape, owner) for shape, owner in pairs if shape.area]:
             # GDAL takes an identity transform for none, so the rows are flipped back afterwards.
-            with _RASTERIZING:
+            with quietly():  # it swaps the warning filters too
                 rasterize(burnt, out=found, transform=Affine(1, 0, left, 0, -1, bottom))
         return found[::-1]
 
 
 def _on_grid(
-    features: Features, first: int, grid: Grid, placing: Placing
+    features: Features, first: int, grid: Grid, convert: PointTransform
 ) -> tuple[Shapes, NDArray[np.intp]]:
     """The polygons that reach the grid, in its columns and rows, and their places in the file."""
     shapes, owners = features.polygons()
     if features.crs != grid.crs and len(shapes):
-        shapes = features.bendable(_near(shapes, features, grid), grid)
+        shapes = features.densified(_near(shapes, features, grid), grid)
     turns = (0, -360, 360) if grid.in_degrees else (0,)
-    shapes = _changed(shapes, placing)
+    shapes = shapely.transform(shapes, lambda points: convert(*points.T).T)
     copies = [
-        _changed(shapes, lambda x, y, turn=turn: grid.position(x + turn, y)[::-1]) for turn in turns
+        shapely.transform(
+            shapes, lambda xy, turn=turn: grid.position(xy[:, 0] + turn, xy[:, 1])[::-1].T
+        )
+        for turn in turns
     ]
     shapes, owners = np.stack(copies, axis=1).ravel(), owners.repeat(len(turns))
-    shapes = _clipped(shapes, Window(0, 0, grid.height, grid.width))
+    shapes = _clipped(shapes, grid.window)
     kept = shapely.intersects(shapely.envelope(shapes), shapely.box(0, 0, grid.width, grid.height))
     # With short edges, clipping to a window's surroundings moves none that crosses the window.
-    return np.asarray(shapely.segmentize(shapes[kept], _EDGE_CELLS)), owners[kept] + first
-
-
-def _changed(shapes: Shapes, placing: Any) -> Shapes:
-    return np.asarray(shapely.transform(shapes, lambda points: placing(*points.T).T))
+    return shapely.segmentize(shapes[kept], _EDGE_CELLS), owners[kept] + first
 
 
 def _clipped(shapes: Shapes, window: Window) -> Shapes:
@@ -194,9 +178,9 @@ def _clipped(shapes: Shapes, window: Window) -> Shapes:
 
 def _within(shapes: Shapes, *box: float) -> Shapes:
     try:
-        return np.asarray(shapely.clip_by_rect(shapes, *box))
+        return shapely.clip_by_rect(shapes, *box)
     except shapely.errors.GEOSException:  # a sliver, or a ring that crosses itself
-        return np.asarray(shapely.intersection(shapely.make_valid(shapes), shapely.box(*box)))
+        return shapely.intersection(shapely.make_valid(shapes), shapely.box(*box))
 
 
 def _near(shapes: Shapes, features: Features, grid: Grid) -> Shapes:
@@ -213,19 +197,19 @@ def _near(shapes: Shapes, features: Features, grid: Grid) -> Shapes:
 class Attribute(Layer):
     """One attribute of the polygon under each cell."""
 
-    likes_tiles = True
+    prefers_tiles = True
 
-    def __init__(self, features: Features, name: str | None, grid: Grid) -> None:
+    def __init__(self, features: Features, name: str, grid: Grid) -> None:
         file = features.file
         if not (shapely.get_dimensions(features.shapes) == 2).any():
             raise Error(f"{file} has no polygons; for the distance to it, write distance:{file}")
-        if not (names := match_names(name or "", features.attributes)):
+        if not (names := match_names(name, features.attributes)):
             fault = f"has no attribute {shown(name)}" if name else "is a vector file"
             raise Error(
                 f"{file} {fault}; write distance:{file}, or {file}#ATTRIBUTE with one of its "
                 f"attributes: {listed(features.attributes, 30) or 'it has none'}"
             )
-        self.grid, self.files, self._polygons = grid, features.files, Polygons(features, grid)
+        self.grid, self._polygons = grid, Polygons(features, grid)
         if not len(self._polygons.owners):
             raise Error(f"{file} does not overlap {grid.file}. Check that each file's CRS is right")
         field = features.attributes[names[0]]

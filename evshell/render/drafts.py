@@ -1,10 +1,11 @@
 """What `import` and `learn` say of the file that they made."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from evshell.language.model import RuleBase
-from evshell.render.terminal import printable
+from evshell.render.document import Document, Paragraph, Table
 from evshell.render.wording import MODE_NAMES, counted, decimal
 
 if TYPE_CHECKING:
@@ -20,43 +21,56 @@ _HEADINGS = {
 }
 
 
-def saved_text(kb: RuleBase, path: str) -> str:
+class DraftData(TypedDict):
+    """The schema of `evshell learn --json`. The optional keys come with --folds."""
+
+    rules: int
+    remarks: list[str]
+    cases: NotRequired[int]
+    folds: NotRequired[int]
+    mean_rules: NotRequired[float]
+    modes: NotRequired[dict[str, dict[str, float]]]  # by mode, and then by measure
+    before: NotRequired[dict[str, dict[str, float]] | None]  # of the expert's own masses
+    baseline: NotRequired[dict[str, float]]
+
+
+def saved_sentence(kb: RuleBase, path: str) -> str:
     frames = [variable for variable in kb.variables.values() if variable.kind == "frame"]
     about = counted(len(frames), "frame")
     if len(frames) == 1:
         about += f" of {counted(len(frames[0].values), 'value')}"
     inputs = len(kb.variables) - len(frames)
     others = counted(inputs, "input") if inputs else counted(len(kb.priors), "prior")
-    return f"Wrote {printable(path)}: {about}, {others} and {counted(len(kb.sources), 'rule')}."
+    return f"Wrote {path}: {about}, {others} and {counted(len(kb.sources), 'rule')}."
 
 
-def validation_text(found: "Validation") -> str:
+def validation_document(found: "Validation") -> Document:
     rows = {MODE_NAMES[mode]: scores for mode, scores in found.modes.items()}
     rows |= {f"{MODE_NAMES[mode]}, before": old for mode, old in (found.before or {}).items()}
     rows["Majority baseline"] = found.baseline
-    width = max(map(len, rows))
-    lines = [
+    opening = Paragraph(
         f"{counted(found.cases, 'case')} in {found.folds} folds, each scored by rules learned "
-        f"without it ({found.rules:.0f} on average).",
-        "",
-        " " * width + "".join(f"{heading:>11}" for heading in _HEADINGS.values()),
+        f"without it ({found.rules:.0f} on average)."
+    )
+    cells = [
+        (name, *(decimal(getattr(scores, field)) for field in _HEADINGS))
+        for name, scores in rows.items()
     ]
-    for name, scores in rows.items():
-        figures = (f"{decimal(getattr(scores, field)):>11}" for field in _HEADINGS)
-        lines.append(name.ljust(width) + "".join(figures))
-    return "\n".join(lines)
+    return opening, Table(("", *_HEADINGS.values()), cells, "lrrrrr", indent=0)
 
 
-def validation_json(found: "Validation") -> dict[str, Any]:
+def draft_data(kb: RuleBase, remarks: Sequence[str], found: "Validation | None") -> DraftData:
     def figures(scores: "Scores") -> dict[str, float]:
         return {name: x for name, x in asdict(scores).items() if isinstance(x, int | float)}
 
-    before = {mode: figures(scores) for mode, scores in (found.before or {}).items()}
-    return {
-        "cases": found.cases,
-        "folds": found.folds,
-        "mean_rules": found.rules,
-        "modes": {mode: figures(scores) for mode, scores in found.modes.items()},
-        "before": before or None,
-        "baseline": figures(found.baseline),
-    }
+    data = DraftData(rules=len(kb.sources), remarks=list(remarks))
+    if found:
+        data["cases"] = found.cases
+        data["folds"] = found.folds
+        data["mean_rules"] = found.rules
+        data["modes"] = {mode: figures(scores) for mode, scores in found.modes.items()}
+        data["before"] = None
+        if found.before:
+            data["before"] = {mode: figures(scores) for mode, scores in found.before.items()}
+        data["baseline"] = figures(found.baseline)
+    return data

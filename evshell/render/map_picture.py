@@ -10,14 +10,15 @@ from matplotlib.colors import BoundaryNorm, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
-from evshell.maps.grid import Grid
+from evshell.maps.grid import Grid, Values
 from evshell.maps.mapper import NO_VERDICT, TIED, Product
-from evshell.maps.outputs import Written, legend
-from evshell.render.map_text import KINDS, PREVIEW_MARK, caption
+from evshell.maps.outputs import MapFiles
+from evshell.render.map_text import KINDS, caption
 from evshell.render.plots.canvas import drawing, folded, picture_bytes
+from evshell.render.wording import decimal
 
 if TYPE_CHECKING:
-    from evshell.maps.sites import Score, Sites
+    from evshell.maps.sites import Sites, SuccessCurve
 
 _MOST_PANELS, _MOST_CLASSES = 20, 22
 _PIXELS = 520  # along a panel's longer side
@@ -26,7 +27,7 @@ _PALETTES = {"width": "cividis", "conflict": "magma", "error": "magma", "cf": "R
 
 
 def overview_png(
-    title: str | None, written: Written, sites: "Sites | None", scores: "Sequence[Score]"
+    title: str | None, written: MapFiles, sites: "Sites | None", scores: "Sequence[SuccessCurve]"
 ) -> bytes:
     shown = _chosen(written.products)
     panels = len(shown) + bool(scores)
@@ -46,7 +47,7 @@ def overview_png(
             _draw_curves(figure.add_subplot(rows, columns, panels), scores)
         figure.suptitle(folded(title or "Belief maps", 45 * columns), fontsize=13)
         figure.supxlabel(_footnote(written, len(shown), bool(sites)), fontsize=8)
-    return picture_bytes(figure, "png", 110, Software=PREVIEW_MARK)
+    return picture_bytes(figure, "png", 110)
 
 
 def _chosen(products: Sequence[Product]) -> list[Product]:
@@ -56,12 +57,12 @@ def _chosen(products: Sequence[Product]) -> list[Product]:
     return [product for product in products if product in kept]
 
 
-def _footnote(written: Written, shown: int, has_sites: bool) -> str:
+def _footnote(written: MapFiles, shown: int, has_sites: bool) -> str:
     notes = ["Grey is nodata."]
     if has_sites:
         notes.append("Red dots are the known sites.")
-    if written.tally.approximate:
-        notes.append(f"Figures are approximate, within {written.tally.error:.2g}.")
+    if written.counts.approximate:
+        notes.append(f"Figures are approximate, within {written.counts.error:.2g}.")
     if shown < len(written.products):
         notes.append(f"{shown} of the {len(written.products)} maps are shown.")
     return " ".join(notes)
@@ -73,9 +74,19 @@ def _stretch(grid: Grid) -> float:
     return 1 / max(math.cos(math.radians((south + north) / 2)), 0.1) if grid.in_degrees else 1.0
 
 
-def _draw_map(axes: Any, written: Written, product: Product) -> None:
-    grid, figures = written.grid, written.thumbnail(product, _PIXELS)
-    classes = dict(sorted(legend(product).items()))
+def _thumbnail(written: MapFiles, product: Product) -> Values:
+    """Every so many rows and columns of a map."""
+    step = math.ceil(max(written.grid.window.shape) / _PIXELS)
+    bands: dict[int, list[Values]] = {}
+    for window, figures in written.blocks(product):
+        sample = figures[-window.top % step :: step, -window.left % step :: step]
+        bands.setdefault(window.top, []).append(sample.copy())
+    return np.block(list(bands.values()))
+
+
+def _draw_map(axes: Any, written: MapFiles, product: Product) -> None:
+    grid, figures = written.grid, _thumbnail(written, product)
+    classes = dict(sorted(product.legend.items()))
     palette, scale = _class_colours(list(classes)) if classes else _ramp(product.kind)
     placed = Affine2D(np.array(tuple(grid.transform)).reshape(3, 3)) + axes.transData
     extent = (0, grid.width, grid.height, 0)
@@ -114,10 +125,10 @@ def _class_colours(codes: list[int]) -> tuple[Any, Normalize]:
     return ListedColormap(colours), BoundaryNorm(np.r_[codes, codes[-1] + 1] - 0.5, len(codes))
 
 
-def _draw_curves(axes: Any, scores: "Sequence[Score]") -> None:
+def _draw_curves(axes: Any, scores: "Sequence[SuccessCurve]") -> None:
     axes.plot([0, 1], [0, 1], ":", color="grey", label="Chance (AUC 0.500)")
     for score in scores:
-        axes.plot(score.area, score.found, label=f"{KINDS[score.kind]} (AUC {score.auc:.3f})")
+        axes.plot(score.area, score.found, label=f"{KINDS[score.kind]} (AUC {decimal(score.auc)})")
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Share of the map, highest figures first")
     axes.set_ylabel("Share of the sites")
     axes.set_title(folded(f"Success rate: {scores[0].query}", 42), fontsize=10)

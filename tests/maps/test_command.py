@@ -42,7 +42,8 @@ def test_a_whole_frame_in_every_mode(cli, gis, three):
     assert done.exit_code == 0 and "Total conflict" in done.stdout
     kinds = ["bel", "pl", "width", "p", "cf", "betp"]
     names = {f"kind_{value}_{kind}.tif" for value in ("x", "a_b_5", ".._c") for kind in kinds}
-    assert set(os.listdir("a/b")) == names | {"conflict.tif", "kind_best.tif", "overview.png"}
+    best = {"kind_best.tif", "kind_best_bayes.tif", "kind_best_cf.tif"}
+    assert set(os.listdir("a/b")) == names | best | {"conflict.tif", "overview.png"}
     # In the first cell, the masses are 0.48, 0.08 and 0.32 on the frame, over 0.88.
     first = {"bel": 6 / 11, "pl": 10 / 11, "width": 4 / 11, "p": 10 / 19, "cf": 0.6, "betp": 2 / 3}
     for kind, figure in first.items():
@@ -94,7 +95,7 @@ def test_sites_give_the_auc_and_the_curve(cli, gis, three):
     done = cli(*three[:3], "-o", "out", "--sites", "sites.shp", "--json")
     # Of 5 cells, one site beats 4 and ties 1; the other beats 2 and ties 2. Pl is 1 everywhere.
     auc = {"middle": pytest.approx(0.75), "bel": pytest.approx(0.75), "pl": 0.5}
-    assert json.loads(done.stdout)["sites"] == {"given": 4, "scored": 2, "auc": auc}
+    assert json.loads(done.stdout)["sites"] == {"given": 4, "no_place": 0, "scored": 2, "auc": auc}
     curve = [row for row in Path("out/success_rate.csv").read_text().split() if "bel" in row]
     assert curve == ["bel,0.0,0.0", "bel,0.2,0.5", "bel,0.6,1.0", "bel,1.0,1.0"]
 
@@ -126,8 +127,6 @@ def test_an_interrupted_picture_keeps_the_old_maps(cli, gis, three, monkeypatch)
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
     picture = "evshell.render.map_picture.overview_png"
     monkeypatch.setattr(picture, lambda *_: signal.raise_signal(2))
-        "evshell.render.map_picture.overview_png", lambda *_: signal.raise_signal(2)
-    )
     assert cli(*three[:3], "-o", "out").exit_code == 130
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evshell.engine.cases import Cases
-from evshell.errors import Error
+from evshell.engine import Cases
+from evshell.errors import Error, option
 from evshell.importers import drafting
 from evshell.importers.drafting import Written
 from evshell.io.layout import tidy_name
@@ -16,10 +16,10 @@ from evshell.io.table import Table
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
 from evshell.language.variables import Variable
+from evshell.learning.columns import describe_column, hypotheses
 from evshell.learning.conditions import Truths
 from evshell.learning.refitting import refit
 from evshell.learning.rules import learn_rules
-from evshell.learning.survey import hypotheses, survey
 from evshell.run.matching import find_column, match_columns
 from evshell.run.series import cases_of, coded_columns
 from evshell.scoring.truth import read_labels, scored_frame
@@ -29,7 +29,7 @@ SHOWN_FAULTS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class Learner:
     """What to learn, from whichever rows it is given."""
 
     truth: str
@@ -39,9 +39,9 @@ class Lesson:
     priors: bool = False  # the expert's masses are fitted for the Bayesian mode
 
     @classmethod
-    def afresh(cls, table: Table, truth: str, keep: frozenset[str]) -> "Lesson":
+    def from_scratch(cls, table: Table, truth: str, keep: frozenset[str]) -> "Learner":
         place = find_column(table.header, truth, table.name)
-        values = hypotheses(table.frame.to_series(place), table.decimal_comma)
+        values = hypotheses(table.frame.to_series(place), table.mark(place))
         if len(values) < 2:
             found = f"only {listed(values)}" if values else "no labels"
             raise Error(f"the column {shown(truth)} has {found}; learning needs two or more")
@@ -54,9 +54,9 @@ class Lesson:
         return cls(truth, Variable(name, "frame", tuple(values)), keep=keep)
 
     @classmethod
-    def after(
+    def from_rules(
         cls, expert: RuleBase, table: Table, truth: str, target: str | None, priors: bool
-    ) -> "Lesson":
+    ) -> "Learner":
         frame = scored_frame(expert, table, find_column(table.header, truth, table.name), target)
         return cls(truth, frame, expert, priors=priors)
 
@@ -102,7 +102,7 @@ class Lesson:
         for place, (cells, heading) in enumerate(zip(table.frame, table.header, strict=True)):
             name = tidy_name(heading)
             if place != label and name and fold(name) != fold(self.frame.name):
-                column = survey(cells, name, table.decimal_comma)
+                column = describe_column(cells, name, table.mark(place))
                 if column.declaration and (not column.unfit or heading in self.keep):
                     declared[name] = column.declaration
                 else:
@@ -125,7 +125,7 @@ class Lesson:
             remarks.append("No column tells enough about the labels to earn a rule.")
         elif idle := [variable.name for variable in inputs if variable not in rules]:
             remarks.append(f"Not needed, beside the other columns: {listed(idle)}.")
-        remarks += _leaks(cases, truths)
+        remarks += _label_leaks(cases, truths)
         heading = drafting.comment(
             f"Learned from {cases.count:,} cases ({Path(table.name).name}). The masses were "
             "fitted together: each allows for what the other rules say."
@@ -149,12 +149,17 @@ class Lesson:
                 f"Kept as they were: {listed(found.kept)}. A rule is fitted if it stands in the "
                 "main file, has constant masses, and bears on the labels in some case."
             )
+        if expert.priors and not self.priors:
+            bayes = option("--mode bayes", 'mode="bayes"')
+            remarks.append(
+                f"The masses were fitted without the file's priors; {bayes} counts them."
+            )
         if found.changed and expert.cases:
             remarks.append("The `case` blocks still expect the old figures; see `evshell test`.")
         return Written(found.text, folder=expert.program.folder if expert.program else None)
 
 
-def _leaks(cases: Cases, truths: Truths) -> list[str]:
+def _label_leaks(cases: Cases, truths: Truths) -> list[str]:
     """A column that is the label under other names makes perfect scores, and a useless file."""
     kinds, remarks = len(np.unique(truths)), []
     for name, column in cases.choices.items():
@@ -162,6 +167,6 @@ def _leaks(cases: Cases, truths: Truths) -> list[str]:
         if alike and len(np.unique(truths * kinds + column.codes)) == kinds:
             remarks.append(
                 f"{shown(name)} gives the label away in every row. If it is only known "
-                "afterwards, leave it out with --ignore."
+                f"afterwards, leave it out with {option('--ignore', 'ignore=')}."
             )
     return remarks

@@ -1,0 +1,130 @@
+"""What a table's columns are: yes/no questions, choices, grades, numbers, or of no use."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from evshell.errors import Error
+from evshell.importers.drafting import declaration
+from evshell.io.layout import tidy_name
+from evshell.io.numbers import Mark
+from evshell.io.reading import as_text
+from evshell.language.answers import choose
+from evshell.language.model import Answer
+from evshell.language.tokens import as_number
+from evshell.language.variables import YES_NO, Variable
+from evshell.language.writing import quote, write_number
+from evshell.run.cells import plain_cell
+from evshell.run.series import code_series
+from evshell.words import fold
+
+MOST_GRADES = 11  # whole numbers in a narrower range are listed, as on a scale from 0 to 10
+MOST_VALUES = 1000  # a column with more holds free text
+_YES_NO = Variable("", "input", YES_NO)
+_NUMBER = Variable("", "number")
+_DEGREE = re.compile(r"\s*@\s*[\d.,]+$")
+_NAMES_ROWS = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|mrn)$|^id[\W_]|^(?:no|nr)\.?$)|[a-z]I[dD]$")
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnKind:
+    declaration: str = ""
+    unfit: str = ""  # why it should be left out
+
+
+def describe_column(cells: pl.Series, name: str, mark: Mark | None) -> ColumnKind:
+    measured = _measurements(cells, mark)
+    if measured is not None:
+        return ColumnKind(f"number {quote(name)}", _numbering(name, measured))
+    counts = spellings(cells, mark, answers=True)
+    if not counts:
+        return ColumnKind(unfit="empty")
+    numbers = [number for value in counts if (number := as_number(value)) is not None]
+    unfit = _unfit(name, counts, len(cells), numeric=len(numbers) == len(counts))
+    if _is_yes_or_no(counts):
+        return ColumnKind(declaration("input", name), unfit)
+    if len(numbers) < len(counts):
+        return ColumnKind(declaration("input", name, sorted(counts, key=_natural)), unfit)
+    unfit = unfit or _numbering(name, np.repeat(numbers, list(counts.values())))
+    low, high = min(numbers), max(numbers)
+    if all(n.is_integer() for n in numbers) and high - low < MOST_GRADES and abs(high) < 1e9:
+        return ColumnKind(f"input {quote(name)} = {{{int(low)}..{int(high)}}}", unfit)
+    return ColumnKind(f"number {quote(name)}", unfit)
+
+
+def spellings(cells: pl.Series, mark: Mark | None, answers: bool = False) -> Counter[str]:
+    """Each value under its commonest spelling. `answers` may be `a | b`, or have a degree."""
+    tally = as_text(cells).rename("cell").drop_nulls().value_counts(name="rows")
+    names: dict[str | float, str] = {}
+    counts: Counter[str] = Counter()
+    for cell, rows in tally.sort("rows", "cell", descending=[True, False]).iter_rows():
+        for piece in _DEGREE.sub("", cell).split("|") if answers else [cell]:
+            text = plain = " ".join(piece.split())
+            with suppress(Error):  # an ambiguous number is reported when its row is read
+                plain = plain_cell(_NUMBER, text, mark)
+            number = as_number(plain)
+            if number is not None:
+                shown = text if text.isdigit() else write_number(number)  # `007` stays
+                counts[names.setdefault(number, shown)] += rows
+            elif _as_yes_or_no(plain) is not None and tidy_name(text):
+                counts[names.setdefault(fold(text), text)] += rows
+    return counts
+
+
+def hypotheses(cells: pl.Series, mark: Mark | None) -> list[str]:
+    counts = spellings(cells, mark)
+    meanings = {_as_yes_or_no(value) for value in counts}
+    if len(counts) > 2 and _is_yes_or_no(counts) and len(meanings) == 2:
+        return list(YES_NO)  # `y` in one row, and `yes` in another
+    return sorted(counts, key=_natural)
+
+
+def _as_yes_or_no(text: str) -> int | None:
+    """1 for yes, 2 for no, 0 for any other answer and None for no answer."""
+    try:
+        answer = choose(_YES_NO, [text])
+    except Error:
+        return 0
+    return answer.mask if isinstance(answer, Answer) else None
+
+
+def _is_yes_or_no(counts: Counter[str]) -> bool:
+    """`x` is a tick, unless it stands beside `y`."""
+    return all(map(_as_yes_or_no, counts)) and not {"x", "y"} <= set(map(fold, counts))
+
+
+def _natural(value: str) -> tuple[float, str]:
+    number = as_number(value)
+    return np.inf if number is None else number, fold(value)
+
+
+def _measurements(cells: pl.Series, mark: Mark | None) -> np.ndarray | None:
+    """The figures of a column that has many. A few typos among them do not make it text."""
+    coded = code_series(cells, _NUMBER, mark)
+    if coded.figures is None:
+        return None
+    figures = coded.figures[np.isfinite(coded.figures)]
+    distinct = len(np.unique(figures))
+    return figures if distinct > max(MOST_GRADES, 2 * len(coded.values)) else None
+
+
+def _numbering(name: str, figures: np.ndarray) -> str:
+    """Row numbers follow the order of a table, which is often the order of its labels."""
+    serial = False
+    if len(figures) > 4 and (figures % 1 == 0).all() and len(np.unique(figures)) == len(figures):
+        rising = len(figures) > 30 and bool((np.diff(figures) > 0).all())
+        serial = rising or float(np.ptp(figures)) < 1.3 * len(figures)
+    return "an identifier" if serial or _NAMES_ROWS.search(name) else ""
+
+
+def _unfit(name: str, counts: Counter[str], rows: int, numeric: bool) -> str:
+    if len(counts) == 1 and counts.total() == rows:
+        return "the same in every row"
+    varied = len(counts) > max(7, counts.total() / 2) or len(counts) == counts.total() > 3
+    if _NAMES_ROWS.search(name) or (varied and not numeric):
+        return "an identifier"
+    return "free text" if len(counts) > MOST_VALUES and not numeric else ""
