@@ -64,7 +64,7 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
     def line(text: str, indent: int = 3, tone: Tone = "plain") -> Paragraph:
         return Paragraph(text, tone, " " * indent)
 
-    lines = []
+    lines: list[Block] = []
     for place, source in enumerate(question.chain):
         opening, claims = source_parts(source)
         lines += (
@@ -110,7 +110,7 @@ def clash_text(clash: TotalConflict, screen: Screen) -> str:
 def _figure(figure: Figure, report: Report, mode: Mode) -> str:
     if figure is None:
         return "none"
-    text = ", ".join("~" * (not report.exact and mode != "cf") + decimal(x) for x in figure)
+    text = ", ".join("~" * bool(report.errors.get(mode)) + decimal(x) for x in figure)
     return f"[{text}]" if mode == "ds" else text
 
 
@@ -141,8 +141,10 @@ def _standing(verdict: Verdict | None, report: Report) -> str:
         return "no figures"
     if verdict.too_close:
         return "too close to call"
+    if verdict.kind == "cancelled":
+        return "the evidence cancels"
     if verdict.nothing_known:
-        return {"ds": "nothing known", "bayes": "even odds", "cf": "no lead"}[verdict.mode]
+        return "even odds" if verdict.mode == "bayes" else "nothing known"
     if not verdict.best:
         return "undecided"
     best, *tied = verdict.best

@@ -10,8 +10,7 @@ import evshell
 from evshell.consult.explanations import sensitivity
 from evshell.consult.inference import Inference
 from evshell.consult.questions import stopping
-from evshell.engine import variants
-from evshell.engine.routes.planner import OutOfReach
+from evshell.engine import Budget, OutOfReach, varying
 
 
 def many_rivals(seed):
@@ -42,15 +41,15 @@ def test_a_distant_rival_can_be_the_first_to_draw_level():
 
 
 def test_tables_loosened_one_at_a_time_equal_fresh_inferences(monkeypatch):
-    whole, calls = variants.changed, []
+    whole, calls = varying.changed, []
 
-    def refusing_at_first(*args):
+    def refusing_at_first(*args, **keywords):
         calls.append(args)
         if len(calls) == 1:
             raise OutOfReach("too entangled")
-        return whole(*args)
+        return whole(*args, **keywords)
 
-    monkeypatch.setattr(variants, "changed", refusing_at_first)
+    monkeypatch.setattr(varying, "changed", refusing_at_first)
     kb = evshell.load("asia")
     result = kb.infer({"dyspnoea": "yes", "asia": "yes"})
     why = result.why()
@@ -82,5 +81,5 @@ def test_a_proof_past_its_ration_is_no_proof(monkeypatch):
     kb = evshell.loads(text)
     assert stopping.standing(Inference(kb, {})).settled
     monkeypatch.setattr(stopping, "MOST_PROVING", 0)
-    monkeypatch.setattr(stopping, "QUICK", 0)
+    monkeypatch.setattr(Budget, "QUICK", 0)
     assert not stopping.standing(Inference(kb, {})).settled

@@ -9,7 +9,7 @@ import evshell
 from evshell.consult.explanations.leader import subject
 from evshell.consult.explanations.why import why
 from evshell.consult.inference import Inference
-from evshell.engine.options import Options
+from evshell.engine import Options
 from evshell.render.explanations import explanation_text, source_sentence
 
 WINTER = {"fever": "yes @ 0.8", "cough": "wet", "temperature": 37.5}

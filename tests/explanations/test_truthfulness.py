@@ -40,17 +40,22 @@ def test_the_prior_is_never_silently_left_out(kind):
     rare = case("rare_disease.ev", positive="yes")
     assert "leave out the file's prior" in said(rare, kind)
     assert "is 0.154, and the verdict differs" in said(rare, kind)
-    assert "no use of the file's prior" in said(rare, kind, mode="cf")
-    assert explanation_json(explain(rare, kind), rare)["beside"]["figure"] == approx(2 / 13)
+    assert "leave out the prior on ill" in said(rare, kind, mode="cf")
+    assert explanation_json(explain(rare, kind), rare)["beside"]["results"][0]["p"] == approx(
+        2 / 13
+    )
 
 
 def test_a_prior_that_the_evidence_rules_out_is_named():
     clash = case("frame x = {a, b} prior x = {a: 1, b: 0} evidence x is b")
     for kind in ("why", "conflict", "combine"):
-        assert "Mode bayes has no figure here" in said(clash, kind)
+        assert "Bayes has no figure here" in said(clash, kind)
 
 
 def test_bayesian_why():
+    assert "No rule says what guard_names is" in said(
+        case("prisoners.ev", guard_names="b"), mode="bayes"
+    )
     found = explain(case("rare_disease.ev", positive="yes"), "why", "ill", "bayes")
     assert (found.figure, found.at_first, found.without_priors) == approx((2 / 13, 0.01, 18 / 19))
 

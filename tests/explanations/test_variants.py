@@ -1,4 +1,4 @@
-"""Every variant that comes from the slopes equals brute force, or a fresh inference."""
+"""Every variant that comes from the gradient equals brute force, or a fresh inference."""
 
 import random
 from dataclasses import replace
@@ -10,8 +10,9 @@ from twin import SHAPES, generate
 
 import evshell
 from evshell.consult.explanations.contributors import Contributors
+from evshell.consult.explanations.contributors import varied as vary
 from evshell.consult.inference import Inference
-from evshell.engine.variants import WithAnswers, WithMasses, Without, vary
+from evshell.engine import WithAnswers, WithMasses, Without
 from evshell.language.answers import parse_answers
 from evshell.language.expressions import Constant
 from evshell.language.model import Claim
@@ -32,9 +33,9 @@ def cases(shape, seed):
 def check(varied, row, conflict, intervals):
     assert varied.conflict[row] == approx(conflict, abs=1e-9)
     if intervals is None:
-        assert np.isnan(varied.belief[row]).all()
+        assert np.isnan(varied.belief[:, row]).all()
     else:
-        found = np.stack([varied.belief[row], varied.plausibility[row]], 1)
+        found = np.stack([varied.belief[:, row], varied.plausibility[:, row]], 1)
         assert found == approx(np.array(intervals), abs=1e-9)
 
 
@@ -85,7 +86,7 @@ def test_a_surviving_mass_below_the_smallest_float():
     kb = evshell.loads("frame x = {a, b}\n" + "\n".join(lines))
     asked = [read_proposition(kb, "x is a").proposition]
     varied = vary(Inference(kb, {}), asked, [Without("a0"), Without("b7")])
-    assert varied.belief[:, 0] == approx([1 / 11, 10 / 11])  # odds of 0.1 to 1
+    assert varied.belief[0] == approx([1 / 11, 10 / 11])  # odds of 0.1 to 1
 
 
 def test_answers_that_tie_many_faults_together():
@@ -105,5 +106,5 @@ def test_answers_that_tie_many_faults_together():
     asked = [read_proposition(kb, "f0 is yes").proposition]
     varied = vary(inference, asked, [Without(name) for name in names + others])
     # Seven halves for leave 1/128. Six for and one against give 63/128 over 65/128.
-    assert varied.belief[:3, 0] == approx([127 / 128, 63 / 65, 63 / 65])
+    assert varied.belief[0, :3] == approx([127 / 128, 63 / 65, 63 / 65])
     assert varied.error == 0

@@ -1,6 +1,5 @@
 """A case on one frame, under every rule of combination."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,11 +7,11 @@ from evshell.belief.combination import RULES, combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.contributors import mass_function
 from evshell.consult.inference import Inference
 from evshell.consult.verdict import Verdict, judge_one
-from evshell.engine.pieces import Piece, values_of
+from evshell.engine import GroundRule
 from evshell.errors import Error, LimitError, TotalConflict
-from evshell.language.answers import find_variable
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
 
@@ -40,17 +39,22 @@ class Combinations(Explanation):
     left_out: tuple[str, ...]  # the sources in force that are about other frames
 
 
-def combinations(inference: Inference, frame: str | Variable | None = None) -> Combinations:
+def combinations(inference: Inference, frame: Variable | None = None) -> Combinations:
     """Raises Error if a source ties the frame to anything else. Total conflict is no error here."""
-    pieces = [each for each in inference.pieces if any(o is not TRUE for o in each.outcomes)]
-    chosen = _frame(inference, pieces, frame)
+    active = [
+        each for each in inference.evidence.rules if any(o is not TRUE for o in each.outcomes)
+    ]
+    chosen = _frame(inference, active, frame)
     # A claim that nothing can satisfy names no frame.
     alone = sum(v.kind == "frame" for v in inference.kb.variables.values()) == 1
-    own = [each for each in pieces if chosen in each.frames or (alone and not each.frames)]
+    own = [each for each in active if chosen in each.frames or (alone and not each.frames)]
     for each in own:
         _require_one_frame(each, chosen)
     hypotheses = Frame(chosen.values)
-    sources = tuple((each.name, _mass(each, chosen, hypotheses)) for each in own)
+    sources = tuple(
+        (each.name, Mass.from_masks(hypotheses, mass_function(each, chosen), open_world=True))
+        for each in own
+    )
     masses = [mass for _, mass in sources] or [Mass(hypotheses)]
     rules = {rule: _pooled(rule, chosen, masses, sources) for rule in RULES}
     unnormalised, names = rules["conjunctive"].mass, {name for name, _ in sources}
@@ -60,20 +64,17 @@ def combinations(inference: Inference, frame: str | Variable | None = None) -> C
         tuple(rules.values()),
         None if unnormalised is None else unnormalised.conflict,
         unnormalised is not None and len(unnormalised) == 1 and [] in unnormalised,
-        tuple(each.name for each in pieces if each.name not in names),
+        tuple(each.name for each in active if each.name not in names),
     )
 
 
-def _frame(inference: Inference, pieces: Sequence[Piece], frame: str | Variable | None) -> Variable:
+def _frame(inference: Inference, active: Sequence[GroundRule], frame: Variable | None) -> Variable:
     kb = inference.kb
     if frame is not None:
-        found = find_variable(kb, frame) if isinstance(frame, str) else frame
-        if found.kind != "frame":
-            raise Error(f"`{found.name}` is not a frame: it has no evidence to combine")
-        return found
+        return frame
     queried = list({v: None for query in kb.queries for v in mentioned(query.proposition)})
-    spoken = {v for each in pieces for v in each.frames}
-    candidates = [v for v in queried if v in spoken] or queried
+    concerned = {v for each in active for v in each.frames}
+    candidates = [v for v in queried if v in concerned] or queried
     if not candidates:
         raise Error("there is nothing to combine: no frame is declared")
     if len(candidates) > 1:
@@ -82,8 +83,8 @@ def _frame(inference: Inference, pieces: Sequence[Piece], frame: str | Variable 
     return candidates[0]
 
 
-def _require_one_frame(piece: Piece, frame: Variable) -> None:
-    if others := [v for v in piece.frames if v is not frame]:
+def _require_one_frame(rule: GroundRule, frame: Variable) -> None:
+    if others := [v for v in rule.frames if v is not frame]:
         declared = [v.name for v in others if v.span]
         tie = (
             f"ties `{frame.name}` to the frame `{declared[0]}`"
@@ -91,17 +92,10 @@ def _require_one_frame(piece: Piece, frame: Variable) -> None:
             else f"rests on doubt about `{others[0].name.removeprefix('answer:')}`"
         )
         raise Error(
-            f"this case is not on one frame: `{piece.name}` {tie}. The rules of combination are "
+            f"this case is not on one frame: `{rule.name}` {tie}. The rules of combination are "
             f"compared only for independent sources about `{frame.name}` alone; `query` has "
             "Dempster's answer."
         )
-
-
-def _mass(piece: Piece, frame: Variable, hypotheses: Frame) -> Mass:
-    masses: dict[int, float] = defaultdict(float)
-    for outcome, weight in zip(piece.outcomes, piece.weights, strict=True):
-        masses[values_of(outcome, frame)] += float(weight)
-    return Mass.from_masks(hypotheses, masses, open_world=True)
 
 
 def _pooled(

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Literal
 
 from evshell.consult.explanations.base import Explanation
-from evshell.consult.explanations.contributors import concluded, frames_in
+from evshell.consult.explanations.contributors import by_frame, concluded, frames_in
 from evshell.consult.inference import Inference
 from evshell.consult.report import Report, each_value, make_report
-from evshell.engine.mycin.trace import Firing, Trace, trace
+from evshell.engine import Trace, trace
 from evshell.language.model import Answer, Query, Source
 from evshell.language.propositions import Is, Proposition, conjuncts, mentioned, tidy
 from evshell.language.variables import Variable, members
@@ -134,11 +134,8 @@ class _BackwardChain:
 
     def __init__(self, inference: Inference, working: Trace, asked: list[Variable]) -> None:
         self.answers, self.working, self.asked = inference.answers, working, asked
-        self.concluding: dict[Variable, list[Firing]] = defaultdict(list)
         live = [firing for firing in working.firings if firing.outcome != "silent"]
-        for firing in live:
-            for frame in concluded(firing.source):
-                self.concluding[frame].append(firing)
+        self.concluding = by_frame(live, lambda firing: concluded(firing.source))
         self.frames = dict.fromkeys(asked)
         waiting = list(asked)
         for frame in waiting:
@@ -207,11 +204,9 @@ class _BackwardChain:
                 yield Difference("counted twice", variable=doubt, sources=rules)
 
     def _backwards(self) -> Iterator[Difference]:
-        readers: dict[Variable, list[Source]] = defaultdict(list)
-        for source in self.unused:
-            if any(frame in self.frames for frame in mentioned(source.premise)):
-                for frame in concluded(source):
-                    if frame.name in self.answers:
-                        readers[frame].append(source)
-        for frame, sources in readers.items():
-            yield Difference("backwards", variable=frame, sources=tuple(sources))
+        reading = (
+            s for s in self.unused if not self.frames.keys().isdisjoint(mentioned(s.premise))
+        )
+        for frame, sources in by_frame(reading, concluded).items():
+            if frame.name in self.answers:
+                yield Difference("backwards", variable=frame, sources=tuple(sources))

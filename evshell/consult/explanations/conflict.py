@@ -5,7 +5,6 @@ Two mass functions have the conflict K = sum of m1(A) m2(B) over the A and B tha
 even with a copy of itself (Liu 2006, "Analyzing the degree of conflict among belief functions").
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -17,16 +16,17 @@ from evshell.consult.explanations.contributors import (
     Contributor,
     Contributors,
     Observation,
+    by_frame,
     descending,
+    frames_in,
     noise,
     restricted,
+    varied,
 )
 from evshell.consult.inference import Inference
-from evshell.engine.pieces import Piece, tidy
-from evshell.engine.variants import Without, vary
+from evshell.engine import GroundRule, Without
 from evshell.errors import TotalConflict
-from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned
-from evshell.language.variables import Variable
+from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned, tidy
 
 # Their main claims exclude each other; only lesser claims do; an answer bears out a lesser claim.
 ClashKind = Literal["disagreement", "spread", "surprise"]
@@ -83,23 +83,23 @@ def conflict(inference: Inference) -> Conflict:
 def _blame(
     inference: Inference, contributors: Contributors, names: Sequence[str]
 ) -> tuple[list[Blame], float]:
-    varied = vary(inference, [], [Without(name) for name in names])
-    pairs = zip(names, varied.conflict.tolist(), strict=True)
+    without = varied(inference, [], [Without(name) for name in names])
+    pairs = zip(names, without.conflict.tolist(), strict=True)
     blamed = [Blame(contributors.by_name[name], figure) for name, figure in pairs]
-    return blamed, varied.error + inference.error
+    return blamed, without.bound + inference.error
 
 
 def _clashes(
     inference: Inference, contributors: Contributors, relief: dict[str, float]
 ) -> tuple[tuple[Clash, ...], bool]:
-    def speaks(each: Piece) -> bool:
+    def takes_part(each: GroundRule) -> bool:
         contributor = contributors.by_name.get(each.name)
         if isinstance(contributor, Observation):
             return contributor.variable.kind == "frame"
         return each.name in relief or contributor in contributors.fired
 
     suspects = sorted(
-        filter(speaks, inference.pieces),
+        filter(takes_part, inference.evidence.rules),
         key=lambda each: (descending(relief.get(each.name, 0.0)), -_committed(each)),
     )
     found = []
@@ -123,11 +123,11 @@ def _clashes(
     return tuple(clashes[:MOST_PAIRS]), more
 
 
-def _committed(each: Piece) -> float:
+def _committed(each: GroundRule) -> float:
     return 1.0 if each.certain else 1 - float(each.weights[-1])
 
 
-def _claims(rule: Piece) -> list[tuple[Proposition, float]]:
+def _claims(rule: GroundRule) -> list[tuple[Proposition, float]]:
     pairs = zip(rule.outcomes, rule.weights, strict=True)
     return [(p, float(mass)) for p, mass in pairs if p not in (TRUE, FALSE)]
 
@@ -136,14 +136,14 @@ def _exclusive(p: Proposition, q: Proposition) -> bool:
     return tidy(all_of([p, q])) is FALSE
 
 
-def _opposed(a: Piece, b: Piece) -> Iterator[tuple[float, Proposition, Proposition]]:
+def _opposed(a: GroundRule, b: GroundRule) -> Iterator[tuple[float, Proposition, Proposition]]:
     if not set(a.frames).isdisjoint(b.frames):
         for (p, x), (q, y) in product(_claims(a), _claims(b)):
             if _exclusive(p, q):
                 yield x * y, p, q
 
 
-def _kind(a: Piece, b: Piece, answered: bool) -> ClashKind:
+def _kind(a: GroundRule, b: GroundRule, answered: bool) -> ClashKind:
     """Two sources fit if they have compatible claims, each among its source's weightiest."""
     pairs = [(x * y, _exclusive(p, q)) for (p, x), (q, y) in product(_claims(a), _claims(b))]
     fitting = max((mass for mass, exclusive in pairs if not exclusive), default=0.0)
@@ -152,15 +152,15 @@ def _kind(a: Piece, b: Piece, answered: bool) -> ClashKind:
     return "surprise" if answered and fitting else "disagreement"
 
 
-def _between(inference: Inference, a: Piece, b: Piece, claims: list[Proposition]) -> float:
+def _between(
+    inference: Inference, a: GroundRule, b: GroundRule, claims: list[Proposition]
+) -> float:
     """The conflict that two rules add to the evidence that leads to their premises."""
     disputed = {frame for claim in claims for frame in mentioned(claim)}
-    concluding: dict[Variable, list[Piece]] = defaultdict(list)
-    for each in inference.pieces:
-        if each is not a and each is not b and disputed.isdisjoint(each.frames):
-            for frame in {v: None for outcome in each.outcomes for v in mentioned(outcome)}:
-                concluding[frame].append(each)
-    behind: dict[str, Piece] = {}
+    others = [each for each in inference.evidence.rules if each is not a and each is not b]
+    apart = (each for each in others if disputed.isdisjoint(each.frames))
+    concluding = by_frame(apart, lambda each: frames_in(each.outcomes))
+    behind: dict[str, GroundRule] = {}
     frames = [*a.frames, *b.frames]
     while frames:
         for each in concluding.pop(frames.pop(), ()):

@@ -1,15 +1,24 @@
 """What contributes to a case: its rules, evidence and answers, and which rules have fired."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import heappop, heappush
+from math import inf
+from typing import Any, TypeVar
 
 from evshell.consult.inference import Inference
-from evshell.engine.cases import Cases
-from evshell.engine.grounding import answer_name
-from evshell.engine.pieces import Piece, values_of
-from evshell.engine.premises import masses, numbers_needed, possible
-from evshell.language.model import Answer, Source
+from evshell.engine import (
+    Figures,
+    GroundRule,
+    Variant,
+    answer_name,
+    can_fire,
+    masses,
+    values_of,
+    vary,
+)
+from evshell.language.model import Answer, Source, numbers_needed
 from evshell.language.propositions import (
     TRUE,
     And,
@@ -22,6 +31,7 @@ from evshell.language.propositions import (
 )
 from evshell.language.variables import Variable
 
+T = TypeVar("T")
 Interval = tuple[float, float]  # Bel and Pl
 ROUNDING = 1e-12  # the most that floating point leaves in a figure near 1
 
@@ -59,11 +69,60 @@ def concluded(source: Source) -> list[Variable]:
     return frames_in(claim.conclusion for claim in source.claims)
 
 
-def restricted(inference: Inference, pieces: Sequence[Piece]) -> Inference:
+def restricted(inference: Inference, rules: Sequence[GroundRule]) -> Inference:
     """The same case on only some of its evidence."""
     part = Inference(inference.kb, inference.answers, inference.options)
-    part.pieces = list(pieces)
+    part.evidence = replace(inference.evidence, rules=list(rules))
     return part
+
+
+def varied(
+    inference: Inference, asked: Sequence[Proposition], variants: Sequence[Variant]
+) -> Figures:
+    """The case's figures, with a column for each variant."""
+    estimated = (inference.bounds(asked), inference.conflict) if inference.errors["ds"] else None
+    return vary(inference.evidence, asked, variants, inference.options, estimated)
+
+
+def mass_function(rule: GroundRule, frame: Variable) -> dict[int, float]:
+    """Of a rule about one frame alone: the mass on each set of its values."""
+    found: dict[int, float] = defaultdict(float)
+    for outcome, weight in zip(rule.outcomes, rule.weights, strict=True):
+        found[values_of(outcome, frame)] += float(weight)
+    return {mask: mass for mask, mass in found.items() if mass}
+
+
+def by_frame(
+    items: Iterable[T], frames_of: Callable[[T], Iterable[Variable]]
+) -> dict[Variable, list[T]]:
+    index = defaultdict(list)
+    for item in items:
+        for frame in frames_of(item):
+            index[frame].append(item)
+    return index
+
+
+def best_first(
+    start: Iterable[Variable],
+    touching: dict[Variable, list[T]],
+    leads_to: Callable[[T], Iterable[Variable]],
+    priority: Callable[[T], Any],
+    most_depth: float = inf,
+) -> Iterator[T]:
+    """Best-first search of the rule graph, outwards from some frames. No priorities may tie."""
+    frontier: list[tuple[Any, int, T]] = []
+    seen: set[T] = set()
+    frames, depth = start, 0
+    while True:
+        for frame in frames if depth < most_depth else ():
+            for item in set(touching.pop(frame, ())) - seen:
+                seen.add(item)
+                heappush(frontier, (priority(item), depth + 1, item))
+        if not frontier:
+            return
+        _, depth, item = heappop(frontier)
+        yield item
+        frames = leads_to(item)
 
 
 class Contributors:
@@ -71,10 +130,10 @@ class Contributors:
 
     def __init__(self, inference: Inference) -> None:
         kb, self.answers = inference.kb, inference.answers
-        self.case = Cases.one(self.answers)
+        self.case = inference.evidence.cases
         self._masses: dict[Source, tuple[float, ...]] = {}
-        heard = {each.name for each in inference.pieces}
-        self.sources = [s for s in kb.sources if s.name in heard or self._weightless(s)]
+        active = {each.name for each in inference.evidence.rules}
+        self.sources = [s for s in kb.sources if s.name in active or self._weightless(s)]
         self.given = [
             Observation(kb.variables[name], answer) for name, answer in self.answers.items()
         ]
@@ -88,15 +147,18 @@ class Contributors:
         }
         # And those that no certain evidence has ruled out.
         self._left: dict[Variable, int] = {}
-        for each in inference.pieces:
+        for each in inference.evidence.rules:
             if each.premise is TRUE and len(each.outcomes) == 1 and len(each.frames) == 1:
                 frame, allowed = each.frames[0], values_of(each.outcomes[0], each.frames[0])
                 self._left[frame] = self._left.get(frame, allowed) & allowed
-        self.fired = self._fire([source for source in self.sources if source.name in heard])
+        self.fired = self._fire([source for source in self.sources if source.name in active])
 
     def _weightless(self, source: Source) -> bool:
-        """Of a source that gave no piece: whether that is only because its masses come to 0."""
-        return bool(possible(source.premise, self.case)) and not self.missing(source)
+        """Of a source that gave no rule: whether that is only because its masses come to 0."""
+        return bool(can_fire(source.premise, self.case)) and not self.missing(source)
+
+    def has_fired(self, contributor: Contributor) -> bool:
+        return isinstance(contributor, Observation) or contributor in self.fired
 
     def missing(self, source: Source) -> list[Variable]:
         return [v for v in numbers_needed(source) if v.name not in self.answers]
@@ -104,7 +166,7 @@ class Contributors:
     def masses(self, source: Source) -> tuple[float, ...]:
         """Its claims' masses in this case, after its reliability."""
         if source not in self._masses:
-            self._masses[source] = tuple(map(float, masses(source, self.case, True).claims))
+            self._masses[source] = tuple(map(float, masses(source, self.case).claims))
         return self._masses[source]
 
     def answers_to(self, variables: Iterable[Variable]) -> tuple[Observation, ...]:
@@ -119,7 +181,7 @@ class Contributors:
         if isinstance(p, Is) and p.variable.kind == "frame":
             rivals = self._unopposed.get(p.variable, p.variable.everything) & ~p.holds
             return not rivals and self.attainable(p)
-        return bool(possible(p, self.case))
+        return bool(can_fire(p, self.case))
 
     def attainable(self, p: Proposition) -> bool:
         """Whether a premise could still come true, with no answer taken back."""
@@ -127,7 +189,7 @@ class Contributors:
             return (all if isinstance(p, And) else any)(map(self.attainable, p.parts))
         if isinstance(p, Is) and p.variable in self._left:
             return bool(self._left[p.variable] & p.holds)
-        return bool(possible(p, self.case)) or any(v.name not in self.answers for v in mentioned(p))
+        return bool(can_fire(p, self.case)) or any(v.name not in self.answers for v in mentioned(p))
 
     def _fire(self, sources: list[Source]) -> set[Source]:
         """Forward chaining. It only sorts rules for the telling; no figure depends on it."""

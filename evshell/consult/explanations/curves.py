@@ -1,4 +1,4 @@
-"""The course of some intervals: as the evidence arrives, or as one mass or number is swept."""
+"""How some intervals change: as the evidence arrives, or as one mass or number is swept."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evshell.consult.explanations.contributors import Contributor, Contributors, Observation
+from evshell.consult.explanations.contributors import Contributor, Contributors, Observation, varied
 from evshell.consult.explanations.sensitivity import Parameter, parameters_of, with_mass
 from evshell.consult.inference import Inference
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.slopes import Varied
-from evshell.engine.variants import WithAnswers, vary
-from evshell.errors import Error
+from evshell.engine import Figures, Floats, WithAnswers, ground, solve
+from evshell.errors import Error, option
 from evshell.language.answers import match_names
 from evshell.language.model import Answer, Query, Source
 from evshell.language.propositions import TRUE, Proposition
@@ -27,7 +25,7 @@ POINTS = 201
 class Arrival:
     queries: tuple[Query, ...]
     steps: tuple[tuple[Contributor, ...], ...]  # what each adds; the first adds nothing
-    figures: Varied  # a row for each step
+    figures: Figures  # a column for each step
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +34,7 @@ class Sweep:
     swept: Parameter | Variable
     points: Floats
     now: float | None  # where the case itself stands
-    figures: Varied  # a row for each point; NaN where there is total conflict or an invalid mass
+    figures: Figures  # a column for each point; NaN in total conflict, or with an invalid mass
 
 
 def arrival(inference: Inference, queries: Sequence[Query]) -> Arrival:
@@ -51,20 +49,20 @@ def arrival(inference: Inference, queries: Sequence[Query]) -> Arrival:
     ends = [step * len(arriving) // count for step in range(count + 1)]
     if contributors.given:
         names = list(inference.answers)
-        figures = vary(inference, asked, [WithAnswers(dict.fromkeys(names[e:])) for e in ends])
+        figures = varied(inference, asked, [WithAnswers(dict.fromkeys(names[e:])) for e in ends])
     else:
         figures = _before(inference, asked, [set(evidence[end:]) for end in ends])
     steps = (tuple(arriving[start:end]) for start, end in zip([0, *ends], ends, strict=False))
     return Arrival(tuple(queries), tuple(steps), figures)
 
 
-def _before(inference: Inference, asked: list[Proposition], later: list[set[Source]]) -> Varied:
-    kb = inference.kb
-    bases = (replace(kb, sources=tuple(s for s in kb.sources if s not in out)) for out in later)
-    cases = [Inference(base, inference.answers, inference.options) for base in bases]
-    bounds = np.array([case.bounds(asked) for case in cases])
-    conflict = np.array([case.conflict for case in cases])
-    return Varied(bounds[..., 0], bounds[..., 1], conflict, max(case.error for case in cases))
+def _before(inference: Inference, asked: list[Proposition], later: list[set[Source]]) -> Figures:
+    kb, figures = inference.kb, Figures.blank(len(later), len(asked))
+    for column, left_out in enumerate(later):
+        fewer = replace(kb, sources=tuple(s for s in kb.sources if s not in left_out))
+        evidence = ground(fewer, inference.evidence.cases)
+        figures.fill([column], solve(evidence, asked, options=inference.options))
+    return figures
 
 
 def sweep(
@@ -78,13 +76,13 @@ def sweep(
     swept, asked = _swept(inference, contributors, name), [query.proposition for query in queries]
     if isinstance(swept, Parameter):
         points = _points(name, 0.0, swept.most, between)
-        figures = vary(
+        figures = varied(
             inference, asked, [with_mass(contributors, swept, x) for x in points.tolist()]
         )
         return Sweep(tuple(queries), swept, points, swept.mass, figures)
     points, now = _points(name, swept.low, swept.high, between), inference.answers.get(swept.name)
     assert not isinstance(now, Answer)
-    figures = vary(inference, asked, [WithAnswers({swept.name: x}) for x in points.tolist()])
+    figures = varied(inference, asked, [WithAnswers({swept.name: x}) for x in points.tolist()])
     return Sweep(tuple(queries), swept, points, now, figures)
 
 
@@ -94,7 +92,8 @@ def _points(name: str, low: float, high: float, between: Sequence[float] | None)
     except (TypeError, ValueError):
         raise Error(f"the ends of a sweep are two numbers, not {shown(repr(between))}") from None
     if not math.isfinite(end - start):
-        raise Error(f"a sweep of {shown(name)} needs two finite ends, such as `--between 0 100`")
+        example = option("`--between 0 100`", "`between=(0, 100)`")
+        raise Error(f"a sweep of {shown(name)} needs two finite ends, such as {example}")
     if not low <= start < end <= high + 1e-9:
         raise Error(
             f"cannot sweep {shown(name)} from {start:g} to {end:g}: the ends must rise, "

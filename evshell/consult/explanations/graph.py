@@ -1,17 +1,22 @@
 """The rules around some frames, with what each reads and concludes, and which have fired."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from functools import partial
 
-from evshell.consult.explanations.contributors import Contributors, Interval, concluded, frames_in
+from evshell.consult.explanations.contributors import (
+    Contributors,
+    Interval,
+    best_first,
+    by_frame,
+    concluded,
+    frames_in,
+)
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.consult.verdict import judge_one
-from evshell.engine.premises import numbers_needed
 from evshell.errors import LimitError, TotalConflict
-from evshell.language.model import Answers, Query, Source
+from evshell.language.model import Answers, Query, Source, numbers_needed
 from evshell.language.propositions import mentioned
 from evshell.language.variables import Variable
 
@@ -61,7 +66,9 @@ def rule_graph(inference: Inference, queries: Sequence[Query], only_fired: bool)
     shown = [frame for frame in asked if frame in frames] or asked[:MOST_ARROWS]
     try:
         inference.check()
-        leaders = dict(_leaders(inference, list(frames) if len(inference.pieces) < LARGE else []))
+        leaders = dict(
+            _leaders(inference, list(frames) if len(inference.evidence.rules) < LARGE else [])
+        )
         total = False
     except TotalConflict:
         leaders, total = {}, True
@@ -93,23 +100,17 @@ def _outwards(
     both_ways: bool,
 ) -> Iterator[Source]:
     """From the asked frames outwards, always by the weightiest rule that has fired, if any."""
-    touching: dict[Variable, list[int]] = defaultdict(list)
-    for place, source in enumerate(sources):
-        for frame in concluded(source) + frames_in([source.premise] if both_ways else []):
-            touching[frame].append(place)
-    heap: list[tuple[float, int, int]] = []
-    seen: set[int] = set()
-    frames, depth = list(asked), 0
-    while True:
-        for frame in frames if depth < MOST_DEPTH else ():
-            for place in set(touching.pop(frame, ())) - seen:
-                seen.add(place)
-                heappush(heap, (-sum(masses.get(sources[place], (-1,))), depth + 1, place))
-        if not heap:
-            return
-        _, depth, place = heappop(heap)
-        yield (source := sources[place])
-        frames = frames_in([source.premise]) + (concluded(source) if both_ways else [])
+
+    def touched(place: int, by_premise: bool = both_ways, by_claim: bool = True) -> list[Variable]:
+        source = sources[place]
+        return concluded(source) * by_claim + frames_in([source.premise]) * by_premise
+
+    def priority(place: int) -> tuple[float, int]:
+        return -sum(masses.get(sources[place], (-1,))), place
+
+    touching = by_frame(range(len(sources)), touched)
+    leads_to = partial(touched, by_premise=True, by_claim=both_ways)
+    return (sources[place] for place in best_first(asked, touching, leads_to, priority, MOST_DEPTH))
 
 
 def _leaders(
@@ -126,6 +127,3 @@ def _leaders(
             )
             name = value + remark
             yield frame, (name, bounds[frame.values.index(value)])
-
-
-Rule = RuleNode  # old name

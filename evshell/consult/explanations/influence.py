@@ -5,14 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evshell.consult.explanations.base import Explanation
-from evshell.consult.explanations.budgets import block_figures
 from evshell.consult.explanations.compare import certainty_steps, without_priors
 from evshell.consult.explanations.contributors import Observation, descending, noise
 from evshell.consult.inference import Inference
 from evshell.consult.report import figures_of
-from evshell.engine.cases import Cases
-from evshell.engine.mycin.trace import Trace
-from evshell.engine.solver import Solver
+from evshell.engine import Cases, Trace, ground, solve
 from evshell.errors import Error
 from evshell.language.model import Mode, Query
 
@@ -39,11 +36,9 @@ def influence(inference: Inference, query: Query, mode: Mode) -> Influence:
     if now is None:
         raise Error(f"there is no certainty factor: {'; '.join(inference.without_certainty)}")
     fewer = [{name: a for name, a in answers.items() if name != left_out} for left_out in answers]
-    found, _, error = block_figures(
-        Solver(inference.options), kb, Cases.of([{}, *fewer]), mode, asked
-    )
-    at_first, *without = np.broadcast_to(found[0], len(fewer) + 1).tolist()
-    error = 0.0 if mode == "cf" else error + inference.error
+    found = solve(ground(kb, Cases.of([{}, *fewer])), asked, [mode], inference.options)
+    at_first, *without = np.broadcast_to(found.of(mode)[0][0], len(fewer) + 1).tolist()
+    error = found.bound + inference.errors[mode]
     effects = [
         AnswerEffect(Observation(kb.variables[name], answer), figure)
         for (name, answer), figure in zip(answers.items(), without, strict=True)

@@ -1,18 +1,18 @@
-"""A frame's combined evidence as a ranked list of sets, where that is quick to get."""
+"""Figures that an explanation can do without, and so works out only where that is quick."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evshell.consult.explanations.budgets import QUICK
-from evshell.consult.explanations.contributors import ROUNDING
+from evshell import engine
+from evshell.consult.explanations.contributors import ROUNDING, Interval
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
-from evshell.engine.solver import parts_of
+from evshell.engine import Budget, Options, solve
 from evshell.errors import LimitError
-from evshell.language.propositions import Is, conditions
+from evshell.language.propositions import Proposition
 from evshell.language.variables import Variable
 
-MOST_SETS, FEW_VALUES = 3000, 8
+FEW_VALUES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +29,30 @@ def ranked(frame: Variable, masses: Mapping[int, float], most: int) -> tuple[Sha
     return tuple(Share(frame.named(mask), float(masses[mask])) for mask in order[:most])
 
 
-def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
-    """None if there are too many sets to list, or only estimates."""
-    if not inference.exact or _too_many(inference, frame):
-        return None
-    part = next(part for part in parts_of(inference.pieces, {frame: ()}) if part.asks)
+def quick_bounds(inference: Inference, asked: Sequence[Proposition]) -> dict[Proposition, Interval]:
+    """Exact Bel and Pl of them all, or of none if that would be slow for a case of this size."""
+    if not asked:
+        return {}
+    budget = Budget(max(Budget.QUICK, Budget.PLANNING * len(inference.evidence.rules)))
     try:
-        if len(part.frames) > 1:
-            if masses := _from_beliefs(inference, frame):
-                return masses if inference.exact else None
-            return inference.focal_sets(frame, 4 * QUICK)
-        return inference.focal_sets(frame)
+        found = solve(inference.evidence, asked, options=Options(exact=True), budget=budget)
+    except LimitError:
+        return {}
+    intervals = zip(found.belief[:, 0].tolist(), found.plausibility[:, 0].tolist(), strict=True)
+    return dict(zip(asked, intervals, strict=True))
+
+
+def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
+    """The mass on each set of a frame's values; None if they are too many, or only estimates."""
+    if inference.errors["ds"]:
+        return None
+    tied = any(frame in rule.frames and rule.frames[1:] for rule in inference.evidence.rules)
+    try:
+        if tied and (masses := _from_beliefs(inference, frame)):
+            return None if inference.errors["ds"] else masses
+        return engine.marginal(
+            inference.evidence, frame, inference.options, Budget(4 * Budget.QUICK)
+        )
     except LimitError:
         return None
 
@@ -53,24 +66,3 @@ def _from_beliefs(inference: Inference, frame: Variable) -> dict[int, float] | N
     if rest <= ROUNDING:
         return masses
     return masses | {frame.everything: rest} if len(frame.values) == 2 else None
-
-
-def _too_many(inference: Inference, frame: Variable) -> bool:
-    """The engine would try for seconds before it refused, which no explanation is worth."""
-    if 1 << len(frame.values) <= MOST_SETS:
-        return False
-    named = {
-        condition.holds: None
-        for each in inference.pieces
-        if frame in each.frames
-        for outcome in each.outcomes
-        for condition in conditions(outcome)
-        if isinstance(condition, Is) and condition.variable is frame
-    }
-    sets = {frame.everything}
-    for mask in named:
-        if mask not in sets:
-            sets |= {mask & other for other in sets}
-        if len(sets) > MOST_SETS:
-            return True
-    return False

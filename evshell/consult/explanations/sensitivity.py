@@ -20,12 +20,12 @@ from evshell.consult.explanations.contributors import (
     Interval,
     descending,
     noise,
+    varied,
 )
 from evshell.consult.inference import Inference
-from evshell.consult.report import each_value
-from evshell.consult.verdict import Verdict, judge_one
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.variants import Variant, WithAnswers, WithMasses, vary
+from evshell.consult.report import verdict_on
+from evshell.consult.verdict import Verdict
+from evshell.engine import Floats, Variant, WithAnswers, WithMasses
 from evshell.language.model import TOLERANCE, Answer, Query, Source
 from evshell.language.propositions import Is, Proposition, mentioned
 
@@ -44,10 +44,6 @@ class Parameter:
     claim: int
     mass: float
     most: float  # all that its source's other claims leave
-
-    @property
-    def witness(self) -> Contributor:  # old name
-        return self.contributor
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +107,7 @@ def sensitivity(inference: Inference, query: Query) -> Sensitivity:
         distant = [margin for margin in distant if scores[margin.place] >= least]
     if tried := distant[: MOST_RIVALS - NEAREST]:
         search.run(asked, tried)
-    error = inference.error + search.error
+    error = inference.errors["ds"] + search.error
     return Sensitivity(
         query,
         *now,
@@ -149,25 +145,28 @@ class _FlipSearch:
         self.flips: dict[int, Flip] = {}
 
     def run(self, asked: list[Proposition], margins: list[_Margin]) -> tuple[Floats, Floats]:
-        """Bel and Pl of the first two propositions, and then of those that the margins read."""
+        """Bel and Pl, as variants by propositions: the first two, then those of the margins."""
         rivals = [asked[margin.place] for margin in margins if margin.place > 1]
         wanted = [*asked[:2], *rivals]
         now = np.array(self.inference.bounds(wanted))
-        varied = vary(self.inference, wanted, self.variants)
-        self.error = max(self.error, varied.error)
+        found = varied(self.inference, wanted, self.variants)
+        bel, pl = found.belief.T, found.plausibility.T
+        self.error = max(self.error, found.bound)
         for margin in margins:
             p = asked[margin.place]
             margin = _Margin(margin.turn, wanted.index(p))
             here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
-            there = margin.of(varied.belief, varied.plausibility).reshape(-1, 4)
+            there = margin.of(bel, pl).reshape(-1, 4)
             # Under an estimate, the far end must be past 0 by more than the error of its figures.
-            slack = (self.inference.error + varied.error) * (4 if margin.turn == "level" else 1)
+            slack = (self.inference.errors["ds"] + found.bound) * (
+                4 if margin.turn == "level" else 1
+            )
             below = -slack - TOLERANCE if slack or margin.turn == "rises" else TOLERANCE
             for i, to in _crossings(self.parameters, here, there, below):
                 flip = Flip(self.parameters[i], to, margin.turn, p)
                 if i not in self.flips or _size(flip) < _size(self.flips[i]) - ROUNDING:
                     self.flips[i] = flip
-        return varied.belief, varied.plausibility
+        return bel, pl
 
 
 def _least_share(parameters: list[Parameter], reach: float, lead: float, leads: Floats) -> float:
@@ -206,7 +205,8 @@ def _standing(
     if others:
         believed = inference.bounds([p])[0][0] > 0.5 + TOLERANCE
         return None, [p], [_Margin("falls" if believed else "rises", 0)]
-    verdict = judge_one(frame, "ds", inference.bounds(each_value(frame)), inference.error)
+    verdict = verdict_on(inference, frame, "ds")
+    assert verdict is not None
     places = {value: place for place, value in enumerate(frame.values)}
     asked = [p, *(Is(frame, 1 << places[value]) for value in verdict.ranking)]
     if verdict.undecided:

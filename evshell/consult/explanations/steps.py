@@ -1,5 +1,9 @@
 """Dempster's rule as a textbook lays it out: one intersection table for each combination.
 
+    m(C) = sum of m1(A) m2(B) over A and B that meet in C, divided by 1 - K
+
+where K is that sum for the empty set (Shafer 1976).
+
 Rules that share a premise are not independent evidence about their conclusion, and cannot be
 multiplied in one by one. But groups of sources that have only one frame in common are: the
 marginals of the groups on that frame combine to the marginal of the whole (Shenoy and Shafer's
@@ -21,28 +25,28 @@ from evshell.consult.explanations.contributors import (
     Interval,
     Observation,
     frames_in,
+    mass_function,
     restricted,
 )
 from evshell.consult.explanations.marginals import Share, marginal
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
-from evshell.engine.pieces import Piece, tidy, values_of
-from evshell.engine.simplifying.pruning import prune, split
+from evshell.engine import GroundRule, connected, prune
 from evshell.errors import Error
 from evshell.language.model import Answer, Source
-from evshell.language.propositions import Is, mentioned
+from evshell.language.propositions import Is, mentioned, tidy
 from evshell.language.variables import Variable
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class StepLimits:
     frames: int
     operands: int  # for each frame
-    pieces: int  # that the frames' inferences may take in, all together
+    rules: int  # that the frames' inferences may take in, all together
     sets: int  # in a mass function, and along each side of a table
 
 
-SHORT, LONG = Limits(8, 6, 2500, 8), Limits(40, 100, 25_000, 100)
+SHORT, LONG = StepLimits(8, 6, 2500, 8), StepLimits(40, 100, 25_000, 100)
 CORNER = 4, 3  # the rows and columns that are kept of a table that is too large
 
 
@@ -101,15 +105,15 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
     limits, contributors = LONG if full else SHORT, Contributors(inference)
     stages: list[Stage] = []
     waiting, seen, error = [(frame, inference)], {frame}, 0.0
-    skipped, room = False, limits.pieces
+    skipped, room = False, limits.rules
     while waiting and len(stages) < limits.frames and room > 0:
         current, case = waiting.pop(0)
-        room -= len(case.pieces)
+        room -= len(case.evidence.rules)
         stage = _stage(case, current, contributors, limits, partial=bool(stages))
         error = max(error, case.error)
         if stage.operands or stage.sources_left_out or not stages:
             stages.append(stage)
-        rest = [each for each in case.pieces if current not in each.frames]
+        rest = [each for each in case.evidence.rules if current not in each.frames]
         # Of a large group's many premises, the first few would be an arbitrary choice.
         small = [each for each in stage.operands if len(each.through) <= limits.frames]
         skipped |= len(small) < len(stage.operands)
@@ -121,12 +125,12 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
 
 
 def _stage(
-    case: Inference, frame: Variable, contributors: Contributors, limits: Limits, partial: bool
+    case: Inference, frame: Variable, contributors: Contributors, limits: StepLimits, partial: bool
 ) -> Stage:
     operands: list[Operand] = []
     so_far: dict[int, float] | None = None
     left_out = 0
-    for group in _groups(case.pieces, frame):
+    for group in _groups(case.evidence.rules, frame):
         own = [each for each in group if frame in each.frames]
         if left_out or len(operands) == limits.operands or len(so_far or ()) > 2 * limits.sets:
             left_out += len(own)
@@ -153,15 +157,15 @@ def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:
     return list(Mass.from_masks(Frame(frame.values), masses).intervals().values())
 
 
-def _groups(pieces: Sequence[Piece], frame: Variable) -> Iterator[list[Piece]]:
-    """The sets of pieces that speak of the frame and share nothing else, in the file's order."""
-    kept = {each.name: each for each in prune(pieces, {frame})}
+def _groups(rules: Sequence[GroundRule], frame: Variable) -> Iterator[list[GroundRule]]:
+    """The sets of rules that speak of the frame and share nothing else, in the file's order."""
+    kept = {each.name: each for each in prune(rules, {frame})}
     others = (
         replace(each, frames=tuple(v for v in each.frames if v is not frame))
         for each in kept.values()
         if each.frames != (frame,)
     )
-    parts = [[kept[each.name] for each in part.pieces] for part in split(list(others), {})]
+    parts = [[kept[each.name] for each in part] for part in connected(list(others))]
     group_of = {each.name: group for group in parts for each in group}
     done: set[int] = set()
     for each in kept.values():
@@ -173,25 +177,20 @@ def _groups(pieces: Sequence[Piece], frame: Variable) -> Iterator[list[Piece]]:
 
 
 def _masses(
-    case: Inference, group: list[Piece], frame: Variable
+    case: Inference, group: list[GroundRule], frame: Variable
 ) -> tuple[dict[int, float] | None, float]:
-    if group[0].frames == (frame,):
-        masses: dict[int, float] = {}
-        for outcome, weight in zip(group[0].outcomes, group[0].weights, strict=True):
-            mask = values_of(outcome, frame)
-            masses[mask] = masses.get(mask, 0.0) + float(weight)
-        if 0 not in masses:
-            return {mask: mass for mask, mass in masses.items() if mass}, 0.0
+    if group[0].frames == (frame,) and 0 not in (masses := mass_function(group[0], frame)):
+        return masses, 0.0
     alone = restricted(case, group)
-    found = marginal(alone, frame) if case.exact else None
+    found = marginal(alone, frame) if not case.errors["ds"] else None
     return found, alone.conflict if found else 0.0
 
 
 def _direct(
-    own: list[Piece], frame: Variable, contributors: Contributors
+    own: list[GroundRule], frame: Variable, contributors: Contributors
 ) -> tuple[tuple[Contributor, ...], tuple[Variable, ...]]:
     direct = [contributors.by_name[each.name] for each in own]
-    fired = [s for s in direct if isinstance(s, Observation) or s in contributors.fired]
+    fired = [s for s in direct if contributors.has_fired(s)]
     through: list[Variable] = []
     for source in fired or direct:
         if isinstance(source, Source):

@@ -1,31 +1,27 @@
 """Why an interval is what it is: its parts, what each source adds, and the chain that led there."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush
-
-import numpy as np
 
 from evshell.consult.explanations.base import Explanation
-from evshell.consult.explanations.budgets import quick_bounds
 from evshell.consult.explanations.contributors import (
     Contributor,
     Contributors,
     Interval,
     Observation,
+    best_first,
+    by_frame,
     concluded,
     descending,
     frames_in,
     noise,
+    varied,
 )
-from evshell.consult.explanations.marginals import Share, marginal, ranked
+from evshell.consult.explanations.marginals import Share, marginal, quick_bounds, ranked
 from evshell.consult.inference import Inference
-from evshell.engine.pieces import tidy
-from evshell.engine.premises import numbers_needed
-from evshell.engine.variants import Without, vary
-from evshell.language.model import Query, Source
-from evshell.language.propositions import Is, Proposition, conditions, mentioned
+from evshell.engine import Without
+from evshell.language.model import Query, Source, numbers_needed
+from evshell.language.propositions import Is, Proposition, conditions, mentioned, tidy
 from evshell.language.variables import Variable
 
 MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
@@ -104,7 +100,7 @@ def why(inference: Inference, query: Query) -> Why:
     links = tuple(_link(contributors, contributor) for contributor in chain)
     findings, more = _findings(inference, chain, mentioned(p))
     makeup = _makeup(inference, p)
-    error = max(error, inference.error)
+    error = max(error, inference.errors["ds"])
     return Why(
         query,
         bel,
@@ -126,18 +122,18 @@ def effects(
     """All whose removal changes the interval or that speak of its frames, and the error bound."""
     ((bel, pl),) = inference.bounds([p])
     asked = set(mentioned(p))
-    varied = vary(inference, [p], [Without(name) for name in contributors.by_name])
-    figures = np.stack([varied.belief[:, 0], varied.plausibility[:, 0]], 1).tolist()
+    without = varied(inference, [p], [Without(name) for name in contributors.by_name])
+    figures = zip(without.belief[0].tolist(), without.plausibility[0].tolist(), strict=True)
     found = []
     for contributor, (low, high) in zip(contributors.by_name.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
-        fired = isinstance(contributor, Observation) or contributor in contributors.fired
+        fired = contributors.has_fired(contributor)
         if change > noise(pl, high):
             found.append(Effect(contributor, low, high, change, fired))
         elif not asked.isdisjoint(_conclusions(contributor)):
             found.append(Effect(contributor, bel, pl, 0.0, fired))
     found.sort(key=lambda effect: descending(effect.change))
-    return tuple(found), varied.error + inference.error
+    return tuple(found), without.bound + inference.errors["ds"]
 
 
 def _conclusions(contributor: Contributor) -> list[Variable]:
@@ -191,27 +187,20 @@ def _outwards(
 
     A link that changes nothing is followed only backwards: it may be one of two certain rules.
     """
-    everyone = list(contributors.by_name.values())
-    touching: dict[Variable, list[int]] = defaultdict(list)
-    for place, contributor in enumerate(everyone):
-        if change.get(contributor.name):
-            for frame in (*_conclusions(contributor), *_premises(contributor)):
-                touching[frame].append(place)
-        elif isinstance(contributor, Observation) or contributor in contributors.fired:
-            for frame in _conclusions(contributor):
-                touching[frame].append(place)
-    heap: list[tuple[float, int]] = []
-    seen: set[int] = set()
-    frames = list(asked)
-    while True:
-        for place in (place for frame in frames for place in touching.pop(frame, ())):
-            if place not in seen:
-                seen.add(place)
-                heappush(heap, (descending(change.get(everyone[place].name, 0.0)), place))
-        if not heap:
-            return
-        yield (contributor := everyone[heappop(heap)[1]])
-        frames = [*_premises(contributor), *_conclusions(contributor)]
+    places = {each: place for place, each in enumerate(contributors.by_name.values())}
+
+    def frames(each: Contributor) -> list[Variable]:
+        return [*_premises(each), *_conclusions(each)]
+
+    def reached_from(each: Contributor) -> list[Variable]:
+        if change.get(each.name):
+            return frames(each)
+        return _conclusions(each) if contributors.has_fired(each) else []
+
+    def priority(each: Contributor) -> tuple[float, int]:
+        return descending(change.get(each.name, 0.0)), places[each]
+
+    return best_first(asked, by_frame(places, reached_from), frames, priority)
 
 
 def _link(contributors: Contributors, contributor: Contributor) -> ChainLink:

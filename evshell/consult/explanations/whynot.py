@@ -1,26 +1,34 @@
 """Why a proposition has no more support: the rules that could give it, and what each lacks."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from evshell.consult.explanations.base import Explanation
-from evshell.consult.explanations.budgets import quick_bounds
 from evshell.consult.explanations.contributors import (
     Contributors,
     Interval,
     Observation,
+    by_frame,
     concluded,
     descending,
     frames_in,
     noise,
 )
+from evshell.consult.explanations.marginals import quick_bounds
 from evshell.consult.explanations.why import Effect, effects
 from evshell.consult.inference import Inference
-from evshell.engine.pieces import conjuncts, tidy
 from evshell.language.model import Query, Source
-from evshell.language.propositions import Is, Or, Proposition, any_of, conditions, mentioned
+from evshell.language.propositions import (
+    Is,
+    Or,
+    Proposition,
+    any_of,
+    conditions,
+    conjuncts,
+    mentioned,
+    tidy,
+)
 from evshell.language.variables import Variable
 
 MOST_RULES = (6, 3, 2)  # shown at each depth of the chain
@@ -68,7 +76,7 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
     p = query.proposition
     ((bel, pl),) = inference.bounds([p])
     contributors = Contributors(inference)
-    search = _Search(inference, contributors)
+    search = _RuleSearch(inference, contributors)
     found = search.candidates(p)
     blocked = [each for each in found if each.lacks]
     naming = [each for each in blocked if each.bearing != "elimination"]
@@ -91,19 +99,16 @@ def whynot(inference: Inference, query: Query) -> WhyNot:
         applied=tuple(each for each in found if not each.lacks),
         against=tuple(sorted(against, key=lambda effect: descending(effect.pl_without))),
         beliefs=quick_bounds(inference, wanted),
-        error=max(error, inference.error),
+        error=max(error, inference.errors["ds"]),
     )
 
 
-class _Search:
+class _RuleSearch:
     def __init__(self, inference: Inference, contributors: Contributors) -> None:
         self.contributors, self.room = contributors, MOST_NESTED
         self.questions = inference.kb.questions
         self.told: set[Proposition] = set()
-        self.concluding: dict[Variable, list[Source]] = defaultdict(list)
-        for source in inference.kb.sources:
-            for frame in concluded(source):
-                self.concluding[frame].append(source)
+        self.concluding = by_frame(inference.kb.sources, concluded)
 
     def candidates(self, p: Proposition) -> list[Candidate]:
         """Those that answers could still complete come before those that answers have barred."""

@@ -1,6 +1,6 @@
 """The stopping bound for certainty factors, which are monotonic but not linear.
 
-Each weight (see engine/factors.py) is carried as the range that further answers could give it.
+Each weight (see `factors`) is carried as the range that further answers could give it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from evshell.consult.questions.completions import most_mass
 from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.verdict import Verdict
-from evshell.engine.mycin import factors
-from evshell.engine.premises import masses
+from evshell.engine import factors, masses
 from evshell.language.model import TOLERANCE, Source
 from evshell.language.propositions import TRUE, And, Is, Or, Proposition, Relation, mentioned
 from evshell.language.variables import Variable
@@ -82,5 +81,5 @@ class _Ranges:
             most = factors.contribution(most_mass(source, self.remaining.case), premise[1])
             yield every_row, np.array([-most, most])
             return
-        for mask, share in factors.shares(source, masses(source, self.remaining.case, True), frame):
+        for mask, share in factors.shares(source, masses(source, self.remaining.case), frame):
             yield mask, np.sort(factors.contribution(share, premise))

@@ -12,12 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of
-from evshell.engine import modes
-from evshell.engine.cases import Cases, Choices
-from evshell.engine.grounding import answer_name, ground
-from evshell.engine.premises import number
-from evshell.engine.simplifying.pruning import prune, split
-from evshell.engine.targets import asks_of, target
+from evshell.engine import Cases, Choices, answer_name, ground, number
 from evshell.language.expressions import Call, Constant, Expression, Read, variables_read
 from evshell.language.model import Claim, Source
 from evshell.language.propositions import (
@@ -179,22 +174,15 @@ def bearing(remaining: OpenQuestions) -> tuple[list[Source], list[Variable]]:
     kb = remaining.kb
     frames = [v for v in kb.variables.values() if v.kind == "frame" and v.name in remaining.open]
     if remaining.mode == "cf":
-        speaking = {s for frame in remaining.upstream for s in remaining.concluding.get(frame, ())}
+        concluding = {
+            s for frame in remaining.upstream for s in remaining.concluding.get(frame, ())
+        }
         upstream = set(remaining.upstream)
-        return [s for s in remaining.live if s in speaking], [v for v in frames if v in upstream]
-    # A block's pieces have room for every option of every axis, whichever ones it picks.
+        return [s for s in remaining.live if s in concluding], [v for v in frames if v in upstream]
+    # A block's rules have room for every option of every axis, whichever ones it picks.
     everything = Completions(remaining, list(remaining.live), frames)
-    pieces = ground(
-        everything.kb, everything.block(np.zeros((len(everything.axes), 2), int))
-    ).pieces
-    hypotheses = hypotheses_of(remaining.goals)
-    if remaining.mode == "bayes":
-        pieces += modes.priors(kb)
-        hypotheses = [Is(v, 1) for p in hypotheses for v in mentioned(p)]
-    targets = [target(p) for p in hypotheses]
-    asks = asks_of(targets)
-    parts = split(prune([*pieces, *(each for t in targets for each in t.pieces)], asks), asks)
-    names = {each.name for part in parts if part.asks for each in part.pieces}
+    block = everything.block(np.zeros((len(everything.axes), 2), int))
+    names = ground(everything.kb, block).bearing_on(hypotheses_of(remaining.goals), remaining.mode)
     sources = [source for source in remaining.live if source.name in names]
     return sources, [frame for frame in frames if answer_name(frame.name) in names]
 
@@ -203,4 +191,4 @@ def questions_bearing(
     remaining: OpenQuestions, sources: list[Source], frames: list[Variable]
 ) -> set[str]:
     awaited = {name for source in sources for name in remaining.awaited(source)}
-    return remaining.with_keys(awaited | {frame.name for frame in frames})
+    return remaining.with_prerequisites(awaited | {frame.name for frame in frames})

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from evshell.consult.explanations.contributors import by_frame, concluded
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value, figures_of, verdict_of
 from evshell.consult.verdict import Verdict
-from evshell.engine.cases import Cases
-from evshell.engine.premises import numbers_needed, possible
-from evshell.language.model import Mode, Query, Source
+from evshell.engine import can_fire
+from evshell.language.model import Mode, Query, Source, numbers_needed
 from evshell.language.propositions import (
     FALSE,
     TRUE,
@@ -56,7 +56,8 @@ def rows_of(goals: Sequence[Goal]) -> Iterator[tuple[Goal, slice]]:
 
 def verdicts_of(inference: Inference, mode: Mode, goals: Sequence[Goal]) -> list[Verdict | None]:
     figures = figures_of(inference, mode, hypotheses_of(goals))
-    return [verdict_of(goal.frame, mode, figures[rows]) for goal, rows in rows_of(goals)]
+    error = inference.errors[mode]
+    return [verdict_of(goal.frame, mode, figures[rows], error) for goal, rows in rows_of(goals)]
 
 
 class OpenQuestions:
@@ -64,18 +65,20 @@ class OpenQuestions:
 
     def __init__(self, inference: Inference, mode: Mode, passed: Collection[str] = ()) -> None:
         self.inference, self.kb, self.mode = inference, inference.kb, mode
-        self.case = Cases.one(inference.answers)
+        self.case = inference.evidence.cases
         self.goals = goals_of(self.kb.queries)
         left = [n for n in self.kb.questions if n not in inference.answers and n not in passed]
         # The questions that may be asked now, in the order of the file.
-        self.ready = [n for n in left if possible(self.kb.questions[n].when, self.case)]
+        self.ready = [n for n in left if can_fire(self.kb.questions[n].when, self.case)]
         self.unlocking = list(self.ready)  # and then those that answers could unlock, in turn
         self.open = set(self.ready)
-        while unlocked := [n for n in left if n not in self.open and self.lock(n) is not FALSE]:
+        while unlocked := [
+            n for n in left if n not in self.open and self.precondition(n) is not FALSE
+        ]:
             self.unlocking += unlocked
             self.open.update(unlocked)
 
-    def lock(self, name: str) -> Proposition:
+    def precondition(self, name: str) -> Proposition:
         """What a question's `when` still needs."""
         return self.remainder(self.kb.questions[name].when, doubts=False)
 
@@ -88,7 +91,7 @@ class OpenQuestions:
                 return p if p.holds else FALSE
             given = self.case.choices.get(p.variable.name)
             if doubts and given and given.confidence < 1:
-                return p if possible(p, self.case) else FALSE
+                return p if can_fire(p, self.case) else FALSE
         elif isinstance(p, Compare):
             if self._awaits(mentioned(p)):
                 return p
@@ -101,7 +104,7 @@ class OpenQuestions:
             return (all_of if both else any_of)(left) if left else neutral
         else:
             return p
-        return TRUE if possible(p, self.case) else FALSE
+        return TRUE if can_fire(p, self.case) else FALSE
 
     def _awaits(self, numbers: Sequence[Variable]) -> bool:
         """Whether some of these are missing, and all that are may yet be answered."""
@@ -128,23 +131,21 @@ class OpenQuestions:
         waiting = (*mentioned(self.live[source]), *numbers_needed(source))
         return [v.name for v in waiting if v.kind != "frame" and v.name in self.open]
 
-    def with_keys(self, names: Collection[str]) -> set[str]:
+    def with_prerequisites(self, names: Collection[str]) -> set[str]:
         """These questions, and those whose answers could unlock them."""
         found, pending = set(names), list(names)
         while pending:
-            keys = {v.name for v in mentioned(self.lock(pending.pop()))} & self.open - found
-            found |= keys
-            pending += keys
+            earlier = {
+                v.name for v in mentioned(self.precondition(pending.pop()))
+            } & self.open - found
+            found |= earlier
+            pending += earlier
         return found
 
     @cached_property
     def concluding(self) -> dict[Variable, list[Source]]:
         """The live sources that conclude something about each frame."""
-        concluding: dict[Variable, list[Source]] = {}
-        for source in self.live:
-            for frame in {v: None for claim in source.claims for v in mentioned(claim.conclusion)}:
-                concluding.setdefault(frame, []).append(source)
-        return concluding
+        return by_frame(self.live, concluded)
 
     @cached_property
     def upstream(self) -> list[Variable]:

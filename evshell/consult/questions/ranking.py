@@ -4,24 +4,27 @@ One answer alone often changes nothing, so a question is credited through the ru
 forwards estimates the chance that each premise will come to hold; a pass backwards hands each
 rule's worth, which is how well its conclusion parts the hypotheses still in play, to the conditions
 that it waits for. A frame with `ask` can also inform its causes, so its answers are simply tried.
+
+With s the share of the plausibility that lies inside a rule's conclusion, and m the rule's mass:
+
+    worth of the rule = m * 4 s (1 - s)        greatest where it halves the field
+    worth of a condition = worth of the rule * the chance that the other conditions let it decide
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
 
-from evshell.consult.explanations.budgets import Rationed, block_figures
+from evshell.consult.explanations.contributors import descending
 from evshell.consult.inference import Inference
 from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of, rows_of
-from evshell.consult.questions.stopping import standing
 from evshell.consult.report import each_value, figures_of
-from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.cases import Cases
+from evshell.engine import Budget, Cases, Floats, ground, solve
 from evshell.errors import LimitError
 from evshell.language.expressions import Constant, Expression
 from evshell.language.model import Answer, Mode, Source
@@ -64,9 +67,9 @@ def next_questions(
     if doubtful and _may_flow_back(remaining, doubtful):
         for name in doubtful & questions_bearing(remaining, *bearing(remaining)):
             credit.worth[name] = FAINT
-    credit.pass_to_keys()
+    credit.pass_to_prerequisites()
     found = [credit.question(name) for name in remaining.ready if credit.worth[name] > 0]
-    return sorted(found, key=lambda question: -float(f"{question.score:.9g}"))
+    return sorted(found, key=lambda question: descending(question.score))
 
 
 def _may_flow_back(remaining: OpenQuestions, names: set[str]) -> bool:
@@ -221,15 +224,17 @@ class _Credit:
             self.worth[name] += worth
             self.rules[name][source] = self.rules[name].get(source, 0.0) + worth
 
-    def pass_to_keys(self) -> None:
+    def pass_to_prerequisites(self) -> None:
         """A question earns the score of those that it may unlock, times the chance that it will."""
         remaining, ready = self.remaining, set(self.remaining.ready)
         for name in reversed([n for n in remaining.unlocking if n not in ready]):
             score = self.worth[name] / max(remaining.kb.questions[name].cost, 1)
-            for condition, share in self._needs(remaining.lock(name), score) if score else ():
-                for key in (v.name for v in mentioned(condition) if v.name in remaining.open):
-                    self.worth[key] += share * self.chance(condition)
-                    self.unlocks[key].append(name)
+            for condition, share in (
+                self._needs(remaining.precondition(name), score) if score else ()
+            ):
+                for earlier in (v.name for v in mentioned(condition) if v.name in remaining.open):
+                    self.worth[earlier] += share * self.chance(condition)
+                    self.unlocks[earlier].append(name)
 
     def question(self, name: str) -> NextQuestion:
         asked, credits = self.remaining.kb.questions[name], self.rules[name]
@@ -273,28 +278,13 @@ def _tried(remaining: OpenQuestions) -> Iterator[tuple[str, float]]:
 def _scores(remaining: OpenQuestions, cases: Cases) -> Floats | None:
     """Where a network's intervals are out of reach, its probabilities rank as well."""
     modes: list[Mode] = ["ds", "bayes"] if remaining.mode == "ds" else [remaining.mode]
+    evidence, exact = ground(remaining.kb, cases), replace(remaining.inference.options, exact=True)
     for mode in modes:
-        if mode == "ds" and not remaining.inference.exact:
+        if mode == "ds" and remaining.inference.errors["ds"]:
             continue
-        solver = Rationed(remaining.inference.options, MOST_TRYING)
         with suppress(LimitError):
-            low, high, _ = block_figures(
-                solver, remaining.kb, cases, mode, hypotheses_of(remaining.goals)
-            )
-            return (low + high) / 2
+            budget = Budget(Budget.QUICK, MOST_TRYING)
+            found = solve(evidence, hypotheses_of(remaining.goals), [mode], exact, budget)
+            middle: Floats = np.mean(found.of(mode), axis=0)
+            return middle
     return None
-
-
-def to_ask(
-    inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()
-) -> NextQuestion | None:
-    """The best of the questions that could still change a verdict; None once it is settled."""
-    deciding = standing(inference, mode, passed).deciding
-    if not deciding:
-        return None
-    ranked = (q for q in next_questions(inference, mode, passed) if q.name in deciding)
-    if best := next(ranked, None):
-        return best
-    name = next(name for name in OpenQuestions(inference, mode, passed).ready if name in deciding)
-    asked = inference.kb.questions[name]
-    return NextQuestion(name, asked.text, asked.cost, 0.0, (), (), ())

@@ -6,13 +6,12 @@ end in total conflict leave no verdict, and do not count as changing it.
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.consult.explanations.budgets import QUICK, Rationed, block_figures
 from evshell.consult.inference import Inference
 from evshell.consult.questions.certainty import factors_hold
 from evshell.consult.questions.completions import Completions, bearing, most_mass, questions_bearing
@@ -23,6 +22,7 @@ from evshell.consult.questions.open_questions import (
     verdicts_of,
 )
 from evshell.consult.verdict import Verdict, judge
+from evshell.engine import Budget, Plans, ground, solve
 from evshell.errors import LimitError
 from evshell.language.model import TOLERANCE, Mode, Source
 
@@ -45,7 +45,7 @@ def standing(inference: Inference, mode: Mode = "ds", passed: Collection[str] = 
     if not questions:
         return Standing(True, questions)
     verdicts = [v for v in verdicts_of(inference, mode, remaining.goals) if v]
-    if len(verdicts) < len(remaining.goals) or (mode != "cf" and not inference.exact):
+    if len(verdicts) < len(remaining.goals) or inference.errors[mode]:
         return Standing(False, questions)
     if mode == "cf":
         deciding = frozenset() if factors_hold(remaining, verdicts) else questions
@@ -53,7 +53,7 @@ def standing(inference: Inference, mode: Mode = "ds", passed: Collection[str] = 
         deciding = frozenset()
     else:
         found = _deciding(Completions(remaining, sources, frames), verdicts)
-        deciding = questions if found is None else frozenset(remaining.with_keys(found))
+        deciding = questions if found is None else frozenset(remaining.with_prerequisites(found))
     return Standing(not deciding, deciding)
 
 
@@ -63,7 +63,9 @@ def _lead_is_safe(
     """A bound for any number of questions, which holds when they are weak or the lead is certain.
 
     With chance `quiet`, no waiting source says anything. Otherwise the worst that they can do is
-    to give a rival all that is plausible of it now.
+    to give a rival all that is plausible of it now. So, with score = Bel + Pl, the lead holds if
+
+        quiet * (score of the leader - score of the rival) > 2 (1 - quiet) * Pl of the rival
     """
     waiting = (source for source in sources if remaining.awaited(source))
     quiet = 0.0 if open_frames else prod(1 - most_mass(s, remaining.case) for s in waiting)
@@ -89,39 +91,43 @@ def _deciding(completions: Completions, verdicts: list[Verdict]) -> set[str] | N
         return None
     shape = [len(axis) for axis in completions.axes]
     try:
-        upset = np.concatenate(list(_upsets(completions, verdicts, shape))).reshape(shape)
+        changed = np.concatenate(list(_changes(completions, verdicts, shape))).reshape(shape)
     except LimitError:
         return None
-    if not upset.any():
+    if not changed.any():
         return set()
     return {
         name
         for place, axis in enumerate(completions.axes)
-        if (upset != upset.take([0], place)).any()
+        if (changed != changed.take([0], place)).any()
         for name in axis.questions
     } or None
 
 
-def _upsets(
+def _changes(
     completions: Completions, verdicts: list[Verdict], shape: list[int]
 ) -> Iterator[NDArray[np.bool_]]:
     """Whether each completion changes a verdict, a block at a time."""
     remaining = completions.remaining
-    solver, hypotheses = Rationed(remaining.inference.options), hypotheses_of(remaining.goals)
+    hypotheses, mode = hypotheses_of(remaining.goals), remaining.mode
+    exact = replace(remaining.inference.options, exact=True)
+    budget, plans = Budget(Budget.QUICK), Plans()
     most = MOST_PROVING
     start, size = 0, 64  # small at first, in case each one is slow
     while start < completions.count:
         places = np.arange(start, min(start + size, completions.count))
         cases = completions.block(np.array(np.unravel_index(places, shape)))
         # Each block has only its share of the work, so that a hopeless proof is dropped at once.
-        solver.ration = max(most * (start + cases.count) / completions.count, QUICK)
-        low, high, _ = block_figures(solver, completions.kb, cases, remaining.mode, hypotheses)
-        upset = np.zeros(cases.count, bool)
+        budget.total = max(most * (start + cases.count) / completions.count, Budget.QUICK)
+        found = solve(ground(completions.kb, cases), hypotheses, [mode], exact, budget, plans)
+        figures = found.of(mode)
+        changed = np.zeros(cases.count, bool)
         for (goal, rows), verdict in zip(rows_of(remaining.goals), verdicts, strict=True):
-            best = judge(goal.frame, remaining.mode, low[rows], high[rows]).best
+            best = judge(goal.frame, mode, *(figure[rows] for figure in figures)).best
             now = np.array([value in verdict.best for value in goal.frame.values])
-            upset |= (best != now[:, None]).any(axis=0)
-        yield (upset := upset & ~np.isnan(low[0]))
-        if upset.any():
+            changed |= (best != now[:, None]).any(axis=0)
+        changed &= ~np.isnan(figures[0][0])
+        yield changed
+        if changed.any():
             most = MOST_SIFTING
         start, size = start + size, min(8 * size, _BLOCK)

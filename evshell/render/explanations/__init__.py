@@ -1,8 +1,10 @@
 """Explanations in words. Each becomes one neutral document, which a renderer then lays out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
-from evshell.consult.explanations.base import Explanation, OtherFigure
+from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.combinations import Combinations
 from evshell.consult.explanations.compare import CertaintySteps, Comparison
 from evshell.consult.explanations.conflict import Conflict
@@ -11,8 +13,10 @@ from evshell.consult.explanations.sensitivity import Sensitivity
 from evshell.consult.explanations.steps import Steps
 from evshell.consult.explanations.why import Why
 from evshell.consult.explanations.whynot import WhyNot
+from evshell.consult.report import Report
 from evshell.render.document import Block, Document, Paragraph
 from evshell.render.explanations import (
+    combinations,
     compare,
     conflict,
     influence,
@@ -24,66 +28,53 @@ from evshell.render.explanations import (
 from evshell.render.explanations.english import FigureWriter, quoted, source_sentence
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
-from evshell.render.wording import verdict_sentence
+from evshell.render.wording import caveats, verdict_sentence
 
 __all__ = ["Explanation", "explanation_document", "explanation_text", "source_sentence"]
 
 
+_WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
+    Why: why.blocks,
+    Influence: influence.blocks,
+    WhyNot: whynot.blocks,
+    Steps: steps.blocks,
+    CertaintySteps: lambda found: compare.arithmetic_blocks(found.arithmetic),
+    Conflict: conflict.blocks,
+    Comparison: compare.blocks,
+    Sensitivity: sensitivity.blocks,
+    Combinations: combinations.blocks,
+}
+
+
 def explanation_document(explanation: Explanation) -> Document:
-    return (*_other_mode(explanation), *_blocks(explanation), *_prior(explanation))
+    blocks = list(_WRITERS[type(explanation)](explanation))
+    if (report := explanation.beside) is None:
+        return blocks
+    if report.modes[1:] and explanation.mode == "ds":
+        blocks.append(_other_mode(report, "These figures leave out the file's prior."))
+    elif report.modes[1:]:
+        opening = f"This is about the figures of mode ds, not of mode {explanation.mode}."
+        blocks.insert(0, _other_mode(report, opening))
+    # An explanation states its own error, and shows no notes.
+    errors = {explanation.mode: 0.0} if explanation.error else report.errors
+    return blocks + [
+        Paragraph(text) for text in caveats(replace(report, errors=errors, withheld=()))
+    ]
 
 
-def _blocks(explanation: Explanation) -> Iterator[Block]:
-    match explanation:
-        case Why():
-            return why.blocks(explanation)
-        case Influence():
-            return influence.blocks(explanation)
-        case WhyNot():
-            return whynot.blocks(explanation)
-        case Steps():
-            return steps.blocks(explanation)
-        case CertaintySteps():
-            return compare.arithmetic_blocks(explanation.arithmetic)
-        case Conflict():
-            return conflict.blocks(explanation)
-        case Comparison():
-            return compare.blocks(explanation)
-        case Sensitivity():
-            return sensitivity.blocks(explanation)
-        case Combinations():
-            from evshell.render.combinations import combinations_blocks
-
-            return combinations_blocks(explanation)
-    raise TypeError(f"{explanation!r} is not an explanation")
-
-
-def _other_mode(explanation: Explanation) -> Iterator[Block]:
-    if explanation.beside and explanation.mode != "ds":
-        yield Paragraph(
-            f"This explanation is about the figures of mode ds, not of mode {explanation.mode}. "
-            + _other_figure(explanation.beside),
-            "aside",
-        )
-
-
-def _prior(explanation: Explanation) -> Iterator[Block]:
-    if explanation.priors and explanation.mode == "cf":
-        yield Paragraph("Certainty factors make no use of the file's prior; mode bayes does.")
-    elif explanation.beside and explanation.mode == "ds":
-        text = f"These figures leave out the file's prior. {_other_figure(explanation.beside)}"
-        yield Paragraph(text, "warning" if explanation.beside.verdict else "plain")
-
-
-def _other_figure(other: OtherFigure) -> str:
-    if other.figure is None:
-        return f"Mode {other.mode} has no figure here: {other.reason}"
-    noun = influence.FIGURE_NAMES[other.mode]
-    figure = FigureWriter(other.error)(other.figure)
-    text = f"In mode {other.mode}, the {noun} of {quoted(other.query)} is {figure}"
-    if other.verdict:
-        return f"{text}, and the verdict differs: {verdict_sentence(other.verdict)}"
-    return f"{text}."
+def _other_mode(report: Report, opening: str) -> Paragraph:
+    """The figure of the second mode, and its verdict if that is not the first's."""
+    mode, row = report.modes[1], report.rows[0]
+    if (figure := row.figures[mode]) is None:
+        return Paragraph(opening)
+    noun, written = influence.FIGURE_NAMES[mode], FigureWriter(report.errors[mode])(figure[0])
+    text = f"{opening} In mode {mode}, the {noun} of {quoted(row.query)} is {written}"
+    for own, other in (by_mode.values() for by_mode in report.verdicts.values()):
+        if own and other and own.best and other.best and own.best != other.best:
+            return Paragraph(
+                f"{text}, and the verdict differs: {verdict_sentence(other)}", "warning"
+            )
+    return Paragraph(f"{text}.")
 
 
 def explanation_text(explanation: Explanation, screen: Screen | None = None) -> str:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evshell.consult.explanations.compare import Comparison, Difference
 from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Verdict
-from evshell.engine.mycin.trace import Firing, Step, Trace
+from evshell.engine import Firing, Step, Trace
 from evshell.language.model import TOLERANCE
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
@@ -17,7 +18,7 @@ from evshell.render.explanations.english import (
     left_out,
     quoted,
 )
-from evshell.render.wording import MODE_NAMES, counted, decimal, listed, verdict_sentence
+from evshell.render.wording import MODE_NAMES, caveats, counted, decimal, listed, verdict_sentence
 
 MOST_ROWS, MOST_STEPS = 12, 30
 MOST_OF_A_KIND = 2
@@ -27,9 +28,10 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
     report = comparison.report
     figure = FigureWriter(report.error)
     yield Heading("Three ways to weigh the same evidence")
-    yield from _figures(report, figure)
+    yield from _figures(report)
     yield from _verdicts(report)
-    yield from map(Paragraph, report.gaps)
+    # The assumptions and the error have their own places below.
+    yield from map(Paragraph, caveats(replace(report, errors={"ds": 0}, even_odds=(), withheld=())))
     yield Heading("What each assumed")
     yield Items(tuple(map(Item, _assumptions(comparison))))
     if comparison.differences:
@@ -40,11 +42,11 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
     yield from figure.closing(report.conflict or 0.0)
 
 
-def _figures(report: Report, figure: FigureWriter) -> Iterator[Block]:
+def _figures(report: Report) -> Iterator[Block]:
     def cells(row: Row) -> tuple[str, ...]:
         ds, bayes, cf = map(row.figures.get, MODE_NAMES)
-        bounds = map(figure, ds) if ds else ("none", "none")
-        chance = figure(bayes[0]) if bayes else "none"
+        bounds = map(FigureWriter(report.errors["ds"]), ds) if ds else ("none", "none")
+        chance = FigureWriter(report.errors["bayes"])(bayes[0]) if bayes else "none"
         return row.query.text, *bounds, chance, decimal(cf[0]) if cf else "none"
 
     def rank(row: Row) -> tuple[bool, float]:

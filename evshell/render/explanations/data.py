@@ -9,12 +9,12 @@ from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.combinations import Combinations
 from evshell.consult.explanations.compare import Comparison
 from evshell.consult.inference import Inference
-from evshell.consult.report import make_report
+from evshell.consult.report import Report, make_report
 from evshell.language.model import Query
 from evshell.language.propositions import Proposition
 from evshell.language.writing import write_answer, write_proposition
-from evshell.render.combinations import combinations_data
 from evshell.render.explanations import schema
+from evshell.render.explanations.combinations import combinations_data
 from evshell.render.report_json import report_data
 
 SCHEMAS = {
@@ -52,6 +52,8 @@ def _written(thing: Any, declared: Any) -> Any:
     container, inner = get_origin(declared), get_args(declared)
     if thing is None:
         return None
+    if isinstance(thing, Report):
+        return report_data(thing)
     if is_typeddict(declared):
         keys = _keys_of(declared).items()
         return {key: _written(getattr(thing, _FIELDS.get(key, key)), kind) for key, kind in keys}
@@ -66,9 +68,3 @@ def _written(thing: Any, declared: Any) -> Any:
     if isinstance(thing, Proposition):
         return write_proposition(thing)
     return thing.text if isinstance(thing, Query) else getattr(thing, "name", thing)
-
-
-def explanation_data(explanation: Explanation, report: Any = None) -> dict[str, Any]:  # old name
-    report = report or getattr(explanation, "report", None)
-    own = _written(explanation, SCHEMAS[type(explanation).__name__])
-    return {**(report_data(report) if report else {}), **own}

@@ -72,9 +72,6 @@ class FigureWriter:
             )
 
 
-Figures = FigureWriter  # old name
-
-
 def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
     """Says that a list was shortened, if `count` is above 0."""
     if count > 0:

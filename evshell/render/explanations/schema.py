@@ -6,12 +6,7 @@ Rules, frames and answers stand as their names, and propositions as their text. 
 
 from typing import TypedDict
 
-
-class OtherFigureData(TypedDict):
-    query: str
-    mode: str
-    figure: float | None
-    reason: str | None
+from evshell.render.schema import ReportData
 
 
 class ExplanationData(TypedDict):
@@ -19,7 +14,7 @@ class ExplanationData(TypedDict):
     exact: bool
     mode: str
     priors: list[str]
-    beside: OtherFigureData | None
+    beside: ReportData | None
 
 
 class IntervalData(ExplanationData):

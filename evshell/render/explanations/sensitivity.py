@@ -94,6 +94,3 @@ def _flip(flip: Flip, figure: FigureWriter) -> Item:
     verb = "Raise" if flip.to > parameter.mass else "Lower"
     name = parameter_words(parameter)
     return Item(f"{verb} the strength of {name} from {before} to {after}, and {outcome}.")
-
-
-dial_words = parameter_words  # old name

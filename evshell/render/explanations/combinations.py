@@ -15,8 +15,6 @@ from evshell.render.explanations.schema import (
     PooledData,
     SetMassData,
 )
-from evshell.render.terminal import Screen
-from evshell.render.text import document_text
 from evshell.render.wording import counted, listed
 
 _IDEAS = {
@@ -36,7 +34,7 @@ _NAME_WIDTH = 14
 _figure = FigureWriter(places=4)
 
 
-def combinations_blocks(data: Combinations) -> Iterator[Block]:
+def blocks(data: Combinations) -> Iterator[Block]:
     if not data.sources:
         yield Paragraph(f"No source speaks about {data.frame.name}: there is nothing to combine.")
         return
@@ -104,7 +102,7 @@ def _account(frame: Variable, rule: Pooled) -> Iterator[Block]:
         yield Paragraph(f"Gives {_masses(frame, rule.mass)}.", lead=" " * _NAME_WIDTH)
 
 
-def combinations_data(data: Combinations, common: ExplanationData = {}) -> CombinationsData:  # noqa: B006
+def combinations_data(data: Combinations, common: ExplanationData) -> CombinationsData:
     def masses(mass: Mass) -> list[SetMassData]:
         ranked = sorted(mass.masks.items(), key=lambda item: (-item[1], item[0]))
         return [{"set": list(data.frame.named(mask)), "mass": share} for mask, share in ranked]
@@ -127,7 +125,3 @@ def combinations_data(data: Combinations, common: ExplanationData = {}) -> Combi
         "rules": {rule.rule: result(rule) for rule in data.rules},
         **common,
     }
-
-
-def combinations_text(data: Combinations, screen: Screen | None = None) -> str:  # old name
-    return document_text(combinations_blocks(data), screen or Screen())
