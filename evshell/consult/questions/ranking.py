@@ -288,3 +288,9 @@ def _scores(remaining: OpenQuestions, cases: Cases) -> Floats | None:
             middle: Floats = np.mean(found.of(mode), axis=0)
             return middle
     return None
+
+
+def to_ask(inference: Inference, mode: Mode, passed: Collection[str]) -> object:  # old name
+    from evshell.consult.questions.progress import next_step
+
+    return next_step(inference, [mode], passed).question
