@@ -1,6 +1,7 @@
 """One consultation as a self-contained page: figures, answers, pictures, reasons and rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from evshell.consult.explanations.compare import Comparison
 from evshell.consult.explanations.contributors import Contributors
@@ -103,7 +104,7 @@ def _pictures(
     from evshell.render.plots.canvas import picture_bytes
 
     only_fired = len(inference.kb.sources) > _MOST_IDLE
-    makers = {
+    makers: dict[str, Callable[[], Any]] = {
         "Intervals in three modes": lambda: pictures.intervals(inference, queries, _MOST_VALUES),
         "As the evidence arrives": lambda: pictures.arrival(inference, ()),
         "Rule graph": lambda: pictures.graph(inference, (), only_fired),

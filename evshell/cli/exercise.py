@@ -1,16 +1,17 @@
 """`evshell exercise`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from evshell.api.teaching.exercises import LIMITS, TITLE, exercise
 from evshell.api.teaching.problems import CONFLICTS
-from evshell.cli.handouts import Output, output_options, solution_option
+from evshell.cli.handouts import Command, Output, output_options, solution_option
 from evshell.render.wording import counted
 
 
-def _size_option(name: str, default: int, meaning: str) -> Any:
+def _size_option(name: str, default: int, meaning: str) -> Callable[[Command], Command]:
     return click.option(
         f"--{name}", type=click.IntRange(*LIMITS[name]), default=default, help=meaning
     )

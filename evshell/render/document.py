@@ -167,7 +167,7 @@ def outlined(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def flattened(blocks: Iterable[Block]) -> list[Block]:
     """The blocks, with each group replaced by its members."""
-    found = []
+    found: list[Block] = []
     for block in blocks:
         found += flattened(block.blocks) if isinstance(block, Group) else [block]
     return found

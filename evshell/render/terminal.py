@@ -39,7 +39,7 @@ def folded(text: str, width: int, indent: str = "", hanging: str = "") -> list[s
     """Printable text as lines of at most `width` columns. Wide characters count as two."""
     wrap = textwrap.wrap
     if not text.isascii():
-        from wcwidth import wrap  # type: ignore[assignment]
+        from wcwidth import wrap
     width = max(width, columns_of(indent) + 2, len(hanging) + 2)
     lines = wrap(
         text, width, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False

@@ -17,9 +17,9 @@ _SHORTEST_BAR, _BAR, _RANKED_BAR = 10, 20, 30
 _COLOURS = {"supported": "green", "possible": "cyan", "against": "red"}
 
 
-def _glyphs(screen: Screen) -> str:
-    """The three characters for what is supported, what is possible, and what is ruled out."""
-    return "█░·" if screen.unicode else "#-."
+def _glyphs(screen: Screen) -> tuple[str, str, str]:
+    """The characters for what is supported, what is possible, and what is ruled out."""
+    return ("█", "░", "·") if screen.unicode else ("#", "-", ".")
 
 
 def bar_key(screen: Screen) -> Paragraph:

@@ -1,6 +1,6 @@
 """Problems on Dempster's rule and their worked solutions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
@@ -128,4 +128,17 @@ def _solution(problem: Problem, with_method: bool) -> Iterator[Block]:
             f"For {_braced(problem.pair)}, the sets inside it give Bel = {decimal(bel, 4)}, "
             f"and the sets that meet it give Pl = {decimal(pl, 4)}."
         )
+    yield Paragraph(_leaders(result.intervals(problem.setting.frame)))
     yield Paragraph(f"Verdict: {verdict_sentence(result.verdict(problem.setting.frame))}")
+
+
+def _leaders(intervals: Mapping[str, tuple[float, float]]) -> str:
+    """The answer to the last question. The verdict weighs sets too, so it may name fewer rivals."""
+    scores = {value: round(bel + pl, 9) for value, (bel, pl) in intervals.items()}
+    best = [value for value in scores if scores[value] == max(scores.values())]
+    bel = max(intervals[value][0] for value in best)
+    rivals = [x for x, (_, pl) in intervals.items() if x not in best and pl >= bel - 1e-9]
+    return (
+        f"Highest Bel + Pl: {_braced(best)}. Others whose Pl reaches {decimal(bel, 4)}: "
+        f"{_braced(rivals) if rivals else 'none'}."
+    )
