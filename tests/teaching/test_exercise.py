@@ -123,3 +123,10 @@ def test_an_edited_sheet_is_kept(cli):
         exercise().write("sheet.md")
     assert Path("sheet.md").read_text() == "my edits"
     assert cli("exercise", "-o", "sheet.md", "--replace").exit_code == 0
+
+
+def test_the_solution_names_the_leader_and_its_rivals():
+    # The products are drone 0.3, helicopter 0.4, {drone, helicopter} 0.1, the rest 0.1, and the
+    # conflict 0.1. So Bel(helicopter) is 0.4 / 0.9, and only drone's Pl, 0.5 / 0.9, reaches it.
+    words = " ".join(str(exercise(7)).split())
+    assert "Highest Bel + Pl: {helicopter}. Others whose Pl reaches 0.4444: {drone}." in words

@@ -24,10 +24,10 @@ def arrival_picture(found: Arrival, notes: Sequence[str] = ()) -> canvas.Canvas:
         *notes,
     ]
     size = 3.8 + 1.7 * max(count, 2), 0.36 * len(rows) + 0.8
-    picture = canvas.titled(*size, "As the evidence arrives", notes, figures.error)
+    picture = canvas.titled(*size, "As the evidence arrives", notes, figures.bound)
     *panels, clash = picture.subplots(1, count + 1, width_ratios=[*[1] * count, 0.15 * (count + 1)])
     for place, (axes, query) in enumerate(zip(panels, found.queries, strict=True)):
-        draw_bars(axes, figures.belief[:, place].tolist(), figures.plausibility[:, place].tolist())
+        draw_bars(axes, figures.belief[place].tolist(), figures.plausibility[place].tolist())
         axes.set_title(canvas.folded(query.text, 22 if count > 1 else 44, 3), size=9)
         axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
         axes.set_yticks([])
@@ -39,7 +39,7 @@ def arrival_picture(found: Arrival, notes: Sequence[str] = ()) -> canvas.Canvas:
     clash.set(xlim=(0, 1), ylim=panels[0].get_ylim())
     clash.set_title("conflict", size=9)
     clash.set_xticks([0, 1])
-    figure = FigureWriter(figures.error)
+    figure = FigureWriter(figures.bound)
     written = [
         "no figure" if math.isnan(k) else figure.conflict(k) for k in figures.conflict.tolist()
     ]
@@ -63,7 +63,7 @@ def sweep_picture(found: Sweep, notes: Sequence[str] = ()) -> canvas.Canvas:
     if np.isnan(found.figures.belief).any():
         notes = [*notes, "Red crosses have no figure: total conflict, or a mass outside 0 to 1."]
     size = max(3 * columns, 6.5), (2.6 if count > 1 else 3.2) * rows + 0.5
-    picture = canvas.titled(*size, f"Sweeping {name}", notes, found.figures.error)
+    picture = canvas.titled(*size, f"Sweeping {name}", notes, found.figures.bound)
     for place, query in enumerate(found.queries):
         axes = picture.add_subplot(rows, columns, place + 1)
         _draw_band(axes, found, place)
@@ -97,7 +97,7 @@ def _swept(found: Sweep) -> str:
 
 def _draw_band(axes: Any, found: Sweep, place: int) -> None:
     x, figures = found.points, found.figures
-    bel, pl = figures.belief[:, place], figures.plausibility[:, place]
+    bel, pl = figures.belief[place], figures.plausibility[place]
     axes.fill_between(x, bel, pl, color=POSSIBLE, alpha=0.7, lw=0)
     axes.plot(x, pl, color="#5b93dc", lw=1.2, label="Pl")
     axes.plot(x, bel, color=BELIEVED, lw=2.2, label="Bel")
