@@ -1,1 +1,1 @@
-"""What Python users call: loading a knowledge base, and reading its results."""
+"""All that a front end or a Python user can do. `knowledge_base.load` is the way in."""

@@ -135,7 +135,7 @@ class Consultation:
 
     def _step(self, step: str, **changes: Any) -> "Consultation":
         after = self._with(previous=self, last_step=step, **changes)
-        _ = after.inference.pieces  # an answer can give a rule a mass that is not valid
+        _ = after.inference.evidence  # an answer can give a rule a mass that is not valid
         return after
 
     @property

@@ -65,7 +65,7 @@ def test_whatif_leaves_the_answers(shell):
 def test_total_conflict_is_explained_and_survived(shell):
     Path("k.ev").write_text(CLASH)
     run = shell("k.ev", "x=yes", "y=yes", "conflict", "undo", "query")
-    assert "the answer y = yes" in run.stdout and "points to a" in run.stdout
+    assert "the answer y = yes" in run.stdout and "leaves only a" in run.stdout
     assert run.exit_code == 0
     assert shell("k.ev", "x=yes y=yes", "query").exit_code == 3
 

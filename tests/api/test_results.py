@@ -50,7 +50,7 @@ def test_infer_raises_total_conflict_and_bad_masses_at_once():
         (lambda _: evshell.load(RULES), "loads"),
         (lambda _: evshell.load(None), "path or name"),
         (lambda _: evshell.loads(b"frame x"), "takes text"),
-        (lambda _: evshell.loads(RULES).infer(["sign"]), "name: answer"),
+        (lambda _: evshell.loads(RULES).infer([1]), "name: answer"),
         (lambda _: evshell.loads(RULES).infer(sign="yes"), "no option `sign`"),
         (lambda _: evshell.loads(RULES).infer(threshold=float("nan")), "threshold"),
         (lambda _: evshell.loads(RULES).infer(seed=-1), "seed"),
