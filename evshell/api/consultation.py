@@ -97,7 +97,8 @@ class Consultation:
     def reload(self) -> "tuple[Consultation, list[str]]":
         """With the file read again, and sentences on whatever no longer fits it."""
         kb = self.kb.reloaded()
-        given, misfits = {}, []
+        given: dict[str, Given] = {}
+        misfits = []
         for name, written in self.answers.items():
             try:
                 given |= parsed_answers(kb, {name: None if self.given[name] is None else written})

@@ -2,8 +2,9 @@
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
+from evshell.api import tables
 from evshell.api.bundled import locate
 from evshell.api.consultation import AnyAnswers, Consultation, parsed_answers
 from evshell.api.options import InferenceOptions, ModeChoice, checked_options
@@ -14,7 +15,6 @@ from evshell.language.reading import Includes, read_file, read_text
 
 if TYPE_CHECKING:
     from evshell.api import explained
-    from evshell.scoring.scoring import Evaluation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,46 +54,8 @@ class KnowledgeBase(RuleFile):
         """Who clashes with whom in one case, even one in total conflict, which `infer` refuses."""
         return self.consult(answers, **options).result.conflicts()
 
-    def batch(
-        self,
-        table: Any,
-        mode: str = "ds",
-        *,
-        pignistic: bool = False,
-        truth: str | None = None,
-        scheduler: str | None = None,
-        **options: Any,
-    ) -> Any:
-        """Put many cases: a dict of arrays, a pandas or polars frame, or a file's path.
-
-        The result is of the same kind (polars for a file): the table's own columns, then the
-        figures, the verdicts and a `status`. A bad cell or a total conflict marks its row.
-        The column `truth` is never read as answers. `scheduler` is a Dask cluster's address.
-        With a file, `output=PATH` streams the results there and returns a summary, and `encoding`
-        and `sheet` say how to read it. The other options are those of `infer`.
-        """
-        from evshell.api.tables import batch
-
-        return batch(self, table, mode, pignistic, truth, scheduler, **options)
-
-    def evaluate(
-        self,
-        table: Any,
-        truth: str,
-        mode: str = "ds",
-        *,
-        frame: str | None = None,
-        against: "KnowledgeBase | None" = None,
-        scheduler: str | None = None,
-        **options: Any,
-    ) -> "Evaluation":
-        """Score the verdicts on a table, as for `batch`, whose column `truth` holds the labels.
-
-        `frame` names the frame that they are values of, and `against` is an earlier version.
-        """
-        from evshell.api.tables import evaluate
-
-        return evaluate(self, table, truth, mode, frame, against, scheduler, **options)
+    batch = tables.batch
+    evaluate = tables.evaluate
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""

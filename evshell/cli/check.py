@@ -8,8 +8,9 @@ from evshell.cli import options as shared
 from evshell.cli.failures import complain
 from evshell.errors import Error
 from evshell.render.messages import diagnostic_text
-from evshell.render.terminal import printable, show
+from evshell.render.terminal import show
 from evshell.render.wording import counted
+from evshell.words import printable
 
 
 @click.command("check")

@@ -9,7 +9,8 @@ from evshell.api.result import joined
 from evshell.cli import options as shared
 from evshell.cli.handouts import Output, output_options
 from evshell.errors import TotalConflict
-from evshell.render.terminal import printable, show
+from evshell.render.terminal import show
+from evshell.words import printable
 
 
 @click.command("explain")

@@ -1,16 +1,13 @@
 """The arguments and options that commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
 from evshell.api.knowledge_base import KnowledgeBase, load
-from evshell.api.options import DEFAULT_OPTIONS, MODE_CHOICES, InferenceOptions, checked_options
-from evshell.engine import Options
-from evshell.language.answers import parse_words
-from evshell.language.model import MODES, Answers, RuleBase
+from evshell.api.options import DEFAULT_OPTIONS, MODE_CHOICES, InferenceOptions
 from evshell.render import wording
 from evshell.render.progress import ProgressBar
 from evshell.render.terminal import show
@@ -102,52 +99,12 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_options(*args: Any, exact: bool, seed: int, threshold: float, **rest: Any) -> Any:
         with ProgressBar() as bar:
             options = InferenceOptions(exact=exact, seed=seed, threshold=threshold, progress=bar)
-            checked_options(**options)
             return command(*args, options=options, **rest)
 
     return with_options
 
 
-def mode_option(default: str = "ds") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    return click.option(
-        "--mode",
-        type=click.Choice([*MODES, "all"], case_sensitive=False),
-        default=default,
-        show_default=True,
-        help="Dempster-Shafer, Bayes, certainty factors, or all side by side.",
-    )
-
-
-def inference_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds --exact, --seed and --threshold, which the command receives as one `options`.
-
-    Its `progress` draws on standard error; `with progress_of(options):` clears it after the work.
-    """
-    defaults = Options()
-
-    @click.option("--exact", is_flag=True, help="Refuse, rather than estimate, what is too hard.")
-    @click.option("--seed", default=defaults.seed, show_default=True, help="For estimates.")
-    @click.option(
-        "--threshold",
-        default=defaults.threshold,
-        show_default=True,
-        help="The certainty factor above which a premise fires.",
-    )
-    @wraps(command)
-    def with_options(*args: Any, exact: bool, seed: int, threshold: float, **rest: Any) -> Any:
-        with ProgressBar() as bar:
-            options = checked_options(exact=exact, seed=seed, threshold=threshold, progress=bar)
-            return command(*args, options=options, **rest)
-
-    return with_options
-
-
-def progress_of(options: InferenceOptions | Options) -> ProgressBar:
-    bar = options.progress if isinstance(options, Options) else options["progress"]
+def progress_of(options: InferenceOptions) -> ProgressBar:
+    bar = options["progress"]
     assert isinstance(bar, ProgressBar)
     return bar
-
-
-def answers_of(kb: RuleBase, words: Sequence[str]) -> Answers:
-    """The answers in words such as `fever=yes`."""
-    return {name: given for name, given in parse_words(kb, words).items() if given is not None}

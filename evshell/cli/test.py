@@ -12,8 +12,9 @@ from evshell.cli import options as shared
 from evshell.cli.failures import complain
 from evshell.errors import Error, TotalConflict
 from evshell.render.outcomes import failure_text, tally_text
-from evshell.render.terminal import printable, show
+from evshell.render.terminal import show
 from evshell.render.wording import counted
+from evshell.words import printable
 
 if TYPE_CHECKING:
     from evshell.api.rule_file import Outcome

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from evshell.render.terminal import Screen, printable, show
+from evshell.render.terminal import Screen, show
+from evshell.words import printable
 
 
 @dataclass(frozen=True, slots=True)

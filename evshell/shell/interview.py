@@ -12,11 +12,11 @@ from evshell.api.phrases import is_value, uncommented
 from evshell.errors import Error, TotalConflict
 from evshell.render.questions import clash_text, purpose_text, question_text, status_text
 from evshell.render.report_text import report_text
-from evshell.render.terminal import printable
 from evshell.render.wording import counted
 from evshell.shell.loop import Shell
 from evshell.shell.registry import QUESTION_WORDS
 from evshell.shell.status import update_leader
+from evshell.words import printable
 
 if TYPE_CHECKING:
     from evshell.api.consultation import NextQuestion

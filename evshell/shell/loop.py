@@ -8,12 +8,12 @@ from evshell.api.consultation import Consultation
 from evshell.api.phrases import STATEMENTS, is_answer, names_question, uncommented
 from evshell.errors import Error, LimitError
 from evshell.render.messages import error_text
-from evshell.render.terminal import Screen, printable
+from evshell.render.terminal import Screen
 from evshell.render.wording import counted
 from evshell.shell.completion import complete
 from evshell.shell.console import Console, Prompt, Suggestion
 from evshell.shell.registry import Command, Registry, command_word
-from evshell.words import did_you_mean, shown
+from evshell.words import did_you_mean, printable, shown
 
 
 class Quit(Exception):

@@ -15,8 +15,8 @@ from prompt_toolkit.lexers import Lexer, PygmentsLexer
 from prompt_toolkit.styles import Style
 
 from evshell.render.lexer import COLOURS, EvLexer
-from evshell.render.terminal import printable
 from evshell.shell.console import Console, Prompt
+from evshell.words import printable
 
 _STYLE = Style.from_dict(
     {"prompt": "bold", "command": "bold"}

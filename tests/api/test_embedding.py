@@ -77,7 +77,8 @@ def settings():
         dict(os.environ), os.getcwd(), gc.get_threshold(), gc.isenabled(), sys.getrecursionlimit(),
         csv.field_size_limit(), logging.root.manager.disable, logging.root.handlers[:],
         warnings.filters[:], signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM),
-        np.geterr(), random.getstate(), np.random.get_state()[1].tolist(), decimal.getcontext().prec,
+        np.geterr(), random.getstate(), np.random.get_state()[1].tolist(),
+        decimal.getcontext().prec,
     ]
 
 before = settings()

@@ -1,3 +1,0 @@
-"""Going, once the tutorial has moved."""
-
-Session = State = None
