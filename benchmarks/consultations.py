@@ -18,8 +18,9 @@ from workloads import SHAPES
 
 import evshell
 from evshell.consult.inference import Inference
-from evshell.consult.questions.outlook import Outlook, goals_of, verdicts_of
-from evshell.consult.questions.ranking import next_questions, to_ask
+from evshell.consult.questions.open_questions import OpenQuestions, goals_of, verdicts_of
+from evshell.consult.questions.progress import next_step
+from evshell.consult.questions.ranking import next_questions
 from evshell.consult.questions.stopping import standing
 from evshell.consult.report import make_report
 from evshell.language.answers import parse_answers, parse_line
@@ -48,7 +49,7 @@ def simulated(kb, rng):
 
 
 def file_order(inference, passed):
-    return next(iter(Outlook(inference, "ds", passed).ready), None)
+    return next(iter(OpenQuestions(inference, "ds", passed).ready), None)
 
 
 def file_order_stopping(inference, passed):
@@ -56,7 +57,7 @@ def file_order_stopping(inference, passed):
 
 
 def consult(inference, passed):
-    question = to_ask(inference, "ds", passed)
+    question = next_step(inference, ("ds",), passed).question
     return question and question.name
 
 

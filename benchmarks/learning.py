@@ -15,7 +15,7 @@ import polars as pl
 
 import evshell
 from evshell.io.reading import read_table
-from evshell.learning.survey import survey
+from evshell.learning.columns import describe_column
 
 FOLDS = 10
 
@@ -34,7 +34,7 @@ def logistic(table):
     *signs, truth = table.get_columns()
     blocks = []
     for cells in signs:
-        column = survey(cells, cells.name, False)
+        column = describe_column(cells, cells.name, "point")
         if column.declaration.startswith("number") and not column.unfit:
             figures = cells.cast(pl.Float64, strict=False)
             blocks.append(((figures - figures.mean()) / figures.std()).fill_null(0).to_frame())

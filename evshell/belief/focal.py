@@ -122,12 +122,3 @@ def totals(focal: Focal, size: int, shared: bool = False) -> list[float]:
         for place in members(mask):
             sums[place] += share
     return sums
-
-
-Budget = WorkLimit
-
-
-def product(first: Focal, second: Focal, size: int, budget: WorkLimit) -> Focal:
-    from evshell.belief import products
-
-    return products.product(first, second, size, budget)

@@ -306,6 +306,16 @@ class Mass:
         shown = (f"{checks.written(self._frame, s)}: {mass:.6g}" for s, mass in self._heaviest(12))
         return f"Mass({abridged(shown, len(self))})"
 
+    def _repr_html_(self) -> str:
+        """The heaviest focal sets, for a notebook. The calculus knows nothing of the renderers."""
+        from html import escape
+
+        rows = [(checks.written(self._frame, s), f"{mass:.4g}") for s, mass in self._heaviest(20)]
+        if more := len(self) - len(rows):
+            rows.append((f"{more:,} more", ""))
+        cells = "".join(f"<tr><td>{escape(name)}</td><td>{mass}</td></tr>" for name, mass in rows)
+        return f"<table><tr><th>set</th><th>mass</th></tr>{cells}</table>"
+
 
 def unchecked(frame: Frame, focal: Focal) -> Mass:
     mass = object.__new__(Mass)

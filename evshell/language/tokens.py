@@ -13,7 +13,7 @@ STATEMENTS = (
 RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "in"})
 KEYWORDS = RESERVED | {
     *STATEMENTS,
-    *("ask", "when", "cost", "reliability", "because", "given", "expect", "within", "above"),
+    *("ask", "when", "cost", "reliability", "because", "given", "expect", "within"),
 }
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
