@@ -111,7 +111,9 @@ def make_report(
     modes = modes or chosen_modes(kb, None)
     queries = list({(q.text, q.whole): q for q in queries or kb.queries}.values())
     queried = dict.fromkeys(query.whole for query in queries if query.whole)
-    noted = [value.variable for note in kb.notes if (value := _single_value(note.proposition))]
+    # A note needs its frame's verdict if it is on one value, or if a prior could undo it.
+    sets = filter(None, (as_set(note.proposition) for note in kb.notes))
+    noted = [s.variable for s in sets if s.holds.bit_count() == 1 or s.variable.name in kb.priors]
     propositions = [each.proposition for each in (*queries, *kb.notes)]
     found, gaps = _work_out(inference, modes, [*queried, *noted], propositions)
 
@@ -251,19 +253,14 @@ def _is_called_for(note: Note, findings: _Findings) -> bool:
     # The allowance for rounding is relative, so that a line may be as low as the author likes.
     if figure and figure[0] - findings.error > line * (1 + TOLERANCE):
         return True
-    value = _single_value(note.proposition)
+    value = as_set(note.proposition)
     if value is None or note.above is not None:
         return False
-    verdict = findings.verdicts[value.variable]
+    verdict = findings.verdicts.get(value.variable)
     if verdict is None or verdict.mode != "ds":
         return False
-    return verdict.best == value.variable.named(value.holds) and not verdict.running
-
-
-def _single_value(p: Proposition) -> Is | None:
-    """The value, if just one value of one frame makes `p` true."""
-    values = as_set(p)
-    return values if values and values.holds.bit_count() == 1 else None
+    alone = len(verdict.best) == 1 and not verdict.running
+    return alone and verdict.best == value.variable.named(value.holds)
 
 
 def _uncovered(inference: Inference, asked: Sequence[Proposition]) -> tuple[Uncovered, ...]:

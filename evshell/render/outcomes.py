@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import click
 
 from evshell.consult.expectations import Outcome
-from evshell.render.terminal import printable, printable_lines
+from evshell.render.terminal import printable_lines
+from evshell.render.wording import decimal
+from evshell.words import printable
 
 
 def failure_text(outcome: Outcome) -> str:
@@ -15,9 +17,9 @@ def failure_text(outcome: Outcome) -> str:
     if line.query and line.mode != "ds":
         subject = f"{line.mode} {subject}"
     heading = printable(f"{line.span}: case {outcome.case.name}: {subject}")
-    expected = f"{_written(line.figures, 15)} within {line.within:g}"
+    expected = _bracketed([f"{figure:z.15g}" for figure in line.figures])
     return f"{click.style('FAILED', fg='red', bold=True)} {heading}\n" + printable_lines(
-        f"  expected {expected}\n  found    {_found(outcome)}"
+        f"  expected {expected} within {line.within:g}\n  found    {_found(outcome)}"
     )
 
 
@@ -33,9 +35,8 @@ def _found(outcome: Outcome) -> str:
     # Enough places to show a miss of the tolerance.
     places = 1 - math.floor(math.log10(min(max(outcome.expectation.within, 1e-14), 1e-3)))
     estimate = f" (approximate, to within {outcome.error:.2g})" if outcome.error else ""
-    return _written(outcome.found, places) + estimate
+    return _bracketed([decimal(figure, places) for figure in outcome.found]) + estimate
 
 
-def _written(figures: Sequence[float], places: int) -> str:
-    parts = [f"{round(figure, places):z.15g}" for figure in figures]
-    return f"[{', '.join(parts)}]" if len(parts) > 1 else parts[0]
+def _bracketed(figures: Sequence[str]) -> str:
+    return f"[{', '.join(figures)}]" if len(figures) > 1 else figures[0]
