@@ -114,16 +114,17 @@ def make_report(
     # A note needs its frame's verdict if it is on one value, or if a prior could undo it.
     sets = filter(None, (as_set(note.proposition) for note in kb.notes))
     noted = [s.variable for s in sets if s.holds.bit_count() == 1 or s.variable.name in kb.priors]
-    propositions = [each.proposition for each in (*queries, *kb.notes)]
+    propositions = [query.proposition for query in queries]
+    propositions += [note.proposition for note in kb.notes]
     found, gaps = _work_out(inference, modes, [*queried, *noted], propositions)
 
-    by_mode = {mode: found.get(mode) for mode in (*found, *modes)}
+    by_mode = found | {mode: _Findings({}, {}, 0.0) for mode in modes if mode not in found}
     rows = [
-        Row(query, {mode: f and f.figures[query.proposition] for mode, f in by_mode.items()})
+        Row(query, {mode: own.figures.get(query.proposition) for mode, own in by_mode.items()})
         for query in queries
     ]
     verdicts = {
-        frame.name: {mode: f and f.verdicts[frame] for mode, f in by_mode.items()}
+        frame.name: {mode: own.verdicts.get(frame) for mode, own in by_mode.items()}
         for frame in queried
     }
     notes, withheld = _notes(kb, found)
@@ -142,7 +143,7 @@ def make_report(
         uncovered=_uncovered(inference, propositions) if "bayes" in found else (),
         unused_priors=() if "bayes" in modes else tuple(kb.priors),
         gaps=tuple(gaps),
-        errors={mode: inference.errors[mode] for mode in by_mode},
+        errors={mode: own.error for mode, own in by_mode.items()},
         plans=tuple(inference.plans),
         masses=inference.focal_sets_if_cheap,
     )
@@ -187,7 +188,7 @@ def _work_out(
         gaps += (f"No certainty factor: {reason}" for reason in inference.without_certainty)
     if inference.kb.priors and "ds" in found and "bayes" in found:
         for frame in values:
-            _mark_reversal(inference.kb, frame, found["ds"], found["bayes"])
+            _mark_reversal(inference, frame, found["ds"], found["bayes"])
     return found, gaps
 
 
@@ -217,13 +218,13 @@ def _a_set_could_lead(intervals: Sequence[tuple[float, ...]]) -> bool:
     return 1 - sum(beliefs) - smallest_gap > max(beliefs) + TOLERANCE
 
 
-def _mark_reversal(kb: RuleBase, frame: Variable, ds: _Findings, bayes: _Findings) -> None:
+def _mark_reversal(inference: Inference, frame: Variable, ds: _Findings, bayes: _Findings) -> None:
     before, after = ds.verdicts[frame], bayes.verdicts[frame]
     if before and after and before.best and after.best and set(before.best).isdisjoint(after.best):
         old, new = frame.values.index(before.best[0]), frame.values.index(after.best[0])
-        old_pl, new_pl = (ds.figures[Is(frame, 1 << place)] or (0, 0) for place in (old, new))
-        prior = kb.priors.get(frame.name)
-        by_own_prior = prior is not None and prior[new] > prior[old] and old_pl[1] >= new_pl[1]
+        (_, old_pl), (_, new_pl) = inference.bounds([Is(frame, 1 << old), Is(frame, 1 << new)])
+        prior = inference.kb.priors.get(frame.name)
+        by_own_prior = prior is not None and prior[new] > prior[old] and old_pl >= new_pl
         ds.verdicts[frame] = replace(before, reversal=Reversal(after.best, by_own_prior))
 
 

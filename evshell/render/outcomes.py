@@ -35,7 +35,9 @@ def _found(outcome: Outcome) -> str:
     # Enough places to show a miss of the tolerance.
     places = 1 - math.floor(math.log10(min(max(outcome.expectation.within, 1e-14), 1e-3)))
     estimate = f" (approximate, to within {outcome.error:.2g})" if outcome.error else ""
-    return _bracketed([decimal(figure, places) for figure in outcome.found]) + estimate
+    written = [decimal(figure, places) for figure in outcome.found]
+    trimmed = [text if "e" in text else text.rstrip("0").rstrip(".") for text in written]
+    return _bracketed(trimmed) + estimate
 
 
 def _bracketed(figures: Sequence[str]) -> str:
