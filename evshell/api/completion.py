@@ -55,7 +55,7 @@ def candidates(consultation: Consultation, expected: Expected, before: str) -> C
         case "rule":
             return _names([*(source.name for source in kb.sources), *kb.variables])
         case "mode":
-            return dict.fromkeys(MODE_CHOICES, "")
+            return dict.fromkeys((*MODE_CHOICES, "default"), "")
 
 
 def values_of(variable: Variable) -> Candidates:

@@ -204,12 +204,17 @@ class Consultation:
 
         return next_questions(self.inference, self.modes[0], self.given)
 
-    @cached_property
+    @property
     def next_step(self) -> "NextStep":
         """Its `questions` are those whose answers could still change a verdict, the best first."""
         from evshell.consult.questions.progress import next_step
 
-        return next_step(self.inference, self.modes if self.mode else None, self.given)
+        # Before Python 3.12, `cached_property` would make every other consultation wait for this.
+        kept: dict[str, NextStep] = vars(self)
+        if "next_step" not in kept:
+            modes = self.modes if self.mode else None
+            kept["next_step"] = next_step(self.inference, modes, self.given)
+        return kept["next_step"]
 
     @property
     def next_question(self) -> "NextQuestion | None":

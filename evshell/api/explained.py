@@ -1,6 +1,6 @@
 """An explanation as Python users meet it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from evshell.consult.inference import Inference
@@ -29,7 +29,7 @@ class Explained(Renderable, Generic[T]):
     """An explanation that prints as its text. The fields of `data` can be read off it directly."""
 
     data: T
-    _inference: Inference
+    _inference: Inference = field(compare=False)
 
     def document(self) -> Document:
         """Its headings, paragraphs and tables."""
@@ -50,7 +50,7 @@ class Explained(Renderable, Generic[T]):
         return str(self)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(field.name for field in fields(self.data))]
+        return [*super().__dir__(), *(each.name for each in fields(self.data))]
 
     if not TYPE_CHECKING:  # a type checker that saw this would accept any name
 

@@ -1,6 +1,5 @@
 """A consultation as one `.ev` text that needs no other file, and back."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ from evshell.api.rule_file import ADDED, RuleFile
 from evshell.consult.inference import Inference
 from evshell.consult.report import chosen_modes, figures_of
 from evshell.engine import Options
-from evshell.errors import Error, LimitError, TotalConflict
+from evshell.errors import LimitError, TotalConflict
 from evshell.io import files
 from evshell.language.answers import Given, find_variable
 from evshell.language.model import RuleBase
@@ -52,7 +51,7 @@ def resumed(
 
 def is_origin(kb: RuleFile, path: files.AnyPath) -> bool:
     """Whether the path names the file that was loaded."""
-    return kb.path is not None and kb.path.resolve() == Path(path).resolve()
+    return kb.path is not None and kb.path.resolve() == Path(files.checked_name(path)).resolve()
 
 
 def save(
@@ -66,7 +65,6 @@ def save(
     """Returns the names of older cases that fail now, and so are kept as comments."""
     from evshell.consult.expectations import run_case
 
-    _refuse_knowledge_base(kb, files.checked_name(path))
     options = Options(progress=options.progress)  # as `evshell test` will have them
     failing = [
         case.name
@@ -75,18 +73,16 @@ def save(
     ]
     rules = "".join(_flattened(kb, failing)).strip()
     text = "\n".join([rules, "", *_case(kb, given, mode, options), ""]).lstrip()
-    files.write_text(path, text, replace=replace, precious=True)
+    files.write_text(path, text, _protected(kb, path), replace=replace, precious=True)
     return failing
 
 
-def _refuse_knowledge_base(kb: RuleFile, path: str) -> None:
+def _protected(kb: RuleFile, path: files.AnyPath) -> list[files.AnyPath]:
     """Rules that were read are never written over, unless they are a saved consultation."""
     was_saved = any(case.name == CASE and case.span.file != ADDED for case in kb.cases)
-    if not os.path.isfile(path) or (was_saved and is_origin(kb, path)):
-        return
-    read = [*(kb.program.paths if kb.program else ()), *bundled().values()]
-    if any(os.path.exists(each) and os.path.samefile(each, path) for each in read):
-        raise Error(f"will not overwrite the knowledge base {path}; choose another name")
+    if was_saved and is_origin(kb, path):
+        return []
+    return [*(kb.program.paths if kb.program else ()), *bundled().values()]
 
 
 def _statements(kb: RuleBase) -> tuple[Syntax, ...]:

@@ -1,10 +1,10 @@
 """`evshell explain`."""
 
-from typing import cast
+from typing import cast, get_args
 
 import click
 
-from evshell.api.options import ExplanationKind, InferenceOptions, ModeChoice
+from evshell.api.options import ExplanationKind, InferenceOptions, Mode
 from evshell.api.result import joined
 from evshell.cli import options as shared
 from evshell.cli.handouts import Output, output_options
@@ -34,7 +34,11 @@ from evshell.words import printable
 @click.option("--arithmetic", is_flag=True, help="--compare, with the certainty-factor arithmetic.")
 @click.option("--full", is_flag=True, help="--steps, shortened far less.")
 @click.option("--report", metavar="FILE.html", help="Write all of them, with pictures, as a page.")
-@shared.modes_option
+@click.option(
+    "--mode",
+    type=click.Choice(get_args(Mode), case_sensitive=False),
+    help="Whose figure to explain. Default: ds, with Bayes beside it if the file has priors.",
+)
 @output_options()
 @shared.json_option
 @shared.digits_option
@@ -47,7 +51,7 @@ def command(
     arithmetic: bool,
     full: bool,
     report: str | None,
-    mode: ModeChoice | None,
+    mode: Mode | None,
     output: Output,
     encoding: str | None,
     options: InferenceOptions,
@@ -69,7 +73,7 @@ def command(
         raise click.UsageError(
             "--report and -o, --format or --json are different outputs; choose one."
         )
-    if report is not None and mode not in (None, "all"):
+    if report is not None and mode is not None:
         raise click.UsageError("--report shows every mode, so it takes no --mode.")
     kb = shared.load_kb(kb_name, encoding)
     result = kb.consult(words, **options).result

@@ -29,6 +29,8 @@ def command(
 ) -> None:
     """Consult a knowledge base, or build one, a line at a time.
 
+    A saved consultation resumes with its answers and its mode.
+
     With standard input not a terminal, it runs the lines that it is given. A bad one is reported
     and changes nothing; the rest still run, and the exit status is not 0.
     """

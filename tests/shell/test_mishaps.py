@@ -66,3 +66,11 @@ def test_a_save_cut_short_loses_nothing(mishap, tmp_path, monkeypatch):
     assert Path("work.ev").read_text() == saved and shell.consultation.kb.added not in shell.safe
     shell.execute("save work.ev")
     assert "input later" in Path("work.ev").read_text()
+
+
+def test_a_name_that_holds_the_flag_is_not_the_flag(shell, tmp_path):
+    mine = tmp_path / "do--replace.ev"
+    mine.write_text("# my own")
+    assert "--replace" in shell("flu", f"save {mine}").stderr
+    assert mine.read_text() == "# my own"
+    assert "Saved" in shell("flu", f"save {mine} --replace").stdout

@@ -108,14 +108,15 @@ def save(shell: Shell, argument: str) -> None:
     over a file that this shell did not write, type `save --replace FILE`. A loaded knowledge base
     is never written over, unless it is itself a saved consultation.
     """
-    name = _unquoted(argument.removeprefix(REPLACE).removesuffix(REPLACE).strip())
+    rest = f" {argument} ".replace(f" {REPLACE} ", " ").strip()
+    name = _unquoted(rest)
     if not name or not name.isprintable():
         raise Error("`save` needs the name of a file")
     special = os.path.exists(name) and not os.path.isfile(name)  # refused below, by its own name
     name += ".ev" * (not Path(name).suffix and not special)
     now, path = shell.consultation, Path(os.path.realpath(name))
     own = path in shell.saved and path.is_file() and path.read_bytes() == shell.saved[path]
-    saved = now.save(name, replace=own or REPLACE in argument)
+    saved = now.save(name, replace=own or rest != argument)
     shell.consultation = saved.consultation
     shell.saved[path] = path.read_bytes()
     shell.safe.add(now.kb.added)

@@ -55,6 +55,8 @@ def masses(shell: Shell, argument: str) -> None:
         for name in names
     ]
     shell.say("\n\n".join(tables))
+    if now.kb.priors:
+        shell.tell("Masses leave out the file's priors, which count in `mode bayes`.")
 
 
 @commands.command("whatif NAME=VALUE...", GROUP, "answers")
