@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evshell.words import printable
+from evshell.render.terminal import printable_lines
 
 Tone = Literal["plain", "strong", "faint", "aside", "warning"]
 
@@ -52,7 +52,7 @@ class Listing:
 
     @property
     def lines(self) -> list[str]:
-        return [printable(line) for line in self.text.replace("\t", " ").split("\n")]
+        return printable_lines(self.text).split("\n")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,22 +1,15 @@
 """A document in any format, and the mixin that gives a result all of them."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from evshell.render.document import Block
 
 SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
-def rendered(form: str, title: str, document: Iterable[Block], digits: int | None = None) -> str:
-    """A whole file, in one of the formats of `SUFFIXES`. Only HTML shows the title.
-
-    `digits` reaches the figures of a generator, which are written as its blocks are taken.
-    """
-    if digits is not None:
-        from evshell.render import wording
-
-        with wording.digits(digits):
-            document = list(document)
+def rendered(form: str, title: str, document: Iterable[Block]) -> str:
+    """A whole file, in one of the formats of `SUFFIXES`. Only HTML shows the title."""
     if form == "markdown":
         from evshell.render.markdown import document_markdown
 
@@ -49,10 +42,10 @@ class Renderable:
         raise NotImplementedError
 
     def _rendered(self, form: str, digits: int | None = None, title: str = "") -> str:
-        def blocks() -> Iterable[Block]:
-            yield from self.document()
+        from evshell.render import wording
 
-        return rendered(form, title, blocks(), digits)
+        with wording.digits(digits) if digits else nullcontext():
+            return rendered(form, title, self.document())
 
     def __str__(self) -> str:
         return self._rendered("text")

@@ -1,6 +1,6 @@
 """The terminal: what it can show, keeping users' text harmless on it, and writing to it.
 
-Views return text styled by `click.style`, and pass whatever a user wrote through `printable`.
+Renderers return text styled by `click.style`, and pass whatever a user wrote through `printable`.
 `show` drops the styles for a pipe or under NO_COLOR.
 """
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import click
 
-from evshell.words import columns_of as columns_of
+from evshell.words import columns_of
 from evshell.words import printable as printable
 
 
@@ -52,12 +52,8 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.replace("\t", " ").split("\n")))
 
 
-def padded(text: str, width: int) -> str:
-    return text + " " * (width - columns_of(text))
-
-
 def show(text: str, *, err: bool = False) -> None:
-    """Print a view's text to standard output or, with `err`, to standard error."""
+    """Print rendered text to standard output or, with `err`, to standard error."""
     stream = sys.stderr if err else sys.stdout
     if stream is None:  # closed; click would put a message among the results
         return

@@ -47,7 +47,7 @@ class Script:
 
     def run(self, line: LessonLine) -> str:
         """What the line shows. A change shows nothing, since that would give the figures away."""
-        with placed(line, self.lesson.source):
+        with placed(line):
             return self._execute(line.text)
 
     def _execute(self, text: str) -> str:
@@ -80,7 +80,7 @@ class Script:
         return reached
 
     def figure(self, prediction: Prediction) -> AskedFigure:
-        with placed(prediction.figure, self.lesson.source):
+        with placed(prediction.figure):
             return figure_of(self.shell.consultation.result, prediction.figure.text)
 
 
@@ -97,5 +97,5 @@ def check_lesson(lesson: Lesson, start: int = 0, case: Consultation | None = Non
             case Task():
                 model = script.shell.consultation = script.after(step.model)
                 for trial in step.trials:
-                    with placed(trial, lesson.source):
+                    with placed(trial):
                         model.reset().answer(trial.text)

@@ -1,6 +1,7 @@
 """A lesson on paper: its text and questions, and then their answers."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import click
 
@@ -49,4 +50,4 @@ def _answer(script: Script, step: Prediction | Task, name: str) -> Iterator[Bloc
     figure = script.figure(step)
     yield Paragraph(f"{name}. It is {decimal(figure.value)}. {step.working}")
     if not step.working:
-        yield from _transcript(script, [LessonLine(figure.explanation, step.figure.span)])
+        yield from _transcript(script, [replace(step.figure, text=figure.explanation)])

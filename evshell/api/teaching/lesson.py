@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evshell.errors import Error, LimitError
 from evshell.language.diagnostics import Diagnostic, InvalidKnowledgeBase, render
 from evshell.language.variables import Span
 
 
+class InvalidLesson(Error):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class LessonLine:
     text: str
     span: Span
+    source: str = field(repr=False)  # the whole file
+    key: str = ""  # such as `ask` or `>`; or else `prose`, `verbatim` or `blank`
+
+    def mistake(self, message: str, hint: str | None = None) -> InvalidLesson:
+        """An error that points at this line."""
+        found = Diagnostic("error", "lesson", self.span, message, hint)
+        return InvalidLesson(render(found, {self.span.file: self.source}))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +39,8 @@ class ShellLines:
     lines: tuple[LessonLine, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Pause:
-    pass
+    """Waits for Enter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +71,13 @@ LessonStep = Prose | ShellLines | Pause | Prediction | Task
 @dataclass(frozen=True, slots=True)
 class Lesson:
     path: str
-    source: str
     title: str
     summary: str
     steps: tuple[LessonStep, ...]
 
 
-class InvalidLesson(Error):
-    def __init__(self, span: Span, source: str, message: str, hint: str | None = None) -> None:
-        mistake = Diagnostic("error", "lesson", span, message, hint)
-        super().__init__(render(mistake, {span.file: source}))
-
-
 @contextmanager
-def placed(line: LessonLine, source: str) -> Iterator[None]:
+def placed(line: LessonLine) -> Iterator[None]:
     """Blames any error on a line of the lesson."""
     try:
         yield
@@ -84,8 +87,8 @@ def placed(line: LessonLine, source: str) -> Iterator[None]:
         first = error.diagnostics[0]
         if not first.span.file.startswith("<"):  # in a rule file, which has its own places
             raise
-        raise InvalidLesson(line.span, source, first.message, first.hint) from None
+        raise line.mistake(first.message, first.hint) from None
     except LimitError as error:
         raise LimitError(f"{line.span}: error: {error}") from None
     except Error as error:
-        raise InvalidLesson(line.span, source, *str(error).split("\n", 1)) from None
+        raise line.mistake(*str(error).split("\n", 1)) from None

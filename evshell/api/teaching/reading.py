@@ -3,15 +3,12 @@
 import os
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
 
 from evshell.api.bundled import bundled
 from evshell.api.teaching.guesses import read_guess
 from evshell.api.teaching.lesson import (
-    InvalidLesson,
     Lesson,
     LessonLine,
     LessonStep,
@@ -68,124 +65,110 @@ def knowledge_base_of(lesson: Lesson, name: str) -> Path:
 
 
 def read_lesson(path: files.AnyPath) -> Lesson:
+    name = os.fspath(path)
     source = re.sub(r"\r\n?", "\n", files.read_text(path, limit=FILE_BYTES))
-    return _LessonReader(os.fspath(path), source).lesson()
+    groups = _groups(_lines(name, source))
+    first = groups[0][0] if groups else LessonLine("", Span(name, 1, 1, 1, 1), source)
+    if first.key != "title":
+        raise first.mistake("a lesson starts with `title: ...`")
+    return Lesson(name, first.text, _text(groups[0], "summary"), tuple(map(_step, groups[1:])))
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    key: str  # one of _KEYS, `>`, `---`, `prose`, `verbatim` or `blank`
-    line: LessonLine
+def _lines(name: str, source: str) -> list[LessonLine]:
+    """Without comments, and with a line that continues a key or a shell line joined to it."""
+    lines: list[LessonLine] = []
+    for number, raw in enumerate(map(str.rstrip, source.split("\n")), 1):
+        if raw.startswith("#"):
+            continue
+        key, start = _classify(raw)
+        span = Span(name, number, start + 1, number, len(raw) + 1)
+        line = LessonLine(raw[start:], span, source, key)
+        before = lines[-1].key if lines else "blank"
+        if before in _KEYS and key in ("prose", "verbatim"):
+            _refuse_stray_key(line)
+        if key == "verbatim" and before in (*_KEYS, ">"):
+            lines[-1] = replace(lines[-1], text=f"{lines[-1].text}\n{raw}".strip())
+        else:
+            lines.append(line)
+    return lines
 
 
-class _LessonReader:
-    def __init__(self, path: str, source: str) -> None:
-        self.path, self.source = path, source
+def _refuse_stray_key(line: LessonLine) -> None:
+    found = _KEY.match(line.text.strip())
+    word = (found[2] or "").lower() if found else ""
+    if word in _KEYS:
+        raise line.mistake(f"`{word}:` must start its line, with no space before it")
+    if line.key == "verbatim":
+        return
+    if word:
+        hint = did_you_mean(word, _KEYS) or "put a blank line before plain text"
+        raise line.mistake(f"there is no key {shown(word + ':')}", hint)
+    hint = "indent it to continue that line, or put a blank line before it"
+    raise line.mistake("this text comes straight after a key", hint)
 
-    def fail(self, line: LessonLine, message: str, hint: str | None = None) -> InvalidLesson:
-        return InvalidLesson(line.span, self.source, message, hint)
 
-    def lesson(self) -> Lesson:
-        groups = list(self._groups())
-        if not groups or groups[0][0].key != "title":
-            line = groups[0][0].line if groups else LessonLine("", Span(self.path, 1, 1, 1, 1))
-            raise self.fail(line, "a lesson starts with `title: ...`")
-        head, *body = groups
-        steps = tuple(self._step(group) for group in body)
-        return Lesson(self.path, self.source, head[0].line.text, _text(head, "summary"), steps)
+def _groups(lines: list[LessonLine]) -> list[list[LessonLine]]:
+    """The lines of each step."""
+    groups: list[list[LessonLine]] = []
+    before = "blank"
+    for line in lines:
+        if line.key in _KEYS and not line.text:
+            raise line.mistake(f"`{line.key}:` needs some text after it")
+        if line.key in _KEYS and line.key not in _PARTS:
+            _check_part(line, groups[-1] if groups else [])
+            groups[-1].append(line)
+        elif line.key != "blank":
+            if line.key in _PARTS or line.key != before:
+                groups.append([])
+            groups[-1].append(line)
+        before = line.key
+    return groups
 
-    def _lines(self) -> Iterator[_Entry]:
-        for number, raw in enumerate(self.source.split("\n"), 1):
-            raw = raw.rstrip()
-            if not raw.startswith("#"):
-                key, start = _classify(raw)
-                span = Span(self.path, number, start + 1, number, len(raw) + 1)
-                yield _Entry(key, LessonLine(raw[start:], span))
 
-    def _entries(self) -> list[_Entry]:
-        """Lines, with those that continue a key or a shell line joined to it."""
-        entries: list[_Entry] = []
-        for entry in self._lines():
-            last = entries[-1] if entries else _Entry("blank", entry.line)
-            if last.key in _KEYS and entry.key in ("prose", "verbatim"):
-                self._refuse_stray_key(entry.line)
-            if entry.key == "verbatim" and last.key in (*_KEYS, ">"):
-                text = f"{last.line.text}\n{entry.line.text}".strip()
-                entries[-1] = _Entry(last.key, replace(last.line, text=text))
-            else:
-                entries.append(entry)
-        return entries
+def _check_part(line: LessonLine, group: list[LessonLine]) -> None:
+    if not group or line.key not in _PARTS.get(group[0].key, ()):
+        owners = " or ".join(f"`{key}:`" for key in _PARTS if line.key in _PARTS[key])
+        word = suggest(group[0].text.partition(":")[0], _PARTS) if group else None
+        hint = f"did you mean `{word}:` on line {group[0].span.line}?" if word else None
+        raise line.mistake(f"`{line.key}` belongs under {owners}", hint)
+    if line.key not in _REPEATABLE and _all(group, line.key):
+        raise line.mistake(f"this is a second `{line.key}:`")
 
-    def _refuse_stray_key(self, line: LessonLine) -> None:
-        found = _KEY.match(line.text.strip())
-        word = (found[2] or "").lower() if found else ""
-        if word in _KEYS:
-            raise self.fail(line, f"`{word}:` must start its line, with no space before it")
-        if word and not line.text[0].isspace():
-            hint = did_you_mean(word, _KEYS) or "put a blank line before plain text"
-            raise self.fail(line, f"there is no key {shown(word + ':')}", hint)
-        if not line.text[0].isspace():
-            hint = "indent it to continue that line, or put a blank line before it"
-            raise self.fail(line, "this text comes straight after a key", hint)
 
-    def _groups(self) -> Iterator[list[_Entry]]:
-        """The entries of each step."""
-        groups: list[list[_Entry]] = []
-        for key, run in groupby(self._entries(), lambda entry: entry.key):
-            if key not in _KEYS:
-                groups += [list(run)] if key != "blank" else []
-                continue
-            for entry in run:
-                if not entry.line.text:
-                    raise self.fail(entry.line, f"`{key}:` needs some text after it")
-                if key in _PARTS:
-                    groups.append([])
-                else:
-                    self._check_part(entry, groups[-1] if groups else [])
-                groups[-1].append(entry)
-        return iter(groups)
+def _step(group: list[LessonLine]) -> LessonStep:
+    first = group[0]
+    hint, working = _text(group, "hint"), _text(group, "working")
+    match first.key:
+        case "title":
+            raise first.mistake("a lesson has one title")
+        case "ask":
+            figure = _needed(group, "figure", "bel disease is flu")[0]
+            wrong_guesses = tuple(map(_wrong_guess, _all(group, "if")))
+            return Prediction(first.text, figure, hint, working, wrong_guesses)
+        case "task":
+            model = _needed(group, "model", "if barks then pet is dog @ 0.9")
+            return Task(first.text, model, _all(group, "try"), hint, working)
+        case ">":
+            return ShellLines(tuple(line for line in group if line.text))
+        case "---":
+            return Pause()
+    whole = "\n".join(line.text for line in group)
+    return Prose(textwrap.dedent(whole.expandtabs(4)), verbatim=first.key == "verbatim")
 
-    def _check_part(self, entry: _Entry, group: list[_Entry]) -> None:
-        if not group or entry.key not in _PARTS.get(group[0].key, ()):
-            owners = " or ".join(f"`{key}:`" for key in _PARTS if entry.key in _PARTS[key])
-            word = suggest(group[0].line.text.partition(":")[0], _PARTS) if group else None
-            hint = f"did you mean `{word}:` on line {group[0].line.span.line}?" if word else None
-            raise self.fail(entry.line, f"`{entry.key}` belongs under {owners}", hint)
-        if entry.key not in _REPEATABLE and _all(group, entry.key):
-            raise self.fail(entry.line, f"this is a second `{entry.key}:`")
 
-    def _step(self, group: list[_Entry]) -> LessonStep:
-        key, first = group[0].key, group[0].line
-        whole = "\n".join(entry.line.text for entry in group)
-        hint, working = _text(group, "hint"), _text(group, "working")
-        match key:
-            case "title":
-                raise self.fail(first, "a lesson has one title")
-            case "ask":
-                figure = self._needed(group, "figure", "figure: bel disease is flu")[0]
-                wrong_guesses = tuple(map(self._wrong_guess, _all(group, "if")))
-                return Prediction(first.text, figure, hint, working, wrong_guesses)
-            case "task":
-                model = self._needed(group, "model", "model: if barks then pet is dog @ 0.9")
-                return Task(first.text, model, _all(group, "try"), hint, working)
-            case ">":
-                return ShellLines(tuple(entry.line for entry in group if entry.line.text))
-            case "---":
-                return Pause()
-        return Prose(textwrap.dedent(whole.expandtabs(4)), verbatim=key == "verbatim")
+def _needed(group: list[LessonLine], key: str, example: str) -> tuple[LessonLine, ...]:
+    if lines := _all(group, key):
+        return lines
+    raise group[0].mistake(f"this has no `{key}:` line", f"such as `{key}: {example}`")
 
-    def _needed(self, group: list[_Entry], key: str, example: str) -> tuple[LessonLine, ...]:
-        if lines := _all(group, key):
-            return lines
-        raise self.fail(group[0].line, f"this has no `{key}:` line", f"such as `{example}`")
 
-    def _wrong_guess(self, line: LessonLine) -> tuple[float, str]:
-        written, _, hint = line.text.partition(":")
-        with placed(line, self.source):
-            guess = read_guess(written)
-        if guess is None or not hint.strip():
-            raise self.fail(line, "this is written `if 0.5: a hint for that wrong guess`")
-        return guess, hint.strip()
+def _wrong_guess(line: LessonLine) -> tuple[float, str]:
+    written, _, hint = line.text.partition(":")
+    with placed(line):
+        guess = read_guess(written)
+    if guess is None or not hint.strip():
+        raise line.mistake("this is written `if 0.5: a hint for that wrong guess`")
+    return guess, hint.strip()
 
 
 def _classify(raw: str) -> tuple[str, int]:
@@ -203,9 +186,9 @@ def _classify(raw: str) -> tuple[str, int]:
     return "verbatim" if raw[0].isspace() else "prose", 0
 
 
-def _all(group: list[_Entry], key: str) -> tuple[LessonLine, ...]:
-    return tuple(entry.line for entry in group if entry.key == key)
+def _all(group: list[LessonLine], key: str) -> tuple[LessonLine, ...]:
+    return tuple(line for line in group if line.key == key)
 
 
-def _text(group: list[_Entry], key: str) -> str:
+def _text(group: list[LessonLine], key: str) -> str:
     return " ".join(line.text for line in _all(group, key))
