@@ -13,7 +13,6 @@ from evshell.language.model import MODES, Answers, Mode, RuleBase
 from evshell.language.propositions import Proposition
 from evshell.language.variables import Variable
 
-ROUNDING = 1e-14
 _BRIEF_WORK = 3e5  # multiplications: a few milliseconds, and enough for hundreds of focal sets
 _BRIEF_SIZE = 50_000  # rules times values, past which even finding out the work takes longer
 
@@ -49,10 +48,6 @@ class Inference:
         if fault := evidence.fault():
             raise Error(fault)
         return evidence
-
-    @property
-    def pieces(self) -> list[engine.GroundRule]:
-        return self.evidence.rules
 
     @cached_property
     def total_conflict(self) -> bool:

@@ -177,7 +177,9 @@ def _work_out(
             if not found and not another_may_do:
                 raise
             name = "Dempster-Shafer" if mode == "ds" else "Bayes"
-            gaps.append(f"{name} has no figure here. {problem}")
+            # The lines after a limit's first are for the author; those of a clash name it.
+            reason = str(problem).split("\n")[0] if isinstance(problem, LimitError) else problem
+            gaps.append(f"{name} has no figure here. {reason}")
             continue
         verdicts = {
             frame: _verdict(inference, frame, mode, [figures[value] for value in own])

@@ -1,11 +1,8 @@
-"""A consultation's report, or a mass function, as a document."""
+"""A consultation's report as a document."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from heapq import nlargest
 
-from evshell.belief.frame import abridged
-from evshell.belief.mass import Mass
 from evshell.consult.report import HIGH_CONFLICT, Figure, Report, Row
 from evshell.language.model import Mode
 from evshell.render.document import BAR_KEY, Bar, Block, Group, Heading, Paragraph, bar_table
@@ -102,8 +99,8 @@ def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
         more = counted(table.left_out, "more value")
         yield Paragraph(f"... and {more}, ranked no higher", lead="  ")
     for mode, verdict in verdicts.items():
-        # The default mode gives the verdict. With all three side by side, none is above the rest.
-        is_main = len(verdicts) == 1 or (mode == "ds" and "cf" not in verdicts)
+        # The first mode gives the verdict. With all three side by side, none is above the rest.
+        is_main = mode == first and len(verdicts) < len(MODE_NAMES)
         label = "Verdict" if is_main else MODE_NAMES[mode]
         yield Paragraph(verdict_sentence(verdict), lead=f"{label}: ", hang=2)
 
@@ -119,25 +116,3 @@ def _cells(report: Report, mode: Mode, figure: Figure) -> list[str]:
         return ["none"] * len(_HEADINGS[mode])
     mark = "~" if report.errors[mode] else ""
     return [mark + decimal(part) for part in figure]
-
-
-def mass_blocks(mass: Mass) -> Iterator[Block]:
-    """The heaviest focal sets, and the leading hypotheses' intervals."""
-    frame = mass.frame
-
-    def written(mask: int) -> str:
-        if mask in (0, frame.everything):
-            return "anything" if mask else "the empty set"
-        return f"{{{abridged(map(str, frame.named(mask)), mask.bit_count())}}}"
-
-    def bar(label: str, *figures: float) -> Bar:
-        return Bar(label, figures[0], figures[-1], [decimal(figure, 4) for figure in figures])
-
-    heaviest = nlargest(TOP, mass.masks.items(), lambda item: item[1])
-    yield bar_table("set", [bar(written(mask), share) for mask, share in heaviest], ["mass"])
-    if more := len(mass) - len(heaviest):
-        yield Paragraph(f"... and {counted(more, 'lighter set')}.", "aside")
-    leading = nlargest(TOP, mass.intervals().items(), lambda item: sum(item[1]))
-    yield bar_table("hypothesis", [bar(str(name), *interval) for name, interval in leading])
-    if more := len(frame) - len(leading):
-        yield Paragraph(f"... and {more:,} more, ranked no higher.", "aside")
