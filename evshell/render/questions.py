@@ -21,6 +21,7 @@ from evshell.render.wording import (
     counted,
     decimal,
     listed,
+    set_name,
     value_names,
     verdict_sentence,
 )
@@ -145,6 +146,9 @@ def _standing(verdict: Verdict | None, report: Report) -> str:
         return "the evidence cancels"
     if verdict.nothing_known:
         return "even odds" if verdict.mode == "bayes" else "nothing known"
+    if leading := verdict.leading_set:
+        interval = _figure((leading.bel, leading.pl), report, verdict.mode)
+        return f"{set_name(verdict.frame, leading.values)} {interval}"
     if not verdict.best:
         return "undecided"
     best, *tied = verdict.best

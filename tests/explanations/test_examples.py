@@ -10,7 +10,8 @@ from evshell.consult.explanations.leader import subject
 from evshell.consult.explanations.why import why
 from evshell.consult.inference import Inference
 from evshell.engine import Options
-from evshell.render.explanations import explanation_text, source_sentence
+from evshell.render.explanations import explanation_text
+from evshell.render.explanations.english import source_sentence
 
 WINTER = {"fever": "yes @ 0.8", "cough": "wet", "temperature": 37.5}
 TWO = "frame x = {a, b, c}\nevidence p: x is a @ 0.6\nevidence q: x is b @ 0.5\n"

@@ -100,7 +100,10 @@ def _clashes(
 
     suspects = sorted(
         filter(takes_part, inference.evidence.rules),
-        key=lambda each: (descending(relief.get(each.name, 0.0)), -_committed(each)),
+        key=lambda each: (
+            descending(relief.get(each.name, 0.0)),
+            -sum(mass for _, mass in _claims(each)),
+        ),
     )
     found = []
     for a, b in combinations(suspects[:MOST_SUSPECTS], 2):
@@ -121,10 +124,6 @@ def _clashes(
     clashes.sort(key=lambda clash: descending(clash.conflict))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
     return tuple(clashes[:MOST_PAIRS]), more
-
-
-def _committed(each: GroundRule) -> float:
-    return 1.0 if each.certain else 1 - float(each.weights[-1])
 
 
 def _claims(rule: GroundRule) -> list[tuple[Proposition, float]]:

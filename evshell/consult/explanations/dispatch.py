@@ -1,6 +1,6 @@
 """The one way to ask for an explanation: any kind, of any subject, in any mode."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, get_args
@@ -30,6 +30,11 @@ from evshell.language.variables import Variable
 
 Kind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+_OF_A_PROPOSITION: dict[Kind, Callable[[Inference, Query], Explanation]] = {
+    "why": why,
+    "whynot": whynot,
+    "sensitivity": sensitivity,
+}
 
 
 def explain(
@@ -59,14 +64,12 @@ def explain(
             found = certainty_steps(inference, queries)
         case "steps":
             found = steps(inference, _one_frame(kind, queries), more)
-        case "why" if mode != "ds":
-            query = subject(inference, about or None, mode)
-            found = influence(inference, query, mode)
         case "why" | "whynot" | "sensitivity":
             query = subject(inference, about or None, mode)
-            found = {"why": why, "whynot": whynot, "sensitivity": sensitivity}[kind](
-                inference, query
-            )
+            if kind == "why" and mode != "ds":
+                found = influence(inference, query, mode)
+            else:
+                found = _OF_A_PROPOSITION[kind](inference, query)
         case _:
             raise Error(f"no explanation is called {kind!r}; choose from {', '.join(KINDS)}")
     found = replace(found, mode=mode, priors=tuple(inference.kb.priors))

@@ -61,7 +61,8 @@ def _from_beliefs(inference: Inference, frame: Variable) -> dict[int, float] | N
     """The values' own beliefs say it all if there are two values, or if they sum to 1."""
     if len(frame.values) > FEW_VALUES:
         return None
-    masses = {1 << i: bel for i, (bel, _) in enumerate(inference.bounds(each_value(frame))) if bel}
+    bounds = inference.bounds(each_value(frame))
+    masses = {1 << place: bel for place, (bel, _) in enumerate(bounds) if bel}
     rest = 1 - sum(masses.values())
     if rest <= ROUNDING:
         return masses

@@ -51,7 +51,9 @@ def rows_of(goals: Sequence[Goal]) -> Iterator[tuple[Goal, slice]]:
     """Where each goal stands in `hypotheses_of`."""
     start = 0
     for goal in goals:
-        yield goal, slice(start, start := start + len(goal.hypotheses))
+        end = start + len(goal.hypotheses)
+        yield goal, slice(start, end)
+        start = end
 
 
 def verdicts_of(inference: Inference, mode: Mode, goals: Sequence[Goal]) -> list[Verdict | None]:

@@ -36,13 +36,15 @@ def next_step(
     """
     modes = modes or chosen_modes(inference.kb, None)
     questions: list[NextQuestion] = []
+    failures = []
     for mode in modes:
         try:
             questions = questions or _deciding(inference, mode, passed)
-        except (TotalConflict, LimitError):
-            # A later mode with no figures has no verdict to settle.
-            if mode == modes[0]:
-                raise
+        except (TotalConflict, LimitError) as failure:
+            # A mode with no figures has no verdict to settle, so another may stand in for it.
+            failures.append(failure)
+            if len(failures) == len(modes) or (mode == modes[0] and inference.total_conflict):
+                raise failures[0] from None
     return NextStep(tuple(questions), len(OpenQuestions(inference, modes[0], passed).open))
 
 

@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -87,14 +88,19 @@ def _shares(inference: Inference, mode: Mode, hypotheses: list[Proposition]) -> 
     return [weight / total if total else 1 / len(weights) for weight in weights]
 
 
+_zeros = partial(defaultdict, float)
+
+
 class _Credit:
+    """The two passes. `worth` is their result, by question."""
+
     def __init__(self, remaining: OpenQuestions) -> None:
         self.remaining = remaining
         self.worth: dict[str, float] = defaultdict(float)  # by question
-        self.rules: dict[str, dict[Source, float]] = defaultdict(dict)
+        self.rules: dict[str, dict[Source, float]] = defaultdict(_zeros)
         self.unlocks: dict[str, list[str]] = defaultdict(list)
         self.support: dict[Variable, dict[int, float]] = {}  # by set: the chance of no support
-        self.wanted: dict[Variable, dict[int, float]] = defaultdict(dict)  # by set: its worth
+        self.wanted: dict[Variable, dict[int, float]] = defaultdict(_zeros)  # by set: its worth
         self.fires: dict[Source, float] = {}
         self.best_use: dict[Variable, tuple[float, Source]] = {}
         self.in_play: dict[Variable, list[float]] = {}
@@ -152,9 +158,9 @@ class _Credit:
                     yield p.holds if isinstance(p, Is) else 0, self._size(claim.mass) * reliability
 
     def _size(self, mass: Expression) -> float:
-        return (
-            mass.value if isinstance(mass, Constant) else min(ceiling(mass, self.remaining.case), 1)
-        )
+        if isinstance(mass, Constant):  # nearly always, and far quicker
+            return mass.value
+        return min(ceiling(mass, self.remaining.case), 1)
 
     def _worth_of(self, frame: Variable, mask: int, own: float) -> float:
         """What it would do to show that a frame lies in a set, which has the chance `own`."""
@@ -162,11 +168,12 @@ class _Credit:
         if shares := self.in_play.get(frame):
             inside = sum(shares[i] for i in members(mask)) if mask else MIDDLING
             worth = 4 * inside * max(1 - inside, 0)
-        for holds, wish in self.wanted[frame].items():
+        for holds, wanted in self.wanted[frame].items():
             held = self._held(frame, holds)
-            worth += wish * (
-                min((1 - held) / (1 - own), 1) if not mask & ~holds else held * MIDDLING
-            )
+            if mask & ~holds:
+                worth += wanted * held * MIDDLING
+            else:  # it counts where no other rule has shown as much
+                worth += wanted * min((1 - held) / (1 - own), 1)
         return worth
 
     def _held(self, frame: Variable, holds: int) -> float:
@@ -196,16 +203,16 @@ class _Credit:
         if not isinstance(p, And | Or):
             yield p, worth
             return
-        lets = [
+        deciding = [
             self.chance(part) if isinstance(p, And) else 1 - self.chance(part) for part in p.parts
         ]
         for i, part in enumerate(p.parts):
-            yield from self._needs(part, worth * prod(lets[:i]) * prod(lets[i + 1 :]))
+            yield from self._needs(part, worth * prod(deciding[:i]) * prod(deciding[i + 1 :]))
 
     def _want(self, p: Proposition, worth: float) -> None:
         for frame in mentioned(p):
-            for holds in [p.holds] if isinstance(p, Is) else [frame.everything]:
-                self.wanted[frame][holds] = self.wanted[frame].get(holds, 0.0) + worth
+            holds = p.holds if isinstance(p, Is) else frame.everything
+            self.wanted[frame][holds] += worth
 
     def _credit(self, p: Proposition, worth: float, source: Source) -> None:
         variables = mentioned(p)
@@ -222,7 +229,7 @@ class _Credit:
     def _credit_question(self, name: str, worth: float, source: Source) -> None:
         if worth and name in self.remaining.open:
             self.worth[name] += worth
-            self.rules[name][source] = self.rules[name].get(source, 0.0) + worth
+            self.rules[name][source] += worth
 
     def pass_to_prerequisites(self) -> None:
         """A question earns the score of those that it may unlock, times the chance that it will."""
@@ -270,7 +277,8 @@ def _tried(remaining: OpenQuestions) -> Iterator[tuple[str, float]]:
     figures_of(inference, mode, [p for frame in frames for p in each_value(frame)])
     start = 0
     for frame in frames:
-        own = moved[start : (start := start + len(frame.values))]
+        own = moved[start : start + len(frame.values)]
+        start += len(own)
         expected = float(own @ _shares(inference, mode, each_value(frame)))
         yield frame.name, expected if expected > 1e-12 else 0.0
 
@@ -288,9 +296,3 @@ def _scores(remaining: OpenQuestions, cases: Cases) -> Floats | None:
             middle: Floats = np.mean(found.of(mode), axis=0)
             return middle
     return None
-
-
-def to_ask(inference: Inference, mode: Mode, passed: Collection[str]) -> object:  # old name
-    from evshell.consult.questions.progress import next_step
-
-    return next_step(inference, [mode], passed).question

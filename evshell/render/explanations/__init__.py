@@ -25,13 +25,10 @@ from evshell.render.explanations import (
     why,
     whynot,
 )
-from evshell.render.explanations.english import FigureWriter, quoted, source_sentence
+from evshell.render.explanations.english import FigureWriter, quoted
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 from evshell.render.wording import caveats, verdict_sentence
-
-__all__ = ["Explanation", "explanation_document", "explanation_text", "source_sentence"]
-
 
 _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
     Why: why.blocks,

@@ -96,18 +96,23 @@ def either(names: Sequence[str], most: int = 6) -> str:
     """`a, b or c`, or the first few and a count of the others."""
     if len(names) > most:
         names = [*names[: most - 2], f"one of {len(names) - most + 2:,} others"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+    *others, last = names
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def set_words(frame: Variable, values: Sequence[str]) -> str:
     """`flu or cold`, `anything but flu`, or `anything`."""
-    left = len(frame.values) - len(values)
-    if not left:
+    if len(values) == len(frame.values):
         return "anything"
-    if len(values) > 4 and left < len(values):
-        inside = set(values)
-        return f"anything but {either([v for v in frame.values if v not in inside])}"
-    return either(values)
+    outside = fewer_outside(frame, values)
+    return f"anything but {either(outside)}" if outside else either(values)
+
+
+def fewer_outside(frame: Variable, values: Sequence[str]) -> list[str]:
+    """The values that a large set leaves out, if those are the shorter way to name it."""
+    inside = set(values)
+    outside = [value for value in frame.values if value not in inside]
+    return outside if len(values) > max(4, len(outside)) else []
 
 
 def proposition_words(p: Proposition) -> str:
@@ -220,8 +225,8 @@ def _reliability(source: Source, masses: Sequence[float]) -> list[str]:
 
 
 def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
-    claims = ", or else ".join(
-        f"{proposition_words(claim.conclusion)} ({'certain' if s == '1' else f'strength {s}'})"
-        for claim, s in zip(source.claims, _strengths(source, masses), strict=True)
-    )
-    return " ".join([f"{opening} {claims}.", *_reliability(source, masses)])
+    claims = []
+    for claim, strength in zip(source.claims, _strengths(source, masses), strict=True):
+        weight = "certain" if strength == "1" else f"strength {strength}"
+        claims.append(f"{proposition_words(claim.conclusion)} ({weight})")
+    return " ".join([f"{opening} {', or else '.join(claims)}.", *_reliability(source, masses)])

@@ -12,7 +12,7 @@ from evshell.render.explanations.english import (
     proposition_words,
     quoted,
 )
-from evshell.render.wording import verdict_sentence
+from evshell.render.wording import MOST_DIGITS, verdict_sentence
 
 MOST_SWINGS, MOST_FLIPS = 8, 3
 _stated = FigureWriter()
@@ -86,7 +86,9 @@ def _flip(flip: Flip, figure: FigureWriter) -> Item:
         "falls": f"the belief that {words} falls to 0.5",
         "rises": f"the belief that {words} rises to 0.5",
     }[flip.turn]
-    places = 3 if abs(flip.to - parameter.mass) >= 0.001 else 6
+    # Enough places to tell the two masses apart.
+    change = abs(flip.to - parameter.mass)
+    places = 3 if change >= 0.001 else 6 if change >= 1e-6 else MOST_DIGITS
     before, after = (
         FigureWriter(0, places)(parameter.mass),
         FigureWriter(figure.error, places)(flip.to),

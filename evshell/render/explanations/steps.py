@@ -13,7 +13,13 @@ from evshell.consult.explanations.steps import (
 )
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Heading, Paragraph, Table, bar_table
-from evshell.render.explanations.english import FigureWriter, capital, label, left_out
+from evshell.render.explanations.english import (
+    FigureWriter,
+    capital,
+    fewer_outside,
+    label,
+    left_out,
+)
 from evshell.render.wording import counted, listed
 
 MOST_VALUES = 8
@@ -68,7 +74,7 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
         )
         order = sorted(stage.intervals.items(), key=lambda item: -round(sum(item[1]), 9))
         bars = (figure.bar(value, *interval) for value, interval in order[:MOST_VALUES])
-        yield bar_table(frame.name, tuple(bars))
+        yield bar_table(frame.name, list(bars))
         yield from left_out(len(order) - MOST_VALUES, "more value", ", ranked no higher")
 
 
@@ -96,13 +102,10 @@ def _introduction(operand: Operand) -> str:
 
 
 def _set(frame: Variable, values: Sequence[str]) -> str:
-    left = len(frame.values) - len(values)
-    if not values or not left:
+    if len(values) in (0, len(frame.values)):
         return "anything" if values else "conflict"
-    if len(values) > 4 and left < len(values):
-        inside = set(values)
-        return f"all but {_braced([v for v in frame.values if v not in inside])}"
-    return _braced(values)
+    outside = fewer_outside(frame, values)
+    return f"all but {_braced(outside)}" if outside else _braced(values)
 
 
 def _braced(values: Sequence[str]) -> str:

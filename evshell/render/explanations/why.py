@@ -94,7 +94,7 @@ def _chain(why: Why, figure: FigureWriter) -> Iterator[Block]:
         )
     if why.findings:
         bars = (figure.bar(proposition_words(f.proposition), *f.interval) for f in why.findings)
-        yield bar_table("concluded on the way", tuple(bars))
+        yield bar_table("concluded on the way", list(bars))
     if why.findings_left_out:
         more = counted(why.findings_left_out, "more conclusion" if why.findings else "conclusion")
         yield Paragraph(f"Not shown: {more} on the way. `query` gives any interval.", "aside")
@@ -112,7 +112,7 @@ def _link(link: ChainLink) -> Item:
     opening, claims = source_parts(contributor, link.masses)
     if claims:
         return Item(f"{capital(label(contributor))}: {opening}", (*claims, *details))
-    return Item(named_sentence(contributor, link.masses), tuple(details))
+    return Item(named_sentence(contributor, link.masses), details)
 
 
 def without(
