@@ -6,7 +6,6 @@ import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from functools import wraps
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Unpack, overload
 
 from evshell.api.options import InferenceOptions, ModeChoice, checked_options
@@ -200,19 +199,6 @@ def evaluate(
     if report is not None:
         write_text(report, evaluation_page(found), inputs, replace=replace)
     return Evaluation(**vars(found))
-
-
-def _by_keyword(method: Any, fixed: int, *names: str) -> Any:
-    @wraps(method)
-    def call(*given: Any, **more: Any) -> Any:
-        return method(*given[:fixed], **dict(zip(names, given[fixed:], strict=False)), **more)
-
-    return call
-
-
-if not TYPE_CHECKING:
-    batch = _by_keyword(batch, 3, "pignistic", "truth", "scheduler")
-    evaluate = _by_keyword(evaluate, 4, "frame", "against", "scheduler")
 
 
 def _check_reading(truth: object, decimal: object) -> None:

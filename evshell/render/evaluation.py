@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 
 from evshell.errors import Error, option
 from evshell.language.model import Mode
@@ -207,7 +206,9 @@ def _calibration(found: Evaluation) -> Iterator[Block]:
         from evshell.render.plots.calibration import calibration_svg
 
         points = {
-            MODE_NAMES[mode]: [(*astuple(band)[1:], band.count) for band in scores.calibration]
+            MODE_NAMES[mode]: [
+                (b.stated, b.observed, b.low, b.high, b.count) for b in scores.calibration
+            ]
             for mode, scores in found.modes.items()
         }
         yield Picture("Calibration plot", calibration_svg(points))

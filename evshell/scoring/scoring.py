@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Literal
@@ -115,6 +115,9 @@ def evaluate(
     scored = [mode for mode in modes if mode not in tally.out_of_reach]
     if not scored:
         raise LimitError("each mode is out of reach for some of these cases")
+    before = None
+    if old is not None:
+        before = {mode: tally.before[mode].scores(cases, old.frame.values) for mode in scored}
     return Evaluation(
         title=kb.title,
         table=first.name,
@@ -131,7 +134,7 @@ def evaluate(
         approximate=tally.rows["approximate"],
         disagreements=tally.rows["disagreements"],
         notes=(*first.notes, *new.matching.notes),
-        before=old and {m: tally.before[m].scores(cases, old.frame.values) for m in scored},
+        before=before,
         changes=tuple(change for change in tally.changes if change.mode in scored),
     )
 
@@ -220,8 +223,9 @@ def _identifier(first: Table, version: _Version) -> int | None:
     used = {version.column, *(place for _, place in version.matching.answered)}
     top = first.frame.head(1000)
     for place, column in enumerate(top.iter_columns()):
-        if place not in used and as_text(column).n_unique() > 0.9 * top.height:
-            return place
+        with suppress(Error):  # it cannot be written as text
+            if place not in used and as_text(column).n_unique() > 0.9 * top.height:
+                return place
     return None
 
 

@@ -234,7 +234,8 @@ def test_a_stray_far_cell_is_refused_but_a_far_format_is_not(batch, cli):
 @pytest.mark.parametrize("shared_plan", [True, False])
 def test_pignistic_probabilities_through_a_chain(batch, monkeypatch, shared_plan):
     if not shared_plan:
-        monkeypatch.setattr("evshell.run.pignistic.BLOCK_WORK", 0)
+        monkeypatch.setattr("evshell.engine.limits.BLOCK_WORK", 0)
+        monkeypatch.setattr("evshell.engine.limits.BLOCK_RULE_WORK", 0)
     kb = """frame d = {a, b, c}\nframe f\ninput x\ninput y\nquery d
     if x then f @ 0.5\nif f then d in {a, b} @ 0.8\nif y then d is c @ 0.5"""
     rows = rows_of(batch("x,y\nyes,no\nno,yes\noops,no\nyes,no\n", "--pignistic", kb=kb).stdout)
