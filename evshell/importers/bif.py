@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources import files
-from itertools import product
+from itertools import groupby, product
 from math import fsum, prod
 from typing import Any, NoReturn
 
@@ -18,7 +18,8 @@ from evshell.words import did_you_mean, listed, shown
 
 MOST_ENTRIES = 200_000  # probabilities in all tables
 ROUNDING = 0.0101  # how far from 1 a row may sum, as for a `prior`
-_WANTED = {"WORD": "a name or number", "STRING": "a name or number", "_PROPERTY": "`property`"}
+_WANTED = dict.fromkeys(("WORD", "STRING", "INTERVAL"), "a name or number")
+_WANTED["_PROPERTY"] = "`property`"
 
 Row = tuple[float, ...]
 
@@ -42,6 +43,21 @@ def read_network(text: str, file: str) -> Network:
 
 def _name(token: Token) -> str:
     return str(token[1:-1] if token.type == "STRING" else token)
+
+
+def _words(words: Any) -> list[Token]:
+    return [token for token in words.children if token.type != "COMMA"]
+
+
+def _states(words: Any, count: float | None) -> list[Token]:
+    """Commas or spaces part states. If spaces would give too many, they are inside the names."""
+    if len(_words(words)) == count:
+        return _words(words)
+    runs = groupby(words.children, lambda token: token.type == "COMMA")
+    names = [list(run) for is_comma, run in runs if not is_comma]
+    if len(names) != count:
+        return _words(words)
+    return [name[0].update("WORD", " ".join(map(_name, name))) for name in names]
 
 
 class _Reader:
@@ -106,7 +122,7 @@ class _Reader:
         return tuple(names)
 
     def add_variable(self, at: Token, count: Token, words: Any) -> None:
-        (name,), states = self.distinct([at]), self.distinct(words.children)
+        (name,), states = self.distinct([at]), self.distinct(_states(words, as_number(count)))
         if name in self.states:
             self.fail(at, f"{shown(name)} is declared twice")
         if not states or as_number(count) != len(states):
@@ -116,11 +132,11 @@ class _Reader:
         self.states[name], self.places[name] = states, at
 
     def add_table(self, at: Token, given: Any, *entries: Any) -> None:
-        for token in (at, *given.children):
+        for token in (at, *_words(given)):
             if _name(token) not in self.states:
                 hint = did_you_mean(_name(token), self.states)
                 self.fail(token, f"there is no variable {shown(_name(token))}", hint)
-        name, *parents = self.distinct([at, *given.children])
+        name, *parents = self.distinct([at, *_words(given)])
         if name in self.tables:
             self.fail(at, f"{shown(name)} has two `probability` blocks")
         self.entries += prod(len(self.states[each]) for each in (name, *parents))
@@ -148,7 +164,7 @@ class _Reader:
     def rows(
         self, at: Token, entry: Any, keys: list[tuple[str, ...]]
     ) -> list[tuple[tuple[str, ...] | None, list[Token]]]:
-        name, numbers = _name(at), entry.children[-1].children
+        name, numbers = _name(at), _words(entry.children[-1])
         wanted = len(self.states[name]) * (len(keys) if entry.data == "table" else 1)
         if len(numbers) != wanted:
             message = f"{shown(name)} needs {wanted:,} probabilities here, not {len(numbers):,}"
@@ -157,7 +173,8 @@ class _Reader:
             return [(key, numbers[i :: len(keys)]) for i, key in enumerate(keys)]
         if entry.data == "default":
             return [(None, numbers)]
-        tokens, parents = entry.children[0].children, self.parents[name]
+        parents = self.parents[name]
+        tokens = _states(entry.children[0], len(parents))
         if len(tokens) != len(parents):
             message = f"a row names one state for each parent of {shown(name)}"
             self.fail(
