@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evshell.errors import Error, LimitError
+from evshell.errors import Error, LimitError, option
 from evshell.importers import headings
 from evshell.importers.headings import BLANKS, MARKS, Naming
 from evshell.io.layout import tidy_name
@@ -42,10 +42,11 @@ class Names:
 
     def add(self, code: str | None, label: str | None, place: str) -> str:
         code, label = tidy_name(code or ""), tidy_name(label or "")
-        name = self._by_key.get(fold(code or label))
+        key = fold(code or label).rstrip(".")  # a list may end as a sentence does
+        name = self._by_key.get(key)
         if name is None and not code:
             name = next((n for n, own in self.labels.items() if fold(own) == fold(label)), None)
-        name = self._by_key.setdefault(fold(code or label), name or code or label)
+        name = self._by_key.setdefault(key, name or code or label)
         known = self.labels.get(name, name)
         if code and label and known != name and fold(known) != fold(label):
             raise Error(f"{place}: {shown(name)} is {shown(label)} here, but {shown(known)} above")
@@ -83,10 +84,16 @@ def read_sheet(table: Table, reading: Reading) -> Sheet:
     else:
         raise Error(
             f"the headings of {table.name} ({listed(table.frame.columns, 4)}) do not say which "
-            "are the diseases. For a matrix, add `--rows diseases` or `--rows symptoms`; "
-            "for a list of pairs, `--disease COLUMN --symptom COLUMN`"
+            "are the diseases. For a matrix, add "
+            + option("`--rows diseases` or `--rows symptoms`", 'rows="diseases" or rows="symptoms"')
+            + "; for a list of pairs, "
+            + option("`--disease COLUMN --symptom COLUMN`", "disease= and symptom=")
         )
     return reader.sheet
+
+
+def _column_options() -> str:
+    return option("--disease and --symptom", "disease= and symptom=")
 
 
 def _without_footnotes(table: Table) -> Table:
@@ -134,7 +141,7 @@ class _Reader:
         if abs(number) > scale:
             raise Error(
                 f"{place}: the weight {shown(text)} is past {scale:g}; if weights are on "
-                "another scale, give its top, as in `--scale 100`"
+                f"another scale, give its top, as in `{option('--scale 100', 'scale=100')}`"
             )
         return round(number / scale, 10)
 
@@ -160,7 +167,7 @@ class _Reader:
         if len(diseases) > 1 or len(set(used)) < len(used):
             raise Error(
                 f"{self.table.name} needs one column of diseases and another of symptoms; "
-                "name them with --disease and --symptom"
+                f"name them with {_column_options()}"
             )
         column = self.weight_column(used)
         order = self.table.frame.columns.index
@@ -212,7 +219,7 @@ class _Reader:
         if len(found) > 1:
             raise Error(
                 f"{self.table.name} has several columns that could be the weight: "
-                f"{listed(found)}; choose one with --weight"
+                f"{listed(found)}; choose one with {option('--weight', 'weight=')}"
             )
         if not found:
             self.sheet.remarks.append("There is no column of weights, so each pair weighs 1.")
@@ -220,7 +227,8 @@ class _Reader:
 
     def report(self, blank: list[int], unpaired: list[int], repeated: list[int]) -> None:
         if blank:
-            fate = "Those pairs are left out; `--blank 0.5` would give them a weight."
+            giving = option("--blank 0.5", "blank=0.5")
+            fate = f"Those pairs are left out; `{giving}` would give them a weight."
             if self.reading.blank is not None:
                 fate = f"Those pairs were given {self.reading.blank:g}."
             count = f"{len(blank):,} blank weight{'s' * (len(blank) > 1)}"
@@ -236,16 +244,19 @@ class _Reader:
         """A row for each of `which`, and a column for each of the others. A blank is no link."""
         if self.reading.weight is not None or self.reading.blank is not None:
             raise Error(
-                f"{self.table.name} reads as a matrix, which takes no --weight or --blank; "
-                "if it lists pairs, name their columns with --disease and --symptom"
+                f"{self.table.name} reads as a matrix, which takes no "
+                f"{option('--weight or --blank', 'weight= or blank=')}; "
+                f"if it lists pairs, name their columns with {_column_options()}"
             )
         naming = found[0] if found else self.leading_names()
         named = self.table.frame[naming.name].drop_nulls()
         if which == "disease" and len(named) > 2 * named.n_unique():
             raise Error(
                 f"{self.table.name} has many rows for each disease, and no column of symptoms. "
-                f"If each row is one case, use `evshell learn` with --truth {shown(naming.name)}; "
-                "if it lists pairs, name their columns with --disease and --symptom"
+                "If each row is one case, use "
+                f"{option('`evshell learn` with --truth', 'learn, with the truth in')} "
+                f"{shown(naming.name)}; "
+                f"if it lists pairs, name their columns with {_column_options()}"
             )
         labelled = self.has_labels_row(naming)
         down, across = self.sheet.diseases, self.sheet.symptoms
@@ -298,7 +309,7 @@ class _Reader:
         if not kept or (ignored and len(kept) == 1):
             raise Error(
                 f"{self.table.name} is no matrix of weights, and its headings do not name both a "
-                "disease and a symptom; name their columns with --disease and --symptom"
+                f"disease and a symptom; name their columns with {_column_options()}"
             )
         if unnamed := [name for name, heading in kept.items() if not heading]:
             raise Error(f"{self.table.name}: {shown(unnamed[0])} has weights, but no heading")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evshell.errors import Error
+from evshell.errors import Error, option
 from evshell.importers import drafting
 from evshell.importers.drafting import Written
 from evshell.importers.sheets import Sheet
@@ -124,5 +124,5 @@ def _clashes(weights: dict[str, Weights], shape: Shape) -> list[str]:
     who = f"{shown(pair[0])} and {shown(pair[1])}" if pair and not shape.multiple else listed(sure)
     return [
         f"Weights of 1 can clash: a case with {who} ends in total conflict. "
-        "`--reliability 0.9` leaves room for doubt."
+        f"`{option('--reliability 0.9', 'reliability=0.9')}` leaves room for doubt."
     ]

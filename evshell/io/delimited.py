@@ -6,13 +6,14 @@ into records, and quotes as people type them (`5" nail`, or a space before one) 
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from evshell.errors import Error
 from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout
-from evshell.io.table import Table, filled
+from evshell.io.table import Lines, Table, filled
 from evshell.io.text import MOST_LINE, TextFile
 from evshell.words import listed
 
@@ -47,20 +48,14 @@ class _Dialect:
         pairs = self._cell.findall(record + self.separator)
         return [quoted.replace('""', '"') + bare for quoted, bare in pairs]
 
-    def standardized(self, records: list[str]) -> Iterator[tuple[int, str | None]]:
-        """Records that need it, by index. None where two stray quotes would swallow some rows."""
+    def standardize(self, records: list[str], lines: Lines, name: str) -> None:
         for row in (~pl.Series(records).str.contains(self._standard)).arg_true():
             pairs = self._cell.findall(records[row] + self.separator)
+            # Two stray quotes would swallow the rows between them.
             if any("\n" in quoted and bare.strip() for quoted, bare in pairs):
-                yield row, None
+                raise Error(f"{name}, line {lines[row]}: {_UNCLOSED}")
             cells = (cell.replace('"', '""') for cell in self.cells(records[row]))
-            yield row, self.separator.join(f'"{cell}"' for cell in cells)
-
-    def is_longer(self, record: str, width: int) -> bool:
-        if record.count(self.separator) < width:
-            return False
-        unquoted = "".join(record.split('"')[::2])
-        return unquoted.rstrip(self.separator).count(self.separator) >= width
+            records[row] = self.separator.join(f'"{cell}"' for cell in cells)
 
 
 def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iterator[Table]:
@@ -69,14 +64,21 @@ def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iter
     line_length = len(head) // head.count("\n")
     read, line, rest = 0, 1, ""  # records so far; the next one's line; an unfinished one
     for text, done in file.stretches(min(rows * line_length, _MOST_STRETCH)):
-        *records, rest = dialect.records(rest + text)
+        unread = rest + text
+        *records, rest = dialect.records(unread)
         if len(rest) > MOST_LINE:
             break
-        lines = line + np.cumsum([0, *(record.count("\n") + 1 for record in records)])
+        spans = np.ones(len(records), np.int64)
+        if has_quotes := '"' in unread:
+            spans += np.array([record.count("\n") for record in records], np.int64)
+        lines = line + np.cumsum(spans) - spans
         first = max(layout.row + 1 - read, 0)
-        read, line = read + len(records), int(lines[-1])
+        read, line = read + len(records), line + int(spans.sum())
+        records, lines = records[first:], lines[first:]
+        if has_quotes and records:
+            dialect.standardize(records, lines, file.name)
         if read > layout.row:
-            yield _block(file, dialect, layout, records[first:], lines[first:-1], done)
+            yield _block(file.name, dialect, layout, records, lines, done)
     if rest:
         raise Error(f"{file.name}, line {line}: {_UNCLOSED}")
 
@@ -96,46 +98,44 @@ def _find_dialect(head: str, name: str, expected: Collection[str]) -> tuple[_Dia
 
 
 def _block(
-    file: TextFile,
+    name: str,
     dialect: _Dialect,
     layout: Layout,
     records: list[str],
-    lines: np.ndarray,
+    lines: Lines,
     done: float,
 ) -> Table:
     # An empty line is no row, nor is the fence of a table copied from Markdown.
     is_row = np.array([record.strip(" ") not in ("", "```") for record in records], bool)
     if layout.width == 1:  # but here it is a blank cell, unless it ends the file
         is_row = np.logical_or.accumulate(is_row[::-1])[::-1] | (done < 1)
-    if any('"' in record for record in records):
-        for row, record in dialect.standardized(records):
-            if record is None:
-                raise Error(f"{file.name}, line {lines[row]}: {_UNCLOSED}")
-            records[row] = record
     heading = dialect.separator.join(map(str, range(layout.width)))
-    frame = pl.read_csv(
-        "\n".join([heading, *records, ""]).encode(),
-        separator=dialect.separator,
-        infer_schema=False,
-        null_values="",
-        truncate_ragged_lines=True,
+    data = "\n".join([heading, *records, ""]).encode()
+    parse = partial(
+        pl.read_csv, data, separator=dialect.separator, infer_schema=False, null_values=""
     )
     kept = [str(column) for column in layout.kept]
+    try:
+        frame = parse()
+        suspects = np.flatnonzero(filled(frame.drop(kept))).tolist()
+    except pl.exceptions.ComputeError:  # some row is longer than the header
+        frame, suspects = parse(truncate_ragged_lines=True), list(range(len(records)))
+    headless = sorted(set(range(layout.width)) - set(layout.kept))
     faults = {}
-    for row, has_stray in enumerate(filled(frame.drop(kept)).tolist()):
-        if has_stray or dialect.is_longer(records[row], layout.width):
-            cells = enumerate(dialect.cells(records[row]))
-            if stray := [cell for j, cell in cells if cell.strip() and j not in layout.kept]:
-                faults[row] = (
-                    f"the row has more cells than the header has names ({listed(stray)} left "
-                    f"over); a cell that holds {dialect.separator!r} needs quotes"
-                )
+    for row in suspects:
+        cells = dialect.cells(records[row])
+        beyond = [cells[j] for j in headless if j < len(cells)] + cells[layout.width :]
+        if stray := list(filter(str.strip, beyond)):
+            faults[row] = (
+                f"the row has more cells than the header has names ({listed(stray)} left "
+                f"over); a cell that holds {dialect.separator!r} needs quotes"
+            )
     frame = frame[kept]
     frame.columns = layout.names
     table = Table(
         frame,
         lines,
-        file.name,
+        name,
         layout.header,
         layout.mark,
         separator=dialect.separator,

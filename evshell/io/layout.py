@@ -41,7 +41,8 @@ class Layout:
         # Between commas, a `1,2` in some other column is as likely a list as a decimal.
         telling = self.matched if self.matched and self.separator == "," else self.kept
         cells = [row[j] for row in self.sample[self.row + 1 :] for j in telling if j < len(row)]
-        proven = Clues.of(pl.Series(cells, dtype=pl.String)).proven
+        figures = {cell.rpartition("@")[2] for cell in cells}  # a confidence counts too
+        proven = Clues.of(pl.Series(list(figures), dtype=pl.String)).proven
         if len(proven) == 1:
             return min(proven)
         return None if self.separator == ";" else "point"

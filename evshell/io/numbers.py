@@ -48,7 +48,7 @@ def plain_number(text: str, mark: Mark | None) -> str:
             f"give {option('--decimal point', 'decimal=' + repr('point'))} for the first, "
             f"or {option('--decimal comma', 'decimal=' + repr('comma'))}"
         )
-    return readings["comma" if mark in (True, "comma") else "point"]
+    return readings[mark]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +63,7 @@ class Clues:
         cells = cells.filter(cells.str.contains(r"[.,]\d"))
         if cells.is_empty():
             return cls()
-        # A number may be a percentage, or a confidence after `@`.
-        fits = {m: cells.str.contains(rf"(?:^|@)\s*{_NUMBER[m]}[\s%]*$") for m in _SIGNS}
+        fits = {m: cells.str.contains(rf"^\s*{_NUMBER[m]}[\s%]*$") for m in _SIGNS}
         both = fits["point"] & fits["comma"]
         two_ways = cells.filter(both)
         return cls(

@@ -11,13 +11,15 @@ from evshell.errors import Error
 from evshell.io.numbers import Clues, Mark
 from evshell.words import shown
 
+Lines = NDArray[np.int64]
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
     """A whole table, or one block of it. A blank cell is null."""
 
     frame: pl.DataFrame
-    lines: NDArray[np.int64]  # each row's line in the file, or its row in the sheet, from 1
+    lines: Lines  # each row's line in the file, or its row in the sheet, from 1
     name: str = "table"
     header: tuple[str, ...] = ()  # the names as typed; the frame's are unique and never blank
     usual_mark: Mark | None = "point"  # the file's decimal mark, for columns that show none

@@ -11,6 +11,7 @@ from zlib import error as ZlibError
 import numpy as np
 import polars as pl
 import python_calamine as calamine
+from numpy.typing import NDArray
 
 from evshell.errors import Error, option
 from evshell.io.formulas import find_formulas
@@ -27,13 +28,12 @@ _TYPES = {str: pl.String, bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime
 @dataclass(frozen=True, slots=True)
 class _Sheet:
     title: str
-    rows: list[list[Any]]  # from cell A1
-    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # top left and bottom right
+    grid: NDArray[Any]  # rows by columns, from cell A1
     layout: Layout
 
     def fit(self) -> tuple[int, ...]:
         """By the expected names. With none, by size, so that a page of notes loses."""
-        size = len(self.layout.kept) * (len(self.rows) - self.layout.row - 1)
+        size = len(self.layout.kept) * (len(self.grid) - self.layout.row - 1)
         return *self.layout.fit[:2], 0 if self.layout.matched else size
 
 
@@ -70,26 +70,29 @@ def _load(
     formulas = find_formulas(path, name, title) if is_xlsx else {}
     has_merges = not path.lower().endswith(".ods")  # calamine does not read them there
     sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
-    rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
-    for (row, column), stand_ins in formulas.items():
-        # The formula may lie beyond the last cell that has a value.
-        rows += [[] for _ in range(row + 1 - len(rows))]
-        rows[row] += [None] * (column + 1 - len(rows[row]))
-        if rows[row][column] in stand_ins:
-            rows[row][column] = UNCOMPUTED
-    width = max(map(len, rows), default=0)
-    for cells in rows:
-        cells.extend([None] * (width - len(cells)))
-    sample = [[_text(cell) or "" for cell in row] for row in rows[:SAMPLE_ROWS]]
-    layout = find_layout(sample, expected)
-    return layout and _Sheet(title, rows, sheet.merged_cell_ranges if has_merges else [], layout)
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    grid = np.array(cells, object, ndmin=2)
+    # A formula may lie beyond the last cell that has a value.
+    beyond = np.maximum(np.max([(0, 0), *formulas], axis=0) + 1 - grid.shape, 0)
+    grid = np.pad(grid, [(0, extra) for extra in beyond], "empty")  # with None
+    for place, stand_ins in formulas.items():
+        if grid[place] in stand_ins:
+            grid[place] = UNCOMPUTED
+    sample = [[_text(cell) or "" for cell in row] for row in grid[:SAMPLE_ROWS]]
+    if (layout := find_layout(sample, expected)) is None:
+        return None
+    # A merged cell holds for all that it covers, but a title or a note does not spread sideways.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
+        if top != layout.row:
+            end = right if top > layout.row and left > layout.kept[0] else left
+            grid[top : bottom + 1, left : end + 1] = grid[top : top + 1, left : left + 1]
+    return _Sheet(title, grid, layout)
 
 
 def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> Table:
-    rows, layout = sheet.rows, sheet.layout
-    _fill_merged(sheet)
+    grid, layout = sheet.grid, sheet.layout
     header, columns = [], []
-    for place, (heading, *cells) in enumerate(zip(*rows[layout.row :], strict=True)):
+    for place, (heading, *cells) in enumerate(grid[layout.row :].T.tolist()):
         if place in layout.kept or any(cell not in (None, "") for cell in cells):
             header.append(tidy_name(_text(heading) or ""))
             columns.append(cells)
@@ -100,25 +103,13 @@ def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> 
     frame = pl.DataFrame(dict(zip(unique_names(header), map(_column, columns, marks), strict=True)))
     return Table(
         frame,
-        np.arange(layout.row + 2, len(rows) + 1),
+        np.arange(layout.row + 2, len(grid) + 1),
         name,
         tuple(header),
         marks=dict(enumerate(marks)),
         notes=(*notes, *layout.notes("row")),
         padded=True,
     )
-
-
-def _fill_merged(sheet: _Sheet) -> None:
-    """A merged cell holds for all that it covers, except that titles and notes do not spread."""
-    rows, header = sheet.rows, sheet.layout.row
-    for (top, left), (bottom, right) in sheet.merged:
-        if top == header or top >= len(rows) or left >= len(rows[top]):
-            continue
-        spreads = top > header and left > sheet.layout.kept[0]
-        end = min(right + 1, len(rows[top])) if spreads else left + 1
-        for row in rows[top : bottom + 1]:
-            row[left:end] = [rows[top][left]] * (end - left)
 
 
 def _texts_in(cells: Sequence[Any]) -> pl.Series:

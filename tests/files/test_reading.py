@@ -10,6 +10,7 @@ import xlsxwriter
 import evshell
 from evshell.io.numbers import plain_number
 from evshell.io.reading import read_blocks, read_table
+from evshell.io.writing import Format, open_output
 
 CLEAN = "id,fièvre,heat\n007,yes,38\n8,,40\n"
 ROWS = [("007", "yes", "38"), ("8", None, "40")]
@@ -177,3 +178,91 @@ def test_an_empty_column_of_a_workbook_is_read_quietly(tmp_path, caplog):
         sheet.write("A2", "yes")
     assert read_table(tmp_path / "t.xlsx").frame.rows() == [("yes", None)]
     assert not caplog.records
+
+
+def numbers_in(blocks, column=1):
+    return [
+        plain_number(cell, block.mark(column))
+        for block in blocks
+        for cell in block.frame.to_series(column)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("last", "first"), [("1.200.000", "1500"), ("2,5", "1500"), ("2.5", "1.500"), ("7", "1.500")]
+)
+def test_the_last_row_of_a_stream_settles_the_first(saved, last, first):
+    path = saved("id\tNet Pay\n" + "a\t1.500\n" * 50 + f"b\t{last}\n")
+    blocks = list(read_blocks(path, rows=3, numbers=["net_pay"]))
+    assert len(blocks) > 5
+    assert numbers_in(blocks)[0] == first
+
+
+def test_a_stream_that_changes_its_mark_is_refused(saved):
+    path = saved("id\tn\na\t2.5\n" + "a\t1.500\n" * 50 + "b\t2,5\n")
+    with pytest.raises(evshell.Error, match="`n` has both decimal points and decimal commas"):
+        list(read_blocks(path, rows=3, numbers=["n"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        ("a;n\nx;1.500\n", None),
+        ("a;n\n0,5;1,500\n", "comma"),
+        ("a;n\n0,5;1.500\n", None),
+        ("a,n\nx,1.500\n", "point"),
+        ('a,n\nx,"1,500"\n', None),
+        ('a,n\nx,"1,500"\ny,"2,000,000"\n', "point"),
+        ("a;n\nx;1,500\ny;2.5\nz;2,5\n", None),
+    ],
+)
+def test_a_columns_mark(saved, text, mark):
+    assert read_table(saved(text)).mark(1) == mark
+
+
+def test_a_workbooks_own_numbers_are_never_thousands(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["n", 1.234, "38,5", "1.500"])
+    found = numbers_in([read_table(tmp_path / "t.xlsx")], 0)
+    assert list(map(float, found)) == [1.234, 38.5, 1500]
+
+
+def test_merged_cells_spread_but_titles_and_notes_do_not(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:C1", "A title")
+        sheet.write_row("A2", ["sign", "flu", "cold"])
+        sheet.merge_range("A3:A4", "fever")
+        sheet.merge_range("B3:C3", 0.5)
+        sheet.merge_range("A5:C5", "A note")
+        sheet.merge_range("E8:F9", None)
+    assert read_table(tmp_path / "t.xlsx").frame.rows() == [
+        ("fever", "0.5", "0.5"),
+        ("fever", None, None),
+        ("A note", None, None),
+    ]
+
+
+def test_a_formulas_placeholder_is_not_its_result(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["n", 0, "=1+1"])
+        sheet.write_formula("A4", "=1+2", None, 3)
+        sheet.write_formula("A5", "=1+3", None, "")
+    never = "#FORMULA NEVER COMPUTED"
+    assert read_table(tmp_path / "t.xlsx").frame["n"].to_list() == ["0", never, "3", never]
+
+
+def test_what_excel_cannot_hold_is_written_as_text(tmp_path):
+    frame = pl.DataFrame({"id": [2**60 + 1], "day": [datetime.date(1800, 1, 2)], "p": [1.4e-8]})
+    form = Format("xlsx")
+    with open_output(tmp_path / "t.xlsx", form, frame.columns) as write:
+        write(form.packed(frame))
+    (table,) = read_blocks(tmp_path / "t.xlsx")
+    assert table.frame.rows() == [("1152921504606846977", "1800-01-02", 1.4e-8)]
+
+
+def test_reading_changes_nothing_in_the_process(saved):
+    limit = csv.field_size_limit()
+    assert read_table(saved(f'a,b\n1,"{"x" * 300_000}"\n')).frame["b"].str.len_bytes()[0] == 300_000
+    assert csv.field_size_limit() == limit

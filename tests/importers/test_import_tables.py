@@ -133,7 +133,7 @@ def test_blank_weights_are_reported(imported):
 
 def test_weights_of_one_that_clash_are_pointed_out(imported):
     text, both = "disease,a,b\nFlu,1,\nCold,,1", {"a": "yes", "b": "yes"}
-    assert "`a` and `b` ends in total conflict. `--reliability" in imported(text).remarks[-1]
+    assert "`a` and `b` ends in total conflict. `reliability=" in imported(text).remarks[-1]
     with pytest.raises(evshell.TotalConflict):
         imported(text).kb.infer(both)
     mended = imported(text, reliability=0.9)
@@ -155,12 +155,12 @@ def test_any_name_stays_text(imported):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("disease,symptom,weight,cf\nA,b,.1,.2", "`weight`, `cf`; choose one with --weight"),
+        ("disease,symptom,weight,cf\nA,b,.1,.2", "`weight`, `cf`; choose one with weight="),
         (LONG + "Flu,cough,0.5", "line 6: `cough` weighs 0.5 for `Flu` here, but 0.4 at line 3"),
         (LONG + "Flu,ache,high", "line 6, column `weight`: `high` is not a weight"),
-        (LONG + "Flu,ache,80", "--scale 100"),
-        (",A,B\nc,.1,.2", "--rows diseases"),
-        ("disease,thing,weight\nA,b,.1", "--disease and --symptom"),
+        (LONG + "Flu,ache,80", "scale=100"),
+        (",A,B\nc,.1,.2", 'rows="diseases"'),
+        ("disease,thing,weight\nA,b,.1", "disease= and symptom="),
         ("disease_id,disease,symptom\n1,A,x1\n1,B,x2", "`1` is `B` here, but `A` above"),
         ("disease,symptom,weight\n", "no rows"),
         ("disease,symptom,weight\nA,b,0", "no symptom any weight"),
@@ -228,7 +228,7 @@ def test_base_rates_are_no_symptom(imported):
 
 
 def test_a_table_of_cases_is_sent_to_learn(imported):
-    with pytest.raises(evshell.Error, match="evshell learn"):
+    with pytest.raises(evshell.Error, match="use learn"):
         imported("patient,fever,disease\n" + "".join(f"{i}7,yes,flu\n" for i in range(5)))
 
 
@@ -246,3 +246,8 @@ def test_a_dash_is_standard_output(cli):
 )
 def test_a_header_under_a_row_of_groups(imported, table):
     assert_weights(imported(table).kb)
+
+
+def test_a_full_stop_makes_no_new_name(tmp_path):
+    (tmp_path / "t.csv").write_text('disease,symptoms\nflu,"fever, cough"\ncold,"ache, cough."\n')
+    assert list(evshell.import_file(tmp_path / "t.csv").kb.questions) == ["fever", "cough", "ache"]
