@@ -29,15 +29,16 @@ class _Dialect:
         mark = rf"\x{ord(separator):02x}"
         inside, bare = r'[^"]*(?:""[^"]*)*', rf"[^{mark}\n]*"
         typed = rf'(?: *"{inside}(?:"{bare}|\z)|{bare})'
-        standard = rf'(?:"{inside}"|[^{mark}"]*)'
+        standard = rf'(?:"(?:[^"\n]|"")*"|[^{mark}"\n]*)'
         self._record = rf"{typed}(?:{mark}{typed})*\n?"
-        self._standard = rf"\A{standard}(?:{mark}{standard})*\z"
+        self._standard = rf"\A{standard}(?:[{mark}\n]{standard})*\z"  # and no cell spans lines
         self._cell = re.compile(rf'(?: *"({inside})")?({bare}){mark}')
+
+    def is_standard(self, text: str) -> bool:
+        return '"' not in text or bool(pl.Series([text]).str.contains(self._standard)[0])
 
     def records(self, text: str) -> list[str]:
         """The last is empty, or else is a record whose quote is still open."""
-        if '"' not in text:
-            return text.split("\n")
         # The closing NUL stands alone unless an open quote takes it in.
         found = pl.Series([text + "\0"]).str.extract_all(self._record)[0]
         return [record[:-1] for record in found.to_list() if record]
@@ -65,17 +66,18 @@ def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iter
     read, line, rest = 0, 1, ""  # records so far; the next one's line; an unfinished one
     for text, done in file.stretches(min(rows * line_length, _MOST_STRETCH)):
         unread = rest + text
-        *records, rest = dialect.records(unread)
+        is_standard = dialect.is_standard(unread)
+        *records, rest = unread.split("\n") if is_standard else dialect.records(unread)
         if len(rest) > MOST_LINE:
             break
         spans = np.ones(len(records), np.int64)
-        if has_quotes := '"' in unread:
+        if not is_standard:
             spans += np.array([record.count("\n") for record in records], np.int64)
         lines = line + np.cumsum(spans) - spans
         first = max(layout.row + 1 - read, 0)
         read, line = read + len(records), line + int(spans.sum())
         records, lines = records[first:], lines[first:]
-        if has_quotes and records:
+        if records and not is_standard:
             dialect.standardize(records, lines, file.name)
         if read > layout.row:
             yield _block(file.name, dialect, layout, records, lines, done)

@@ -35,10 +35,11 @@ def _entry(path: Path) -> Path:
 
     from platformdirs import user_state_path
 
-    with path.open("rb") as file:
-        digest = sha256(file.read(_HASHED_BYTES))
-    # Reading all of a large file is slow, and any edit changes its time.
-    if (status := path.stat()).st_size > _HASHED_BYTES:
-        digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+    status = path.stat()
+    is_large = status.st_size > _HASHED_BYTES
+    # Reading a large file is slow, and any edit changes its time.
+    digest = sha256(
+        b"%d %d" % (status.st_size, status.st_mtime_ns) if is_large else path.read_bytes()
+    )
     state = os.environ.get("EVSHELL_STATE") or user_state_path("evshell", appauthor=False)
     return Path(state, f"written-v{VERSION}", digest.hexdigest())

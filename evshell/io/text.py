@@ -27,7 +27,8 @@ class TextFile:
                     raise LimitError(f"{self.name} has a line past {limit}")
                 if "\0" in text:
                     raise UnicodeError
-                yield text if text.endswith("\n") else text + "\n", file.buffer.tell() / size
+                done = os.lseek(file.fileno(), 0, os.SEEK_CUR) / size
+                yield text.removesuffix("\n") + "\n", done
 
 
 def encoding_of_file(path: str) -> str:
