@@ -20,7 +20,7 @@ def calibration_svg(panels: Mapping[str, Sequence[Band]]) -> bytes:
         axes.plot([0, 1], [0, 1], "--", color=canvas.FAINT, lw=1)
         most = max((count for *_, count in bands), default=1)
         for stated, observed, low, high, count in bands:
-            axes.hlines(observed, low, high, color=canvas.POSSIBLE, lw=3)
+            axes.hlines(observed, low, high, color=canvas.POSSIBLE, lw=3, zorder=1)
             size = 4 + 9 * (count / most) ** 0.5
             axes.plot(stated, observed, "o", color=canvas.BELIEVED, ms=size, clip_on=False)
         axes.set(xlim=(0, 1), xlabel="stated probability")

@@ -105,7 +105,7 @@ def _draw_band(axes: Any, found: Sweep, place: int) -> None:
     if (gaps := x[np.isnan(bel)]).size:
         axes.plot(gaps, np.zeros_like(gaps), "x", color=canvas.CLASH, clip_on=False)
     if found.now is not None and x[0] <= found.now <= x[-1]:
-        words = f"this case ({found.now:.4g})"
+        words = f"this case ({found.now:.12g})"
         axes.axvline(found.now, color=canvas.INK, lw=1.2, ls=":", label=words, clip_on=False)
     axes.set(xlim=(x[0], x[-1]), ylim=(-0.02, 1.02))
     axes.grid(axis="y", color=canvas.LINE, lw=0.5)
