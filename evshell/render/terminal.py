@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 import click
 
-from evshell.words import columns_of
-from evshell.words import printable as printable
+from evshell.words import columns_of, printable
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from evshell.api.teaching.lesson import (
     Prediction,
     Prose,
     ShellLines,
-    Task,
+    WritingTask,
 )
 from evshell.api.teaching.tasks import first_difference
 from evshell.errors import Error
@@ -44,8 +44,8 @@ class Player:
     def __init__(self, lesson: Lesson, shell: Shell) -> None:
         self.lesson, self.shell = lesson, shell
         self.script = Script(lesson, lesson_screen(shell))
-        self.waiting: Pause | Prediction | Task | None = None  # None once it is over
-        self.total = sum(isinstance(step, Prediction | Task) for step in lesson.steps)
+        self.waiting: Pause | Prediction | WritingTask | None = None  # None once it is over
+        self.total = sum(isinstance(step, Prediction | WritingTask) for step in lesson.steps)
         self.asked = self.right_first_time = 0
         self._steps = iter(lesson.steps)
         self._missed = False  # whether the step in hand has had a wrong try
@@ -59,10 +59,10 @@ class Player:
         for step in self._steps:
             if isinstance(step, Pause) and not self.shell.console.interactive:
                 continue
-            if isinstance(step, Prediction | Task):
+            if isinstance(step, Prediction | WritingTask):
                 self.asked, self._missed = self.asked + 1, False
             self._show(step)
-            if isinstance(step, Pause | Prediction | Task):
+            if isinstance(step, Pause | Prediction | WritingTask):
                 self.waiting = step
                 return
         self.waiting = None
@@ -79,7 +79,7 @@ class Player:
             side = "Too high." if guess > figure else "Too low."
             tell(self.shell, f"{side} {next(own, question.hint)} Try again.", fg="yellow")
 
-    def mark(self, task: Task) -> None:
+    def mark(self, task: WritingTask) -> None:
         """Judge the learner's knowledge base as it now stands."""
         attempt, model = self.shell.consultation, self.script.after(task.model)
         if problem := first_difference(task, attempt, model):
@@ -90,7 +90,7 @@ class Player:
         self.script.shell.consultation = attempt if keep else model
         self._succeed("That does it.", task.working)
 
-    def _can_build_on(self, attempt: Consultation, model: Consultation, task: Task) -> bool:
+    def _can_build_on(self, attempt: Consultation, model: Consultation, task: WritingTask) -> bool:
         """Not if the learner has answers of their own, or took a name that the lesson needs."""
         try:
             check_lesson(self.lesson, self.lesson.steps.index(task) + 1, attempt)
@@ -99,14 +99,14 @@ class Player:
         return attempt.answers == model.answers
 
     def hint(self) -> None:
-        hint = self.waiting.hint if isinstance(self.waiting, Prediction | Task) else ""
+        hint = self.waiting.hint if isinstance(self.waiting, Prediction | WritingTask) else ""
         tell(self.shell, hint or "There is no hint here.")
 
     def skip(self) -> None:
         if isinstance(self.waiting, Prediction):
             self._reveal(self.waiting, "Skipped")
             return
-        if isinstance(self.waiting, Task):
+        if isinstance(self.waiting, WritingTask):
             tell(self.shell, "One way to write it:")
             self._run(self.waiting.model)
             tell(self.shell, self.waiting.working)
@@ -144,7 +144,7 @@ class Player:
                 tell(self.shell, text)
             case ShellLines(lines):
                 self._run(lines)
-            case Prediction() | Task():
+            case Prediction() | WritingTask():
                 tell(self.shell, f"{self.asked}/{self.total}. {step.text}", bold=True)
 
     def _run(self, lines: tuple[LessonLine, ...]) -> None:

@@ -6,7 +6,14 @@ from evshell.api.consultation import Consultation
 from evshell.api.knowledge_base import load, loads
 from evshell.api.phrases import uncommented
 from evshell.api.teaching.figures import AskedFigure, figure_of
-from evshell.api.teaching.lesson import Lesson, LessonLine, Prediction, ShellLines, Task, placed
+from evshell.api.teaching.lesson import (
+    Lesson,
+    LessonLine,
+    Prediction,
+    ShellLines,
+    WritingTask,
+    placed,
+)
 from evshell.api.teaching.reading import knowledge_base_of
 from evshell.errors import Error, TotalConflict
 from evshell.render.questions import clash_text
@@ -94,7 +101,7 @@ def check_lesson(lesson: Lesson, start: int = 0, case: Consultation | None = Non
                 script.shell.consultation = script.after(lines)
             case Prediction():
                 script.figure(step)
-            case Task():
+            case WritingTask():
                 model = script.shell.consultation = script.after(step.model)
                 for trial in step.trials:
                     with placed(trial):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evshell.api.phrases import uncommented
 from evshell.api.teaching.guesses import read_guess
-from evshell.api.teaching.lesson import Lesson, Pause, Prediction, Task
+from evshell.api.teaching.lesson import Lesson, Pause, Prediction, WritingTask
 from evshell.api.teaching.reading import bundled_lessons, find_lesson, read_lesson
 from evshell.errors import Error
 from evshell.render.document import Block, Group, Heading, Paragraph
@@ -120,7 +120,7 @@ class Tutor:
         written = (
             command.name in ("add", "load", "reload") and self.shell.consultation.kb is not before
         )
-        if isinstance(waiting, Task) and written:
+        if isinstance(waiting, WritingTask) and written:
             player.mark(waiting)
 
     def _close_if_over(self) -> None:
@@ -151,7 +151,7 @@ class Tutor:
         match player.waiting:
             case Prediction():
                 shell.prompt = "figure> "
-            case Task():
+            case WritingTask():
                 shell.prompt = "statement> "
             case _:
                 shell.prompt, keys = "[Enter]> ", "Enter goes on"

@@ -5,7 +5,14 @@ from dataclasses import replace
 
 import click
 
-from evshell.api.teaching.lesson import Lesson, LessonLine, Prediction, Prose, ShellLines, Task
+from evshell.api.teaching.lesson import (
+    Lesson,
+    LessonLine,
+    Prediction,
+    Prose,
+    ShellLines,
+    WritingTask,
+)
 from evshell.render.document import Block, Document, Heading, Listing, PageBreak, Paragraph
 from evshell.render.terminal import Screen
 from evshell.render.wording import decimal
@@ -23,7 +30,7 @@ def worksheet(lesson: Lesson, solved: bool) -> Document:
                 sheet.append(Listing(text) if verbatim else Paragraph(text))
             case ShellLines(lines):
                 sheet += _transcript(script, lines)
-            case Prediction() | Task():
+            case Prediction() | WritingTask():
                 asked += 1
                 sheet.append(Paragraph(f"Question {asked}. {step.text}", "warning"))
                 answers += _answer(script, step, f"Question {asked}")
@@ -40,8 +47,8 @@ def _transcript(script: Script, lines: Iterable[LessonLine]) -> list[Block]:
     return [Listing("\n".join(said))] if said else []
 
 
-def _answer(script: Script, step: Prediction | Task, name: str) -> Iterator[Block]:
-    if isinstance(step, Task):
+def _answer(script: Script, step: Prediction | WritingTask, name: str) -> Iterator[Block]:
+    if isinstance(step, WritingTask):
         yield Paragraph(f"{name}. One way to write it:")
         yield from _transcript(script, step.model)
         if step.working:

@@ -153,3 +153,12 @@ def test_small_figures_keep_their_digits():
     result = evshell.loads(rules).infer()
     assert "[1.4e-8, 1.000]" in words_in(result.plot())
     assert "s @ 1.4e-8" in (words := words_in(result.plot_graph())) and "t @ 0.9999" in words
+
+
+def test_digits_and_replace(cli):
+    Path("p.svg").write_text("my own drawing")
+    assert "--replace" in cli("plot", "zadeh", "-o", "p.svg").stderr
+    assert Path("p.svg").read_text() == "my own drawing"
+    assert cli("plot", "zadeh", "-o", "p.svg", "--replace").exit_code == 0
+    assert cli("plot", "zadeh", "-o", "p.svg", "--digits", 5).exit_code == 0  # its own output
+    assert "[1.00000, 1.00000]" in Path("p.svg").read_text(encoding="utf-8")

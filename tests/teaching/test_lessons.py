@@ -6,7 +6,7 @@ import pytest
 from click import unstyle
 
 from evshell.api.teaching.guesses import agrees
-from evshell.api.teaching.lesson import Pause, Prediction, Task
+from evshell.api.teaching.lesson import Pause, Prediction, WritingTask
 from evshell.api.teaching.reading import bundled_lessons, find_lesson
 from evshell.shell.console import Console
 from evshell.shell.start import new_shell
@@ -63,7 +63,7 @@ def test_the_figures_worked_by_hand_are_right(cli, name):
 
 @pytest.mark.parametrize("name", BY_HAND)
 def test_no_listed_slip_is_the_right_answer(name):
-    steps = [step for step in find_lesson(name).steps if isinstance(step, Prediction | Task)]
+    steps = [step for step in find_lesson(name).steps if isinstance(step, Prediction | WritingTask)]
     for step, right in zip(steps, BY_HAND[name], strict=True):
         assert step.hint
         assert not any(agrees(slip, right) for slip, _ in getattr(step, "wrong_guesses", ()))

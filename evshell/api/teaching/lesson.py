@@ -55,7 +55,7 @@ class Prediction:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class WritingTask:
     """The learner writes statements, which must behave as the model ones do."""
 
     text: str
@@ -65,7 +65,7 @@ class Task:
     working: str
 
 
-LessonStep = Prose | ShellLines | Pause | Prediction | Task
+LessonStep = Prose | ShellLines | Pause | Prediction | WritingTask
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from evshell.api.teaching.lesson import (
     Prediction,
     Prose,
     ShellLines,
-    Task,
+    WritingTask,
     placed,
 )
 from evshell.errors import Error
@@ -147,7 +147,7 @@ def _step(group: list[LessonLine]) -> LessonStep:
             return Prediction(first.text, figure, hint, working, wrong_guesses)
         case "task":
             model = _needed(group, "model", "if barks then pet is dog @ 0.9")
-            return Task(first.text, model, _all(group, "try"), hint, working)
+            return WritingTask(first.text, model, _all(group, "try"), hint, working)
         case ">":
             return ShellLines(tuple(line for line in group if line.text))
         case "---":

@@ -3,7 +3,7 @@
 from math import isclose
 
 from evshell.api.consultation import Consultation
-from evshell.api.teaching.lesson import Task
+from evshell.api.teaching.lesson import WritingTask
 from evshell.consult.report import each_value, figures_of
 from evshell.errors import Error, TotalConflict
 from evshell.language.answers import match_names
@@ -15,7 +15,7 @@ from evshell.words import fold, listed, shown
 _MODES: dict[Mode, str] = {"ds": "", "bayes": " in the Bayesian mode"}
 
 
-def first_difference(task: Task, attempt: Consultation, model: Consultation) -> str | None:
+def first_difference(task: WritingTask, attempt: Consultation, model: Consultation) -> str | None:
     """The first way in which an attempt differs from the model, if there is one."""
     for variable in model.kb.variables.values():
         if missing := _undeclared(variable, attempt):
