@@ -58,9 +58,9 @@ class Draft:
         return draft_data(self.kb, self.remarks, self.validation)
 
 
-def check_output(path: AnyPath, *, replace: bool = False) -> None:
+def check_output(path: AnyPath, *inputs: AnyPath, replace: bool = False) -> None:
     """Raises what `Draft.save` would, but now, rather than after minutes of fitting."""
-    files.check_writable(path, replace=replace)
+    files.check_writable(path, inputs, replace=replace)
 
 
 def import_file(

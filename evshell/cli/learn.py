@@ -39,7 +39,7 @@ def command(
     in the fit.
     """
     if output is not None:
-        check_output(output, replace=replace)
+        check_output(output, table, replace=replace)
     with ProgressBar() as progress:
         draft = learn(table, truth, progress=progress, **options)
     deliver(draft, output, replace)

@@ -36,7 +36,7 @@ def require_both(file: str, crs: Any, grid: Grid) -> None:
 
 def reprojection(file: str, source: Any, target: Any) -> PointTransform:
     if source == target:
-        return _unmoved
+        return partial(_moved, None)
     from pyproj import Transformer
     from pyproj.exceptions import ProjError
 
@@ -50,12 +50,8 @@ def reprojection(file: str, source: Any, target: Any) -> PointTransform:
     return partial(_moved, transformer)
 
 
-def _unmoved(x: Values, y: Values) -> Values:
-    return np.array([x, y])
-
-
-def _moved(transformer: Any, x: Values, y: Values) -> Values:
-    return np.array(transformer.transform(x, y))
+def _moved(transformer: Any, *coordinates: Values) -> Values:
+    return np.array(transformer.transform(*coordinates) if transformer else coordinates)
 
 
 def metres_per_unit(crs: Any) -> float:
@@ -76,22 +72,17 @@ class Metric:
         self.flat = not grid.in_degrees and not (grid.crs.is_projected and self._stretches())
 
     @cached_property
-    def _own(self) -> Any:
-        from pyproj import CRS
+    def _geodesy(self) -> tuple[Any, Any, Any]:
+        """The ways to longitude and latitude and to Earth-centred metres, and the ellipsoid."""
+        from pyproj.crs import CRS, GeocentricCRS, GeographicCRS
 
-        return CRS.from_wkt(self.grid.crs.to_wkt()).to_2d()
-
-    @cached_property
-    def _to_degrees(self) -> PointTransform:
-        from pyproj.crs import GeographicCRS
-
-        degrees = GeographicCRS(datum=self._own.geodetic_crs.datum)
-        return reprojection(self.grid.file, self._own, degrees)
-
-    @cached_property
-    def _ellipsoid(self) -> Any:
-        """pyproj's Geod: `a` is the equator's radius, and `es` the eccentricity squared."""
-        return self._own.get_geod()
+        own: Any = CRS.from_wkt(self.grid.crs.to_wkt()).to_2d()
+        way_to, datum = partial(reprojection, self.grid.file, own), own.geodetic_crs.datum
+        return (
+            way_to(GeographicCRS(datum=datum)),
+            way_to(GeocentricCRS(datum=datum)),
+            own.get_geod(),
+        )
 
     def _stretches(self) -> bool:
         a, b, _, d, e, _ = self.grid.transform[:6]
@@ -99,28 +90,18 @@ class Metric:
         scale = np.hypot(east, north).T / np.hypot([a, b], [d, e]) / self.unit
         return bool((np.abs(scale - 1) > MOST_STRETCH).any())
 
-    def _geocentric(self, x: Values, y: Values) -> Values:
-        """Earth-centred X, Y and Z, on a new first axis (EPSG Guidance Note 7-2, method 9602).
-
-        With N = a / sqrt(1 - e² sin² lat), they are N cos lat cos lon, N cos lat sin lon, and
-        N (1 - e²) sin lat.
-        """
-        radius, eccentricity = self._ellipsoid.a, self._ellipsoid.es
-        longitude, latitude = np.radians(self._to_degrees(x, y))
-        with np.errstate(invalid="ignore"):
-            sine = np.sin(latitude)
-            normal = radius / np.sqrt(1 - eccentricity * sine**2)
-            ring, z = normal * np.cos(latitude), normal * (1 - eccentricity) * sine
-            return np.array([ring * np.cos(longitude), ring * np.sin(longitude), z])
-
     def points(self, x: Values, y: Values) -> Values:
         """Coordinates in metres: two in a flat grid's plane, or three from the Earth's centre."""
-        return np.array([x, y]) * self.unit if self.flat else self._geocentric(x, y)
+        if self.flat:
+            return np.array([x, y]) * self.unit
+        _, to_geocentric, _ = self._geodesy
+        points: Values = to_geocentric(x, y, np.zeros_like(x))
+        return points
 
     def cell_points(self, window: Window) -> Values:
         if self.flat:
             return self.points(*self.grid.centres(*window.indices()))
-        return self.grid.transformed(window, self._geocentric, tolerance=0.01)
+        return self.grid.transformed(window, self.points, tolerance=0.01)
 
     def arc_lengths(self, straight: Values) -> Values:
         """Lengths on the surface, from chords c between `points`: D asin(c / D).
@@ -129,7 +110,8 @@ class Metric:
         """
         if self.flat:
             return straight
-        diameter = 2 * self._ellipsoid.a * (1 - self._ellipsoid.es / 6)
+        *_, ellipsoid = self._geodesy
+        diameter = 2 * ellipsoid.a * (1 - ellipsoid.es / 6)
         arcs: Values = diameter * np.arcsin(np.minimum(straight / diameter, 1))
         return arcs
 
@@ -146,9 +128,10 @@ class Metric:
     def _steps_at(self, x: Values, y: Values) -> Values:
         """From the geodesics to the points a small share of a column and of a row further on."""
         a, b, _, d, e, _ = self.grid.transform[:6]
-        here, steps = self._to_degrees(x, y), []
+        to_degrees, _, ellipsoid = self._geodesy
+        here, steps = to_degrees(x, y), []
         for dx, dy in (a, d), (b, e):
-            ahead = self._to_degrees(x + dx * _SHARE, y + dy * _SHARE)
-            bearing, _, metres = self._ellipsoid.inv(*here, *ahead)
+            ahead = to_degrees(x + dx * _SHARE, y + dy * _SHARE)
+            bearing, _, metres = ellipsoid.inv(*here, *ahead)
             steps.append(metres / _SHARE * np.exp(1j * np.radians(bearing)))  # north + i east
         return np.concatenate([np.imag(steps), np.real(steps)])

@@ -26,8 +26,7 @@ class Distance(Layer):
                 raise missing_crs(file, "to measure distances in metres")
         self.grid, self._metric = grid, Metric(grid)
         self._segments = self._segments_of(features)
-        polygons = Polygons(features, grid)
-        self._polygons = polygons if len(polygons.owners) else None
+        self._polygons = Polygons(features, grid)
         self._file = features.file
 
     def _segments_of(self, features: Features) -> Segments:
@@ -61,7 +60,7 @@ class Distance(Layer):
         points = self._metric.points(*self.grid.sample_centres(3)).reshape(-1, 9, 1, 1)
         least = np.fmin.reduce([self._measure(points[:, place]) for place in range(9)], axis=None)
         diagonal = np.linalg.norm(points[:, 0] - points[:, -1])
-        if not self._polygons and least > max(diagonal, 1000):
+        if not self._polygons.owners.size and least > max(diagonal, 1000):
             yield (
                 f"{self._file} does not overlap {self.grid.file}: its nearest feature is about "
                 f"{least / 1000:,.0f} km away. Check that each file's CRS is right"
@@ -80,6 +79,6 @@ class Distance(Layer):
         step = min(_WIDEST, max(_MOST_CELLS // window.height, 1))
         for part in window.split(window.height, step):
             found[part.slices(window)] = self._measure(self._metric.cell_points(part))
-        if self._polygons:
+        if self._polygons.owners.size:
             found[self._polygons.read(window) >= 0] = 0
         return found

@@ -34,7 +34,7 @@ class Window(NamedTuple):
     def indices(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Row and column numbers, shaped to broadcast."""
         rows, columns = self.ranges
-        return np.arange(*rows)[:, None], np.arange(*columns)[None, :]
+        return np.arange(*rows)[:, None], np.arange(*columns)[None]
 
     def cell(self, index: int) -> tuple[int, int]:
         """The row and column of a cell, counted row by row through the window."""

@@ -13,6 +13,7 @@ from rasterio.errors import RasterioError
 
 from evshell.engine import Progress
 from evshell.errors import Error, option
+from evshell.io.fingerprints import is_remembered
 from evshell.maps.folder import Folder
 from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.mapper import ERROR, MappedWindow, Mapper, Product
@@ -50,7 +51,7 @@ class MapFiles:
     def earlier(self) -> list[Path]:
         """Maps of other queries or modes in the folder. They are kept, since they may be wanted."""
         own = set(map(self.path, self.products))
-        return sorted(filter(_is_ours, set(self.folder.path.glob("*.tif")) - own))
+        return sorted(filter(is_remembered, set(self.folder.path.glob("*.tif")) - own))
 
 
 def write_maps(
@@ -97,12 +98,6 @@ def _check_room(folder: Path, needed: int) -> None:
             f"has {disk.free / 1e6:,.1f} MB free. Try {option('--compress', 'compress=True')}, "
             "or fewer queries"
         )
-
-
-def _is_ours(path: Path) -> bool:
-    with suppress(RasterioError, OSError), open_raster(path) as dataset:
-        return bool(dataset.tags().get("TIFFTAG_SOFTWARE") == "evshell")
-    return False
 
 
 def _profile(grid: Grid, block: tuple[int, int], compress: bool) -> dict[str, Any]:

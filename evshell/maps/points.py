@@ -43,7 +43,7 @@ def read_points(
             f"it has {listed(table.header)}"
         )
     if lines := table.lines[shapely.is_missing(shapes)].astype(str).tolist():
-        remarks.append(f"{file}: left out, for want of a place, the lines: {in_words(lines)}.")
+        remarks.append(f"{file}: no place can be read on these lines: {in_words(lines)}.")
     return Features(file, crs, shapes, {c.name: c.to_numpy() for c in table.frame}, remarks)
 
 
@@ -64,6 +64,6 @@ def _points(table: Table, x: int, y: int, in_degrees: bool) -> Any:
         except Error as error:
             raise Error(f"{table.place(row)}: {error}") from None
         coordinates[row] = [as_number(plain_number(text, "point")) for text in texts]
-    return np.where(
-        np.isfinite(coordinates).all(axis=1), shapely.points(coordinates), np.array(None)
-    )
+    points = shapely.points(coordinates)
+    points[np.isnan(coordinates).any(axis=1)] = None
+    return points

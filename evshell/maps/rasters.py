@@ -58,6 +58,7 @@ def cache_restored() -> Iterator[None]:
     """GDAL has one cache for the whole process, so the last run to end puts its size back."""
     with _LOCK:
         _caller_caches.append(rasterio.env.get_gdal_config("GDAL_CACHEMAX"))
+        set_cache(0)
     try:
         yield
     finally:

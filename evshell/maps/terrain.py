@@ -21,15 +21,14 @@ from evshell.maps.rasters import Raster
 from evshell.words import shown
 
 FLAT = -1  # the aspect of level ground
-HEIGHT_UNITS = {"m": 1.0, "ft": 0.3048, "dm": 0.1, "cm": 0.01, "mm": 0.001, "km": 1000.0}
 _CELLS_IN_CACHE = 1 << 15
-_UNIT_SPELLINGS = {
-    "ft": r"ft|foot|feet",
-    "dm": r"^dm\b|decimet",
-    "cm": r"^cm\b|centimet",
-    "mm": r"^mm\b|millimet",
-    "km": r"^km\b|kilomet",
-    "m": r"^(m|masl|mamsl|gpm)\b|met(re|er|ro)",
+_METRES = {  # to a unit of height, by a pattern of its spellings
+    r"ft|foot|feet": 0.3048,
+    r"^dm\b|decimet": 0.1,
+    r"^cm\b|centimet": 0.01,
+    r"^mm\b|millimet": 0.001,
+    r"^km\b|kilomet": 1000.0,
+    r"^(m|masl|mamsl|gpm)\b|met(re|er|ro)": 1.0,
 }
 _NO_UNIT = ("", "unspecified", "unknown", "none")
 
@@ -116,7 +115,7 @@ class Slope(_Terrain):
         super().__init__(elevation)
         if self._metric is None:
             raise missing_crs(self.grid.file, "to measure slopes in metres")
-        stated = HEIGHT_UNITS[height_unit] if height_unit else _stated_unit(elevation)
+        stated = _stated_unit(elevation, height_unit)
         if not stated and not self.grid.in_degrees and self._metric.unit != 1:
             raise Error(
                 f"{self.grid.file} has a grid that is not in metres, and does not give the unit "
@@ -130,17 +129,17 @@ class Slope(_Terrain):
 
 
 def _name_the_unit() -> str:
-    return f"add {option('--height-unit', 'height_unit=')} m or ft"
+    return "add " + option("--height-unit m or ft", 'height_unit="m" or "ft"')
 
 
-def _stated_unit(elevation: Raster) -> float | None:
-    """Metres to a unit of height, if the band or a vertical CRS says."""
+def _stated_unit(elevation: Raster, given: str | None) -> float | None:
+    """Metres to a unit of height, if the user, the band or a vertical CRS says."""
     from pyproj import CRS
 
-    stated = (elevation.unit or "").strip().lower()
-    for unit, spellings in _UNIT_SPELLINGS.items():
+    stated = (given or elevation.unit or "").strip().lower()
+    for spellings, metres in _METRES.items():
         if re.search(spellings, stated):
-            return HEIGHT_UNITS[unit]
+            return metres
     if stated not in _NO_UNIT:
         raise Error(f"{elevation.file} has heights in {shown(stated)}; {_name_the_unit()}")
     axes = CRS.from_wkt(elevation.grid.crs.to_wkt()).axis_info

@@ -131,15 +131,15 @@ class Polygons:
     def __init__(self, features: Features, grid: Grid) -> None:
         convert = features.transform_to(grid)
         batches = [_on_grid(batch, first, grid, convert) for first, batch in features.batches()]
-        self._shapes, self.owners = map(np.concatenate, zip(*batches, strict=True))
-        self._bounds = shapely.bounds(self._shapes).T
+        shapes, self.owners = map(np.concatenate, zip(*batches, strict=True))
+        self._tree = shapely.STRtree(shapes)
 
     def read(self, window: Window) -> NDArray[np.int32]:
         """Features' places in the file, and -1 outside them all."""
         (top, bottom), (left, right) = window.ranges
-        west, north, east, south = self._bounds
-        near = (west <= right) & (east >= left) & (north <= bottom) & (south >= top)
-        pairs = zip(_clipped(self._shapes[near], window), self.owners[near].tolist(), strict=True)
+        near = np.sort(self._tree.query(shapely.box(left, top, right, bottom)))
+        shapes = _clipped(self._tree.geometries[near], window)
+        pairs = zip(shapes, self.owners[near].tolist(), strict=True)
         found = np.full(window.shape, -1, np.int32)
         if burnt := [(shape, owner) for shape, owner in pairs if shape.area]:
             # GDAL takes an identity transform for none, so the rows are flipped back afterwards.

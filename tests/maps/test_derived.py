@@ -64,7 +64,7 @@ def test_heights_in_feet(gis):
     assert gis.layer("slope:said.tif") == pytest.approx(45, abs=1e-3)
     assert gis.layer("slope:vertical.tif") == pytest.approx(45, abs=1e-3)
     assert gis.layer("slope:unsaid.tif", height_unit="ft") == pytest.approx(45, abs=1e-3)
-    with pytest.raises(evshell.Error, match=r"unsaid\.tif .* add height_unit= m or ft"):
+    with pytest.raises(evshell.Error, match=r"unsaid\.tif .* add height_unit="):
         evshell.Layers("landslide", {"slope": "slope:unsaid.tif"})
 
 
