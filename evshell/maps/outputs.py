@@ -16,7 +16,7 @@ from evshell.errors import Error, option
 from evshell.io.fingerprints import is_remembered
 from evshell.maps.folder import Folder
 from evshell.maps.grid import Grid, Values, Window
-from evshell.maps.mapper import ERROR, MappedWindow, Mapper, Product
+from evshell.maps.mapper import ERROR, Mapper, Product
 from evshell.maps.rasters import gdal_cause, open_raster
 from evshell.maps.stack import CellCounts
 from evshell.maps.storage import is_whole
@@ -68,26 +68,33 @@ def write_maps(
     cells = grid.height * grid.width
     if not compress:
         _check_room(folder.path, 4 * cells * len(mapper.products))
+    profile = _profile(grid, shape, compress)
     try:
-        with ExitStack() as datasets:
-            files = _OpenMaps(folder, _profile(grid, shape, compress), datasets)
-            for product in mapper.products:
-                files.create(product)
+        with ExitStack() as files:
+            datasets = {
+                p: files.enter_context(_create(folder, p, profile)) for p in mapper.products
+            }
             blocks = run_blocks(mapper, grid.window.split(*shape), scheduler, threads, progress)
-            with closing(blocks):
-                for block in blocks:
-                    files.write(mapper.products, block)
-                    counts.add(block.counts)
-                    if progress:
-                        progress("Mapping", counts.cells / cells)
-            files.finish()
+            for block in files.enter_context(closing(blocks)):
+                maps = dict(zip(mapper.products, block.maps, strict=True))
+                if block.errors is not None:
+                    maps[ERROR] = block.errors
+                    if ERROR not in datasets:
+                        datasets[ERROR] = files.enter_context(_create(folder, ERROR, profile))
+                for product, values in maps.items():
+                    band = values.reshape(1, *block.window.shape)  # or rasterio would copy it
+                    datasets[product].write(band, window=block.window.ranges)
+                counts.add(block.counts)
+                if progress:
+                    progress("Mapping", counts.cells / cells)
+            _finish(datasets)
     except RasterioError as error:
         raise Error(
             f"cannot write the maps in {folder.path}; the disk may be full ({gdal_cause(error)})"
         ) from None
-    if ERROR not in files.datasets:
+    if ERROR not in datasets:
         folder.outdate(ERROR.file)
-    return MapFiles(folder, grid, list(files.datasets), counts)
+    return MapFiles(folder, grid, list(datasets), counts)
 
 
 def _check_room(folder: Path, needed: int) -> None:
@@ -120,41 +127,27 @@ def _profile(grid: Grid, block: tuple[int, int], compress: bool) -> dict[str, An
     return profile
 
 
-class _OpenMaps:
-    def __init__(self, folder: Folder, profile: dict[str, Any], closings: ExitStack) -> None:
-        self._folder, self.profile, self._closings = folder, profile, closings
-        self.datasets: dict[Product, Any] = {}
+def _create(folder: Folder, product: Product, profile: dict[str, Any]) -> Any:
+    path = folder.draft(product.file)
+    # With no nodata value, blocks of `error` that are never written are filled with 0.
+    own = {} if product == ERROR else {"nodata": np.nan, **_NO_FILLING}
+    mode = path.stat().st_mode
+    path.unlink()  # ext4 waits for the disk on closing a file that was opened over another
+    dataset = open_raster(path, "w", **profile, **own)
+    with suppress(OSError):  # a drive may have no permissions
+        path.chmod(mode)
+    return dataset
 
-    def create(self, product: Product) -> Any:
-        path = self._folder.draft(product.file)
-        # With no nodata value, blocks of `error` that are never written are filled with 0.
-        own = {} if product == ERROR else {"nodata": np.nan, **_NO_FILLING}
-        mode = path.stat().st_mode
-        path.unlink()  # ext4 waits for the disk on closing a file that was opened over another
-        dataset = self._closings.enter_context(open_raster(path, "w", **self.profile, **own))
-        with suppress(OSError):  # a drive may have no permissions
-            path.chmod(mode)
+
+def _finish(datasets: dict[Product, Any]) -> None:
+    for product, dataset in datasets.items():
         dataset.set_band_description(1, product.name)
         tags = {f"CLASS_{code}": name for code, name in product.legend.items()}
+        if ERROR in datasets and product.kind not in ("layer", "error"):
+            tags["APPROXIMATE"] = "where error.tif, the 95% bound, is above 0"
         dataset.update_tags(TIFFTAG_SOFTWARE="evshell", **tags)
-        self.datasets[product] = dataset
-        return dataset
-
-    def write(self, products: Sequence[Product], block: MappedWindow) -> None:
-        maps = list(zip(products, block.maps, strict=True))
-        if block.errors is not None:
-            maps.append((ERROR, block.errors))
-        for product, values in maps:
-            dataset = self.datasets.get(product) or self.create(product)
-            # With a band axis, rasterio makes no copy.
-            dataset.write(values.reshape(1, *block.window.shape), window=block.window.ranges)
-
-    def finish(self) -> None:
-        for product, dataset in self.datasets.items():
-            if ERROR in self.datasets and product.kind not in ("layer", "error"):
-                dataset.update_tags(APPROXIMATE="where error.tif, the 95% bound, is above 0")
-            dataset.close()
-            # GDAL only logs a failure to write the last of a file, as on a full disk.
-            with open_raster(dataset.name) as again:
-                if not is_whole(again):
-                    raise RasterioError(f"{product.file} is cut short")
+        dataset.close()
+        # GDAL only logs a failure to write the last of a file, as on a full disk.
+        with open_raster(dataset.name) as again:
+            if not is_whole(again):
+                raise RasterioError(f"{product.file} is cut short")
