@@ -61,6 +61,16 @@ class Maps(Renderable):
         return self.written.earlier
 
     @property
+    def warnings(self) -> list[str]:
+        """On how the sites were read."""
+        if not self.sites:
+            return []
+        found = list(self.sites.remarks)
+        if off_map := self.sites.total - self.sites.unplaced - self.sites.cells.shape[1]:
+            found.append(f"{self.sites.file}: left out as off the map: {off_map:,}.")
+        return found
+
+    @property
     def faults(self) -> list[str]:
         """For each cause of bad cells, a sentence that names the first such place."""
         from evshell.render.map_text import fault_sentences

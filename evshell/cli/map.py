@@ -145,7 +145,7 @@ def _import_pyogrio_quickly() -> None:
 
 
 def _report(maps: Maps, as_json: bool) -> None:
-    _tell("warning", maps.sites.remarks if maps.sites else ())
+    _tell("warning", maps.warnings)
     show(json_text(maps.json()) if as_json else document_text(maps.document(), Screen.detect()))
     _tell("error", maps.faults)
 

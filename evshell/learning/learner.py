@@ -1,5 +1,6 @@
 """From a table of labelled cases to the text of a knowledge base, new or refitted."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import fold, listed, shown
 
 SHOWN_FAULTS = 3
+_FITTING = threading.RLock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,9 @@ class Learner:
                 f"{np.count_nonzero(truths >= size):,} ({listed(labels[size:])})."
             )
         table, truths = table.only(usable), truths[usable]
-        with threadpool_limits(1):  # on the optimiser's short vectors, threads only wait and spin
+        # On the optimiser's short vectors, BLAS's threads only spin. The limit holds for the whole
+        # process while it lasts, so fits take turns, and each puts back what it found.
+        with _FITTING, threadpool_limits(1):
             if self.expert:
                 written = self._refitted(self.expert, table, truths, remarks, progress)
             else:

@@ -131,11 +131,13 @@ def score(cli, file, *options):
         ("sites_cp1252.csv", (1, 0, 1), "Windows-1252"),
         ("sites_two_pairs.csv", (1, 0, 1), "two pairs"),
         ("title.csv", (1, 0, 1), ""),
+        ("total.csv", (3, 0, 2), "off the map: 1."),
         ("sites.xlsx", (1, 0, 1), ""),
     ],
 )
 def test_sites_are_read_as_any_table(cli, file, counts, remark):
     Path("title.csv").write_text("Nests of 2019\n\nname;Easting;Northing\na;500005,5;4500005,5\n")
+    Path("total.csv").write_text("n,x,y\n" + "a,500005,4500005\n" * 2 + "Total,1000010,9000010\n")
     with xlsxwriter.Workbook("sites.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_row("B2", ["X", "Y"])
