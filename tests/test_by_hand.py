@@ -118,17 +118,14 @@ def test_a_sum_within_1e_9_of_one_is_certain():
 
 
 @pytest.mark.parametrize(
-    ("method", "engine", "first", "others"),
-    [
-        ("interval", "intervals", (0.5, 1), (0, 0.5)),
-        ("probability", "probabilities", 1 / 25.5, 0.5 / 25.5),
-    ],
+    ("method", "first", "others"),
+    [("interval", (0.5, 1), (0, 0.5)), ("probability", 1 / 25.5, 0.5 / 25.5)],
 )
-def test_a_loop_over_values_is_planned_twice(monkeypatch, method, engine, first, others):
-    from evshell.engine import modes
+def test_a_loop_over_values_is_planned_twice(monkeypatch, method, first, others):
+    from evshell.engine import solving
 
-    calls, solve = [], getattr(modes, engine)
-    monkeypatch.setattr(modes, engine, lambda *given: calls.append(1) or solve(*given))
+    calls, combine = [], solving.combine
+    monkeypatch.setattr(solving, "combine", lambda *given: calls.append(1) or combine(*given))
     result = evshell.loads("frame x = {1..50}  evidence x is 1 @ 0.5").infer()
     found = [getattr(result, method)(f"x is {value}") for value in range(1, 51)]
     assert found == [pytest.approx(first), *[pytest.approx(others)] * 49]

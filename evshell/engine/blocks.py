@@ -1,105 +1,49 @@
-"""All three modes on many cases: what tables and maps run."""
+"""The same propositions in block after block of cases: what tables and maps run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from evshell.engine import modes
-from evshell.engine.arithmetic.arrays import Flags, Floats
+from evshell.engine import limits
+from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.cases import Cases
-from evshell.engine.grounding import Grounding, ground
-from evshell.engine.mycin.certainty import certainties
+from evshell.engine.evidence import ground
+from evshell.engine.figures import Figures
 from evshell.engine.options import Options
-from evshell.engine.premises import invalid_masses
-from evshell.engine.routes.planner import OutOfReach
-from evshell.engine.solver import CHEAP, Solver
+from evshell.engine.planner import Plans
+from evshell.engine.solving import solve
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
 
-MOST_WEIGHTS = 1 << 22  # held at once for a block
-# Threads gain only if each NumPy call outlasts the handing over of the interpreter's lock.
-MOST_CASES = 1 << 17
 
-
-@dataclass(slots=True)
-class Figures:
-    """Propositions by cases, for the modes asked for. NaN where a case has no such figure."""
-
-    conflict: Floats  # 1 where it is total; NaN where it is out of reach outside the ds mode
-    total_conflict: Flags
-    invalid: Flags  # some source's masses are not valid: see `BlockSolver.fault`
-    error: Floats | float = 0.0  # each case's 95% bound; 0 where it is exact
-    belief: Floats | None = None
-    plausibility: Floats | None = None
-    probability: Floats | None = None  # NaN also where the priors leave no world
-    certainty: Floats | None = None
-
-
+@dataclass(frozen=True)
 class BlockSolver:
     """Plans once and keeps its plans. Threads may share one; a pickled copy plans again."""
 
-    def __init__(
-        self,
-        kb: RuleBase,
-        propositions: Sequence[Proposition],
-        asked: Sequence[Mode] = ("ds",),
-        options: Options = Options(),  # noqa: B008
-    ) -> None:
-        self.kb, self.propositions, self.modes, self.options = kb, propositions, asked, options
-        self._solver = Solver(options)
-        self._cheap: Solver | None = Solver(Options(exact=True), CHEAP)
-        self._priors = modes.priors(kb) if "bayes" in asked else []
-        rows = sum(len(source.claims) + 1 for source in kb.sources) + 2 * len(propositions)
-        self.best_size = max(64, min(MOST_CASES, MOST_WEIGHTS // max(rows, 1)))  # cases to a call
+    kb: RuleBase
+    propositions: Sequence[Proposition]
+    modes: Sequence[Mode] = ("ds",)
+    options: Options = Options()  # noqa: RUF009
+    plans: Plans = field(default_factory=Plans)
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return BlockSolver, (self.kb, self.propositions, self.modes, self.options)
+    @property
+    def best_size(self) -> int:
+        """The number of cases to give to a call."""
+        weights = 1 + sum(len(source.claims) + 1 for source in self.kb.sources)
+        fitting = limits.LARGEST_BLOCK // (weights + 2 * len(self.propositions))
+        return max(limits.FEWEST_CASES, min(limits.MOST_CASES, fitting))
 
     def __call__(self, cases: Cases) -> Figures:
-        grounding, count = ground(self.kb, cases), cases.count
-        invalid = np.zeros(count, bool)
-        for where in grounding.invalid.values():
-            invalid |= where
-        if "ds" in self.modes:
-            found = modes.intervals(self._solver, grounding.pieces, self.propositions, count)
-            conflict = np.abs(1 - found.surviving)
-            figures = Figures(conflict, found.impossible, invalid, found.error)
-            figures.belief, figures.plausibility = found.belief, found.plausibility
-        else:
-            figures = self._conflict_alone(grounding, invalid)
-        if "bayes" in self.modes:
-            pieces = [*grounding.pieces, *self._priors]
-            found = modes.probabilities(self._solver, pieces, self.propositions, count)
-            figures.probability = found.plausibility
-            figures.error = np.maximum(figures.error, found.error)
-        if "cf" in self.modes:
-            threshold = self.options.threshold
-            figures.certainty = certainties(self.kb, cases, self.propositions, threshold).factors
-        if grounding.invalid:
-            figures.conflict[invalid], figures.total_conflict[invalid] = np.nan, False
-            for rows in (
-                figures.belief,
-                figures.plausibility,
-                figures.probability,
-                figures.certainty,
-            ):
-                if rows is not None:
-                    rows[:, invalid] = np.nan
-        return figures
-
-    def _conflict_alone(self, grounding: Grounding, invalid: Flags) -> Figures:
-        count = len(invalid)
-        if (cheap := self._cheap) is not None:
-            try:
-                found = cheap.solve(grounding.pieces, [], count)
-            except OutOfReach:
-                self._cheap = None
-            else:
-                return Figures(np.maximum(1 - found.surviving, 0.0), found.impossible, invalid)
-        return Figures(np.full(count, np.nan), np.zeros(count, bool), invalid)
+        """Without the mode `ds`, the conflict is still given where it is quick to get."""
+        evidence = ground(self.kb, cases)
+        found = solve(evidence, self.propositions, self.modes, self.options, plans=self.plans)
+        if "ds" not in self.modes:
+            with suppress(OutOfReach):
+                quick = Budget(Budget.QUICK)
+                alone = solve(evidence, [], ("ds",), Options(exact=True), quick, self.plans)
+                found.conflict, found.total_conflict = alone.conflict, alone.total_conflict
+        return found
 
     def fault(self, cases: Cases, row: int) -> str:
         """What is wrong with the masses in a case that is `invalid`."""
-        case = cases.select(slice(row, row + 1))
-        return "; ".join(invalid_masses(source, case) for source in ground(self.kb, case).invalid)
+        return ground(self.kb, cases.select(slice(row, row + 1))).fault().replace("\n", "; ")

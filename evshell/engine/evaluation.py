@@ -1,53 +1,128 @@
-"""Running a plan on numbers: in floats, or in wide numbers when floats would underflow."""
+"""Dempster's rule on the joint frame: run the planner's tasks, and join their figures.
+
+    Bel(A) = Σ {m(B) : ∅ ≠ B ⊆ A} / Σ {m(B) : B ≠ ∅}
+
+The divisor is the surviving mass itself, never 1 - conflict, which loses its digits when the
+conflict is high. Shafer (1976), A Mathematical Theory of Evidence, chapter 3.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Array, Flags, Floats
+from evshell.engine import limits
+from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
-from evshell.engine.cases import PerCase
-from evshell.engine.pieces import Piece
-from evshell.engine.routes.planner import Choice, out_of_reach
-from evshell.engine.routes.route import Unsuited
+from evshell.engine.figures import Figures
+from evshell.engine.planner import Planner, Task, out_of_reach
+from evshell.engine.routes.route import Choice, Unsuited
 from evshell.engine.routes.sampling import Sampling
+from evshell.engine.rules import Component, GroundRule
+from evshell.engine.targets import Target, queried_sets
+from evshell.language.propositions import TRUE, Is
 
 T = TypeVar("T")
-CACHED_NUMBERS = 1 << 18  # a plan runs on as many cases at once as keep it in the processor's cache
-MANY_CASES, SMALL_PLAN = 2048, 600  # where unrolling a plan pays
 
 
-# glibc returns freed arrays to the system, to be faulted in again for the next block, until it has
-# seen a larger one freed. Showing it one now, untouched, makes blocks up to four times faster.
-np.empty(31 << 20, np.uint8)
+def combine(
+    rules: Sequence[GroundRule], targets: Sequence[Target], cases: int, planner: Planner
+) -> Figures:
+    """Bel and Pl of each target, and the conflict."""
+    indicators = {rule.name: rule for target in targets for rule in target.rules}
+    tasks = planner.tasks([*rules, *indicators.values()], queried_sets(targets), cases)
+    found = [_run(task, cases, planner) for task in tasks]
+    whole = found[0] if len(found) == 1 else _joined(tasks, found, cases)
+    sets = (queried for task in tasks for queried in task.rows)
+    place = {queried: row for row, queried in enumerate(sets)}
+    whole.belief = _take(whole.belief, [place[Is(t.frame, t.believed)] for t in targets])
+    whole.plausibility = _take(
+        whole.plausibility, [place[Is(t.frame, t.plausible)] for t in targets]
+    )
+    return whole
 
 
-@dataclass(slots=True)
-class Rows:
-    """A plan's rows after the first, normalised."""
+def _joined(tasks: list[Task], found: list[Figures], cases: int) -> Figures:
+    """Components are independent: each has its own figures, and all must survive."""
+    whole = Figures.blank(cases)
+    whole.conflict[:] = 0
+    for task, own in zip(tasks, found, strict=True):
+        whole.choices += own.choices
+        whole.total_conflict |= own.total_conflict
+        if not task.repeated:
+            whole.conflict += (1 - whole.conflict) * own.conflict
+        if own.errors:
+            whole.errors["ds"] = np.hypot(whole.error, own.error)
+    whole.belief = np.concatenate([own.belief for own in (whole, *found)])
+    whole.plausibility = np.concatenate([own.plausibility for own in (whole, *found)])
+    whole.belief[:, whole.total_conflict] = whole.plausibility[:, whole.total_conflict] = np.nan
+    return whole
 
-    figures: Floats
-    surviving: Floats
-    impossible: Flags
-    error: Floats | float = 0.0
+
+def _take(figures: Floats, rows: list[int]) -> Floats:
+    """A run of rows is not copied."""
+    if rows and rows == list(range(rows[0], rows[0] + len(rows))):
+        return figures[rows[0] : rows[0] + len(rows)]
+    return figures[rows]
 
 
-def _rows_of(pieces: Sequence[Piece]) -> list[PerCase]:
-    return [1.0, *(weight for each in pieces for weight in each.weights)]
+def _run(task: Task, cases: int, planner: Planner) -> Figures:
+    """The figures of a task's queried sets, in the order of its rows."""
+    if task.choice is None:
+        return _case_by_case(task, cases, planner)
+    plan = task.choice.plan
+    found = Figures.blank(cases)
+    found.choices = [task.choice]
+    if isinstance(plan, Sampling):
+        try:
+            rows, error = plan.estimate(task.component.weights(1))
+        except Unsuited as reason:
+            declined = {**task.choice.declined, "sampling": str(reason)}
+            raise out_of_reach(task.component, declined) from None
+        found.errors = {"ds": np.array([error])} if error else {}
+        figures, surviving, found.total_conflict = _normalised(rows)
+    else:
+        figures, surviving, found.total_conflict = _exactly(task.choice, task.component, cases)
+    belief = found.belief = _take(figures, [bel for bel, _ in task.rows.values()])
+    plausibility = found.plausibility = _take(figures, [pl for _, pl in task.rows.values()])
+    found.conflict = 1 - surviving
+
+    # A difference that is within the rounding of its own terms has no true digit, not even a sign.
+    found.conflict[found.conflict < limits.ULP * task.component.starts[-1]] = 0
+    np.clip(plausibility, 0.0, 1.0, out=plausibility)
+    np.minimum(belief, plausibility, out=belief)
+    if plan.subtracts:
+        belief[belief < limits.ROUNDING * plausibility] = 0
+    return found
 
 
-def weights_of(pieces: Sequence[Piece], cases: int) -> Floats:
-    """Rows by cases: all ones, then a row for each outcome."""
-    rows = _rows_of(pieces)
-    if cases == 1:
-        return np.array(rows)[:, None]
-    weights = np.empty((len(rows), cases))
-    for i, row in enumerate(rows):
-        weights[i] = row
-    return weights
+def _exactly(choice: Choice, component: Component, cases: int) -> Sequence[Array]:
+    """As `_normalised`, for all the cases."""
+    plan = choice.plan
+    if cases >= limits.MANY_CASES and plan.work <= limits.SMALL_PLAN:
+        with suppress(FloatingPointError), np.errstate(under="raise"):
+            surviving, *rows = choice.program(component.weight_rows(), cases)
+            figures = np.empty((len(rows), cases))
+            with np.errstate(all="ignore"):
+                for row, into in zip(rows, figures, strict=True):
+                    np.divide(row, surviving, out=into)
+            return figures, surviving, surviving == 0
+    found = [
+        _normalised(without_underflow(plan.evaluate, chunk))
+        for chunk in chunks(component.weights(cases), plan.width)
+    ]
+    return [np.concatenate(arrays, axis=-1) for arrays in zip(*found, strict=True)]
+
+
+def _normalised(rows: Array) -> Sequence[Array]:
+    """A plan's later rows divided by its first; that surviving mass; and where it is truly 0."""
+    surviving = rows[0]
+    figures = ratios(rows[1:], surviving)
+    if isinstance(surviving, Wide):
+        return figures, surviving.scaled(0), surviving.fraction == 0
+    return figures, surviving, surviving == 0
 
 
 def without_underflow(compute: Callable[[Array], T], weights: Floats) -> T:
@@ -59,60 +134,37 @@ def without_underflow(compute: Callable[[Array], T], weights: Floats) -> T:
         return compute(Wide.of(weights))
 
 
-def evaluate(choice: Choice, pieces: Sequence[Piece], cases: int) -> Rows:
-    plan = choice.plan
-    if cases >= MANY_CASES and plan.work <= SMALL_PLAN:
-        with suppress(FloatingPointError), np.errstate(under="raise"):
-            total, *rows = choice.program(_rows_of(pieces), cases)
-            figures = np.empty((len(rows), cases))
-            with np.errstate(all="ignore"):
-                for row, into in zip(rows, figures, strict=True):
-                    np.divide(row, total, out=into)
-            return Rows(figures, total, total == 0)
-    weights = weights_of(pieces, cases)
-    if isinstance(plan, Sampling):
-        try:
-            estimates, error = plan.estimate(weights)
-        except Unsuited as reason:
-            raise out_of_reach(choice.part, {**choice.declined, "sampling": str(reason)}) from None
-        return replace(_normalised(estimates), error=error)
-    found = (without_underflow(plan.evaluate, chunk) for chunk in chunks(weights, plan.width))
-    return side_by_side(list(map(_normalised, found)))
-
-
 def chunks(weights: Floats, width: int) -> Iterator[Floats]:
-    step = max(1, CACHED_NUMBERS // width, min(64, 16 * CACHED_NUMBERS // width))
+    """As many cases at a time as keep a plan in the cache, or enough to be worth a call."""
+    worthwhile = min(limits.FEWEST_CASES, limits.LARGEST_BLOCK // width)
+    step = max(1, limits.CACHED_NUMBERS // width, worthwhile)
     return (weights[:, start : start + step] for start in range(0, weights.shape[1], step))
 
 
-def _normalised(rows: Array) -> Rows:
-    total = rows[0]
-    if isinstance(total, Wide):
-        return Rows(ratios(rows[1:], total), total.scaled(0), total.fraction == 0)
-    return Rows(ratios(rows[1:], total), total, total == 0)
+def distinct_cases(
+    component: Component, cases: int, planner: Planner
+) -> Iterator[tuple[list[GroundRule], Array]]:
+    """For each distinct case of a block, the rules that fire in it, and where it stands."""
+    distinct, kinds = np.unique(component.weights(cases), axis=1, return_inverse=True)
+    kinds = kinds.ravel()
+    places = np.split(np.argsort(kinds), np.cumsum(np.bincount(kinds)))
+    for done, weights in enumerate(distinct.T):
+        firing = []
+        for rule, start in component.placed():
+            stated = zip(rule.outcomes, weights[start : start + len(rule.outcomes)], strict=True)
+            happening = [(outcome, float(weight)) for outcome, weight in stated if weight]
+            if any(outcome is not TRUE for outcome, _ in happening):
+                outcomes, chances = zip(*happening, strict=True)
+                firing.append(replace(rule, outcomes=outcomes, weights=chances))
+        yield firing, places[done]
+        if done > limits.QUIET_CASES:
+            planner.options.report("cases, one by one", done / distinct.shape[1])
 
 
-def side_by_side(runs: list[Rows]) -> Rows:
-    if len(runs) == 1:
-        return runs[0]
-    errors = [np.broadcast_to(run.error, run.surviving.shape) for run in runs]
-    return Rows(
-        np.concatenate([run.figures for run in runs], axis=1),
-        np.concatenate([run.surviving for run in runs]),
-        np.concatenate([run.impossible for run in runs]),
-        np.concatenate(errors) if any(np.any(run.error) for run in runs) else 0.0,
-    )
-
-
-def joined(parts: list[Rows], cases: int) -> Rows:
-    """Independent parts: each has its own figures, and all must survive."""
-    if len(parts) == 1:
-        return parts[0]
-    whole = Rows(np.empty((0, cases)), np.ones(cases), np.zeros(cases, bool))
-    whole.figures = np.concatenate([whole.figures, *(part.figures for part in parts)])
-    for part in parts:
-        whole.surviving *= part.surviving
-        whole.impossible |= part.impossible
-        whole.error = np.hypot(whole.error, part.error)
-    whole.figures[:, whole.impossible] = np.nan
-    return whole
+def _case_by_case(task: Task, cases: int, planner: Planner) -> Figures:
+    targets = [Target(queried.variable, queried.mask, queried.mask) for queried in task.rows]
+    found = Figures.blank(cases, len(targets))
+    alone = replace(planner, plans=None)
+    for firing, places in distinct_cases(task.component, cases, planner):
+        found.fill(places, combine(firing, targets, 1, alone))
+    return found

@@ -9,14 +9,14 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Flags
 from evshell.engine.budget import Budget
 from evshell.engine.cases import Cases, PerCase
+from evshell.engine.evaluation import combine
 from evshell.engine.grounding import Grounder, answer_name, priors
 from evshell.engine.options import Options
-from evshell.engine.pieces import Piece, piece
 from evshell.engine.planner import Planner
 from evshell.engine.premises import invalid_masses
-from evshell.engine.running import combine
+from evshell.engine.rules import GroundRule, ground_rule
 from evshell.engine.simplifying.pruning import prune, split
-from evshell.engine.targets import asks_of, target
+from evshell.engine.targets import queried_sets, target
 from evshell.errors import TotalConflict
 from evshell.language.model import Mode, RuleBase, Source
 from evshell.language.propositions import Is, Proposition, any_of, mentioned
@@ -27,7 +27,7 @@ from evshell.language.writing import quote, write_answer
 class Evidence:
     kb: RuleBase
     cases: Cases
-    rules: list[Piece]  # the sources that the answers have not silenced, and answers to frames
+    rules: list[GroundRule]  # the sources that the answers have not silenced, and answers to frames
     faulty: Mapping[Source, PerCase]  # the cases in which a source's masses are not valid
 
     @cached_property
@@ -44,7 +44,7 @@ class Evidence:
         case = ground(self.kb, self.cases.select(slice(row, row + 1)))
         return "\n".join(invalid_masses(source, case.cases) for source in case.faulty)
 
-    def rules_in(self, mode: Mode) -> list[Piece]:
+    def rules_in(self, mode: Mode) -> list[GroundRule]:
         """The Bayesian mode has the priors as further rules."""
         return [*self.rules, *priors(self.kb)] if mode == "bayes" else self.rules
 
@@ -53,10 +53,10 @@ class Evidence:
         if mode == "bayes":
             propositions = [Is(frame, 1) for p in propositions for frame in mentioned(p)]
         targets = [target(p) for p in propositions]
-        probes = [rule for each in targets for rule in each.pieces]
-        asks = asks_of(targets)
-        parts = split(prune([*self.rules_in(mode), *probes], asks), asks)
-        return {rule.name for part in parts if part.asks for rule in part.pieces}
+        indicators = [rule for each in targets for rule in each.rules]
+        queried = queried_sets(targets)
+        parts = split(prune([*self.rules_in(mode), *indicators], queried), queried)
+        return {rule.name for component in parts if component.queried for rule in component.rules}
 
     def in_total_conflict(self, mode: Mode = "ds") -> bool:
         """For one case. This is far cheaper than the conflict itself."""
@@ -101,14 +101,14 @@ def ground(kb: RuleBase, cases: Cases) -> Evidence:
     if cases.count == 1:
         cases = Cases.one(cases.answers(0))
     grounding = Grounder(kb, cases).ground()
-    return Evidence(kb, cases, grounding.pieces, grounding.invalid)
+    return Evidence(kb, cases, grounding.rules, grounding.invalid)
 
 
-def _is_total(pieces: Sequence[Piece]) -> bool:
+def _is_total(rules: Sequence[GroundRule]) -> bool:
     """Only a rule that leaves nothing to ignorance must exclude a world, whatever its masses."""
     binding = [
-        piece(rule.name, rule.premise, [any_of(rule.outcomes)], [1.0])
-        for rule in pieces
+        ground_rule(rule.name, rule.premise, [any_of(rule.outcomes)], [1.0])
+        for rule in rules
         if rule.certain
     ]
     planner = Planner(Options(), Budget())

@@ -20,16 +20,16 @@ from evshell.engine.arithmetic.arrays import Array, Floats, Index, concatenate, 
 from evshell.engine.arithmetic.tape import Tape
 from evshell.engine.arithmetic.wide import like, ratios
 from evshell.engine.budget import OutOfReach
+from evshell.engine.evaluation import without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
-from evshell.engine.pieces import Part, Piece, even_odds
 from evshell.engine.planner import EXACT, choose, components, out_of_reach
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
-from evshell.engine.running import without_underflow
+from evshell.engine.rules import Component, GroundRule, even_odds
 from evshell.engine.simplifying.coarsening import coarsened
-from evshell.engine.targets import asks_of, target
+from evshell.engine.targets import queried_sets, target
 from evshell.language.model import Mode
 from evshell.language.propositions import Is, Proposition
 from evshell.language.variables import Variable
@@ -63,31 +63,33 @@ class Gradient:
         seed = np.zeros(result.shape)
         seed[0] = possible * (1 - LEAST_SHARE / share)
         seed[true_rows, cases] = possible / -share
-        (slopes,) = tape.slopes(result, seed, [traced])
-        return -float(np.log(share).sum()), np.nan_to_num(ratios(slopes, surviving))
+        (gradients,) = tape.gradients(result, seed, [traced])
+        return -float(np.log(share).sum()), np.nan_to_num(ratios(gradients, surviving))
 
 
 def gradient(evidence: Evidence, frame: Variable, mode: Mode = "ds") -> Gradient:
     # Even odds make each Pl a share of their sum, and the plan far cheaper.
-    pieces = [*evidence.rules_in(mode), even_odds(frame)]
+    rules = [*evidence.rules_in(mode), even_odds(frame)]
     values = tuple(1 << i for i in range(len(frame.values)))
-    part, rows = coarsened(next(each for each in components(pieces, {frame: values}) if each.asks))
+    component, rows = coarsened(
+        next(each for each in components(rules, {frame: values}) if each.queried)
+    )
     cases = evidence.cases.count
-    plan = _differentiable(part, Job(cases, Options(), limits.FITTING_WORK))
+    plan = _differentiable(component, Job(cases, Options(), limits.FITTING_WORK))
     return Gradient(
-        part.weights(cases),
-        {rule.name: range(start, start + len(rule.outcomes)) for rule, start in part.placed()},
+        component.weights(cases),
+        {rule.name: range(start, start + len(rule.outcomes)) for rule, start in component.placed()},
         max(limits.FEWEST_TAPED, limits.LARGEST_BLOCK // max(plan.work, plan.width)),
         plan,
         np.array([1 + plausibility for _, plausibility in rows.values()]),
     )
 
 
-def _differentiable(part: Part, job: Job) -> Plan:
+def _differentiable(component: Component, job: Job) -> Plan:
     declined: dict[str, str] = {}
-    choice = choose(part, replace(job, differentiate=True), EXACT, declined)
+    choice = choose(component, replace(job, differentiate=True), EXACT, declined)
     if not choice:
-        raise out_of_reach(part, declined)
+        raise out_of_reach(component, declined)
     return choice.plan
 
 
@@ -101,8 +103,8 @@ class _Edits:
     weights: Floats
 
     @classmethod
-    def of(cls, changes: Sequence[Change], part: Part) -> "_Edits":
-        starts = {rule.name: start for rule, start in part.placed()}
+    def of(cls, changes: Sequence[Change], component: Component) -> "_Edits":
+        starts = {rule.name: start for rule, start in component.placed()}
         entries = [
             (i, row, weight)
             for i, change in enumerate(changes)
@@ -114,7 +116,7 @@ class _Edits:
 
 
 def changed(
-    pieces: Sequence[Piece],
+    rules: Sequence[GroundRule],
     propositions: Sequence[Proposition],
     changes: Sequence[Change],
     options: Options,
@@ -127,42 +129,45 @@ def changed(
     # A tape serves one queried frame. The first also counts the components that are not queried.
     for turn, frame in enumerate(dict.fromkeys(each.frame for each in targets) or [None]):
         own = {i: each for i, each in enumerate(targets) if each.frame is frame}
-        probes = next((each.pieces for each in own.values()), ())
-        for part in components([*pieces, *probes], asks_of(list(own.values()))):
-            if turn and not part.asks:
+        indicators = next((each.rules for each in own.values()), ())
+        for component in components([*rules, *indicators], queried_sets(list(own.values()))):
+            if turn and not component.queried:
                 continue
-            part, rows = coarsened(part)
+            component, rows = coarsened(component)
             wanted = [0]
-            for each in own.values() if part.asks else ():
+            for each in own.values() if component.queried else ():
                 wanted.append(1 + rows[Is(each.frame, each.believed)][0])
                 wanted.append(1 + rows[Is(each.frame, each.plausible)][1])
-            edits = _Edits.of(changes, part)
-            left, figures, error = _edited(part, edits, wanted, options, estimate)
-            if part.asks:
+            edits = _Edits.of(changes, component)
+            left, figures, error = _edited(component, edits, wanted, options, estimate)
+            if component.queried:
                 found.belief[list(own)] = figures[0::2]
                 found.plausibility[list(own)] = figures[1::2]
             if not turn:
                 surviving *= left
             if error > found.bound:
                 found.errors["ds"] = np.full(len(changes), error)
+    outcomes = sum(len(rule.outcomes) for rule in rules)
     found.conflict = np.clip(1 - surviving, 0, 1)
     found.plausibility = np.clip(found.plausibility, 0, 1)
     found.belief = np.clip(found.belief, 0, found.plausibility)
+    found.conflict[found.conflict < limits.ULP * outcomes] = 0
+    found.belief[found.belief < limits.ROUNDING * found.plausibility] = 0
     return found
 
 
 def _edited(
-    part: Part, edits: _Edits, wanted: list[int], options: Options, estimate: bool
+    component: Component, edits: _Edits, wanted: list[int], options: Options, estimate: bool
 ) -> tuple[Floats, Floats, float]:
     """The surviving mass under each change; the other wanted rows, normalised; and their error."""
     try:
-        plan = _differentiable(part, Job(1, options, limits.FULL_WORK / limits.TAPE_OVERHEAD))
+        plan = _differentiable(component, Job(1, options, limits.VARYING_WORK))
     except OutOfReach:
         if not estimate:
             raise
-        rows, error = _sampled(part, edits, options)
+        rows, error = _sampled(component, edits, options)
         return rows[0], ratios(rows[wanted[1:]], rows[0]), error
-    weights = part.weights(1)
+    weights = component.weights(1)
     steps = edits.weights[:, None] - weights[edits.rows]
     return *without_underflow(partial(_extrapolated, plan, edits, steps, wanted), weights), 0.0
 
@@ -184,34 +189,37 @@ def _extrapolated(
         own = distinct[start : start + width]
         seed = np.zeros(result.shape)
         seed[own, np.arange(len(own))] = 1
-        (slopes,) = tape.slopes(result, seed, [traced])
-        moves = scatter(slopes[edits.rows] * steps, edits.changes, edits.count).transpose((1, 0))
+        (gradients,) = tape.gradients(result, seed, [traced])
+        moves = scatter(gradients[edits.rows] * steps, edits.changes, edits.count).transpose((1, 0))
         columns.append(moves[: len(own)] + now[own])
     found = concatenate(columns)[same_as]
     total = found[0]
+    figures = ratios(found[1:], total)
+    # A figure that a change takes to 0 is left with the rounding of what it was.
+    figures[figures < limits.ROUNDING * ratios(now[wanted[1:]], total)] = 0
     surviving = ratios(total, like(total, np.ones(1)))
     surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
-    return surviving, ratios(found[1:], total)
+    return surviving, figures
 
 
-def _sampled(part: Part, edits: _Edits, options: Options) -> tuple[Floats, float]:
+def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Floats, float]:
     """A plan's rows for each change, as a mix of estimates with one outcome made certain.
 
     All use the same draws, so a rule that does not matter changes nothing at all.
     """
-    weights = part.weights(1)
+    weights = component.weights(1)
+    needed = np.unique(edits.rows[edits.weights > 0]).tolist()
     try:
         job = Job(1, replace(options, progress=None), limits.FULL_WORK)
-        plan = Sampling(part, job, limits.VARIANT_DRAWS)
+        plan = Sampling(component, job, limits.VARIANT_DRAWS)
         unchanged, error = plan.estimate(weights)
     except Unsuited as reason:
-        raise out_of_reach(part, {"sampling": str(reason)}) from None
+        raise out_of_reach(component, {"sampling": str(reason)}) from None
     found = np.tile(unchanged, edits.count)
     found[:, edits.changes] = 0
-    needed = np.unique(edits.rows[edits.weights > 0]).tolist()
     for done, row in enumerate(needed):
-        forced, place = weights.copy(), bisect_right(part.starts, row)
-        forced[part.starts[place - 1] : part.starts[place]] = 0
+        forced, place = weights.copy(), bisect_right(component.starts, row)
+        forced[component.starts[place - 1] : component.starts[place]] = 0
         forced[row] = 1
         try:
             given, bound = plan.estimate(forced)

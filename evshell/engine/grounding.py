@@ -1,4 +1,4 @@
-"""Putting a block's answers into the sources, which leaves pieces of evidence over frames.
+"""Putting a block's answers into the sources, which leaves ground rules over frames alone.
 
 Doubt about an input becomes a switch: a hidden frame, on with the answer's confidence, that
 every condition on that input needs. Rules that share the answer then share its doubt.
@@ -13,9 +13,9 @@ from operator import and_, or_
 import numpy as np
 
 from evshell.engine.cases import Cases, Choices, PerCase
-from evshell.engine.pieces import Piece, conjuncts, even_odds, piece, prior, switch
-from evshell.engine.premises import anywhere, masses, numbers_needed, possible
-from evshell.language.model import RuleBase, Source
+from evshell.engine.premises import anywhere, can_fire, masses
+from evshell.engine.rules import GroundRule, even_odds, ground_rule, prior, switch
+from evshell.language.model import RuleBase, Source, numbers_needed
 from evshell.language.propositions import (
     TRUE,
     And,
@@ -26,6 +26,7 @@ from evshell.language.propositions import (
     Relation,
     all_of,
     any_of,
+    conjuncts,
     mentioned,
 )
 from evshell.language.variables import Variable
@@ -43,19 +44,18 @@ def without_prior(kb: RuleBase) -> list[Variable]:
     return [v for v in frames if v.name not in kb.priors and v not in concluded]
 
 
-def priors(kb: RuleBase) -> list[Piece]:
+def priors(kb: RuleBase) -> list[GroundRule]:
     stated = [prior(f"prior:{name}", kb.variables[name], p) for name, p in kb.priors.items()]
     return stated + [even_odds(frame) for frame in without_prior(kb)]
 
 
 @dataclass
 class Grounding:
-    pieces: list[Piece] = field(default_factory=list)
+    rules: list[GroundRule] = field(default_factory=list)
     invalid: dict[Source, PerCase] = field(default_factory=dict)  # where its masses are bad
-    # A switch that one piece alone needs is folded into that piece's weights. By the switch's
-    # name: the piece's name, and its weights with the switch on.
-    folded: dict[str, tuple[str, tuple[PerCase, ...]]] = field(default_factory=dict)
-    shares: dict[str, PerCase] = field(default_factory=dict)  # by piece: its switches' product
+    # A switch that one rule alone needs is folded into that rule's weights.
+    folded: dict[str, str] = field(default_factory=dict)  # by switch: the rule's name
+    shares: dict[str, PerCase] = field(default_factory=dict)  # by rule: its switches' product
 
 
 class Grounder:
@@ -82,7 +82,7 @@ class Grounder:
         return self.grounding
 
     def add_source(self, source: Source) -> None:
-        fires = True if source.premise is TRUE else possible(source.premise, self.cases)
+        fires = True if source.premise is TRUE else can_fire(source.premise, self.cases)
         if not isinstance(fires, np.ndarray) and not fires:
             return
         found = masses(source, self.cases, fires)
@@ -118,7 +118,7 @@ class Grounder:
         if anywhere(rest):
             conclusions, weights = [*conclusions, TRUE], [*weights, rest]
         if kept:
-            self.grounding.pieces.append(piece(name, premise, conclusions, weights))
+            self.grounding.rules.append(ground_rule(name, premise, conclusions, weights))
 
     def residue(self, p: Proposition, name: str, whole: bool = False) -> Proposition | PerCase:
         """What a premise still needs of the frames or, if nothing, where it is true.
@@ -139,7 +139,7 @@ class Grounder:
         return self._join(both, truth, [x for x in parts if isinstance(x, Proposition)], name)
 
     def condition(self, p: Is | Compare, name: str, whole: bool) -> Proposition | PerCase:
-        truth = whole or possible(p, self.cases)
+        truth = whole or can_fire(p, self.cases)
         return self._join(True, truth, self.trust(mentioned(p)), name) if self.doubts else truth
 
     def _join(
@@ -163,46 +163,43 @@ class Grounder:
         return self.switches[name][0]
 
     def _add_switches(self) -> None:
-        pieces = self.grounding.pieces
-        uses = Counter(frame for each in pieces for frame in each.frames)
+        rules = self.grounding.rules
+        uses = Counter(frame for rule in rules for frame in rule.frames)
         unfolded = {on.variable: chance for on, chance in self.switches.values()}
-        for i, each in enumerate(pieces):
+        for i, rule in enumerate(rules):
             own = {
                 p.variable: unfolded.pop(p.variable)
-                for p in conjuncts(each.premise)
+                for p in conjuncts(rule.premise)
                 if isinstance(p, Is) and p.variable in unfolded and uses[p.variable] == 1
-                if _only_once(each.premise, p)
+                if _only_once(rule.premise, p)
             }
             if own:
-                pieces[i] = self._fold(each, own)
+                rules[i] = self._fold(rule, own)
         for frame, chance in unfolded.items():
             if uses[frame]:
-                pieces.append(piece(frame.name, TRUE, [Is(frame, 1), TRUE], [chance, 1 - chance]))
+                rules.append(
+                    ground_rule(frame.name, TRUE, [Is(frame, 1), TRUE], [chance, 1 - chance])
+                )
 
-    def _fold(self, each: Piece, chances: dict[Variable, PerCase]) -> Piece:
-        if each.certain:
-            each = replace(each, outcomes=(*each.outcomes, TRUE), weights=(*each.weights, 0.0))
+    def _fold(self, rule: GroundRule, chances: dict[Variable, PerCase]) -> GroundRule:
+        if rule.certain:
+            rule = replace(rule, outcomes=(*rule.outcomes, TRUE), weights=(*rule.weights, 0.0))
 
-        for frame in chances:
-            share = prod(chance for other, chance in chances.items() if other is not frame)
-            self.grounding.folded[frame.name] = each.name, discounted(each.weights, share)
-        share = self.grounding.shares[each.name] = prod(chances.values())
+        self.grounding.folded |= {frame.name: rule.name for frame in chances}
+        share = self.grounding.shares[rule.name] = prod(chances.values())
         others = [
-            p for p in conjuncts(each.premise) if not (isinstance(p, Is) and p.variable in chances)
+            p for p in conjuncts(rule.premise) if not (isinstance(p, Is) and p.variable in chances)
         ]
-        return piece(each.name, all_of(others), each.outcomes, discounted(each.weights, share))
+        return ground_rule(
+            rule.name, all_of(others), rule.outcomes, discounted(rule.weights, share)
+        )
 
 
 def discounted(weights: tuple[PerCase, ...], share: PerCase) -> tuple[PerCase, ...]:
-    """The weights of a piece that speaks only with that chance. The last says nothing."""
+    """The weights of a rule that applies only with that chance. The last says nothing."""
     return (*(weight * share for weight in weights[:-1]), weights[-1] * share + (1 - share))
 
 
 def _only_once(premise: Proposition, condition: Is) -> bool:
     others = (p for p in conjuncts(premise) if isinstance(p, Or))
     return all(condition.variable not in mentioned(p) for p in others)
-
-
-def ground(kb: RuleBase, cases: Cases) -> Grounding:
-    # A lone row is a consultation: what is silent in it need not be planned for.
-    return Grounder(kb, Cases.one(cases.answers(0)) if cases.count == 1 else cases).ground()

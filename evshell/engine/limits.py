@@ -10,9 +10,11 @@ PLANNING_WORK = 1e5  # what Python spends on planning one rule
 BLOCK_WORK = 2e6  # for each case of a block; past it, planning each case alone is quicker
 BLOCK_RULE_WORK = 3e4  # and this much more for each rule, since only some fire in any one case
 FITTING_WORK = 4e6  # for each case of a fit, which runs its plan dozens of times
+VARYING_WORK = 5e8  # for a plan that is run backwards once for each figure
 SEARCH_WORK = 3e9  # for building a diagram, which may come to nothing
 SAMPLING_WORK = 1.5e9  # for drawing, which comes after every exact route has been tried
 REPORTED_WORK = 2e8  # half a second: from here on, progress is reported
+INNER_WORK = 1e8  # for the evidence outside a hierarchy, whose focal sets multiply the rest
 MARGIN = 10  # costs are rough, so a later route must be this many times cheaper to be chosen
 
 # Memory, in entries of an array. These keep a plan under 2 GB.
@@ -20,18 +22,21 @@ LARGEST_TABLE = 1 << 24  # any one array of a running plan
 LARGEST_PLAN = 40_000_000  # the indices and coefficients that a plan keeps
 LARGEST_TRUTH_TABLE = 1 << 22  # worlds that are listed only to plan
 LARGEST_DRAW_TABLE = 1 << 18  # worlds of one table in the sampler, where an entry is many draws
+LARGEST_TAPE = 100_000_000  # all the tables of a plan that is run backwards
 LARGEST_BLOCK = 1 << 22  # the weights of one block of cases
 CACHED_NUMBERS = 1 << 18  # what fits in the processor's cache
-TAPE_OVERHEAD = 8  # a tape keeps every array, so a plan that is differentiated must be smaller
+TAPE_OVERHEAD = 4  # a tape keeps every array, so a plan that is differentiated must be smaller
 
 # Blocks of cases.
 FEWEST_CASES = 64  # with fewer, a block spends its time in Python
+SHARING_CASES = 8  # from here on, finding the products that tables share pays
 MANY_CASES = 2048  # from here on, unrolling a small plan pays, and more planning no longer does
 MOST_CASES = 1 << 17  # threads gain only if each NumPy call outlasts the handing over of the lock
 SMALL_PLAN = 600  # multiplications a case, up to which a plan is unrolled
 MOST_PLANS = 512  # kept at once
 QUIET_CASES = 20  # that are planned one by one before progress is reported
 VARIANTS_AT_ONCE = 512  # each holds its own copy of the answers
+LONG_ROW = 256  # cases, from which adding to rows in place beats copying them
 FEWEST_TAPED = 16  # cases on one tape, however large the plan
 FEWEST_COLUMNS = 4  # of figures on one tape: NumPy is slow along a shorter axis
 
@@ -49,6 +54,7 @@ MOST_INTERSECTIONS = 60_000_000  # of focal sets; each is kept as an index
 HUB = 40  # neighbours, from which a variable ends up in nearly every table anyway
 SWEEP_STEPS = 2000  # frames times the starts that are tried for a diagram's order
 SWEEP_WINDOW = 64  # only the latest candidates are weighed, which keeps a sweep linear
+BETTER_SWEEP = 0.8  # the queried frame is the best start, unless another costs this share or less
 EASY_SWEEP = 1000  # the cost for each frame under which no better order is sought
 
 # Sampling. The 95% bound of a figure is 0.98 / sqrt(surviving draws).
@@ -58,5 +64,6 @@ VARIANT_DRAWS = 32_000  # for each of the many outcomes that an explanation vari
 DRAW_WORDS = 512  # of 64 draws each, made at once
 
 # Rounding.
-BELIEF_ULPS = 16  # of its Pl: what subtraction can leave of a Bel that is really 0
+ULP = 2.0**-52  # the gap between 1 and the next float
+ROUNDING = 16 * ULP  # of its terms: what a subtraction can leave of a figure that is really 0
 LEAST_SURVIVING = 1e-6  # a variant that leaves less of the surviving mass is solved afresh

@@ -1,37 +1,100 @@
 """The combined masses on one frame's sets of values. Always exact."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from dataclasses import replace
+from typing import cast
 
+import numpy as np
+
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import ratios
-from evshell.engine.evaluation import chunks, weights_of, without_underflow
-from evshell.engine.pieces import Part, Piece
-from evshell.engine.routes.planner import choose_marginal
-from evshell.engine.routes.route import Job, Marginal
+from evshell.engine.budget import Budget, OutOfReach
+from evshell.engine.evaluation import chunks, distinct_cases, without_underflow
+from evshell.engine.evidence import Evidence
+from evshell.engine.options import Options
+from evshell.engine.planner import LISTING, Planner, Plans, components
+from evshell.engine.routes.route import Marginal
+from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
-from evshell.engine.solver import parts_of
+from evshell.engine.tables import membership
 from evshell.language.variables import Variable
 
 
 def marginal(
-    pieces: Sequence[Piece], frame: Variable, cases: int, job: Job
+    evidence: Evidence,
+    frame: Variable,
+    options: Options = Options(),  # noqa: B008
+    budget: Budget | None = None,
+) -> dict[int, float]:
+    """For one case, the mass of each set of the frame's values that has any."""
+    planner = Planner(options, budget or Budget())
+    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner)
+    found: dict[int, float] = defaultdict(float)
+    for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
+        if mass > 0:
+            found[mask] += mass
+    return dict(found)
+
+
+def pignistic(
+    evidence: Evidence,
+    frame: Variable,
+    options: Options = Options(),  # noqa: B008
+    plans: Plans | None = None,
+) -> Floats:
+    """Values by cases: BetP(x) = Σ {m(A) / |A| : x ∈ A}. Smets and Kennes (1994)."""
+
+    def shared_out(component: Component, cases: int, planner: Planner) -> Floats:
+        sets, masses = _masses(component, cases, planner)
+        held = membership(sets, len(frame.values)).T
+        sharing = held / held.sum(axis=0)
+        return np.hstack([sharing @ chunk for chunk in masses])
+
+    component, cases = _component(evidence.rules, frame), evidence.cases.count
+    try:
+        return shared_out(component, cases, Planner(options, Budget(), plans))
+    except OutOfReach:
+        if cases == 1:
+            raise
+    found = np.empty((len(frame.values), cases))
+    alone = Planner(options, Budget())
+    for firing, places in distinct_cases(component, cases, alone):
+        found[:, places] = shared_out(_component(firing, frame), 1, alone)
+    return found
+
+
+def _component(rules: Sequence[GroundRule], frame: Variable) -> Component:
+    return next(component for component in components(rules, {frame: ()}) if component.queried)
+
+
+def _masses(
+    component: Component, cases: int, planner: Planner
 ) -> tuple[list[int], Iterator[Floats]]:
     """The focal sets, of which some may repeat; and sets by cases, some cases at a time."""
-    part = next(part for part in parts_of(pieces, {frame: ()}) if part.asks)
-    coarse, coarser = coarsen(part)
+    (frame,) = component.queried
+    rules, coarser = coarsen(component)
     to = coarser.get(frame)
-    plan = (_plan if job.cases > 1 else _plan.__wrapped__)(coarse, to.frame if to else frame, job)
+    coarse = Component(rules, {to.frame if to else frame: ()})
+    options = planner.options
+    if options.route not in LISTING:
+        options = replace(options, route=None)
+    job = replace(planner.job(coarse, cases), options=options, listing=True)
+    declined: dict[str, str] = {}
+    choice = planner.choose(coarse, job, LISTING, declined)
+    if not choice:
+        reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
+        raise OutOfReach(f"The focal sets of {frame.name} cannot be listed.{reasons}")
+    plan = cast(Marginal, choice.plan)
 
     def normalised(weights: Array) -> Floats:
-        masses = plan.masses(weights)
-        return ratios(masses, masses.sum(0))
+        unnormalised = plan.masses(weights)
+        masses = ratios(unnormalised, unnormalised.sum(0))
+        if plan.subtracts:
+            masses[masses < limits.ROUNDING] = 0
+        return masses
 
     sets = [to.refine(mask) if to else mask for mask in plan.focal_sets()]
-    weights = chunks(weights_of(coarse, cases), plan.width)
+    weights = chunks(coarse.weights(cases), plan.width)
     return sets, (without_underflow(normalised, chunk) for chunk in weights)
-
-
-@lru_cache(maxsize=16)
-def _plan(pieces: tuple[Piece, ...], frame: Variable, job: Job) -> Marginal:
-    return choose_marginal(Part(pieces, {frame: ()}), job)

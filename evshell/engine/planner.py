@@ -8,7 +8,6 @@ from threading import Lock
 from evshell.engine import limits
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.options import Options
-from evshell.engine.pieces import Asks, Part, Piece, even_odds
 from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
@@ -16,12 +15,13 @@ from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
+from evshell.engine.rules import Component, GroundRule, Queried, even_odds
 from evshell.engine.simplifying.coarsening import FigureRows, coarsened
 from evshell.engine.simplifying.narrowing import narrow
 from evshell.engine.simplifying.pruning import prune, split
 from evshell.errors import Error
 
-Routes = Mapping[str, Callable[[Part, Job], Plan]]
+Routes = Mapping[str, Callable[[Component, Job], Plan]]
 
 # In the order in which they are asked, which is that of the time that they take to answer.
 EXACT: Routes = {
@@ -35,42 +35,44 @@ ESTIMATING: Routes = {"sampling": Sampling}
 LISTING: Routes = {"focal": Focal, "lattice": Lattice, "diagram": Diagram}
 
 
-def components(pieces: Sequence[Piece], asks: Asks) -> list[Part]:
-    return split(narrow(prune(pieces, asks)), asks)
+def components(rules: Sequence[GroundRule], queried: Queried) -> list[Component]:
+    return split(narrow(prune(rules, queried)), queried)
 
 
-def choose(part: Part, job: Job, routes: Routes, declined: dict[str, str]) -> Choice | None:
+def choose(
+    component: Component, job: Job, routes: Routes, declined: dict[str, str]
+) -> Choice | None:
     """The cheapest route within the budget. The reasons of the others are added to `declined`.
 
     A route learns its cost by making its plan, which takes time too. So each is held to a
     fraction of the best cost so far, and none is asked once asking would cost more than it saves.
     """
-    forced = job.options.route if part.frames else None
-    cheap = max(limits.QUICK_WORK, limits.MARGIN * limits.PLANNING_WORK * len(part.pieces))
+    forced = job.options.route if component.frames else None
+    cheap = max(limits.QUICK_WORK, limits.MARGIN * limits.PLANNING_WORK * len(component.rules))
     best = None
     for name, route in routes.items():
         if forced not in (None, name):
             continue
         try:
-            plan = route(part, job)
+            plan = route(component, job)
             job.afford(plan.work)
         except Unsuited as reason:
             declined[name] = str(reason)
             continue
         if best:
             declined[best.route] = f"it would take {best.plan.work:,} multiplications a case"
-        best = Choice(part, name, plan, dict(declined))
+        best = Choice(component, name, plan, dict(declined))
         if plan.work * job.cases <= cheap:
             break
         job = replace(job, most_work=plan.work / limits.MARGIN)
     return best
 
 
-def out_of_reach(part: Part, declined: dict[str, str]) -> OutOfReach:
+def out_of_reach(component: Component, declined: dict[str, str]) -> OutOfReach:
     most_general = list(declined.items())[-2:]
     reasons = "".join(f"\n  {route}: {reason}" for route, reason in most_general)
     return OutOfReach(
-        f"These frames are too entangled to work out: {part.describe()}.{reasons}\n"
+        f"These frames are too entangled to work out: {component.describe()}.{reasons}\n"
         "Fewer rules on the same frames, or answers to some of those frames, would help."
     )
 
@@ -89,12 +91,12 @@ class Plans:
         return Plans, ()
 
     def choose(
-        self, part: Part, job: Job, routes: Routes, declined: dict[str, str]
+        self, component: Component, job: Job, routes: Routes, declined: dict[str, str]
     ) -> Choice | None:
-        key = part.pieces, tuple(part.asks.items()), job
+        key = component.rules, tuple(component.queried.items()), job
         with suppress(KeyError):
             return self._kept[key]
-        choice = choose(part, job, routes, declined)
+        choice = choose(component, job, routes, declined)
         # A large plan for one case would hold much memory, on a small chance of being used again.
         if job.cases > 1 or (choice and choice.plan.work <= limits.CACHED_NUMBERS):
             with self._lock:
@@ -108,7 +110,7 @@ class Plans:
 class Task:
     """A component with this call's weights, and the way to work it out."""
 
-    part: Part
+    component: Component
     choice: Choice | None  # None: each case is planned alone, with only the rules that fire in it
     rows: FigureRows
     repeated: bool = False  # whether another task counts its conflict
@@ -123,47 +125,53 @@ class Planner:
     plans: Plans | None = None
     relative: bool = False
 
-    def tasks(self, pieces: Sequence[Piece], asks: Asks, cases: int) -> list[Task]:
+    def tasks(self, rules: Sequence[GroundRule], queried: Queried, cases: int) -> list[Task]:
         names = [*EXACT, *ESTIMATING]
         if (forced := self.options.route) not in (None, *names):
             raise Error(f"There is no route {forced!r}. The routes are {', '.join(names)}.")
         tasks = []
-        for part in components(pieces, asks):
+        for component in components(rules, queried):
             # A component that is not queried can change a share only by being in total conflict.
-            if not self.relative or part.asks or any(rule.certain for rule in part.pieces):
-                tasks += self._decide(part, cases, self.job(part, cases))
+            if (
+                not self.relative
+                or component.queried
+                or any(rule.certain for rule in component.rules)
+            ):
+                tasks += self._decide(component, cases, self.job(component, cases))
         return tasks
 
-    def job(self, part: Part, cases: int) -> Job:
+    def job(self, component: Component, cases: int) -> Job:
         if cases == 1:
             return Job(1, self.options, self.budget.each)
         # Rounded down to a power of two, so that blocks of about one size share their plans.
         rounded = 1 << min(cases, limits.MANY_CASES).bit_length() - 1
-        alone = limits.BLOCK_WORK + limits.BLOCK_RULE_WORK * len(part.pieces)
+        alone = limits.BLOCK_WORK + limits.BLOCK_RULE_WORK * len(component.rules)
         return Job(rounded, self.options, min(self.budget.each, alone))
 
-    def _decide(self, part: Part, cases: int, job: Job, estimate: bool = True) -> list[Task]:
+    def _decide(
+        self, component: Component, cases: int, job: Job, estimate: bool = True
+    ) -> list[Task]:
         """One exact plan; or else one for each case, or for each frame; or else an estimate."""
-        planning = limits.PLANNING_WORK * len(part.pieces)
+        planning = limits.PLANNING_WORK * len(component.rules)
         self.budget.spend(planning * (cases == 1))
-        coarse, rows = coarsened(part)
+        coarse, rows = coarsened(component)
         choice = None
-        if self.relative and len(part.asks) == 1:
+        if self.relative and len(component.queried) == 1:
             frame, *others = coarse.frames
-            if not others and len(coarse.pieces) * len(frame.values) > limits.LARGE_CONTOUR:
-                quick = replace(job, most_work=min(job.most_work, 2 * limits.QUICK_WORK))
+            if not others and len(coarse.rules) * len(frame.values) > limits.LARGE_CONTOUR:
+                quick = replace(job, most_work=min(job.most_work, limits.INNER_WORK))
                 choice = self.choose(coarse, quick, EXACT, {})
             if not choice:
                 # Even odds scale every Pl alike, and leave only single values to keep track of.
-                coarse = Part((*coarse.pieces, even_odds(frame)), coarse.asks)
+                coarse = Component((*coarse.rules, even_odds(frame)), coarse.queried)
         declined: dict[str, str] = {}
         choice = choice or self.choose(coarse, job, EXACT, declined)
         if not choice and cases > 1:
             self.budget.spend(0, to_come=planning * cases)
-            return [Task(part, None, rows)]
-        if not choice and len(part.asks) > 1 and not self.options.route:
+            return [Task(component, None, rows)]
+        if not choice and len(component.queried) > 1 and not self.options.route:
             with suppress(OutOfReach):
-                return self._frame_by_frame(part, job)
+                return self._frame_by_frame(component, job)
         if not choice and estimate:
             choice = choose(coarse, job, ESTIMATING, declined)
         if not choice:
@@ -172,19 +180,19 @@ class Planner:
         return [Task(coarse, choice, rows)]
 
     def choose(
-        self, part: Part, job: Job, routes: Routes, declined: dict[str, str]
+        self, component: Component, job: Job, routes: Routes, declined: dict[str, str]
     ) -> Choice | None:
-        return (self.plans.choose if self.plans else choose)(part, job, routes, declined)
+        return (self.plans.choose if self.plans else choose)(component, job, routes, declined)
 
-    def _frame_by_frame(self, whole: Part, job: Job) -> list[Task]:
+    def _frame_by_frame(self, whole: Component, job: Job) -> list[Task]:
         """Fewer rules bear on one frame than on all, so each alone may be within exact reach."""
-        share = replace(job, most_work=job.most_work / len(whole.asks))
+        share = replace(job, most_work=job.most_work / len(whole.queried))
         tasks: list[Task] = []
         # The last frames tend to be the hardest, so a failure comes early.
-        for frame, masks in reversed(list(whole.asks.items())):
+        for frame, masks in reversed(list(whole.queried.items())):
             repeated = bool(tasks)
-            for part in components(whole.pieces, {frame: masks}):
-                if part.asks or not repeated:
-                    (task,) = self._decide(part, 1, share, estimate=False)
+            for component in components(whole.rules, {frame: masks}):
+                if component.queried or not repeated:
+                    (task,) = self._decide(component, 1, share, estimate=False)
                     tasks.append(replace(task, repeated=repeated))
         return tasks

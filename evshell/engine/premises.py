@@ -7,14 +7,14 @@ from operator import add, and_, or_
 import numpy as np
 
 from evshell.belief.tolerance import is_excessive, is_whole
+from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
 from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
-from evshell.language.model import Source
-from evshell.language.model import numbers_needed as numbers_needed
+from evshell.language.model import Source, numbers_needed
 from evshell.language.propositions import COMPARISONS, And, Compare, Is, Or, Proposition
 
 OVERSHOOT = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
-ALMOST_ONE = 1 - 4 * float(np.finfo(float).eps)  # what arithmetic can make of a mass of 1
+ALMOST_ONE = 1 - 4 * limits.ULP  # what arithmetic can make of a mass of 1
 
 
 def anywhere(flags: PerCase) -> bool:
@@ -43,7 +43,7 @@ def _is_short(bound: float) -> bool:
         return float(str(np.float32(bound))) == bound
 
 
-def possible(premise: Proposition, cases: Cases) -> PerCase:
+def can_fire(premise: Proposition, cases: Cases) -> PerCase:
     """The cases whose answers have not silenced a premise; its frames may be anything."""
     if isinstance(premise, Is):
         if premise.variable.kind == "frame":
@@ -54,12 +54,9 @@ def possible(premise: Proposition, cases: Cases) -> PerCase:
     if isinstance(premise, And | Or):
         if not premise.parts:
             return isinstance(premise, And)
-        parts = (possible(part, cases) for part in premise.parts)
+        parts = (can_fire(part, cases) for part in premise.parts)
         return reduce(and_ if isinstance(premise, And) else or_, parts)
     return True
-
-
-can_fire = possible
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.budget import Budget, OutOfReach
+from evshell.engine.evaluation import combine
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
-from evshell.engine.pieces import even_odds
 from evshell.engine.planner import Planner, Plans
-from evshell.engine.running import combine
+from evshell.engine.rules import even_odds
 from evshell.engine.targets import Target, target
 from evshell.language.model import TOLERANCE, Mode
 from evshell.language.propositions import Proposition, mentioned
@@ -43,8 +43,9 @@ def solve(
     if "cf" in modes:
         from evshell.engine.mycin.certainty import certainties
 
-        certain = certainties(evidence.kb, evidence.cases, propositions, options.threshold)
-        found.certainty, found.reasons = certain.factors, certain.reasons
+        found.certainty, found.reasons = certainties(
+            evidence.kb, evidence.cases, propositions, options.threshold
+        )
     if evidence.faulty:
         found.withhold(evidence.invalid)
     return found
@@ -55,8 +56,8 @@ def _intervals(
 ) -> Figures:
     targets = [target(p) for p in propositions]
     # A proposition over several frames ties them together, so each is solved on its own.
-    plain = [i for i, each in enumerate(targets) if not each.pieces]
-    groups = [[i] for i, each in enumerate(targets) if each.pieces]
+    plain = [i for i, each in enumerate(targets) if not each.rules]
+    groups = [[i] for i, each in enumerate(targets) if each.rules]
     if plain or not groups:
         groups.insert(0, plain)
     found = [

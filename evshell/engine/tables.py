@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Flags, Index
 from evshell.language.propositions import And, Is, Or, Proposition, Relation, relates
 from evshell.language.variables import Variable
+
+MOST_AXES = 32  # that NumPy broadcasts
 
 Sets = NDArray[Any]  # bit masks: uint64 where they fit, else Python's own integers
 Axes = Mapping[Variable, Index]  # each frame's value indices, shaped to lie along its own axis
@@ -38,6 +41,11 @@ def grid(frames: Sequence[Variable]) -> Axes:
 
 def worlds(frames: Sequence[Variable]) -> int:
     return prod(len(frame.values) for frame in frames)
+
+
+def can_list(frames: Sequence[Variable]) -> bool:
+    """Whether their truth table is small enough to plan with."""
+    return len(frames) < MOST_AXES and worlds(frames) <= limits.LARGEST_TRUTH_TABLE
 
 
 def truth(p: Proposition, axes: Axes) -> Any:

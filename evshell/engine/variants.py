@@ -1,20 +1,25 @@
 """Many variants of one case in one call: what every explanation is computed from."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evshell.consult.inference import Inference
-from evshell.engine import modes
+from evshell.belief.tolerance import is_whole
+from evshell.engine import limits
+from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.budget import OutOfReach
 from evshell.engine.cases import Cases, PerCase
-from evshell.engine.grounding import Grounder, Grounding, answer_name, discounted, ground
-from evshell.engine.pieces import piece
-from evshell.engine.routes.planner import OutOfReach
-from evshell.engine.slopes import Change, Varied, changed
-from evshell.engine.solver import Solver
+from evshell.engine.evidence import Evidence, ground
+from evshell.engine.figures import Figures
+from evshell.engine.gradients import Change, changed
+from evshell.engine.grounding import Grounder, answer_name, discounted
+from evshell.engine.options import Options
+from evshell.engine.rules import ground_rule
+from evshell.engine.solving import solve
 from evshell.language.expressions import Constant
-from evshell.language.model import TOLERANCE, Answer, Answers, Claim, RuleBase
+from evshell.language.model import Answer, Answers, Claim, RuleBase
 from evshell.language.propositions import TRUE, Proposition, mentioned
 
 
@@ -41,18 +46,17 @@ class WithAnswers:
 
 
 Variant = Without | WithMasses | WithAnswers
-_Linear = dict[int, Without | WithMasses]  # by row
-BLOCK = 512  # cases with other answers that are held at once
+_Linear = dict[int, Without | WithMasses]  # by column
 
 
-class LooseGrounder(Grounder):
+class _AdjustableGrounder(Grounder):
     """Leaves room for the named sources and answers to take any weights, even none."""
 
-    def __init__(self, kb: RuleBase, answers: Answers, loose: Collection[str]) -> None:
+    def __init__(self, kb: RuleBase, answers: Answers, adjustable: Collection[str]) -> None:
         super().__init__(kb, Cases.one(answers))
-        self.loose = loose
+        self.adjustable = adjustable
         for name in answers:
-            if answer_name(name) in loose and kb.variables[name].kind != "frame":
+            if answer_name(name) in adjustable and kb.variables[name].kind != "frame":
                 self.doubts.setdefault(name, 1.0)
 
     def add(
@@ -63,108 +67,106 @@ class LooseGrounder(Grounder):
         weights: list[PerCase],
         rest: PerCase,
     ) -> None:
-        if name in self.loose:
-            loose = piece(name, premise, [*conclusions, TRUE], [*weights, rest])
-            self.grounding.pieces.append(loose)
+        if name in self.adjustable:
+            adjustable = ground_rule(name, premise, [*conclusions, TRUE], [*weights, rest])
+            self.grounding.rules.append(adjustable)
         else:
             super().add(name, premise, conclusions, weights, rest)
 
+    def change(self, variant: Without | WithMasses, sizes: Mapping[str, int]) -> Change:
+        """A variant as new weights for one ground rule, given each rule's number of outcomes."""
+        if isinstance(variant, WithMasses):
+            total = sum(variant.masses)
+            rest = 0.0 if is_whole(total, len(variant.masses)) else 1 - total
+            share = self.grounding.shares.get(variant.name, 1.0)
+            return variant.name, discounted((*variant.masses, rest), share)
+        name = self.grounding.folded.get(variant.name, variant.name)
+        return (name, [0.0] * (sizes[name] - 1) + [1.0]) if name in sizes else None
+
 
 def vary(
-    inference: Inference, propositions: Sequence[Proposition], variants: Sequence[Variant]
-) -> Varied:
-    """Bel and Pl of each proposition, and the conflict, under each variant.
+    evidence: Evidence,
+    propositions: Sequence[Proposition],
+    variants: Sequence[Variant],
+    options: Options = Options(),  # noqa: B008
+    estimated: tuple[Sequence[tuple[float, float]], float] | None = None,
+) -> Figures:
+    """Bel and Pl of each proposition, and the conflict, with a column for each variant of a case.
 
     Sources left out and masses changed cost about one inference for each figure, however many
-    they are. Changed answers run as one block of cases.
+    they are. Changed answers run as one block of cases. If the case's own intervals and conflict
+    are `estimated`, the variants may be too, and are given as moves away from those.
     """
-    shape = len(variants), len(propositions)
-    varied = Varied(np.full(shape, np.nan), np.full(shape, np.nan), np.full(len(variants), np.nan))
+    kb, answers = evidence.kb, evidence.cases.answers(0)
+    found = Figures.blank(len(variants), len(propositions))
+
+    def by_gradient(group: _Linear) -> bool:
+        """Fills their columns from one plan, if there is one with room for them all."""
+        grounder = _AdjustableGrounder(kb, answers, {variant.name for variant in group.values()})
+        rules = grounder.ground().rules
+        sizes = {rule.name: len(rule.outcomes) for rule in rules}
+        changes = [grounder.change(variant, sizes) for variant in group.values()]
+        with suppress(OutOfReach):
+            if estimated:
+                drawn = changed(rules, propositions, [*changes, None], options, estimate=True)
+                found.fill(list(group), _centred(drawn, *estimated))
+            else:
+                exact = changed(rules, propositions, changes, options, estimate=False)
+                found.fill(list(group), exact)
+            return True
+        return False
+
     linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
-    answers = set(map(answer_name, inference.answers))
-    sources = {i: v for i, v in linear.items() if v.name not in answers}
-    filled = not linear or _together(inference, propositions, linear, varied)
+    answer_names = set(map(answer_name, answers))
+    sources = {i: v for i, v in linear.items() if v.name not in answer_names}
+    filled = not linear or by_gradient(linear)
     if not filled and 0 < len(sources) < len(linear):
-        # A loose answer ties together all the frames that read it, so try without those.
-        filled = _together(inference, propositions, sources, varied)
+        # An adjustable answer ties together all the frames that read it, so try without those.
+        filled = by_gradient(sources)
     if not filled:
-        # A probability table stays easy while its rows are certain, so loosen one at a time.
-        groups = _by_conclusion(inference.kb, sources)
+        # A probability table stays easy while its rows are certain, so adjust one at a time.
+        groups = _by_conclusion(kb, sources)
         for done, group in enumerate(groups):
             if len(group) < len(sources):
-                _together(inference, propositions, group, varied)
-            if inference.options.progress:
-                inference.options.progress("variants, frame by frame", done / len(groups))
-    left = np.flatnonzero(np.isnan(varied.conflict)).tolist()
+                by_gradient(group)
+            options.report("variants, frame by frame", done / len(groups))
+
+    left = np.flatnonzero(np.isnan(found.conflict)).tolist()
     afresh = [i for i in left if i in sources]
     for done, i in enumerate(afresh):
-        kb = _with_source(inference.kb, sources[i])
-        _fill(varied, [i], _solved(inference, kb, Cases.one(inference.answers), propositions))
-        if inference.options.progress and len(afresh) > 10:
-            inference.options.progress("variants, one by one", done / len(afresh))
+        varied = ground(_with_source(kb, sources[i]), evidence.cases)
+        found.fill([i], solve(varied, propositions, options=options))
+        if len(afresh) > limits.QUIET_CASES:
+            options.report("variants, one by one", done / len(afresh))
     answered = [i for i in left if i not in sources]
-    for start in range(0, len(answered), BLOCK):
-        rows = answered[start : start + BLOCK]
-        cases = Cases.of([_with_answers(inference.answers, variants[i]) for i in rows])
-        _fill(varied, rows, _solved(inference, inference.kb, cases, propositions))
-    return varied
+    for start in range(0, len(answered), limits.VARIANTS_AT_ONCE):
+        columns = answered[start : start + limits.VARIANTS_AT_ONCE]
+        cases = Cases.of([_with_answers(answers, variants[i]) for i in columns])
+        found.fill(columns, solve(ground(kb, cases), propositions, options=options))
+    return found
 
 
-def _together(
-    inference: Inference, propositions: Sequence[Proposition], variants: _Linear, into: Varied
-) -> bool:
-    """Fills their rows from one plan, if there is one with room for them all."""
-    loose = {variant.name for variant in variants.values()}
-    grounding = LooseGrounder(inference.kb, inference.answers, loose).ground()
-    sizes = {each.name: len(each.outcomes) for each in grounding.pieces}
-    changes = [_change(variant, grounding, sizes) for variant in variants.values()]
-    estimate = not inference.exact
-    try:
-        found = changed(
-            grounding.pieces, propositions, changes + [None] * estimate, inference.options, estimate
-        )
-    except OutOfReach:
-        return False
-    _fill(into, list(variants), _centred(found, inference, propositions) if estimate else found)
-    return True
-
-
-def _centred(found: Varied, inference: Inference, propositions: Sequence[Proposition]) -> Varied:
+def _centred(drawn: Figures, intervals: Sequence[tuple[float, float]], conflict: float) -> Figures:
     """Variants share their draws with the last, which changes nothing, and not with the case."""
-    bel, pl = np.array(inference.bounds(propositions)).reshape(-1, 2).T
-    belief, plausibility, conflict = (
-        np.clip(figures[:-1] - figures[-1] + now, 0, 1)
-        for figures, now in (
-            (found.belief, bel),
-            (found.plausibility, pl),
-            (found.conflict, inference.conflict),
-        )
-    )
-    return Varied(np.minimum(belief, plausibility), plausibility, conflict, found.error)
+
+    def moved(figures: Floats, now: Floats | float) -> Floats:
+        return np.clip(figures[..., :-1] - figures[..., -1:] + now, 0, 1)
+
+    belief, plausibility = np.reshape(intervals, (-1, 2, 1)).transpose(1, 0, 2)
+    found = Figures.blank(len(drawn.conflict) - 1)
+    found.conflict = moved(drawn.conflict, conflict)
+    found.plausibility = moved(drawn.plausibility, plausibility)
+    found.belief = np.minimum(moved(drawn.belief, belief), found.plausibility)
+    found.errors = {mode: error[:-1] for mode, error in drawn.errors.items()}
+    return found
 
 
 def _by_conclusion(kb: RuleBase, variants: _Linear) -> list[_Linear]:
     concluded = {s.name: mentioned(s.claims[0].conclusion) for s in kb.sources}
     groups: dict[object, _Linear] = {}
-    for row, variant in variants.items():
-        groups.setdefault(concluded.get(variant.name), {})[row] = variant
+    for column, variant in variants.items():
+        groups.setdefault(concluded.get(variant.name), {})[column] = variant
     return [group for group in groups.values() if len(group) > 2]  # fewer are quicker one by one
-
-
-def silenced(name: str, grounding: Grounding, sizes: Mapping[str, int]) -> Change:
-    """The change that takes out a piece, or a switch that was folded into one."""
-    name = grounding.folded[name][0] if name in grounding.folded else name
-    return (name, [0.0] * (sizes[name] - 1) + [1.0]) if name in sizes else None
-
-
-def _change(
-    variant: Without | WithMasses, grounding: Grounding, sizes: Mapping[str, int]
-) -> Change:
-    if isinstance(variant, Without):
-        return silenced(variant.name, grounding, sizes)
-    rest = 1 - sum(variant.masses)
-    weights = (*variant.masses, rest if rest > TOLERANCE else 0.0)
-    return variant.name, discounted(weights, grounding.shares.get(variant.name, 1.0))
 
 
 def _with_answers(answers: Answers, variant: Variant) -> Answers:
@@ -181,21 +183,3 @@ def _with_source(kb: RuleBase, variant: Without | WithMasses) -> RuleBase:
         claims = tuple(Claim(claim.conclusion, Constant(mass)) for claim, mass in pairs)
         sources.append(replace(source, claims=claims, reliability=Constant(1.0)))
     return replace(kb, sources=tuple(sources))
-
-
-def _solved(
-    inference: Inference, kb: RuleBase, cases: Cases, propositions: Sequence[Proposition]
-) -> Varied:
-    grounding = ground(kb, cases)
-    found = modes.intervals(Solver(inference.options), grounding.pieces, propositions, cases.count)
-    for invalid in grounding.invalid.values():
-        spoilt = np.broadcast_to(invalid, cases.count)
-        found.belief[:, spoilt] = found.plausibility[:, spoilt] = np.nan
-    conflict = np.clip(1 - found.surviving, 0, 1)
-    return Varied(found.belief.T, found.plausibility.T, conflict, float(np.max(found.error)))
-
-
-def _fill(whole: Varied, rows: list[int], part: Varied) -> None:
-    whole.belief[rows], whole.plausibility[rows] = part.belief, part.plausibility
-    whole.conflict[rows] = part.conflict
-    whole.error = max(whole.error, part.error)

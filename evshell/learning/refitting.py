@@ -1,33 +1,19 @@
 """An expert's rules with their constant masses fitted to labelled cases, and nothing else changed.
 
-The fit raises the truth's share of the plausibility. Its slopes come from the engine's own plan,
+The fit raises the truth's share of the plausibility. Its gradient comes from the engine's own plan,
 so chains and doubtful answers count as they do in a consultation.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from evshell.engine import modes
-from evshell.engine.arithmetic.arrays import Array, Floats, scatter
-from evshell.engine.arithmetic.tape import Tape
-from evshell.engine.arithmetic.wide import ratios
-from evshell.engine.cases import Cases
-from evshell.engine.evaluation import weights_of, without_underflow
-from evshell.engine.grounding import ground
-from evshell.engine.options import Options
-from evshell.engine.pieces import even_odds
-from evshell.engine.routes.planner import MOST_WORK, choose
-from evshell.engine.routes.route import Job
-from evshell.engine.solver import coarsened, parts_of
-from evshell.engine.targets import asks_of, target
+from evshell.engine import Cases, Floats, gradient, ground
 from evshell.importers.drafting import figure
 from evshell.language.expressions import Constant
 from evshell.language.model import TOLERANCE, Claim, RuleBase, Source
-from evshell.language.propositions import Is
 from evshell.language.syntax import Syntax, parts
 from evshell.language.variables import Variable
 from evshell.learning.conditions import Truths
@@ -35,8 +21,6 @@ from evshell.learning.weights import LEAST_DOUBT
 
 TRUST = 2.0  # the expert's masses count as much as this many cases
 MOST_STEPS = 60
-_HELD_AT_ONCE = 1 << 22  # numbers on the tape
-_LEAST = 1e-12  # the share of a truth that certain rules exclude, which no fit can mend
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,36 +118,26 @@ class _Fit:
         truths: Truths,
         priors: bool,
     ) -> None:
-        grounding = ground(kb, cases)
-        # Even odds make each Pl a share of their sum, and the plan far cheaper.
-        pieces = [*grounding.pieces, *(modes.priors(kb) if priors else ()), even_odds(frame)]
-        values = [Is(frame, 1 << i) for i in range(len(frame.values))]
-        asked = next(p for p in parts_of(pieces, asks_of([*map(target, values)])) if p.asks)
-        part, where = coarsened(asked)
-        self.plan = choose(part, Job(cases.count, Options(exact=True), MOST_WORK / 1e3, True)).plan
-        weights = weights_of(part.pieces, cases.count)
-        answers = np.array([1 + where[value][1] for value in values])[truths]
-        valid = np.ones(cases.count, bool)
-        for invalid in grounding.invalid.values():
-            valid &= np.logical_not(invalid)
-        self.weights, self.answers = weights[:, valid], answers[valid]
-        places = zip(part.pieces, part.starts, strict=False)
-        self.index({each.name: (start, len(each.outcomes)) for each, start in places}, free)
+        evidence = ground(kb, cases)
+        self.surprise = gradient(evidence, frame, "bayes" if priors else "ds")
+        self.weights = self.surprise.weights[:, ~evidence.invalid]
+        self.truths = truths[~evidence.invalid]
+        self.index(free)
 
-    def index(self, places: dict[str, tuple[int, int]], free: list[Source]) -> None:
+    def index(self, free: list[Source]) -> None:
         """A claim's weight goes with its mass in every case, and ignorance takes up the change."""
         self.slots: dict[str, slice] = {}
         stated: list[float] = []
         owners, claims, rows, rests = (list[int]() for _ in range(4))
         for source in free:
-            masses, (start, outcomes) = _stated(source), places.get(source.name, (0, 0))
-            if not outcomes or not self.weights[start].any():
+            masses, own = _stated(source), self.surprise.rows.get(source.name)
+            if not own or not self.weights[own[0]].any():
                 continue
             self.slots[source.name] = slice(len(stated), len(stated) + len(masses))
             claims += range(len(stated), len(stated) + len(masses))
-            rows += range(start, start + len(masses))
+            rows += own[: len(masses)]
             # A full table's changes cancel out, so any of its rows may take them up.
-            rests += [start + outcomes - 1] * len(masses)
+            rests += [own[-1]] * len(masses)
             shares = masses if _is_table(masses) else [*masses, 1 - sum(masses)]
             stated += shares
             owners += [len(self.slots) - 1] * len(shares)
@@ -196,30 +170,20 @@ class _Fit:
     def loss(self, point: Floats) -> tuple[float, Floats]:
         shares = self.shares(point)
         growth = (shares / self.stated)[self.claims, None]
-        total, slopes = -TRUST * float(self.stated @ np.log(shares)), -TRUST * self.stated / shares
-        step = max(16, _HELD_AT_ONCE // max(self.plan.work, self.plan.width))
-        for first in range(0, len(self.answers), step):
-            weights = self.weights[:, first : first + step].copy()
+        total = -TRUST * float(self.stated @ np.log(shares))
+        by_share = -TRUST * self.stated / shares
+        step = self.surprise.cases_at_once
+        for first in range(0, len(self.truths), step):
+            block = slice(first, first + step)
+            weights = self.weights[:, block].copy()
             before = weights[self.rows]
             weights[self.rows] = before * growth
-            weights -= scatter(before * (growth - 1), self.rests, len(weights))
-            of_block = partial(self.surprise, self.answers[first : first + step])
-            surprise, by_weight = without_underflow(of_block, np.maximum(weights, 0))
+            change = before * (growth - 1)
+            firsts = np.flatnonzero(np.diff(self.rests, prepend=-1))  # of each source's claims
+            weights[self.rests[firsts]] -= np.add.reduceat(change, firsts)
+            surprise, by_weight = self.surprise(np.maximum(weights, 0), self.truths[block])
             total += surprise
             moved = (by_weight[self.rows] - by_weight[self.rests]) * before
-            slopes[self.claims] += moved.sum(1) / self.stated[self.claims]
-        return total, shares * (slopes - np.bincount(self.owners, shares * slopes)[self.owners])
-
-    def surprise(self, answers: Truths, weights: Array) -> tuple[float, Floats]:
-        """Minus the log of the truth's share in a block of cases, and its slope in each weight."""
-        tape = Tape()
-        traced = tape.record(weights)
-        result = self.plan.evaluate(traced)
-        cases, surviving = np.arange(len(answers)), result.value[0]
-        share = ratios(result.value, surviving)[answers, cases]
-        possible = share > 0  # and not NaN, as in total conflict
-        share = np.where(possible, share, 0) + _LEAST
-        seed = np.zeros(result.shape)
-        seed[0], seed[answers, cases] = possible * (1 - _LEAST / share), possible / -share
-        (slopes,) = tape.slopes(result, seed, [traced])
-        return -float(np.log(share).sum()), np.nan_to_num(ratios(slopes, surviving))
+            by_share[self.claims] += moved.sum(1) / self.stated[self.claims]
+        mean = np.bincount(self.owners, shares * by_share)[self.owners]
+        return total, shares * (by_share - mean)

@@ -7,14 +7,17 @@ import pytest
 from pytest import approx
 from twin import SHAPES, generate
 
-from evshell.engine.cases import Cases
-from evshell.engine.mycin.certainty import certainties
-from evshell.engine.mycin.trace import trace
+from evshell import engine
+from evshell.engine import Cases, Options, ground, trace
 from evshell.errors import Error
 from evshell.language.answers import parse_answers
 from evshell.language.reading import read_proposition, read_text
 
 CONFORMANCE = Path(__file__).parents[1] / "conformance"
+
+
+def certainties(kb, cases, asked, threshold=0.2):
+    return engine.solve(ground(kb, cases), asked, ("cf",), Options(threshold=threshold))
 
 
 def solve(text, queries, *cases, **options):
@@ -25,7 +28,7 @@ def solve(text, queries, *cases, **options):
 
 
 def factor(text, query, case=None, **options):
-    return solve(text, [query], case or {}, **options).factors.item()
+    return solve(text, [query], case or {}, **options).certainty.item()
 
 
 def same(found, expected):
@@ -42,12 +45,12 @@ def test_single_cases_blocks_and_traces_agree_with_the_twin(shape, seed):
     rows = [parse_answers(kb, case) for case in g.cases]
     block = certainties(kb, Cases.of(rows), asked, float(threshold))
     assert not block.invalid.any()
-    for case, answers, column in zip(g.cases, rows, block.factors.T, strict=True):
+    for case, answers, column in zip(g.cases, rows, block.certainty.T, strict=True):
         twin = g.solve(case, threshold=threshold)
         expected = [twin.certainty(q) for q in g.queries]
         alone = certainties(kb, Cases.one(answers), asked, float(threshold))
         same(column, expected)
-        same(alone.factors[:, 0], expected)
+        same(alone.certainty[:, 0], expected)
         assert bool(alone.reasons) == (None in expected)
         working = trace(kb, answers, float(threshold))
         for (frame, value), after in {(s.frame, s.value): s.after for s in working.steps}.items():
@@ -63,7 +66,7 @@ def test_conformance_figures(name):
     assert expected
     for case, e in expected:
         found = certainties(kb, Cases.one(case.answers), [e.query.proposition])
-        assert found.factors.item() == approx(e.figures[0], abs=e.within)
+        assert found.certainty.item() == approx(e.figures[0], abs=e.within)
 
 
 def test_factors_that_round_to_one_are_not_certain():
@@ -76,7 +79,7 @@ def test_shares_that_sum_to_one_are_certain():
     claims = "x is a @ 0.7, x in {a, b} @ 0.2, x in {a, c} @ 0.1"
     text = f"frame x = {{a, b, c}} evidence pro: {claims} evidence con: x is not a"
     found = solve(text, ["x is b"])
-    assert math.isnan(found.factors.item())
+    assert math.isnan(found.certainty.item())
     assert found.reasons == ("con and pro give x is a both +1 and -1, which cannot be combined.",)
 
 
@@ -96,19 +99,27 @@ rule there: if i and a then b rule back: if j and b then a rule on: if b then c 
 
 def test_a_silent_rule_makes_no_cycle():
     found = solve(LOOP, ["a", "c"], {"i": "yes"}, {"j": "yes"}, {"i": "yes", "j": "yes"})
-    same(found.factors, [[0.5, 0.7, None], [0.35, 0.2, None]])
+    same(found.certainty, [[0.5, 0.7, None], [0.35, 0.2, None]])
+    found = solve(LOOP, ["a", "c"], {"i": "yes", "j": "yes"})
     assert found.reasons == ("back and there make a cycle, which has no certainty factor.",)
 
 
-def test_rules_of_different_cases_are_not_reported_as_a_cycle():
+def test_factors_that_cancel_leave_nothing():
+    text = "frame a evidence a @ 0.3 evidence a @ 0.5 evidence not a @ 0.65"
+    assert factor(text, "a") == 0
+    assert trace(read_text(text), {}).steps[-1].after == 0
+    assert factor("frame a evidence a @ 1e-20", "a") == approx(1e-20, abs=0)
+
+
+def test_a_silent_rule_is_not_reported_in_a_cycle():
     text = LOOP + " evidence tie: a or b"
-    found = solve(text, ["a", "b"], {"i": "yes"}, {"j": "yes"})
+    found = solve(text, ["a", "b"], {"i": "yes"})
     assert found.reasons == ("tie relates several frames, which certainty factors cannot express.",)
 
 
 def test_trouble_elsewhere_is_not_reported():
     found = solve(LOOP, ["apart"], {"i": "yes", "j": "yes"})
-    same(found.factors, [[0.3]])
+    same(found.certainty, [[0.3]])
     assert found.reasons == ()
 
 
@@ -116,7 +127,7 @@ def test_invalid_masses_mark_their_case_alone():
     text = "number d frame a if d < 300 then a @ (300 - d) / 300"
     found = solve(text, ["a"], {"d": "150"}, {"d": "400"}, {"d": "-30"}, {})
     assert found.invalid.tolist() == [False, False, True, False]
-    same(found.factors[0, [0, 1, 3]], [0.5, 0, 0])
+    same(found.certainty[0, [0, 1, 3]], [0.5, 0, 0])
     with pytest.raises(Error, match=r"1\.1"):
         trace(read_text(text), {"d": -30.0})
 
@@ -129,7 +140,7 @@ def test_a_long_chain():
 def test_a_block_of_no_cases():
     kb = read_text(LOOP)
     empty = replace(Cases.one({}), count=0)
-    assert certainties(kb, empty, [kb.queries[0].proposition]).factors.shape == (1, 0)
+    assert certainties(kb, empty, [kb.queries[0].proposition]).certainty.shape == (1, 0)
 
 
 def test_the_trace_shows_each_rule_and_step():

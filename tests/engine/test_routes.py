@@ -7,9 +7,8 @@ from pytest import approx
 from twin import SHAPES, generate
 
 import evshell
-from evshell.engine import evaluation
+from evshell.engine import OutOfReach, evaluation, limits
 from evshell.engine.arithmetic.wide import Wide
-from evshell.engine.routes.planner import OutOfReach
 from evshell.engine.simplifying import coarsening, narrowing
 from evshell.language.reading import read_proposition
 
@@ -33,7 +32,7 @@ def agreements(shape, seeds, **options):
                 continue
             result = kb.infer(case, **options)
             try:
-                result.report(*model.frames)  # all frames at once takes other paths than one does
+                result.report(*model.frames, mode="ds")  # all at once takes other paths than one
             except OutOfReach:
                 assert options
             for query in model.queries:
@@ -62,14 +61,9 @@ def test_wide_numbers_agree_with_the_twin(route, monkeypatch):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_narrowing_and_coarsening_change_no_figure(shape, monkeypatch):
     monkeypatch.setattr(narrowing, "_wide", lambda frames, most: len(frames) > 1)
-    monkeypatch.setattr(coarsening, "SMALL", 1)
+    monkeypatch.setattr(limits, "SMALL_FRAME", 1)
     monkeypatch.setattr(coarsening, "_most_classes", lambda size: size)
     assert agreements(shape, range(300, 306)) > 30
-
-
-def test_the_conditioning_route_agrees_with_the_twin():
-    shapes = ("one_frame", "hierarchy", "chain", "any")
-    assert sum(agreements(shape, range(100, 125), route="conditioning") for shape in shapes) > 100
 
 
 def test_the_contour_route_agrees_with_the_twin():
@@ -87,7 +81,7 @@ def test_the_contour_route_agrees_with_the_twin():
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_chaining_finds_the_worlds_that_elimination_does_or_gives_up(shape, monkeypatch):
-    monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 1000)
+    monkeypatch.setattr("evshell.engine.limits.WANTED_DRAWS", 1000)
     compared = 0
     for model in (generate(seed, shape) for seed in range(12)):
         kb, case = evshell.loads(model.text), model.cases[1]
@@ -95,14 +89,14 @@ def test_chaining_finds_the_worlds_that_elimination_does_or_gives_up(shape, monk
             asked = [read_proposition(kb, query).proposition for query in model.queries]
             expected = kb.infer(case, route="sampling").inference.bounds(asked)
             chained = kb.infer(case, route="sampling")
-            patch.setattr("evshell.engine.routes.sampling.LARGEST_TABLE", 0)
+            patch.setattr("evshell.engine.limits.LARGEST_DRAW_TABLE", 0)
             assert chained.inference.bounds(asked) == expected
             compared += 1
     assert compared or shape == "relations"
 
 
 def test_the_sampler_s_bounds_cover_the_exact_answer(monkeypatch):
-    monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 5000)
+    monkeypatch.setattr("evshell.engine.limits.WANTED_DRAWS", 5000)
     covered = []
     for seed in range(30):
         model = generate(seed, "any")

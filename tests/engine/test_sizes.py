@@ -125,7 +125,7 @@ def test_frames_too_entangled_together_are_exact_one_at_a_time():
 
 def test_a_tangle_of_confirming_rules_is_estimated(monkeypatch):
     """Any two of thirty causes will do."""
-    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    monkeypatch.setattr("evshell.engine.limits.SEARCH_WORK", 5e6)
     text = "frame e " + "".join(f"frame c{i} evidence c{i} @ 0.05\n" for i in range(30))
     text += "".join(f"if c{i} and c{j} then e\n" for i, j in combinations(range(30), 2))
     result = evshell.loads(text).infer()
@@ -141,8 +141,8 @@ def entangled(mass):
 
 
 def test_an_estimate_is_marked_and_seeded_and_can_be_refused(monkeypatch):
-    monkeypatch.setattr("evshell.engine.routes.sampling.WANTED", 2000)
-    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    monkeypatch.setattr("evshell.engine.limits.WANTED_DRAWS", 2000)
+    monkeypatch.setattr("evshell.engine.limits.SEARCH_WORK", 5e6)
     kb = entangled(0.02)
     first, again = kb.infer(), kb.infer()
     assert first.intervals("n2") == again.intervals("n2")
@@ -154,6 +154,6 @@ def test_an_estimate_is_marked_and_seeded_and_can_be_refused(monkeypatch):
 
 
 def test_too_much_conflict_to_sample_is_refused(monkeypatch):
-    monkeypatch.setattr("evshell.engine.routes.diagram.MOST_BUILDING", 1e7)
+    monkeypatch.setattr("evshell.engine.limits.SEARCH_WORK", 5e6)
     with pytest.raises(evshell.Error, match=r"(?s)too entangled.*n2.*conflict is too high"):
         entangled(0.9).infer().intervals("n2")

@@ -1,4 +1,4 @@
-"""Reverse-mode differentiation: one backward pass gives a result's slope in every input."""
+"""Reverse-mode differentiation: one backward pass gives a result's gradient."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Array, Floats, Index, concatenate, scatter
 from evshell.engine.arithmetic.wide import like
 
-# Takes a result's slope to an operand's: whole, or as (rows, their slopes) after a gather.
+# Takes a result's gradient to an operand's: whole, or as (rows, their gradients) after a gather.
 Pullback = Callable[[Array], Any]
 
 
@@ -21,18 +21,18 @@ class Tape:
         self._steps.append((value.shape, operands))
         return Traced(self, len(self._steps) - 1, value)
 
-    def slopes(self, result: "Traced", seed: Floats, inputs: Sequence["Traced"]) -> list[Array]:
-        """The slope of `sum(seed * result)` in each input."""
+    def gradients(self, result: "Traced", seed: Floats, inputs: Sequence["Traced"]) -> list[Array]:
+        """The gradient of `sum(seed * result)` with respect to each input."""
         pending: dict[int, list[Any]] = {result.step: [like(result.value, seed)]}
         found = {x.step: like(x.value, np.zeros(x.shape)) for x in inputs}
         for step in range(result.step, -1, -1):
             if step in pending:
                 shape, operands = self._steps[step]
-                slope = _total(pending.pop(step), shape)
+                gradient = _total(pending.pop(step), shape)
                 if step in found:
-                    found[step] = slope
+                    found[step] = gradient
                 for operand, pullback in operands:
-                    pending.setdefault(operand, []).append(pullback(slope))
+                    pending.setdefault(operand, []).append(pullback(gradient))
         return [found[x.step] for x in inputs]
 
 
@@ -40,17 +40,17 @@ def _total(shares: list[Any], shape: tuple[int, ...]) -> Array:
     """Thousands of small gathers from one array cost one scatter, not one each."""
     whole = [share for share in shares if not isinstance(share, tuple)]
     if len(whole) < len(shares):
-        rows, slopes = zip(*(share for share in shares if isinstance(share, tuple)), strict=True)
-        whole.append(scatter(concatenate(slopes), np.concatenate(rows), shape[0]))
+        rows, gradients = zip(*(share for share in shares if isinstance(share, tuple)), strict=True)
+        whole.append(scatter(concatenate(gradients), np.concatenate(rows), shape[0]))
     return sum(whole[1:], whole[0])
 
 
-def _unbroadcast(slope: Array, shape: tuple[int, ...]) -> Array:
-    if slope.shape == shape:
-        return slope
-    padded = (1,) * (len(slope.shape) - len(shape)) + shape
-    axes = tuple(i for i, size in enumerate(padded) if size != slope.shape[i])
-    return slope.sum(axes, keepdims=True).reshape(shape)
+def _unbroadcast(gradient: Array, shape: tuple[int, ...]) -> Array:
+    if gradient.shape == shape:
+        return gradient
+    padded = (1,) * (len(gradient.shape) - len(shape)) + shape
+    axes = tuple(i for i, size in enumerate(padded) if size != gradient.shape[i])
+    return gradient.sum(axes, keepdims=True).reshape(shape)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -113,7 +113,7 @@ class Traced:
 
     def concatenate(self, arrays: Sequence["Traced"]) -> "Traced":
         def rows(start: int, stop: int) -> Pullback:
-            return lambda slope: slope[start:stop]
+            return lambda gradient: gradient[start:stop]
 
         ends = np.cumsum([array.shape[0] for array in arrays])
         operands = [

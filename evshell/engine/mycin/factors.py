@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, Choices, PerCase
-from evshell.engine.premises import Masses, possible
+from evshell.engine.premises import Masses, can_fire
 from evshell.language.model import Source
 from evshell.language.propositions import (
     And,
@@ -40,6 +41,11 @@ def factor(weight: PerCase) -> PerCase:
     return np.copysign(np.expm1(-abs(weight)), weight) + 0.0  # adding 0 turns -0.0 into 0.0
 
 
+def cancels(total: PerCase, size: PerCase) -> PerCase:
+    """Whether a sum is only the rounding of terms whose sizes add up to `size`."""
+    return abs(total) < limits.ROUNDING * size
+
+
 def height(frame: Variable) -> int:
     return len(frame.values) if frame.yes is None else 1
 
@@ -54,7 +60,7 @@ def rows(mask: int) -> Any:
 
 def add(weights: Weights, mask: int, weight: PerCase) -> None:
     # A row at a time is in place; picking many at once copies them, which pays only if short.
-    for row in members(mask) if weights.shape[1] > 256 else (rows(mask),):
+    for row in members(mask) if weights.shape[1] > limits.LONG_ROW else (rows(mask),):
         weights[row] += weight
 
 
@@ -66,8 +72,8 @@ def score(p: Proposition, cases: Cases, weights: Mapping[Variable, Weights]) -> 
         best = _best(p.variable, p.mask, weights[p.variable])
         return -best if p.negated else best
     if isinstance(p, Compare):
-        false = np.where(possible(negate(p), cases), -np.inf, 0.0)
-        return np.where(possible(p, cases), np.inf, false)
+        false = np.where(can_fire(negate(p), cases), -np.inf, 0.0)
+        return np.where(can_fire(p, cases), np.inf, false)
     if isinstance(p, Relation):
         return np.nan
     if not p.parts:

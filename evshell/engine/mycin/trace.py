@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from evshell.engine.cases import Cases, PerCase
+from evshell.engine.evidence import ground
 from evshell.engine.mycin import factors
-from evshell.engine.mycin.certainty import THRESHOLD, Chaining, Gift
-from evshell.engine.premises import invalid_masses, masses, possible
+from evshell.engine.mycin.certainty import BackwardChaining, Contribution
+from evshell.engine.options import THRESHOLD
 from evshell.errors import Error
 from evshell.language.model import Answers, RuleBase, Source
 from evshell.language.variables import Variable, members
@@ -49,18 +50,19 @@ class Trace:
 def trace(kb: RuleBase, answers: Answers, threshold: float = THRESHOLD) -> Trace:
     """The working for every frame of one case."""
     case = Cases.one(answers)
+    if fault := ground(kb, case).fault():
+        raise Error(fault)
     frames = [variable for variable in kb.variables.values() if variable.kind == "frame"]
     with np.errstate(all="ignore"):
-        chaining = Chaining(kb, case, threshold)
-        for source in kb.sources if chaining.invalid[0] else ():
-            if masses(source, case, possible(source.premise, case)).invalid:
-                raise Error(invalid_masses(source, case))
+        chaining = BackwardChaining(kb, case, threshold)
         chaining.work_out(frames)
-        steps = [step for f in chaining.weights for step in _steps(f, list(chaining.gifts(f)))]
+        steps = [
+            step for f in chaining.weights for step in _steps(f, list(chaining.contributions(f)))
+        ]
         taken: dict[str, list[Step]] = {}
         for step in steps:
             taken.setdefault(step.source, []).append(step)
-        live = {speaker.source for each in chaining.speakers.values() for speaker in each}
+        live = {giver.source for each in chaining.concluding.values() for giver in each}
         firings = [_firing(chaining, s, s in live, taken.get(s.name, [])) for s in kb.sources]
         found = {frame.name: _final(frame, chaining.weights[frame]) for frame in frames}
         reasons = tuple(chaining.reasons(frames))
@@ -72,21 +74,23 @@ def _figure(weight: PerCase) -> float | None:
     return None if np.isnan(found) else found
 
 
-def _steps(frame: Variable, gifts: list[Gift]) -> list[Step]:
+def _steps(frame: Variable, contributions: list[Contribution]) -> list[Step]:
     values = frame.values if frame.yes is None else (frame.values[frame.yes],)
     totals: list[PerCase] = [0.0] * len(values)
     steps = []
-    for gift in gifts:
-        if (contribution := _figure(gift.weight)) is None:
+    for given in contributions:
+        if (contribution := _figure(given.weight)) is None:
             continue
-        for row in members(gift.mask):
-            before, totals[row] = _figure(totals[row]), totals[row] + gift.weight
+        for row in members(given.mask):
+            before, totals[row] = _figure(totals[row]), totals[row] + given.weight
+            if factors.cancels(totals[row], 2 * abs(given.weight)):
+                totals[row] = 0.0
             after = _figure(totals[row])
-            steps.append(Step(gift.name, frame, values[row], contribution, before, after))
+            steps.append(Step(given.name, frame, values[row], contribution, before, after))
     return steps
 
 
-def _firing(chaining: Chaining, source: Source, live: bool, steps: list[Step]) -> Firing:
+def _firing(chaining: BackwardChaining, source: Source, live: bool, steps: list[Step]) -> Firing:
     weight = chaining.premise(source)
     premise = _figure(weight)
     outcome: Outcome

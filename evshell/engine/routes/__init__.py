@@ -1,1 +1,1 @@
-"""The routes that a part can take, each behind the interface in `route.py`, and their planner."""
+"""The routes that a component can take, each behind the interface in `route.py`."""

@@ -2,7 +2,8 @@
 
 It needs no table over many frames, so it reaches rule bases too tangled for `worlds.py`. A draw is
 settled when chaining empties a frame, or when the least troublesome values that it leaves are a
-world that breaks no rule. If any draw is not settled, it gives up rather than guess.
+world that breaks no rule. If any draw is not settled, it gives up rather than guess. This is the
+test for Horn clauses of Dowling and Gallier (1984), on frames of many values.
 """
 
 from collections import defaultdict
@@ -11,28 +12,37 @@ from typing import Any
 
 import numpy as np
 
-from evshell.engine.pieces import Part, conjuncts
 from evshell.engine.routes.route import Unsuited
+from evshell.engine.rules import Component
 from evshell.engine.tables import membership
-from evshell.language.propositions import TRUE, And, Is, Or, Proposition, conditions, negate
+from evshell.language.propositions import (
+    TRUE,
+    And,
+    Is,
+    Or,
+    Proposition,
+    conditions,
+    conjuncts,
+    negate,
+)
 from evshell.language.variables import Variable
 
 Bits = Any  # words of bits, one bit for each draw
 State = dict[Variable, Bits]  # for each value of each frame, the draws that still allow it
 
 
-class Chaining:
-    def __init__(self, part: Part) -> None:
-        self._part = part
+class ForwardChaining:
+    def __init__(self, component: Component) -> None:
+        self._component = component
         self._rules = [
-            (row, each.premise, outcome, negate(outcome))
-            for each, start in zip(part.pieces, part.starts, strict=False)
-            for row, outcome in enumerate(each.outcomes, start)
+            (row, rule.premise, outcome, negate(outcome))
+            for rule, start in component.placed()
+            for row, outcome in enumerate(rule.outcomes, start)
             if outcome is not TRUE
         ]
         self._outside: dict[Is, Any] = {}
         self._readers: dict[Variable, set[int]] = defaultdict(set)
-        trouble = {frame: np.zeros(len(frame.values)) for frame in part.frames}
+        trouble = {frame: np.zeros(len(frame.values)) for frame in component.frames}
         for i, (_, premise, outcome, denial) in enumerate(self._rules):
             for p in conditions(And((premise, outcome, denial))):
                 if not isinstance(p, Is):
@@ -44,16 +54,16 @@ class Chaining:
                 self._readers[p.variable].add(i)
                 trouble[p.variable] += ~self._outside[p]
         self._preferred = {frame: np.argsort(t, kind="stable") for frame, t in trouble.items()}
-        self.cells = 3 * sum(len(frame.values) for frame in part.frames)
-        runs = 1 + sum(len(frame.values) for frame in part.asks if frame in self._readers)
+        self.cells = 3 * sum(len(frame.values) for frame in component.frames)
+        runs = 1 + sum(len(frame.values) for frame in component.queried if frame in self._readers)
         self.work = 8 * runs * (len(self._rules) + self.cells)
 
     def __call__(self, avoided: Bits, true: Bits) -> tuple[Bits, list[Bits]]:
         """As `Worlds` gives."""
-        state = {frame: np.tile(true, (len(frame.values), 1)) for frame in self._part.frames}
+        state = {frame: np.tile(true, (len(frame.values), 1)) for frame in self._component.frames}
         surviving = self._settle(state, set(range(len(self._rules))), avoided, true)
         possible = []
-        for frame in self._part.asks:
+        for frame in self._component.queried:
             values = state[frame] & surviving
             for value in range(len(values)) if frame in self._readers else ():
                 only = np.zeros_like(values)

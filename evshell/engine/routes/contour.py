@@ -1,37 +1,41 @@
-"""The contour route: Pl of a single value is the product of each source's own.
+"""The contour route: Pl of a single value is the product of each rule's own.
 
-Beside a source that names single values only, such as a prior, that settles every figure.
+    Pl({x}) ∝ Π Plᵢ({x})
+
+Beside a rule that names single values only, such as a prior, that settles every figure. Shafer
+(1976) calls x ↦ Pl({x}) the contour function.
 """
 
 import numpy as np
 
 from evshell.belief.frame import members
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, scatter
 from evshell.engine.arithmetic.products import Products
-from evshell.engine.pieces import Part, values_of
 from evshell.engine.routes.route import Job, Unsuited, assemble
+from evshell.engine.rules import Component, values_of
 from evshell.engine.tables import membership
-
-MOST_CELLS = 30_000_000
 
 
 class SinglePlausibilities:
-    def __init__(self, part: Part) -> None:
-        frame = part.frames[0]
+    """Weights to unnormalised Pl, as values by cases, by way of a table of rules by values."""
+
+    def __init__(self, component: Component) -> None:
+        frame = component.frames[0]
         size = len(frame.values)
-        self.cells = 1 + len(part.pieces) * size
-        if self.cells > MOST_CELLS:
+        self.cells = 1 + len(component.rules) * size
+        if self.cells > limits.LARGEST_PLAN:
             raise Unsuited("there are too many sources on too many values")
-        claims = [values_of(outcome, frame) for each in part.pieces for outcome in each.outcomes]
-        single = np.array([claim.bit_count() == 1 for claim in claims], bool)
-        others = np.flatnonzero(~single)
-        if len(others) * size > 2 * MOST_CELLS:
+        claims = [values_of(p, frame) for rule in component.rules for p in rule.outcomes]
+        # A prior has a claim for each value, so those are kept out of the table of members.
+        is_single = np.array([claim.bit_count() == 1 for claim in claims], bool)
+        singles, others = np.flatnonzero(is_single), np.flatnonzero(~is_single)
+        if len(others) * size > 2 * limits.LARGEST_PLAN:
             raise Unsuited("there are too many claims on too many values")
-        outcome, value = np.nonzero(membership([claims[i] for i in others], size))
-        outcome = np.concatenate([others[outcome], np.flatnonzero(single)])
-        named = [claims[i].bit_length() - 1 for i in np.flatnonzero(single)]
-        value = np.concatenate([value, np.array(named, np.intp)])
-        owner = np.repeat(np.arange(len(part.pieces)), np.diff(part.starts))
+        holder, member = np.nonzero(membership([claims[i] for i in others], size))
+        named = np.array([claims[i].bit_length() - 1 for i in singles], np.intp)
+        outcome, value = np.append(others[holder], singles), np.append(member, named)
+        owner = np.repeat(np.arange(len(component.rules)), np.diff(component.starts))
         self._rows = np.append(0, outcome + 1)
         self._into = np.append(0, 1 + owner[outcome] * size + value)
         index = np.arange(1, self.cells).reshape(-1, size)
@@ -44,19 +48,20 @@ class SinglePlausibilities:
 class Contour:
     subtracts = False
 
-    def __init__(self, part: Part, job: Job) -> None:
-        if len(part.frames) != 1:
+    def __init__(self, component: Component, job: Job) -> None:
+        if len(component.frames) != 1:
             raise Unsuited("it takes one frame")
-        frame = part.frames[0]
+        frame = component.frames[0]
         if not any(
-            all(values_of(outcome, frame).bit_count() <= 1 for outcome in each.outcomes)
-            for each in part.pieces
+            all(values_of(outcome, frame).bit_count() <= 1 for outcome in rule.outcomes)
+            for rule in component.rules
         ):
             raise Unsuited("no source names single values only")
-        self._asks, self._singles = part.asks.get(frame, ()), SinglePlausibilities(part)
+        self._queried, self._singles = (
+            component.queried.get(frame, ()),
+            SinglePlausibilities(component),
+        )
         self.work, self.width = 10 * self._singles.cells, 4 * self._singles.cells
-        if self.work > job.most_work:
-            raise Unsuited(f"it would take {self.work:,} multiplications a case")
 
     def reason(self) -> str:
         return "one frame, whose focal sets are all single values"
@@ -69,4 +74,4 @@ class Contour:
             return scatter(masses[values], np.zeros_like(values), 1)
 
         surviving = masses.sum(0).reshape((1, -1))
-        return assemble(self._asks, surviving, (masses, masses), total, total)
+        return assemble(self._queried, surviving, (masses, masses), total, total)

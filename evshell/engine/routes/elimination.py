@@ -1,13 +1,17 @@
-"""Summing a product of tables over their variables, one variable at a time."""
+"""Summing a product of tables over their variables, one variable at a time.
+
+    Σₓ Π f = Π {f without x} · Σₓ Π {f with x}
+
+Dechter (1999), Bucket elimination: a unifying framework for reasoning.
+"""
 
 from collections.abc import Mapping, Sequence
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array
 from evshell.engine.options import Progress
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Unsuited
-
-LARGEST_TABLE = 1 << 24
 
 
 class Elimination:
@@ -24,12 +28,12 @@ class Elimination:
         kept: Sequence[int],
         progress: Progress | None,
     ) -> None:
-        planned = smallest_first([*scopes, kept], sizes, kept, LARGEST_TABLE)
+        planned = smallest_first([*scopes, kept], sizes, kept, limits.LARGEST_TABLE)
         if planned is None:
-            raise Unsuited(f"a table would have more than {LARGEST_TABLE:,} entries")
+            raise Unsuited(f"a table would have more than {limits.LARGEST_TABLE:,} entries")
         order, tables = planned
         self.work, self.largest = sum(tables), max(tables)
-        self._progress = progress if self.work > 2e8 else None
+        self._progress = progress if self.work > limits.REPORTED_WORK else None
         place = {variable: i for i, variable in enumerate(order)}
         self.scopes = [sorted(scope, key=place.__getitem__) for scope in scopes]
         last = len(order) - len(kept)

@@ -1,19 +1,26 @@
-"""The focal route: on one frame, list the focal sets and combine one source at a time."""
+"""The focal route: on one frame, list the focal sets and combine one rule at a time.
+
+    m(C) = Σ {m₁(A) m₂(B) : A ∩ B = C}
+
+This is the rule as Dempster (1967) states it. Planning finds where each intersection falls, so a
+run is one scatter of an array of (outcomes times sets) by cases for each rule.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
-from evshell.engine.pieces import Part, values_of
 from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import Job, Unsuited, assemble
+from evshell.engine.rules import Component, values_of
 from evshell.engine.tables import Sets, as_sets
 from evshell.language.variables import Variable
 
-MOST_SETS, MOST_INTERSECTIONS = 1 << 22, 60_000_000
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+INTERSECTION = 8  # multiplications that take as long as one
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
 
 
 class _Listing:
@@ -49,7 +56,7 @@ class _Listing:
 
 
 @dataclass(frozen=True, slots=True)
-class _Step:
+class _Combination:
     rows: slice  # the weights of the outcomes that say something
     places: Index  # where each of those sends each set
     size: int  # the number of sets afterwards
@@ -59,29 +66,34 @@ class _Step:
 class Focal:
     subtracts = False
 
-    def __init__(self, part: Part, job: Job) -> None:
-        if len(part.frames) != 1:
+    def __init__(self, component: Component, job: Job) -> None:
+        if len(component.frames) != 1:
             raise Unsuited("it takes one frame")
-        self._frame = frame = part.frames[0]
+        self._frame = frame = component.frames[0]
         listing = _Listing(frame)
+        # Past 64 values a set is one of Python's integers, which are slower and larger.
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
-        most = min(MOST_INTERSECTIONS / cost / (4 if job.differentiate else 1), job.most_work / 8)
-        self._steps: list[_Step] = []
+        most = min(job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION)
+        self._steps: list[_Combination] = []
         intersections = 0
-        for each, start in zip(part.pieces, part.starts, strict=False):
-            intersections += (at_once := len(listing.sets) * len(each.outcomes))
-            if intersections > most or at_once * cost > 2 * MOST_SETS:
+        for rule, start in component.placed():
+            at_once = len(listing.sets) * len(rule.outcomes)
+            intersections += at_once
+            if intersections > most or at_once * cost > limits.LARGEST_TABLE // 2:
                 raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
-            moving = each.outcomes if each.certain else each.outcomes[:-1]
+            moving = rule.outcomes if rule.certain else rule.outcomes[:-1]
             claims = as_sets([values_of(outcome, frame) for outcome in moving], frame)
             places = listing.place((claims[:, None] & listing.sets).ravel())
             rows = slice(start, start + len(moving))
-            self._steps.append(_Step(rows, places, len(listing.sets), not each.certain))
+            self._steps.append(_Combination(rows, places, len(listing.sets), not rule.certain))
         self._live = np.flatnonzero(listing.sets != 0)
         self._sets = listing.sets[self._live]
-        self._asks = part.asks.get(frame, ())
-        self._contour = SinglePlausibilities(part) if self._asks else None
-        self.work, self.width = 8 * intersections, 4 * len(listing.sets) + part.starts[-1]
+        self._queried = component.queried.get(frame, ())
+        self._contour = SinglePlausibilities(component) if self._queried else None
+        self.work, self.width = (
+            INTERSECTION * intersections,
+            4 * len(listing.sets) + component.starts[-1],
+        )
 
     def reason(self) -> str:
         return f"one frame, with about {len(self._sets):,} focal sets"
@@ -116,7 +128,7 @@ class Focal:
         values = np.array([int(mask).bit_length() - 1 for mask in sets[single]], np.intp)
         beliefs = scatter(masses[single], values, len(self._frame.values))
         return assemble(
-            self._asks,
+            self._queried,
             surviving,
             (beliefs, self._contour(weights)),
             lambda mask: total(np.flatnonzero(sets & mask == sets)),

@@ -1,8 +1,12 @@
 """The hierarchy route: evidence for and against nested classes, in time linear in their number.
 
-This is the ground of Barnett (1981) and of Shafer and Logan (1987), by messages with no division.
+This is the case of Barnett (1981) and of Shafer and Logan (1987), by messages with no division.
 Whatever else bears on the frame is combined first, by another route, and the tree is then
-evaluated within each of its focal sets.
+evaluated within each of its focal sets:
+
+    Pl(A) = Σ m_rest(B) Pl_tree(A ∩ B)
+
+A level's messages are arrays of nodes by those focal sets by cases.
 """
 
 from collections import defaultdict
@@ -10,17 +14,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
-from evshell.engine.pieces import Part, Piece, values_of
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.route import Job, Marginal, Unsuited, assemble
+from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import membership
 from evshell.language.variables import Variable, members
-
-FEWEST_DENIED = 6  # each denied class doubles the focal sets: with fewer, listing them is quicker
-MOST_CELLS = 1 << 22  # values times focal sets
 
 
 @dataclass(slots=True)
@@ -40,12 +42,12 @@ class _Level:
     classes: Index  # for every node, its row among the classes' masses; 0 if nothing names it
 
 
-def _class_of(each: Piece, frame: Variable) -> int | None:
-    """The class that a piece speaks for or against, if there is just one: the smaller side."""
-    if each.frames != (frame,):
+def _class_of(rule: GroundRule, frame: Variable) -> int | None:
+    """The class that a rule is for or against, if there is just one: the smaller side."""
+    if rule.frames != (frame,):
         return None
     sides = set()
-    for outcome in each.outcomes:
+    for outcome in rule.outcomes:
         if (claim := values_of(outcome, frame)) not in (0, frame.everything):
             other = frame.everything ^ claim
             sides.add(min(claim, other, key=lambda mask: (mask.bit_count(), mask)))
@@ -90,54 +92,61 @@ def _nested(frame: Variable, candidates: list[int]) -> tuple[_Node, set[int]]:
 class Hierarchy:
     subtracts = True
 
-    def __init__(self, part: Part, job: Job) -> None:
-        if len(part.asks) > 1 or not part.frames:
-            raise Unsuited("it takes one asked frame")
-        frame = next(iter(part.asks), None) or max(part.frames, key=lambda v: len(v.values))
-        self._frame, self._asks = frame, part.asks.get(frame, ())
-        about = [_class_of(each, frame) for each in part.pieces]
+    def __init__(self, component: Component, job: Job) -> None:
+        if len(component.queried) > 1 or not component.frames:
+            raise Unsuited("it takes one queried frame")
+        frame = next(iter(component.queried), None) or max(
+            component.frames, key=lambda v: len(v.values)
+        )
+        self._frame, self._queried = frame, component.queried.get(frame, ())
+        about = [_class_of(rule, frame) for rule in component.rules]
         denied = {
             mask: None
-            for each, mask in zip(part.pieces, about, strict=True)
-            if mask and any(values_of(p, frame) == frame.everything ^ mask for p in each.outcomes)
+            for rule, mask in zip(component.rules, about, strict=True)
+            if mask and any(values_of(p, frame) == frame.everything ^ mask for p in rule.outcomes)
         }
-        if len(denied) < FEWEST_DENIED and job.options.route is None:
+        fewest = 0 if job.options.route else limits.FEWEST_DENIED
+        if len(denied) < fewest:
             raise Unsuited("few classes have evidence against them")
         root, classes = _nested(frame, list(denied | {mask: None for mask in about if mask}))
-        if len(classes & denied.keys()) < FEWEST_DENIED and job.options.route is None:
+        if len(classes & denied.keys()) < fewest:
             raise Unsuited("the classes that have evidence against them are not nested")
         rest = [i for i, mask in enumerate(about) if mask not in classes]
-        self._rest_rows = np.array([0, *(r for i in rest for r in range(*part.starts[i : i + 2]))])
-        others = Part(tuple(part.pieces[i] for i in rest), {frame: ()})
-        narrow = replace(job, most_work=min(job.most_work, 1e8), listing=True)
+        rows = (row for i in rest for row in range(*component.starts[i : i + 2]))
+        self._rest_rows = np.array([0, *rows])
+        others = Component(tuple(component.rules[i] for i in rest), {frame: ()})
+        narrow = replace(job, most_work=min(job.most_work, limits.INNER_WORK), listing=True)
         self._rest: Marginal = (Focal if len(others.frames) == 1 else Lattice)(others, narrow)
         sets = self._rest.focal_sets()
         cells = len(sets) * len(frame.values)
-        self.work = self._rest.work + 50 * cells * (1 + sum(m.bit_count() > 1 for m in self._asks))
+        passes = 1 + sum(mask.bit_count() > 1 for mask in self._queried)
+        self.work = self._rest.work + 50 * cells * passes
         self.width = self._rest.width + 12 * cells
-        if cells > MOST_CELLS / (8 if job.differentiate else 1) or self.work > job.most_work:
+        if cells > job.room(limits.LARGEST_BLOCK) or self.work > job.most_work:
             raise Unsuited(f"the evidence outside the hierarchy has {len(sets):,} focal sets")
         self._allowed = membership(sets, len(frame.values)).T[:, :, None].astype(float)
         numbered = {mask: i for i, mask in enumerate(classes, 1)}
         self._levels = _levels(root, numbered)
-        self._plan_classes(part, [numbered.get(mask or 0, 0) for mask in about], about)
+        self._plan_classes(component, [numbered.get(mask or 0, 0) for mask in about], about)
 
-    def _plan_classes(self, part: Part, owners: list[int], about: list[int | None]) -> None:
-        """Each piece gets three sums of weights: not against its class, not for it, neither."""
+    def _plan_classes(
+        self, component: Component, owners: list[int], about: list[int | None]
+    ) -> None:
+        """Each rule gets three sums of weights: not against its class, not for it, neither."""
         rows, sums = [0], [0]
-        pieces_of: dict[int, list[int]] = defaultdict(list)
+        rules_of: dict[int, list[int]] = defaultdict(list)
         everything = self._frame.everything
         for i, (owner, mask) in enumerate(zip(owners, about, strict=True)):
             if owner and mask:
-                pieces_of[owner].append(1 + 3 * i)
+                rules_of[owner].append(1 + 3 * i)
                 kinds = {mask: (0,), everything ^ mask: (1,), everything: (0, 1, 2), 0: ()}
-                for row, outcome in enumerate(part.pieces[i].outcomes, part.starts[i]):
+                for row, outcome in enumerate(component.rules[i].outcomes, component.starts[i]):
                     for kind in kinds[values_of(outcome, self._frame)]:
                         rows.append(row)
                         sums.append(1 + 3 * i + kind)
         self._sums = np.array(rows), np.array(sums), 1 + 3 * len(owners)
-        index = np.zeros((max(map(len, pieces_of.values()), default=1), 3, len(pieces_of) + 1), int)
-        for owner, firsts in pieces_of.items():
+        index = np.zeros((max(map(len, rules_of.values()), default=1), 3, len(rules_of) + 1), int)
+        for owner, firsts in rules_of.items():
             index[: len(firsts), :, owner] = np.add.outer(firsts, (0, 1, 2))
         self._classes = Products(index, share=False)
 
@@ -164,12 +173,12 @@ class Hierarchy:
 
         within, below = self._upward(masses, self._allowed, ones)
         surviving = (within * shares).sum(1)
-        if not self._asks:
+        if not self._queried:
             return surviving
         singles = self._downward(masses, below, shares)
         everything = self._frame.everything
         return assemble(
-            self._asks,
+            self._queried,
             surviving,
             singles,
             lambda mask: surviving - plausibility(everything ^ mask),

@@ -1,8 +1,13 @@
 """The lattice route: commonalities multiply, so chains of rules are a sum of products.
 
-Each frame brings two variables (see `states.py`): a state of its lattice, which rules that
-conclude it weigh by commonality, and its witness, which premises read. One frame alone, chains of
-confirmed causes and Bayesian networks are all this one computation.
+    q(A) = Π qᵢ(A)        m(A) = Σ {μ(A, B) q(B) : B ⊇ A}
+
+Here μ is the Möbius function of the lattice of intersections; see Kennes (1992), Computational
+aspects of the Möbius transformation of graphs. Each frame brings two variables (see `states.py`):
+a state of its lattice, which rules that conclude it weigh by commonality, and its representative,
+which premises read. A table has an axis for each of its variables, and then one for cases.
+
+One frame alone, chains of confirmed causes and Bayesian networks are all this one computation.
 """
 
 from collections import defaultdict
@@ -14,14 +19,15 @@ from typing import Any
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Tape, Traced
-from evshell.engine.pieces import Part, Piece, conjuncts
-from evshell.engine.routes.elimination import LARGEST_TABLE, Elimination
+from evshell.engine.routes.elimination import Elimination
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.states import MOST_COEFFICIENTS, States, closure
-from evshell.engine.tables import along, grid, truth, worlds
+from evshell.engine.routes.states import States, closure
+from evshell.engine.rules import Component, GroundRule
+from evshell.engine.tables import along, can_list, grid, truth
 from evshell.language.propositions import (
     TRUE,
     And,
@@ -29,12 +35,11 @@ from evshell.language.propositions import (
     Proposition,
     all_of,
     conditions,
+    conjuncts,
     mentioned,
     negate,
 )
 from evshell.language.variables import Variable
-
-MOST_STATES = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,31 +64,32 @@ _NOTHING = _Outcome((), TRUE)
 class Lattice:
     subtracts = True
 
-    def __init__(self, part: Part, job: Job) -> None:
-        self._part = part
-        if job.differentiate and len(part.asks) > 1:
-            raise Unsuited("it differentiates one asked frame at a time")
+    def __init__(self, component: Component, job: Job) -> None:
+        self._component = component
+        if job.differentiate and len(component.queried) > 1:
+            raise Unsuited("it differentiates one queried frame at a time")
         outcomes = [
-            [_NOTHING if p is TRUE else _Outcome.of(p) for p in each.outcomes]
-            for each in part.pieces
+            [_NOTHING if p is TRUE else _Outcome.of(p) for p in rule.outcomes]
+            for rule in component.rules
         ]
-        self._states = _states(part, outcomes, job)
-        # A frame's state is variable 2i and its witness 2i + 1. Those of size 1 are left out.
-        self._number = {frame: 2 * i for i, frame in enumerate(part.frames)}
+        self._states = _states(component, outcomes, job)
+        # A frame's state is variable 2i, its representative 2i + 1. Those of size 1 are left out.
+        self._number = {frame: 2 * i for i, frame in enumerate(component.frames)}
         self._sizes = {}
         for frame, states in self._states.items():
             self._sizes[self._number[frame]] = len(states.sets)
-            self._sizes[self._number[frame] + 1] = len(states.witnesses)
-        self._kept = next(iter(part.asks)) if len(part.asks) == 1 else None
+            self._sizes[self._number[frame] + 1] = len(states.representatives)
+        self._kept = next(iter(component.queried)) if len(component.queried) == 1 else None
         if job.listing and self._kept and self._states[self._kept].read:
             raise Unsuited(f"premises read {self._kept.name}")
-        self._linked = [frame for frame in part.frames if frame is not self._kept]
+        self._linked = [frame for frame in component.frames if frame is not self._kept]
 
         groups: dict[frozenset[int], list[int]] = defaultdict(list)
-        for i, each in enumerate(part.pieces):
-            groups[self._scope(each, outcomes[i])].append(i)
-        cells = sum(len(g) * prod(self._sizes[v] for v in scope) for scope, g in groups.items())
-        if cells > MOST_COEFFICIENTS:
+        for i, rule in enumerate(component.rules):
+            groups[self._scope(rule, outcomes[i])].append(i)
+        entries = {scope: prod(self._sizes[v] for v in scope) for scope in groups}
+        cells = sum(len(group) * entries[scope] for scope, group in groups.items())
+        if cells > limits.LARGEST_PLAN:
             raise Unsuited("the rules' tables are too large")
         scopes = [*map(sorted, groups), *map(self._pair, self._linked)]
         self._schedule = Elimination(
@@ -91,7 +97,10 @@ class Lattice:
         )
         self._sums: dict[tuple[int, ...], int] = {}
         self._factors = [
-            Products(_layers([self._index(i, outcomes[i], scope) for i in group]), job.cases > 8)
+            Products(
+                _layers([self._index(i, outcomes[i], scope) for i in group]),
+                job.cases >= limits.SHARING_CASES,
+            )
             for group, scope in zip(groups.values(), self._schedule.scopes, strict=False)
         ]
         self._links = [
@@ -101,11 +110,11 @@ class Lattice:
         self._addends = np.array([row for rows in self._sums for row in rows], np.intp)
         self._into = np.array([i for i, rows in enumerate(self._sums) for _ in rows], np.intp)
         self.work = self._schedule.work * 3 + sum(factor.work for factor in self._factors)
-        self.width = self.work // 2 if len(part.asks) > 1 else self._schedule.largest
-        self.width += part.starts[-1] + sum(factor.last.size for factor in self._factors)
-        taped = job.differentiate or len(part.asks) > 1  # a tape keeps every table
-        if self.work > job.most_work or (taped and self.work > 6 * LARGEST_TABLE):
-            raise Unsuited(f"it would take {self.work:,} multiplications a case")
+        self.width = self.work // 2 if len(component.queried) > 1 else self._schedule.largest
+        self.width += component.starts[-1] + sum(factor.last.size for factor in self._factors)
+        taped = job.differentiate or len(component.queried) > 1  # a tape keeps every table
+        if taped and self.work > limits.LARGEST_TAPE:
+            raise Unsuited(f"it would hold {self.work:,} numbers at once")
 
     def reason(self) -> str:
         states = max((len(states.sets) for states in self._states.values()), default=0)
@@ -121,8 +130,8 @@ class Lattice:
             return []
         return [v for v in (self._number[frame], self._number[frame] + 1) if self._sizes[v] > 1]
 
-    def _scope(self, each: Piece, outcomes: Sequence[_Outcome]) -> frozenset[int]:
-        scope = {self._number[frame] + 1 for frame in mentioned(each.premise)}
+    def _scope(self, rule: GroundRule, outcomes: Sequence[_Outcome]) -> frozenset[int]:
+        scope = {self._number[frame] + 1 for frame in mentioned(rule.premise)}
         for outcome in outcomes:
             scope.update(self._number[claim.variable] for claim in outcome.claims)
             if outcome.test is not TRUE:
@@ -130,15 +139,17 @@ class Lattice:
         return frozenset(v for v in scope if self._sizes[v] > 1)
 
     def _index(self, i: int, outcomes: Sequence[_Outcome], scope: list[int]) -> Index:
-        """A piece's table, as the row that holds the weight of the outcomes met in each cell."""
-        each, start = self._part.pieces[i], self._part.starts[i]
+        """A rule's table, as the row that holds the weight of the outcomes met in each cell."""
+        rule, start = self._component.rules[i], self._component.starts[i]
 
         def placed(variable: int, array: Any) -> Any:
             return (
                 along(scope.index(variable), len(scope), array) if variable in scope else array[0]
             )
 
-        axes = {v: placed(self._number[v] + 1, self._states[v].witnesses) for v in each.frames}
+        axes = {
+            v: placed(self._number[v] + 1, self._states[v].representatives) for v in rule.frames
+        }
         met = []
         for outcome in outcomes:
             cells = True if outcome.test is TRUE else truth(outcome.test, axes)
@@ -151,7 +162,7 @@ class Lattice:
             index = np.where(met[0], 0, start + 1)
         else:
             index = self._rows(np.stack(np.broadcast_arrays(*met), -1), start)
-        return index if each.premise is TRUE else index * truth(each.premise, axes)
+        return index if rule.premise is TRUE else index * truth(rule.premise, axes)
 
     def _rows(self, met: Any, start: int) -> Index:
         packed = np.packbits(met.reshape(-1, met.shape[-1]), axis=1)
@@ -163,7 +174,9 @@ class Lattice:
             if len(addends) in (1, len(chosen)):
                 rows.append(0 if len(addends) == len(chosen) else addends[0])
             else:
-                rows.append(self._part.starts[-1] + self._sums.setdefault(addends, len(self._sums)))
+                rows.append(
+                    self._component.starts[-1] + self._sums.setdefault(addends, len(self._sums))
+                )
         return np.array(rows)[pattern].reshape(met.shape[:-1])
 
     def _link(self, frame: Variable, scope: list[int]) -> Any:
@@ -183,19 +196,19 @@ class Lattice:
         return self._schedule(tables).reshape((-1, ones.shape[0])), links
 
     def evaluate(self, weights: Array) -> Array:
-        if len(self._part.asks) <= 1:
+        if len(self._component.queried) <= 1:
             table, _ = self._contract(weights)
             return self._states[self._kept].readout @ table if self._kept else table
-        # The slope of the surviving mass in a frame's link is that frame's own table.
+        # The gradient of the surviving mass in a frame's link is that frame's own table.
         tape = Tape()
         surviving, links = self._contract(tape.record(weights))
         assert isinstance(surviving, Traced)
-        asked = links[: len(self._part.asks)]
-        slopes = tape.slopes(surviving, np.ones(surviving.shape), asked)
+        own_links = links[: len(self._component.queried)]
+        gradients = tape.gradients(surviving, np.ones(surviving.shape), own_links)
         rows = [surviving.value]
         scopes = self._schedule.scopes[len(self._factors) :]
-        for frame, slope, scope in zip(self._part.asks, slopes, scopes, strict=False):
-            table = slope.transpose((1, 0, 2)) if scope and scope[0] % 2 else slope
+        for frame, gradient, scope in zip(self._component.queried, gradients, scopes, strict=False):
+            table = gradient.transpose((1, 0, 2)) if scope and scope[0] % 2 else gradient
             rows.append(self._states[frame].readout[1:] @ table.reshape((-1, weights.shape[1])))
         return concatenate(rows)
 
@@ -219,15 +232,18 @@ def _layers(indices: list[Index]) -> Index:
     return np.stack(layers) if len(layers) > 1 else np.asarray(layers[0])[None]
 
 
-def _states(part: Part, outcomes: list[list[_Outcome]], job: Job) -> dict[Variable, States]:
+def _states(
+    component: Component, outcomes: list[list[_Outcome]], job: Job
+) -> dict[Variable, States]:
+    """Each frame's states. Frames that are alike share them."""
     claimed: dict[Variable, set[int]] = defaultdict(set)
     triggers: dict[Variable, set[int]] = defaultdict(set)
-    deciders: dict[Variable, list[Piece]] = defaultdict(list)
+    deciders: dict[Variable, list[GroundRule]] = defaultdict(list)
     parents: dict[Variable, dict[Variable, None]] = defaultdict(dict)
-    for each, own in zip(part.pieces, outcomes, strict=True):
-        read = dict.fromkeys(mentioned(each.premise))
+    for rule, own in zip(component.rules, outcomes, strict=True):
+        read = dict.fromkeys(mentioned(rule.premise))
         tests = [negate(outcome.test) for outcome in own if outcome.test is not TRUE]
-        for p in conditions(And((each.premise, *tests))):
+        for p in conditions(And((rule.premise, *tests))):
             if isinstance(p, Is):
                 triggers[p.variable].add(p.holds)
             else:
@@ -237,23 +253,27 @@ def _states(part: Part, outcomes: list[list[_Outcome]], job: Job) -> dict[Variab
             for claim in outcome.claims:
                 claimed[claim.variable].add(claim.holds)
                 parents[claim.variable].update(read)
-        if each.certain:
+        if rule.certain:
             single = [{c.variable for c in o.claims if c.holds.bit_count() == 1} for o in own]
             for frame in set.intersection(*single):
-                deciders[frame].append(each)
-    if len(part.frames) > 1:
+                deciders[frame].append(rule)
+    if len(component.frames) > 1:
         try:
             TopologicalSorter(parents).prepare()
         except CycleError as cycle:
             raise Unsuited(f"the rules on {cycle.args[1][0].name} form a cycle") from None
     # Reading figures off n states takes n² steps to plan: alone, a frame has cheaper routes.
-    most = MOST_STATES if len(part.frames) > 1 else min(MOST_STATES, 300 * isqrt(job.cases))
+    most = (
+        limits.MOST_STATES
+        if len(component.frames) > 1
+        else min(limits.MOST_STATES, limits.MOST_LONE_STATES * isqrt(job.cases))
+    )
     shared: dict[object, States] = {}
     states = {}
-    for frame in part.frames:
-        size, asks = len(frame.values), part.asks.get(frame, ())
+    for frame in component.frames:
+        size, queried = len(frame.values), component.queried.get(frame, ())
         decided = size == 1 or _always_decided(deciders.get(frame, ()))
-        key = size, decided or frozenset(claimed[frame]), frozenset(triggers[frame]), asks
+        key = size, decided or frozenset(claimed[frame]), frozenset(triggers[frame]), queried
         if decided and size > most:
             raise Unsuited(f"{frame.name} has more than {most:,} states")
         if key not in shared:
@@ -262,18 +282,18 @@ def _states(part: Part, outcomes: list[list[_Outcome]], job: Job) -> dict[Variab
                 if decided
                 else closure(claimed[frame], frame.everything, most)
             )
-            shared[key] = States(frame, sets, key[2], asks)
+            shared[key] = States(frame, sets, key[2], queried)
         states[frame] = shared[key]
     return states
 
 
-def _always_decided(deciders: Sequence[Piece]) -> bool:
-    """Whether some piece that names a single value fires, whatever the other frames are."""
-    premises = [each.premise for each in deciders]
-    if len(premises) < 2 or any(premise is TRUE for premise in premises):
-        return any(premise is TRUE for premise in premises)
+def _always_decided(deciders: Sequence[GroundRule]) -> bool:
+    """Whether some rule that names a single value fires, whatever the other frames are."""
+    premises = [rule.premise for rule in deciders]
+    if TRUE in premises or len(premises) < 2:
+        return TRUE in premises
     frames = mentioned(And(tuple(premises)))
-    if len(frames) > 24 or worlds(frames) > LARGEST_TABLE:
+    if not can_list(frames):
         return False
     axes = grid(frames)
     covered = np.False_

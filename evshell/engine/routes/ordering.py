@@ -5,8 +5,9 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from math import inf, log2, prod
 from typing import TypeVar
 
+from evshell.engine import limits
+
 Node = TypeVar("Node", bound=Hashable)
-HUB = 40  # neighbours
 
 
 def neighbours(scopes: Iterable[Collection[Node]]) -> dict[Node, dict[Node, None]]:
@@ -33,12 +34,12 @@ def smallest_first(
     serial = {node: i for i, node in enumerate(nodes)}
 
     # Hubs and the last variables end up in nearly every table. Dodging them only widens the others.
-    hubs = (node for node in nodes if len(graph[node]) >= HUB)
+    hubs = (node for node in nodes if len(graph[node]) >= limits.HUB)
     costs = {**sizes, **dict.fromkeys([*hubs, *last], 2)}
 
     def left(node: Node) -> int:
         others = graph[node]
-        return prod(map(costs.__getitem__, others)) if len(others) < HUB else 1 << 62
+        return prod(map(costs.__getitem__, others)) if len(others) < limits.HUB else 1 << 62
 
     current = {node: left(node) for node in nodes if node not in last}
     heap = [(size, serial[node]) for node, size in current.items()]
@@ -75,11 +76,11 @@ def sweep(scopes: Iterable[Collection[Node]], sizes: Mapping[Node, int]) -> list
     nodes = list(sizes)
     best: tuple[float, list[Node]] = inf, []
     starts = sorted(nodes[1:], key=lambda node: len(graph[node]))
-    for start in [*nodes[:1], *starts[: 2000 // len(nodes) if nodes else 0]]:
+    for start in [*nodes[:1], *starts[: limits.SWEEP_STEPS // len(nodes) if nodes else 0]]:
         found = _sweep_from(start, graph, bits)
-        if found[0] < best[0] * 0.8:
+        if found[0] < best[0] * limits.BETTER_SWEEP:
             best = found
-        if best[0] < 1000 * len(nodes):
+        if best[0] < limits.EASY_SWEEP * len(nodes):
             break
     return best[1]
 
@@ -101,7 +102,9 @@ def _sweep_from(
         return sum(1 / waiting[other] for other in graph[node] if other in opened)
 
     while len(opened) < len(graph):
-        recent = list(candidates)[-64:] or [next(n for n in graph if n not in opened)]
+        recent = list(candidates)[-limits.SWEEP_WINDOW :] or [
+            next(n for n in graph if n not in opened)
+        ]
         node = min(reversed(recent), key=lambda n: (round(growth(n), 6), -urgency(n), waiting[n]))
         cost += 4.0 ** min(width + bits[node], 200)
         width += growth(node)

@@ -1,4 +1,8 @@
-"""What every route provides. Each sets its own limits, which keep it under 2 GB."""
+"""What every route provides.
+
+A route is a class. Given a component and a job, it makes a plan and states its cost, or raises
+`Unsuited`. Where planning itself is slow, it stops as soon as the job cannot afford it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,14 +11,15 @@ from typing import Protocol
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, concatenate
 from evshell.engine.arithmetic.program import Program
 from evshell.engine.options import Options
-from evshell.engine.pieces import Part
+from evshell.engine.rules import Component
 
 
 class Unsuited(Exception):
-    """A route declines a part: the structure is wrong for it, or the cost too high."""
+    """A route declines a component: the structure is wrong for it, or the cost too high."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +36,13 @@ class Job:
         if work > self.most_work:
             raise Unsuited(f"it would take {work:,} multiplications a case")
 
+    def room(self, entries: int) -> float:
+        """What is left of a limit on memory, if a tape is to keep every array."""
+        return entries / limits.TAPE_OVERHEAD if self.differentiate else entries
+
 
 class Plan(Protocol):
-    """A polynomial in the weights, settled from a part's structure alone."""
+    """A polynomial in the weights, settled from a component's structure alone."""
 
     work: int  # multiplications a case
     width: int  # numbers held at once for each case
@@ -42,12 +51,12 @@ class Plan(Protocol):
     def reason(self) -> str: ...
 
     def evaluate(self, weights: Array) -> Array:
-        """Unnormalised rows: the surviving mass; then for each asked frame, Bel of each of its
+        """Unnormalised rows: the surviving mass; then for each queried frame, Bel of each of its
         sets and Pl of each."""
 
 
 class Marginal(Plan, Protocol):
-    """A plan that can also give the masses of the one asked frame."""
+    """A plan that can also give the masses of the one queried frame."""
 
     def focal_sets(self) -> Sequence[int]: ...
 
@@ -59,27 +68,27 @@ class Marginal(Plan, Protocol):
 class Choice:
     """The plan that the planner chose for a component."""
 
-    part: Part
+    component: Component
     route: str
     plan: Plan
     declined: dict[str, str]  # the routes asked before it, and why each would not do
 
     @cached_property
     def program(self) -> Program:
-        return Program(self.plan.evaluate, self.part.starts[-1])
+        return Program(self.plan.evaluate, self.component.starts[-1])
 
     def describe(self) -> tuple[str, ...]:
-        count = len(self.part.pieces)
+        count = len(self.component.rules)
         sources = f"{count:,} source{'s' * (count != 1)}"
         return (
-            f"{self.part.describe()}: {sources}, by the {self.route} route",
+            f"{self.component.describe()}: {sources}, by the {self.route} route",
             f"  because: {self.plan.reason()}",
             *(f"  not {route}: {reason}" for route, reason in self.declined.items()),
         )
 
 
 def assemble(
-    asks: Sequence[int],
+    queried: Sequence[int],
     surviving: Array,
     singles: tuple[Array, Array],
     belief: Callable[[int], Array],
@@ -87,10 +96,10 @@ def assemble(
 ) -> Array:
     """A plan's rows, from Bel and Pl of all single values and a row's worth of any other set."""
     size = singles[0].shape[0]
-    others = [mask for mask in asks if mask.bit_count() != 1]
+    others = [mask for mask in queried if mask.bit_count() != 1]
     row = {mask: size + i for i, mask in enumerate(others)}
     chosen = np.array(
-        [mask.bit_length() - 1 if mask.bit_count() == 1 else row[mask] for mask in asks], np.intp
+        [mask.bit_length() - 1 if mask.bit_count() == 1 else row[mask] for mask in queried], np.intp
     )
     beliefs = concatenate([singles[0], *map(belief, others)])
     plausibilities = concatenate([singles[1], *map(plausibility, others)])

@@ -1,7 +1,9 @@
-"""The sampling route: draw an outcome of each source, and see which worlds survive.
+"""The sampling route: draw an outcome of each rule, and see which worlds survive.
 
-Draws in which no world survives are dropped, as Dempster's rule drops them. The figures are
-estimates, so the planner comes here last.
+    Bel(A) ≈ (draws that leave some world, and only worlds in A) / (draws that leave some world)
+
+Wilson (1991), A Monte-Carlo algorithm for Dempster-Shafer belief. Draws are bits, 64 to a word.
+The figures are estimates, so the planner comes here last.
 """
 
 from itertools import pairwise
@@ -9,43 +11,40 @@ from math import inf, sqrt
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.pieces import Part
-from evshell.engine.routes.chaining import Chaining
+from evshell.engine.routes.chaining import ForwardChaining
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.worlds import Worlds, belief_rows, events
-
-WANTED = 100_000  # surviving draws: an error bound of 0.003
-FEWEST = 1_000  # an error bound of 0.03
-MOST_WORK = 1.5e9  # steps of about 3 ns
-MOST_CELLS, LARGEST_TABLE = 1 << 24, 1 << 18
-
-
-def error_bound(survivors: float) -> float:
-    """Half the width of a 95% interval for a share, at the share where it is widest."""
-    return 0.98 / sqrt(survivors)
+from evshell.engine.routes.worlds import Worlds, events
+from evshell.engine.rules import Component
 
 
 class Sampling:
-    subtracts = False  # it subtracts only counts, which are exact
+    subtracts = False
 
-    def __init__(self, part: Part, job: Job, most_draws: float = inf) -> None:
-        self._random = part.starts[-1] > 1 + len(part.pieces)  # if not, one draw is the answer
+    def __init__(self, component: Component, job: Job, most_draws: float = inf) -> None:
+        self._random = component.starts[-1] > 1 + len(
+            component.rules
+        )  # if not, one draw is the answer
         if job.options.exact and self._random:
             raise Unsuited("an exact answer was asked for")
-        if job.cases > 1 or job.differentiate or not part.frames:
-            raise Unsuited("it takes one case at a time")
-        self._part, self._options = part, job.options
-        sizes = {frame: len(frame.values) for frame in part.frames}
-        scopes = [*(each.frames for each in part.pieces), part.frames[:1]]
-        planned = smallest_first(scopes, sizes, part.frames[:1], LARGEST_TABLE)
-        self._worlds = Worlds(part, planned[0]) if planned else Chaining(part)
-        held = self._worlds.cells + part.starts[-1] + 4 * sum(map(len, part.asks.values()))
-        self._words = max(1, min(512, MOST_CELLS // held)) if self._random else 1
-        self.work = self.width = part.starts[-1] + self._worlds.work // 64
-        self._most = 1 + int(min(min(MOST_WORK, job.most_work) / self.work, most_draws))
-        if self._most < FEWEST * self._random or held > 4 * MOST_CELLS:
+        self._component, self._options = component, job.options
+        sizes = {frame: len(frame.values) for frame in component.frames}
+        scopes = [*(rule.frames for rule in component.rules), component.frames[:1]]
+        planned = smallest_first(scopes, sizes, component.frames[:1], limits.LARGEST_DRAW_TABLE)
+        self._worlds = Worlds(component, planned[0]) if planned else ForwardChaining(component)
+        held = (
+            self._worlds.cells
+            + component.starts[-1]
+            + 4 * sum(map(len, component.queried.values()))
+        )
+        self._words = (
+            max(1, min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held)) if self._random else 1
+        )
+        self.work = self.width = component.starts[-1] + self._worlds.work // 64
+        self._most = 1 + int(min(min(limits.SAMPLING_WORK, job.most_work) / self.work, most_draws))
+        if self._most < limits.FEWEST_DRAWS * self._random or held > 4 * limits.LARGEST_TABLE:
             raise Unsuited("even a few draws would take too long")
 
     def reason(self) -> str:
@@ -59,25 +58,26 @@ class Sampling:
     def estimate(self, weights: Floats) -> tuple[Floats, float]:
         """A plan's rows, and the 95% error bound of each figure that is read from them."""
         random = np.random.default_rng(self._options.seed)
-        belief = belief_rows(self._part)
-        counts, drawn = np.zeros(len(belief)), 0
-        while counts[0] < WANTED and drawn < self._most:
+        counts, drawn = self._count(weights[:, 0], random), 64 * self._words
+        if not self._random:
+            return counts[:, None] / drawn, 0.0
+        while counts[0] < limits.WANTED_DRAWS and drawn < self._most:
+            # Stop if too few would survive, even at three standard deviations above this rate.
+            at_best = counts[0] + 3 * sqrt(counts[0] + 1)
+            if at_best * self._most / drawn < limits.FEWEST_DRAWS:
+                break
+            if drawn * self.work > limits.REPORTED_WORK:
+                done = max(counts[0] / limits.WANTED_DRAWS, drawn / self._most)
+                self._options.report("sampling", done)
             counts += self._count(weights[:, 0], random)
             drawn += 64 * self._words
-            if not self._random:
-                break
-            # Three more than were seen is the most that chance could well be hiding.
-            if (counts[0] + 3 * sqrt(counts[0] + 1)) * max(1, self._most / drawn) < FEWEST:
-                break
-            if self._options.progress and drawn * self.work > 1e8:
-                self._options.progress("sampling", max(counts[0] / WANTED, drawn / self._most))
-        if self._random and counts[0] < FEWEST:
+        if counts[0] < limits.FEWEST_DRAWS:
             raise Unsuited(f"the conflict is too high: {counts[0]:,.0f} of {drawn:,} draws survive")
-        rows = np.where(belief, counts[0] - counts, counts) / drawn
-        return rows[:, None], error_bound(counts[0]) if self._random else 0.0
+        # Half the width of a 95% interval for a share of one half, where it is widest.
+        return counts[:, None] / drawn, 0.98 / sqrt(counts[0])
 
     def _count(self, weights: Floats, random: "np.random.Generator") -> Floats:
-        starts = self._part.starts
+        starts = self._component.starts
         avoided = np.empty((starts[-1], self._words), np.uint64)
         for start, stop in pairwise(starts):
             draws = random.random(64 * self._words, np.float32)
@@ -87,6 +87,6 @@ class Sampling:
             avoided[start : stop - 1] |= past
             avoided[start + 1 : stop] |= ~past
         true = np.full(self._words, ~np.uint64(0))
-        rows = events(self._part, *self._worlds(avoided, true))
+        rows = events(self._component, *self._worlds(avoided, true))
         counts: Floats = np.bitwise_count(np.array(rows)).sum(1, dtype=float)
         return counts

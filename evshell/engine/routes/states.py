@@ -1,21 +1,21 @@
-"""One frame as the lattice route sees it: the sets it can be narrowed to, and their witnesses.
+"""One frame in the lattice route: the sets it can be narrowed to, and their representatives.
 
 The evidence narrows a frame to a set of values, its state. If one value of the state triggers no
-condition that another does not, that value is its witness: if any world survives, one with the
-witness does. So a state acts on later rules as its witness does, and the frame is a variable.
+condition that another does not, that value is its representative: if any world survives, one with
+the representative does. So a state acts on later rules as that one value does.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, concatenate
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.tables import as_sets, membership
 from evshell.language.variables import Variable, members
-
-MOST_COEFFICIENTS = 40_000_000
 
 
 def closure(claims: Iterable[int], everything: int, most: int) -> list[int]:
@@ -31,33 +31,36 @@ def closure(claims: Iterable[int], everything: int, most: int) -> list[int]:
 class States:
     """A frame's lattice of states, with the Möbius coefficients that read figures off it.
 
-    `link[b, w]` weighs the commonality of state b into the mass of the states whose witness is
-    `witnesses[w]`. `readout` holds such a table for the surviving mass and each Bel and Pl.
+    `link[b, r]` weighs the commonality of state b into the mass of the states that are represented
+    by `representatives[r]`. `readout` has such a table, flat, for the surviving mass and for each
+    Bel and Pl.
     """
 
     def __init__(
-        self, frame: Variable, sets: list[int], triggers: frozenset[int], asks: tuple[int, ...]
+        self, frame: Variable, sets: list[int], triggers: frozenset[int], queried: tuple[int, ...]
     ) -> None:
         self.sets, self._frame, self.read = sets, frame, bool(triggers)
         self._array = as_sets(sets, frame)
         self._inside: dict[int, Flags] = {}
         everything = frame.everything
-        wanted = [everything, *(everything ^ mask for mask in asks), *asks]
-        if len(wanted) * len(sets) > MOST_COEFFICIENTS:
+        wanted = [everything, *(everything ^ mask for mask in queried), *queried]
+        if len(wanted) * len(sets) > limits.LARGEST_PLAN:
             raise Unsuited("too many sets are asked of too many states")
         met = self._array[:, None] & as_sets(wanted, frame)
         if triggers:
-            witness = _witness(frame, triggers)
-            found = np.array([witness(state) for state in met.ravel().tolist()]).reshape(met.shape)
-            self.witnesses = np.array(sorted(set(found.ravel().tolist()) - {-1}))
-            if found.size * len(self.witnesses) > MOST_COEFFICIENTS:
+            representative = _representative(frame, triggers)
+            found = np.array([representative(state) for state in met.ravel().tolist()]).reshape(
+                met.shape
+            )
+            self.representatives = np.array(sorted(set(found.ravel().tolist()) - {-1}))
+            if found.size * len(self.representatives) > limits.LARGEST_PLAN:
                 raise Unsuited("too many values are told apart")
-            shares = found[:, :, None] == self.witnesses
+            shares = found[:, :, None] == self.representatives
         else:
-            self.witnesses, shares = np.zeros(1, np.intp), (met != 0)[:, :, None]
+            self.representatives, shares = np.zeros(1, np.intp), (met != 0)[:, :, None]
         table = self._invert(shares.reshape(len(sets), -1)).reshape(shares.shape)
         self.link = table[:, 0].copy()
-        table[:, 1 : 1 + len(asks)] = table[:, :1] - table[:, 1 : 1 + len(asks)]
+        table[:, 1 : 1 + len(queried)] = table[:, :1] - table[:, 1 : 1 + len(queried)]
         self.readout = table.transpose(1, 0, 2).reshape(len(wanted), -1)
 
     def inside(self, claim: int) -> Flags:
@@ -70,8 +73,8 @@ class States:
     def _levels(self) -> list[slice]:
         """Runs of states of one size, of which none can hold another."""
         sizes = [mask.bit_count() for mask in self.sets]
-        ends = [i for i in range(1, len(sizes)) if sizes[i] != sizes[i - 1]]
-        return [slice(*pair) for pair in zip([0, *ends], [*ends, len(sizes)], strict=True)]
+        starts = [i for i in range(1, len(sizes)) if sizes[i] != sizes[i - 1]]
+        return [slice(*ends) for ends in pairwise([0, *starts, len(sizes)])]
 
     def _holds(self, larger: slice, smaller: slice) -> Floats:
         inner = self._array[smaller]
@@ -93,20 +96,20 @@ class States:
         return found
 
 
-def _witness(frame: Variable, triggers: Iterable[int]) -> Callable[[int], int]:
-    """A function from a state to its witness: one value for each way of triggering; -1 if empty."""
-    table: Sequence[Flags] = list(membership(list(triggers), len(frame.values)).T)
+def _representative(frame: Variable, triggers: Iterable[int]) -> Callable[[int], int]:
+    """A function from a state to the value that triggers least; -1 for the empty state."""
+    table = membership(list(triggers), len(frame.values)).T
     triggered = [int.from_bytes(np.packbits(row).tobytes()) for row in table]
-    representative = {conditions: value for value, conditions in enumerate(triggered)}
+    value_of = {conditions: value for value, conditions in enumerate(triggered)}
     known = {0: -1}
 
-    def witness(state: int) -> int:
+    def representative(state: int) -> int:
         if state not in known:
             ways = {triggered[value] for value in members(state)}
             fewest = min(ways, key=int.bit_count)
             if any(fewest & ~way for way in ways):
                 raise Unsuited(f"{frame.name} needs reasoning by cases")
-            known[state] = representative[fewest]
+            known[state] = value_of[fewest]
         return known[state]
 
-    return witness
+    return representative

@@ -1,6 +1,7 @@
 """Which worlds survive a choice of outcomes, for many choices at once.
 
-Each entry of these tables is a vector of bits, with one bit for each draw.
+This is bucket elimination with `and` for product and `or` for sum (Dechter 1999). Each entry of a
+table is a vector of bits, with one bit for each draw.
 """
 
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evshell.engine.pieces import Part
+from evshell.engine.rules import Component
 from evshell.engine.tables import grid, truth, worlds
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
@@ -18,19 +19,19 @@ Scope = tuple[Variable, ...]
 
 
 class Worlds:
-    """Bucket elimination of a part's frames in a given order, and a pass back to the asked ones."""
+    """Eliminates a component's frames in a given order, and passes back to the queried ones."""
 
-    def __init__(self, part: Part, order: Sequence[Variable]) -> None:
-        self._order, self._asked = order, list(part.asks)
+    def __init__(self, component: Component, order: Sequence[Variable]) -> None:
+        self._order, self._queried = order, list(component.queried)
         place = {frame: i for i, frame in enumerate(order)}
         found: list[list[tuple[int, Any, Any]]] = [[] for _ in order]
         together = [{frame} for frame in order]
-        for each, start in zip(part.pieces, part.starts, strict=False):
-            for row, outcome in enumerate(each.outcomes, start):
+        for rule, start in component.placed():
+            for row, outcome in enumerate(rule.outcomes, start):
                 if outcome is not TRUE:
-                    frames = {*mentioned(each.premise), *mentioned(outcome)}
+                    frames = {*mentioned(rule.premise), *mentioned(outcome)}
                     first = min(map(place.__getitem__, frames), default=len(order) - 1)
-                    found[first].append((row, each.premise, outcome))
+                    found[first].append((row, rule.premise, outcome))
                     together[first] |= frames
         self._scopes: list[Scope] = []
         self._parents: list[int | None] = []
@@ -45,14 +46,14 @@ class Worlds:
         self.cells = sum(sizes)
         self.work = sum(size * (2 + len(own)) for size, own in zip(sizes, found, strict=True))
         self._needed: set[int] = set()
-        for frame in self._asked:
+        for frame in self._queried:
             step: int | None = place[frame]
             while step is not None and step not in self._needed:
                 self._needed.add(step)
                 step = self._parents[step]
 
     def __call__(self, avoided: Any, true: Any) -> tuple[Table, list[Table]]:
-        """Where some world survives; and for each asked frame, where each of its values does.
+        """Where some world survives; and for each queried frame, where each of its values does.
 
         `avoided[row]` is true where that outcome does not happen.
         """
@@ -79,7 +80,7 @@ class Worlds:
                 tables[step] &= _project(tables[parent], self._scopes[parent], scope[1:])
             elif self._parents.count(None) > 1:
                 tables[step] &= surviving
-        steps = map(self._order.index, self._asked)
+        steps = map(self._order.index, self._queried)
         return surviving, [_project(tables[s], self._scopes[s], self._scopes[s][:1]) for s in steps]
 
     @staticmethod
@@ -114,15 +115,11 @@ def meeting(possible: Table, masks: Sequence[int], false: Any) -> Table:
     return np.array([join(0, len(possible), mask) for mask in masks], possible.dtype)
 
 
-def events(part: Part, surviving: Table, possible: list[Table]) -> list[Table]:
-    """Where each row of a plan counts, with each Bel given as what counts against it."""
+def events(component: Component, surviving: Table, possible: list[Table]) -> list[Table]:
+    """The draws that count towards each row of a plan."""
     rows, false = [surviving], surviving & ~surviving
-    for (frame, masks), values in zip(part.asks.items(), possible, strict=True):
-        rows.extend(meeting(values, [*(frame.everything ^ m for m in masks), *masks], false))
+    for (frame, masks), values in zip(component.queried.items(), possible, strict=True):
+        for outside in meeting(values, [frame.everything ^ mask for mask in masks], false):
+            rows.append(surviving & ~outside)
+        rows.extend(meeting(values, masks, false))
     return rows
-
-
-def belief_rows(part: Part) -> Any:
-    """Which rows of a plan are Bel."""
-    kinds = (kind for masks in part.asks.values() for kind in (True, False) for _ in masks)
-    return np.array([False, *kinds])

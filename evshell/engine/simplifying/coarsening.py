@@ -1,4 +1,4 @@
-"""Merging the values of a large frame that no piece tells apart."""
+"""Merging the values of a large frame that no rule tells apart: Shafer (1976), chapter 6."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,17 +7,17 @@ from functools import lru_cache
 from itertools import count
 
 from evshell.belief.frame import members
-from evshell.engine.pieces import Part, Piece, piece
+from evshell.engine import limits
+from evshell.engine.rules import Component, GroundRule, ground_rule
 from evshell.language.propositions import And, Is, Or, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable
 
-SMALL = 24  # values: rewriting a frame this small costs more than it saves
 # For each queried set, the rows of its Bel and Pl among a plan's rows after the first.
 FigureRows = dict[Is, tuple[int, int]]
 
 
 class Coarsening:
-    """A frame whose values are the classes of another's values that no piece tells apart."""
+    """A frame whose values are the classes of another's values that no rule tells apart."""
 
     def __init__(self, frame: Variable, classes: Sequence[int]) -> None:
         self.frame = replace(frame, values=tuple(map(str, range(len(classes)))), numbers=None)
@@ -59,13 +59,15 @@ def _coarsening(frame: Variable, sets: frozenset[Is]) -> Coarsening | None:
     return Coarsening(frame, list(classes.values()))
 
 
-def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
-    """The pieces over coarser frames, where that is worth it."""
-    named: dict[Variable, set[Is]] = {v: set() for v in part.frames if len(v.values) > SMALL}
+def coarsen(component: Component) -> tuple[tuple[GroundRule, ...], dict[Variable, Coarsening]]:
+    """The rules over coarser frames, where that is worth it."""
+    named: dict[Variable, set[Is]] = {
+        v: set() for v in component.frames if len(v.values) > limits.SMALL_FRAME
+    }
     if not named:
-        return part.pieces, {}
-    for each in part.pieces:
-        for p in conditions(And((each.premise, *each.outcomes))):
+        return component.rules, {}
+    for rule in component.rules:
+        for p in conditions(And((rule.premise, *rule.outcomes))):
             if isinstance(p, Relation):
                 named = {v: sets for v, sets in named.items() if v not in mentioned(p)}
             elif isinstance(p, Is) and p.variable in named:
@@ -77,30 +79,31 @@ def coarsen(part: Part) -> tuple[tuple[Piece, ...], dict[Variable, Coarsening]]:
             return Is(to.frame, to.outer(p.mask), p.negated)
         return type(p)(tuple(map(rewrite, p.parts))) if isinstance(p, And | Or) else p
 
-    pieces = (
-        piece(p.name, rewrite(p.premise), map(rewrite, p.outcomes), p.weights) for p in part.pieces
+    rules = (
+        ground_rule(p.name, rewrite(p.premise), map(rewrite, p.outcomes), p.weights)
+        for p in component.rules
     )
-    return tuple(pieces) if coarser else part.pieces, coarser
+    return tuple(rules) if coarser else component.rules, coarser
 
 
-def coarsened(part: Part) -> tuple[Part, FigureRows]:
+def coarsened(component: Component) -> tuple[Component, FigureRows]:
     """The component over coarser frames, and where a plan for it gives each figure.
 
     Bel of a set is that of the classes inside it, and Pl that of the classes that meet it.
     """
-    pieces, coarser = coarsen(part)
-    asks, rows, first = {}, {}, 0
-    for frame, masks in part.asks.items():
+    rules, coarser = coarsen(component)
+    queried, rows, first = {}, {}, 0
+    for frame, masks in component.queried.items():
         if to := coarser.get(frame):
             pairs = [(Is(to.frame, to.inner(m)), Is(to.frame, to.outer(m))) for m in masks]
             distinct = {p: None for pair in pairs for p in pair}
             place = {p: i for i, p in enumerate(distinct)}
             own = [(place[inner], place[outer]) for inner, outer in pairs]
-            sets = asks[to.frame] = tuple(p.mask for p in place)
+            sets = queried[to.frame] = tuple(p.mask for p in place)
         else:
             own = [(i, i) for i in range(len(masks))]
-            sets = asks[frame] = masks
+            sets = queried[frame] = masks
         for mask, (inner, outer) in zip(masks, own, strict=True):
             rows[Is(frame, mask)] = first + inner, first + len(sets) + outer
         first += 2 * len(sets)
-    return Part(pieces, asks) if coarser else part, rows
+    return Component(rules, queried) if coarser else component, rows

@@ -1,4 +1,4 @@
-"""Cutting pieces that span many frames into chains of small ones, by way of hidden frames."""
+"""Cutting rules that span many frames into chains of small ones, by way of hidden frames."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from evshell.engine.pieces import Piece, piece, switch
+from evshell.engine import limits
+from evshell.engine.rules import GroundRule, ground_rule, switch
 from evshell.engine.tables import grid, worlds
 from evshell.language.expressions import Call, Expression, Read, evaluate, variables_read
 from evshell.language.propositions import (
@@ -22,14 +23,11 @@ from evshell.language.propositions import (
 )
 from evshell.language.variables import Variable
 
-WIDEST = 1 << 8  # worlds that a proposition may span
-WIDEST_ROW = 1 << 14  # and a row of a probability table, which is best kept whole
 
-
-def narrow(pieces: Iterable[Piece]) -> list[Piece]:
-    narrowed: list[Piece] = []
-    for each in pieces:
-        narrowed += _Chain(each).pieces if _wide(each.frames, WIDEST) else [each]
+def narrow(rules: Iterable[GroundRule]) -> list[GroundRule]:
+    narrowed: list[GroundRule] = []
+    for rule in rules:
+        narrowed += _Chain(rule).rules if _wide(rule.frames, limits.WIDEST_RULE) else [rule]
     return narrowed
 
 
@@ -46,7 +44,7 @@ def _chooser(name: str, outcomes: int) -> Variable:
 def _results(step: Call) -> Variable | None:
     """A frame of the values that a step on several frames can take, if they are few enough."""
     frames = tuple(dict.fromkeys(variables_read(step)))
-    if len(frames) < 2 or worlds(frames) > WIDEST_ROW:
+    if len(frames) < 2 or worlds(frames) > limits.WIDEST_ROW:
         return None
     axes = grid(frames)
     with np.errstate(all="ignore"):
@@ -57,28 +55,32 @@ def _results(step: Call) -> Variable | None:
 
 
 class _Chain:
-    def __init__(self, each: Piece) -> None:
-        self.name, self.pieces = each.name, list[Piece]()
-        most = WIDEST_ROW if each.certain and isinstance(each.premise, And) else WIDEST
-        premise = self._shorten(each.premise, most)
-        outcomes = [self._conclude(outcome) for outcome in each.outcomes]
-        if len(outcomes) > 2 and _wide(mentioned(And(tuple(outcomes))), WIDEST):
-            chooser = _chooser(each.name, len(outcomes))
+    def __init__(self, rule: GroundRule) -> None:
+        self.name, self.rules = rule.name, list[GroundRule]()
+        most = (
+            limits.WIDEST_ROW
+            if rule.certain and isinstance(rule.premise, And)
+            else limits.WIDEST_RULE
+        )
+        premise = self._shorten(rule.premise, most)
+        outcomes = [self._conclude(outcome) for outcome in rule.outcomes]
+        if len(outcomes) > 2 and _wide(mentioned(And(tuple(outcomes))), limits.WIDEST_RULE):
+            chooser = _chooser(rule.name, len(outcomes))
             for i, outcome in enumerate(outcomes):
                 if outcome is not TRUE:
                     outcomes[i] = Is(chooser, 1 << i)
                     self._link(all_of([outcomes[i], premise]), outcome)
             premise = TRUE
-        self.pieces.append(piece(each.name, premise, outcomes, each.weights))
+        self.rules.append(ground_rule(rule.name, premise, outcomes, rule.weights))
 
     def _link(self, premise: Proposition, conclusion: Proposition | None = None) -> Is:
-        on = switch(f"{self.name}:link {len(self.pieces)}")
-        self.pieces.append(piece(on.variable.name, premise, [conclusion or on], [1.0]))
+        on = switch(f"{self.name}:link {len(self.rules)}")
+        self.rules.append(ground_rule(on.variable.name, premise, [conclusion or on], [1.0]))
         return on
 
-    def _shorten(self, p: Proposition, most: int = WIDEST) -> Proposition:
+    def _shorten(self, p: Proposition, most: int = limits.WIDEST_RULE) -> Proposition:
         """What may stand for a wide premise, such as a switch forced on wherever it holds."""
-        if isinstance(p, Relation) and _wide(mentioned(p), WIDEST_ROW):
+        if isinstance(p, Relation) and _wide(mentioned(p), limits.WIDEST_ROW):
             return replace(p, left=self._total(p.left), right=self._total(p.right))
         if not isinstance(p, And | Or) or not _wide(mentioned(p), most):
             return p
@@ -102,11 +104,11 @@ class _Chain:
         return Read(result)
 
     def _conclude(self, p: Proposition) -> Proposition:
-        if not _wide(mentioned(p), WIDEST):
+        if not _wide(mentioned(p), limits.WIDEST_RULE):
             return p
         if isinstance(p, And):
             # Each part on its own keeps the direction of the rule, which the lattice route needs.
-            on = switch(f"{self.name}:all {len(self.pieces)}")
+            on = switch(f"{self.name}:all {len(self.rules)}")
             for part in p.parts:
                 self._link(on, self._conclude(part))
             return on

@@ -1,5 +1,6 @@
-"""What is left of the sources once the answers are in: pieces of evidence over frames alone."""
+"""Ground rules: what is left of the sources once the answers are in. They name frames alone."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -16,20 +17,20 @@ from evshell.language.propositions import (
     any_of,
     mentioned,
     negate,
+    tidy,
 )
 from evshell.language.propositions import conjuncts as conjuncts
-from evshell.language.propositions import tidy as tidy
 from evshell.language.variables import YES_NO, Variable
 
 # The sets of each frame's values whose Bel and Pl are wanted.
-Asks = Mapping[Variable, tuple[int, ...]]
+Queried = Mapping[Variable, tuple[int, ...]]
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class GroundRule:
     """Exactly one outcome happens, and then holds wherever the premise does.
 
-    TRUE is the outcome that says nothing. Pieces are equal if their structure is, so that one
+    TRUE is the outcome that says nothing. Rules are equal if their structure is, so that one
     plan serves every block of cases.
     """
 
@@ -44,19 +45,16 @@ class Piece:
         return self.outcomes[-1] is not TRUE
 
 
-GroundRule = Piece
-
-
-def piece(
+def ground_rule(
     name: str, premise: Proposition, outcomes: Iterable[Proposition], weights: Iterable[PerCase]
-) -> Piece:
-    """A piece in normal form. One on a single frame has no premise, only sets of values."""
+) -> GroundRule:
+    """A rule in normal form. One on a single frame has no premise, only sets of values."""
     premise, claims = tidy(premise), tuple(map(tidy, outcomes))
     frames = tuple({v: None for p in (premise, *claims) if p is not TRUE for v in mentioned(p)})
     if len(frames) <= 1 and premise is not TRUE:
         claims = tuple(tidy(any_of([negate(premise), claim])) for claim in claims)
         premise = TRUE
-    return Piece(premise, claims, tuple(weights), name, frames)
+    return GroundRule(premise, claims, tuple(weights), name, frames)
 
 
 def values_of(p: Proposition, frame: Variable) -> int:
@@ -68,45 +66,47 @@ def values_of(p: Proposition, frame: Variable) -> int:
 def switch(name: str) -> Is:
     """`yes` on a hidden frame. Premises only ever need it on, so unforced is as good as off.
 
-    One name gives one frame, so that the pieces of different blocks compare equal.
+    One name gives one frame, so that the rules of different blocks compare equal.
     """
     return Is(Variable(name, "frame", YES_NO), 1)
 
 
-def prior(name: str, frame: Variable, chances: Iterable[float]) -> Piece:
+def prior(name: str, frame: Variable, chances: Iterable[float]) -> GroundRule:
     stated = {Is(frame, 1 << i): chance for i, chance in enumerate(chances) if chance}
-    return piece(name, TRUE, stated, stated.values())
+    return ground_rule(name, TRUE, stated, stated.values())
 
 
-def even_odds(frame: Variable) -> Piece:
+def even_odds(frame: Variable) -> GroundRule:
     return prior(f"even odds:{frame.name}", frame, [1 / len(frame.values)] * len(frame.values))
 
 
 @dataclass(frozen=True)
-class Part:
-    """Pieces that hang together, and what is asked of them.
+class Component:
+    """Rules that hang together, and the sets that are queried.
 
     Its weights are an array of rows by cases: row 0 is all ones, then a row for each outcome.
     """
 
-    pieces: tuple[Piece, ...]
-    asks: Asks
+    rules: tuple[GroundRule, ...]
+    queried: Queried
 
     @cached_property
     def frames(self) -> tuple[Variable, ...]:
-        return tuple({**dict.fromkeys(self.asks), **{v: 0 for p in self.pieces for v in p.frames}})
+        """The queried ones first."""
+        named = (frame for rule in self.rules for frame in rule.frames)
+        return tuple(dict.fromkeys([*self.queried, *named]))
 
     @cached_property
     def starts(self) -> list[int]:
-        """The row of each piece's first outcome and, last, the number of rows."""
-        return list(accumulate((len(p.outcomes) for p in self.pieces), initial=1))
+        """The row of each rule's first outcome and, last, the number of rows."""
+        return list(accumulate((len(p.outcomes) for p in self.rules), initial=1))
 
-    def placed(self) -> Iterator[tuple[Piece, int]]:
+    def placed(self) -> Iterator[tuple[GroundRule, int]]:
         """Each rule, with the row of its first outcome."""
-        return zip(self.pieces, self.starts, strict=False)
+        return zip(self.rules, self.starts, strict=False)
 
     def weight_rows(self) -> list[PerCase]:
-        return [1.0, *(weight for rule in self.pieces for weight in rule.weights)]
+        return [1.0, *(weight for rule in self.rules for weight in rule.weights)]
 
     def weights(self, cases: int) -> Floats:
         rows = self.weight_rows()
@@ -118,11 +118,10 @@ class Part:
         return weights
 
     def describe(self) -> str:
-        """Its frames, the asked and the most entangled first."""
-        degree = dict.fromkeys(self.frames, 0)
-        for each in self.pieces:
-            for frame in each.frames:
-                degree[frame] += 1
+        """Its frames, the queried and the most entangled first."""
+        degree = Counter(frame for rule in self.rules for frame in rule.frames)
         declared = [frame for frame in self.frames if frame.span] or list(self.frames)
-        names = [v.name for v in sorted(declared, key=lambda v: (v not in self.asks, -degree[v]))]
+        names = [
+            v.name for v in sorted(declared, key=lambda v: (v not in self.queried, -degree[v]))
+        ]
         return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
