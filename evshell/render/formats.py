@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
-from evshell.render.document import Block
+if TYPE_CHECKING:  # every result inherits from this module, and most are never rendered
+    from evshell.render.document import Block
 
 SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
-def rendered(form: str, title: str, document: Iterable[Block]) -> str:
+def rendered(form: str, title: str, document: Iterable["Block"]) -> str:
     """A whole file, in one of the formats of `SUFFIXES`. Only HTML shows the title."""
     if form == "markdown":
         from evshell.render.markdown import document_markdown
@@ -38,7 +40,7 @@ class Renderable:
 
     __slots__ = ()
 
-    def document(self) -> Iterable[Block]:
+    def document(self) -> Iterable["Block"]:
         raise NotImplementedError
 
     def _rendered(self, form: str, digits: int | None = None, title: str = "") -> str:

@@ -9,6 +9,7 @@ import shutil
 import sys
 import textwrap
 from dataclasses import dataclass
+from unicodedata import combining, east_asian_width
 
 import click
 
@@ -37,7 +38,8 @@ class Screen:
 def folded(text: str, width: int, indent: str = "", hanging: str = "") -> list[str]:
     """Printable text as lines of at most `width` columns. Wide characters count as two."""
     wrap = textwrap.wrap
-    if not text.isascii():
+    # wcwidth is slow to import, and only wide characters and combining accents need it.
+    if any(east_asian_width(c) in ("W", "F") or combining(c) for c in set(text)):
         from wcwidth import wrap
     width = max(width, columns_of(indent) + 2, len(hanging) + 2)
     lines = wrap(
