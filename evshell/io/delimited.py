@@ -19,6 +19,7 @@ from evshell.words import listed
 
 _SEPARATORS = ",;\t|"
 _HINT = re.compile(r'(?i)"?sep=([^\w\n"])"?[,;\t]*\n')  # a first line that Excel obeys
+_FENCE = re.compile(r"\n```\s*\Z")  # ends a table copied from Markdown
 _HEAD, _MOST_STRETCH = 1 << 18, 1 << 22  # characters
 _UNCLOSED = 'a cell opens with a quote (") that is not closed'
 
@@ -39,6 +40,8 @@ class _Dialect:
 
     def records(self, text: str) -> list[str]:
         """The last is empty, or else is a record whose quote is still open."""
+        if '"' not in text:
+            return text.split("\n")
         # The closing NUL stands alone unless an open quote takes it in.
         found = pl.Series([text + "\0"]).str.extract_all(self._record)[0]
         return [record[:-1] for record in found.to_list() if record]
@@ -49,14 +52,15 @@ class _Dialect:
         pairs = self._cell.findall(record + self.separator)
         return [quoted.replace('""', '"') + bare for quoted, bare in pairs]
 
-    def standardize(self, records: list[str], lines: Lines, name: str) -> None:
-        for row in (~pl.Series(records).str.contains(self._standard)).arg_true():
+    def standardized(self, records: list[str], lines: Lines, name: str) -> str:
+        for row in (~pl.Series(records, dtype=pl.String).str.contains(self._standard)).arg_true():
             pairs = self._cell.findall(records[row] + self.separator)
             # Two stray quotes would swallow the rows between them.
             if any("\n" in quoted and bare.strip() for quoted, bare in pairs):
                 raise Error(f"{name}, line {lines[row]}: {_UNCLOSED}")
             cells = (cell.replace('"', '""') for cell in self.cells(records[row]))
             records[row] = self.separator.join(f'"{cell}"' for cell in cells)
+        return "\n".join([*records, ""])
 
 
 def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iterator[Table]:
@@ -65,22 +69,22 @@ def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iter
     line_length = len(head) // head.count("\n")
     read, line, rest = 0, 1, ""  # records so far; the next one's line; an unfinished one
     for text, done in file.stretches(min(rows * line_length, _MOST_STRETCH)):
-        unread = rest + text
-        is_standard = dialect.is_standard(unread)
-        *records, rest = unread.split("\n") if is_standard else dialect.records(unread)
+        text, rest = rest + (_FENCE.sub("\n", text) if done == 1 else text), ""
+        first = max(layout.row + 1 - read, 0)
+        if dialect.is_standard(text):  # a record is a line
+            spans = np.ones(text.count("\n"), np.int64)
+            body = text.split("\n", first)[-1]
+        else:
+            *records, rest = dialect.records(text)
+            spans = np.array([record.count("\n") + 1 for record in records], np.int64)
+            places = (line + np.cumsum(spans) - spans)[first:]
+            body = dialect.standardized(records[first:], places, file.name)
+        lines = line + np.cumsum(spans) - spans
+        read, line = read + len(spans), line + int(spans.sum())
         if len(rest) > MOST_LINE:
             break
-        spans = np.ones(len(records), np.int64)
-        if not is_standard:
-            spans += np.array([record.count("\n") for record in records], np.int64)
-        lines = line + np.cumsum(spans) - spans
-        first = max(layout.row + 1 - read, 0)
-        read, line = read + len(records), line + int(spans.sum())
-        records, lines = records[first:], lines[first:]
-        if records and not is_standard:
-            dialect.standardize(records, lines, file.name)
         if read > layout.row:
-            yield _block(file.name, dialect, layout, records, lines, done)
+            yield _block(file.name, dialect, layout, body, lines[first:], done)
     if rest:
         raise Error(f"{file.name}, line {line}: {_UNCLOSED}")
 
@@ -103,16 +107,12 @@ def _block(
     name: str,
     dialect: _Dialect,
     layout: Layout,
-    records: list[str],
+    body: str,
     lines: Lines,
     done: float,
 ) -> Table:
-    # An empty line is no row, nor is the fence of a table copied from Markdown.
-    is_row = np.array([record.strip(" ") not in ("", "```") for record in records], bool)
-    if layout.width == 1:  # but here it is a blank cell, unless it ends the file
-        is_row = np.logical_or.accumulate(is_row[::-1])[::-1] | (done < 1)
     heading = dialect.separator.join(map(str, range(layout.width)))
-    data = "\n".join([heading, *records, ""]).encode()
+    data = f"{heading}\n{body}".encode()
     parse = partial(
         pl.read_csv, data, separator=dialect.separator, infer_schema=False, null_values=""
     )
@@ -121,7 +121,14 @@ def _block(
         frame = parse()
         suspects = np.flatnonzero(filled(frame.drop(kept))).tolist()
     except pl.exceptions.ComputeError:  # some row is longer than the header
-        frame, suspects = parse(truncate_ragged_lines=True), list(range(len(records)))
+        frame, suspects = parse(truncate_ragged_lines=True), list(range(len(lines)))
+    is_row = filled(frame)
+    records = dialect.records(body) if suspects or not is_row.all() else []
+    # An empty line is no row. In a table of one column it is, unless it ends the file.
+    for row in np.flatnonzero(~is_row).tolist():
+        is_row[row] = bool(records[row].strip(" "))
+    if layout.width == 1:
+        is_row = np.logical_or.accumulate(is_row[::-1])[::-1] | (done < 1)
     headless = sorted(set(range(layout.width)) - set(layout.kept))
     faults = {}
     for row in suspects:

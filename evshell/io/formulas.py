@@ -37,7 +37,7 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {link.get("Id"): link.attrib["Target"] for link in links}
-        entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        entry = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[sheet]
         link = next(value for key, value in entry.items() if key.endswith("}id"))
         parser = expat.ParserCreate(namespace_separator=" ")
         parser.StartElementHandler = on_element

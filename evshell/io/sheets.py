@@ -29,6 +29,8 @@ def write_sheet(path: Path, parts: list[Path]) -> None:
 
 
 def _for_excel(frame: pl.DataFrame) -> pl.DataFrame:
+    # A float32 means the decimal that it prints as.
+    frame = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
     return pl.DataFrame({c.name: c if _fits(c) else as_text(c) for c in frame.iter_columns()})
 
 

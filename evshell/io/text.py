@@ -17,17 +17,22 @@ class TextFile:
     encoding: str
 
     def stretches(self, characters: int) -> Iterator[tuple[str, float]]:
-        """Each stretch, which ends with a line break, and the share of the file read so far."""
+        """Each stretch, which ends with a line break, and the share of the file read so far.
+
+        The share is 1 for the last stretch alone.
+        """
         with decoding(self.name, self.encoding), open(self.path, encoding=self.encoding) as file:
             size = os.path.getsize(self.path)
-            while text := file.read(characters).removeprefix("\ufeff"):
-                text += file.readline(MOST_LINE)
+            ahead = file.read(2).removeprefix("\ufeff")
+            while ahead:
+                text = ahead + file.read(characters) + file.readline(MOST_LINE)
+                ahead = file.read(1)
                 if len(text) - text.rfind("\n", 0, -1) > MOST_LINE:
                     limit = f"the limit of {MOST_LINE:,} characters"
                     raise LimitError(f"{self.name} has a line past {limit}")
                 if "\0" in text:
                     raise UnicodeError
-                done = os.lseek(file.fileno(), 0, os.SEEK_CUR) / size
+                done = os.lseek(file.fileno(), 0, os.SEEK_CUR) / (size + 1) if ahead else 1.0
                 yield text.removesuffix("\n") + "\n", done
 
 

@@ -19,12 +19,6 @@ from evshell.words import shown
 Write = Callable[[Any], object]
 Target = AnyPath | Write | list[Any]  # a file; what takes CSV as bytes; a list to fill
 
-_KINDS = {
-    **dict.fromkeys((".csv", ".txt", ""), "csv"),
-    **dict.fromkeys((".tsv", ".tab"), "tsv"),
-    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
-    **{".parquet": "parquet", ".xlsx": "xlsx"},
-}
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^\s*(?:[-+][\d.,]*\d[.,]?(?:[eE][-+]?\d+)?%?|[-+]+)\s*$"  # a number, or a grade
 
@@ -41,12 +35,12 @@ class Format:
         if isinstance(target, list) or callable(target):
             return cls("csv" if callable(target) else "frames")
         suffix = Path(target).suffix.lower()
-        if suffix not in _KINDS:
+        if suffix not in _FORMATS:
             raise Error(
                 f"cannot write a {shown(suffix)} table; "
                 "end the name in .csv, .tsv, .xlsx, .parquet or .jsonl"
             )
-        return cls("csv", "\t") if _KINDS[suffix] == "tsv" else cls(_KINDS[suffix])
+        return _FORMATS[suffix]
 
     def packed(self, frame: pl.DataFrame, harmless: Iterable[str] = ()) -> Any:
         """A block, made ready to write by the thread or worker that computed it.
@@ -74,6 +68,15 @@ class Format:
     def heading(self, names: Sequence[str]) -> bytes:
         cells = {str(place): [name or None] for place, name in enumerate(names)}
         return bytes(self.packed(pl.DataFrame(cells, dict.fromkeys(cells, pl.String))))
+
+
+_FORMATS = {
+    **dict.fromkeys((".csv", ".txt", ""), Format()),
+    **dict.fromkeys((".tsv", ".tab"), Format(separator="\t")),
+    **dict.fromkeys((".jsonl", ".ndjson"), Format("jsonl")),
+    ".parquet": Format("parquet"),
+    ".xlsx": Format("xlsx"),
+}
 
 
 def could_be_formula(text: str) -> bool:

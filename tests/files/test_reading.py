@@ -266,3 +266,8 @@ def test_reading_changes_nothing_in_the_process(saved):
     limit = csv.field_size_limit()
     assert read_table(saved(f'a,b\n1,"{"x" * 300_000}"\n')).frame["b"].str.len_bytes()[0] == 300_000
     assert csv.field_size_limit() == limit
+
+
+def test_one_column_keeps_its_blank_cells_wherever_blocks_end(saved):
+    blocks = read_blocks(saved("x\n" + "a\n\n\n" * 20 + "a\n\n"), rows=2, padded=True)
+    assert [cell for block in blocks for cell in block.frame["x"]] == ["a", None, None] * 20 + ["a"]
