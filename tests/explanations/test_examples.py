@@ -10,8 +10,10 @@ from evshell.consult.explanations.leader import subject
 from evshell.consult.explanations.why import why
 from evshell.consult.inference import Inference
 from evshell.engine import Options
-from evshell.render.explanations import explanation_text
+from evshell.render.explanations import explanation_document
 from evshell.render.explanations.english import source_sentence
+from evshell.render.terminal import Screen
+from evshell.render.text import document_text
 
 WINTER = {"fever": "yes @ 0.8", "cough": "wet", "temperature": 37.5}
 TWO = "frame x = {a, b, c}\nevidence p: x is a @ 0.6\nevidence q: x is b @ 0.5\n"
@@ -25,6 +27,10 @@ rule two: if link then x is a @ 0.5
 @pytest.fixture
 def winter():
     return evshell.load("flu").infer(WINTER)
+
+
+def explanation_text(found):
+    return document_text(explanation_document(found), Screen())
 
 
 def words(explanation):

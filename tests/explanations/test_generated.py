@@ -15,12 +15,18 @@ from evshell.consult.explanations.dispatch import KINDS, explain
 from evshell.consult.inference import Inference
 from evshell.language.answers import parse_answers
 from evshell.language.model import MODES
-from evshell.render.explanations import explanation_text
+from evshell.render.explanations import explanation_document
 from evshell.render.explanations.data import explanation_json
+from evshell.render.terminal import Screen
+from evshell.render.text import document_text
 
 pytestmark = pytest.mark.parametrize(
     ("shape", "seed"), [(s, n) for s in SHAPES for n in range(100, 106 if s == "any" else 102)]
 )
+
+
+def explanation_text(found):
+    return document_text(explanation_document(found), Screen())
 
 
 def close(expected):

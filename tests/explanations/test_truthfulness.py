@@ -11,10 +11,16 @@ from evshell.consult.explanations.dispatch import explain
 from evshell.consult.inference import Inference
 from evshell.engine import Options
 from evshell.language.answers import parse_answers
-from evshell.render.explanations import explanation_text
+from evshell.render.explanations import explanation_document
 from evshell.render.explanations.data import explanation_json
+from evshell.render.terminal import Screen
+from evshell.render.text import document_text
 
 FAULTS = Path(__file__).parents[1] / "faults" / "meaning"
+
+
+def explanation_text(found):
+    return document_text(explanation_document(found), Screen())
 
 
 def case(source, options=Options(), **answers):  # noqa: B008

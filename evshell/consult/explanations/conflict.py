@@ -114,16 +114,17 @@ def _clashes(
             promise = 1.0 if direct else min(relief.get(a.name, 0.0), relief.get(b.name, 0.0))
             found.append((amount * promise, amount if direct else None, a, b, claims))
     found.sort(key=lambda each: -each[0])
-    clashes = []
+    clashes, unknown = [], False
     for _, known, a, b, claims in found[:MOST_TRIED]:
         amount = _between(inference, a, b, claims) if known is None else known
-        if amount > (ROUNDING if known is None else 0):
+        unknown |= amount is None
+        if amount:
             first, second = contributors.by_name[a.name], contributors.by_name[b.name]
             kind = _kind(a, b, answered=Observation in (type(first), type(second)))
             clashes.append(Clash(first, second, claims[0], claims[1], amount, kind))
     clashes.sort(key=lambda clash: descending(clash.conflict))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
-    return tuple(clashes[:MOST_PAIRS]), more
+    return tuple(clashes[:MOST_PAIRS]), more or unknown
 
 
 def _claims(rule: GroundRule) -> list[tuple[Proposition, float]]:
@@ -153,8 +154,11 @@ def _kind(a: GroundRule, b: GroundRule, answered: bool) -> ClashKind:
 
 def _between(
     inference: Inference, a: GroundRule, b: GroundRule, claims: list[Proposition]
-) -> float:
-    """The conflict that two rules add to the evidence that leads to their premises."""
+) -> float | None:
+    """The conflict that two rules add to the evidence that leads to their premises.
+
+    None if rounding or sampling would make it less precise than the other figures.
+    """
     disputed = {frame for claim in claims for frame in mentioned(claim)}
     others = [each for each in inference.evidence.rules if each is not a and each is not b]
     apart = (each for each in others if disputed.isdisjoint(each.frames))
@@ -165,6 +169,10 @@ def _between(
         for each in concluding.pop(frames.pop(), ()):
             behind[each.name] = each
             frames += each.frames
-    before = 1 - restricted(inference, list(behind.values())).conflict
-    after = 1 - restricted(inference, [*behind.values(), a, b]).conflict
-    return 1 - after / before if before > 1e-6 else 0.0
+    before = restricted(inference, list(behind.values()))
+    after = restricted(inference, [*behind.values(), a, b])
+    surviving, remaining = 1 - before.conflict, 1 - after.conflict
+    if surviving < 1e-6 or (inference.exact and (before.error or after.error)):
+        return None
+    added = 1 - remaining / surviving
+    return added if added > ROUNDING / surviving else 0.0

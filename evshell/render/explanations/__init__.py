@@ -72,8 +72,3 @@ def _other_mode(report: Report, opening: str) -> Paragraph:
                 f"{text}, and the verdict differs: {verdict_sentence(other)}", "warning"
             )
     return Paragraph(f"{text}.")
-
-
-def explanation_text(explanation: Explanation, screen: Screen | None = None) -> str:
-    """Styled text for `terminal.show`."""
-    return document_text(explanation_document(explanation), screen or Screen())

@@ -82,9 +82,9 @@ def _partial(conflict: Conflict, figure: FigureWriter) -> Iterator[Block]:
         if len(conflict.clashes) > 1 or more:
             yield Paragraph(f"{more}Clashes overlap, so their figures do not add up.", "aside")
     else:
-        among = " of the main sources" if conflict.more_clashes else " sources"
+        found = "were found to" if conflict.more_clashes else "flatly"
         yield Paragraph(
-            f"No two{among} flatly contradict each other: it comes of how they combine."
+            f"No two sources {found} contradict each other: it comes of how they combine."
         )
     if conflict.sources:
         yield Heading("What would lower it")
