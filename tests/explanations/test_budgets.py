@@ -10,7 +10,7 @@ import evshell
 from evshell.consult.explanations import sensitivity
 from evshell.consult.inference import Inference
 from evshell.consult.questions import stopping
-from evshell.engine import Budget, OutOfReach, varying
+from evshell.engine import Budget, OutOfReach, variants
 
 
 def many_rivals(seed):
@@ -41,7 +41,7 @@ def test_a_distant_rival_can_be_the_first_to_draw_level():
 
 
 def test_tables_loosened_one_at_a_time_equal_fresh_inferences(monkeypatch):
-    whole, calls = varying.changed, []
+    whole, calls = variants.changed, []
 
     def refusing_at_first(*args, **keywords):
         calls.append(args)
@@ -49,7 +49,7 @@ def test_tables_loosened_one_at_a_time_equal_fresh_inferences(monkeypatch):
             raise OutOfReach("too entangled")
         return whole(*args, **keywords)
 
-    monkeypatch.setattr(varying, "changed", refusing_at_first)
+    monkeypatch.setattr(variants, "changed", refusing_at_first)
     kb = evshell.load("asia")
     result = kb.infer({"dyspnoea": "yes", "asia": "yes"})
     why = result.why()

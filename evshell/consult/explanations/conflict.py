@@ -116,12 +116,12 @@ def _clashes(
     found.sort(key=lambda each: -each[0])
     clashes, unknown = [], False
     for _, known, a, b, claims in found[:MOST_TRIED]:
-        amount = _between(inference, a, b, claims) if known is None else known
-        unknown |= amount is None
-        if amount:
+        between = _between(inference, a, b, claims) if known is None else known
+        unknown |= between is None
+        if between:
             first, second = contributors.by_name[a.name], contributors.by_name[b.name]
             kind = _kind(a, b, answered=Observation in (type(first), type(second)))
-            clashes.append(Clash(first, second, claims[0], claims[1], amount, kind))
+            clashes.append(Clash(first, second, claims[0], claims[1], between, kind))
     clashes.sort(key=lambda clash: descending(clash.conflict))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
     return tuple(clashes[:MOST_PAIRS]), more or unknown

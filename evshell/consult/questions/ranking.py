@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -88,7 +89,7 @@ def _shares(inference: Inference, mode: Mode, hypotheses: list[Proposition]) -> 
     return [weight / total if total else 1 / len(weights) for weight in weights]
 
 
-_zeros = partial(defaultdict, float)
+_zeros: partial[dict[Any, float]] = partial(defaultdict, float)
 
 
 class _Credit:

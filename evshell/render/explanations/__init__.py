@@ -26,8 +26,6 @@ from evshell.render.explanations import (
     whynot,
 )
 from evshell.render.explanations.english import FigureWriter, quoted
-from evshell.render.terminal import Screen
-from evshell.render.text import document_text
 from evshell.render.wording import caveats, verdict_sentence
 
 _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
