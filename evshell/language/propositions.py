@@ -55,10 +55,16 @@ class Relation:
 class And:
     parts: tuple["Proposition", ...]
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return (And, (self.parts,)) if self is not TRUE else "TRUE"  # tested by identity
+
 
 @dataclass(frozen=True, slots=True)
 class Or:
     parts: tuple["Proposition", ...]
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return (Or, (self.parts,)) if self is not FALSE else "FALSE"
 
 
 Condition = Is | Compare | Relation
