@@ -57,12 +57,15 @@ class _Work:
         no_verdict = None if self.form.kind == "csv" else ""
         results = result_series(found.figures, found.labels, no_verdict)
         frame = table.frame.rename(self.renamed).hstack(results)
-        # The distinct answers are at hand, which saves searching most cells for formulas.
-        names = frame.columns
+        # The distinct texts are at hand, which saves searching most cells for formulas.
+        distinct = {name: labels.texts for name, labels in found.labels.items()}
+        if table.separator:
+            names = frame.columns
+            distinct |= {names[i]: columns[name].values for name, i in self.matching.answered}
         harmless = [
-            names[place]
-            for name, place in self.matching.answered
-            if table.separator and not any(could_be_formula(v or "") for v in columns[name].values)
+            name
+            for name, texts in distinct.items()
+            if not any(could_be_formula(text or "") for text in texts)
         ]
         packed = self.form.packed(frame, harmless)
         if self.streamed:
