@@ -1,9 +1,12 @@
 """A consultation: a knowledge base, the answers so far, and what follows from them."""
 
+from __future__ import annotations
+
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evshell.api import saving
 from evshell.api.options import DEFAULT_OPTIONS, ExplanationKind, Mode, ModeChoice
@@ -33,8 +36,7 @@ if TYPE_CHECKING:
 AnyAnswers = Mapping[str, Any] | str | Sequence[str]
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionState:
+class QuestionState(NamedTuple):
     """What a form needs to know of one question."""
 
     name: str
@@ -59,7 +61,7 @@ class Consultation:
     given: Mapping[str, Given] = field(default_factory=dict)  # in order; None is `unknown`
     mode: ModeChoice | None = None
     focus: str = ""  # queries in place of the knowledge base's own
-    previous: "Consultation | None" = None
+    previous: Consultation | None = None
     last_step: str = ""  # what led here from `previous`, in words
 
     def __post_init__(self) -> None:
@@ -67,34 +69,34 @@ class Consultation:
         object.__setattr__(self, "mode", self.mode and self.mode.lower())
         object.__setattr__(self, "given", FrozenDict(self.given))
 
-    def answer(self, answers: AnyAnswers) -> "Consultation":
+    def answer(self, answers: AnyAnswers) -> Consultation:
         """With more answers. A new answer replaces the old one, and None passes a question."""
         parsed = parsed_answers(self.kb, answers)
         return self._step(f"the answer to {', '.join(parsed)}", given={**self.given, **parsed})
 
-    def retract(self, *names: str) -> "Consultation":
+    def retract(self, *names: str) -> Consultation:
         """Without some answers, so that their questions are open again."""
         found = [parsing.find_variable(self.kb, name).name for name in names]
         kept = {name: given for name, given in self.given.items() if name not in found}
         return self._step(f"retracting {', '.join(found)}", given=kept)
 
-    def reset(self) -> "Consultation":
+    def reset(self) -> Consultation:
         return self._step("the reset", given={})
 
-    def with_mode(self, mode: ModeChoice | None) -> "Consultation":
+    def with_mode(self, mode: ModeChoice | None) -> Consultation:
         """With None, the mode is ds, and Bayes is shown beside it if the file has priors."""
         return self._step(f"the change to mode {mode or 'default'}", mode=mode)
 
-    def with_focus(self, queries: str) -> "Consultation":
+    def with_focus(self, queries: str) -> Consultation:
         """About these queries in place of the file's own. Their frames are no longer asked."""
         return self._step("the change of focus", focus=queries)
 
-    def add(self, statements: str) -> "Consultation":
+    def add(self, statements: str) -> Consultation:
         """With more statements of the rule language."""
         kb = self.kb.extended(statements)
         return self._step(f"the statement `{' '.join(statements.split())}`", kb=kb)
 
-    def reload(self) -> "tuple[Consultation, list[str]]":
+    def reload(self) -> tuple[Consultation, list[str]]:
         """With the file read again, and sentences on whatever no longer fits it."""
         kb = self.kb.reloaded()
         given: dict[str, Given] = {}
@@ -113,29 +115,26 @@ class Consultation:
             focus = ""
         return self._step("the reload", kb=kb, given=given, focus=focus), misfits
 
-    def open(self, kb: RuleFile, step: str = "loading") -> "Consultation":
+    def open(self, kb: RuleFile, step: str = "loading") -> Consultation:
         """Afresh on another knowledge base. A saved consultation brings its answers and mode."""
         given, mode = saving.resumed(kb, self.mode)
         return Consultation(kb, self.options, given, mode, previous=self, last_step=step)
 
-    def switch_to(self, other: "Consultation", step: str) -> "Consultation":
+    def switch_to(self, other: Consultation, step: str) -> Consultation:
         """Another consultation, from which `undo` returns to this one."""
-        return other._with(previous=self, last_step=step)
+        return replace(other, previous=self, last_step=step)
 
-    def without_history(self) -> "Consultation":
+    def without_history(self) -> Consultation:
         """The same, with nothing to undo."""
-        return self._with(previous=None, last_step="")
+        return replace(self, previous=None, last_step="")
 
-    def undo(self) -> "Consultation":
+    def undo(self) -> Consultation:
         if self.previous is None:
             raise Error("there is nothing to undo")
         return self.previous
 
-    def _with(self, **changes: Any) -> "Consultation":
-        return replace(self, **changes)
-
-    def _step(self, step: str, **changes: Any) -> "Consultation":
-        after = self._with(previous=self, last_step=step, **changes)
+    def _step(self, step: str, **changes: Any) -> Consultation:
+        after = replace(self, previous=self, last_step=step, **changes)
         _ = after.inference.evidence  # an answer can give a rule a mass that is not valid
         return after
 
@@ -172,7 +171,7 @@ class Consultation:
 
     def explain(
         self, kind: ExplanationKind = "why", subject: str | None = None, *, full: bool = False
-    ) -> "Explained[Explanation]":
+    ) -> Explained[Explanation]:
         """Any explanation, in the consultation's mode. See `Result.explain`."""
         return self.result.explain(kind, subject, mode=self.mode, full=full)
 
@@ -198,14 +197,14 @@ class Consultation:
             )
         return described
 
-    def next_questions(self) -> "list[NextQuestion]":
+    def next_questions(self) -> list[NextQuestion]:
         """Those that can be asked now and bear on the queries, the best first."""
         from evshell.consult.questions.ranking import next_questions
 
         return next_questions(self.inference, self.modes[0], self.given)
 
     @property
-    def next_step(self) -> "NextStep":
+    def next_step(self) -> NextStep:
         """Its `questions` are those whose answers could still change a verdict, the best first."""
         from evshell.consult.questions.progress import next_step
 
@@ -217,7 +216,7 @@ class Consultation:
         return kept["next_step"]
 
     @property
-    def next_question(self) -> "NextQuestion | None":
+    def next_question(self) -> NextQuestion | None:
         return self.next_step.question
 
     @property
@@ -225,20 +224,19 @@ class Consultation:
         """Whether no answers to the remaining questions could change a verdict."""
         return self.next_step.settled
 
-    def save(self, path: AnyPath, *, replace: bool = False) -> "Saved":
+    def save(self, path: AnyPath, *, replace: bool = False) -> Saved:
         """Write the rules and the answers to one `.ev` file, which `resume` takes up again."""
         failing = saving.save(self.kb, self.given, self.mode, self.options, path, replace)
         if saving.is_origin(self.kb, path):
             # The file now holds the added statements, which `reload` must not add again.
-            return Saved(self._with(kb=self.kb.reloaded(keep_added=False)), failing)
+            return Saved(dataclasses.replace(self, kb=self.kb.reloaded(keep_added=False)), failing)
         return Saved(self, failing)
 
     def __repr__(self) -> str:
         return f"<Consultation of {self.kb!r}, answers {len(self.given)}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Saved:
+class Saved(NamedTuple):
     consultation: Consultation  # the one to go on with
     failing: list[str]  # the file's cases that no longer hold, which were written as comments
 

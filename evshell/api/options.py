@@ -1,17 +1,16 @@
 """Options as users give them, checked."""
 
 from collections.abc import Callable
-from dataclasses import fields
 from numbers import Integral, Real
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 from evshell.engine import Options
 from evshell.errors import Error
+from evshell.language.model import Mode as Mode
 
-Mode = Literal["ds", "bayes", "cf"]
 ModeChoice = Literal["ds", "bayes", "cf", "all"]
 ExplanationKind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
-MODE_CHOICES: tuple[ModeChoice, ...] = ("ds", "bayes", "cf", "all")
+MODE_CHOICES: tuple[ModeChoice, ...] = get_args(ModeChoice)
 DEFAULT_OPTIONS = Options()
 
 
@@ -26,7 +25,7 @@ class InferenceOptions(TypedDict, total=False):
 
 
 def checked_options(**given: Any) -> Options:
-    known = [field.name for field in fields(Options)]
+    known = InferenceOptions.__annotations__
     if unknown := [name for name in given if name not in known]:
         raise Error(
             f"there is no option `{unknown[0]}`; the options are {', '.join(known)}. "

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
 
 from evshell.api.options import InferenceOptions, checked_options
 from evshell.errors import Error
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 ADDED = "<typed>"  # the file name of statements that were added after loading
 
 
-@dataclass(frozen=True, slots=True)
-class LintWarning:
+class LintWarning(NamedTuple):
     code: str
     span: Span
     message: str

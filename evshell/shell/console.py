@@ -1,21 +1,19 @@
 """Where lines come from and text goes. This one serves a pipe; terminal.py adds the editing."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evshell.render.terminal import Screen, show
 from evshell.words import printable
 
 
-@dataclass(frozen=True, slots=True)
-class Suggestion:
+class Suggestion(NamedTuple):
     text: str
     replaces: int  # characters before the cursor
     about: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(NamedTuple):
     """All that a console needs in order to read one line."""
 
     text: str

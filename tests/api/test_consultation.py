@@ -128,7 +128,7 @@ def test_save_replaces_no_work_unasked(tmp_path):
     assert evshell.load(path).resume().answers == {"sign": "yes"}
     first.reset().save(path, replace=True)
     assert evshell.load(path).resume().answers == {}
-    with pytest.raises(evshell.Error, match="will not overwrite"):
+    with pytest.raises(evshell.Error, match="is an input"):
         first.save(rules, replace=True)
 
 
