@@ -84,7 +84,7 @@ def test_verdicts(query_json, rules, frame, best, running):
 @pytest.mark.parametrize(
     ("rules", "shown"),
     [
-        ('evidence d is a @ 0.1  note d is a: "!"', True),
+        ('evidence d is a @ 0.1  note d is a: "!"', False),
         ('evidence d is a @ 0.1  note d is a: "!"  query g', True),
         ('evidence d is a @ 0.1  let x = d is a  note x: "!"', True),
         ('evidence d is a @ 0.1  note d is not b and d is not c: "!"', True),

@@ -6,7 +6,7 @@ The divisor is the surviving mass itself, never 1 - conflict, which loses its di
 conflict is high. Shafer (1976), A Mathematical Theory of Evidence, chapter 3.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Array, Floats
+from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
 from evshell.engine.figures import Figures
 from evshell.engine.planner import Planner, Task, out_of_reach
@@ -22,9 +22,12 @@ from evshell.engine.routes.route import Choice, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.targets import Target, queried_sets
+from evshell.language.model import Mode
 from evshell.language.propositions import TRUE, Is
 
 T = TypeVar("T")
+# A plan's later rows divided by its first; that surviving mass; and where it is truly 0.
+_Run = tuple[Floats, Floats, Flags]
 
 
 def combine(
@@ -73,33 +76,47 @@ def _run(task: Task, cases: int, planner: Planner) -> Figures:
     if task.choice is None:
         return _case_by_case(task, cases, planner)
     plan = task.choice.plan
-    found = Figures.blank(cases)
-    found.choices = [task.choice]
+    errors: dict[Mode, Floats] = {}
     if isinstance(plan, Sampling):
         try:
             rows, error = plan.estimate(task.component.weights(1))
         except Unsuited as reason:
             declined = {**task.choice.declined, "sampling": str(reason)}
             raise out_of_reach(task.component, declined) from None
-        found.errors = {"ds": np.array([error])} if error else {}
-        figures, surviving, found.total_conflict = _normalised(rows)
+        errors = {"ds": np.array([error])} if error else {}
+        runs: Iterable[_Run] = [_normalised(rows)]
     else:
-        figures, surviving, found.total_conflict = _exactly(task.choice, task.component, cases)
-    belief = found.belief = _take(figures, [bel for bel, _ in task.rows.values()])
-    plausibility = found.plausibility = _take(figures, [pl for _, pl in task.rows.values()])
-    found.conflict = 1 - surviving
-
-    # A difference that is within the rounding of its own terms has no true digit, not even a sign.
-    found.conflict[found.conflict < limits.ULP * task.component.starts[-1]] = 0
-    np.clip(plausibility, 0.0, 1.0, out=plausibility)
-    np.minimum(belief, plausibility, out=belief)
-    if plan.subtracts:
-        belief[belief < limits.ROUNDING * plausibility] = 0
+        runs = _exactly(task.choice, task.component, cases)
+    belief_rows = [bel for bel, _ in task.rows.values()]
+    plausibility_rows = [pl for _, pl in task.rows.values()]
+    chunked = []
+    for figures, surviving, total_conflict in runs:
+        conflict = 1 - surviving
+        belief, plausibility = _take(figures, belief_rows), _take(figures, plausibility_rows)
+        np.clip(plausibility, 0.0, 1.0, out=plausibility)
+        np.minimum(belief, plausibility, out=belief)
+        clear_rounding(conflict, limits.ULP * task.component.starts[-1])
+        if plan.subtracts:
+            clear_rounding(belief, limits.ROUNDING * plausibility)
+        chunked.append((conflict, total_conflict, belief, plausibility))
+    conflict, total_conflict, belief, plausibility = (
+        np.concatenate(arrays, axis=-1) if len(arrays) > 1 else arrays[0]
+        for arrays in zip(*chunked, strict=True)
+    )
+    invalid, none = np.zeros(cases, bool), np.empty((0, cases))
+    found = Figures(conflict, total_conflict, invalid, belief, plausibility, none, none)
+    found.errors, found.choices = errors, [task.choice]
     return found
 
 
-def _exactly(choice: Choice, component: Component, cases: int) -> Sequence[Array]:
-    """As `_normalised`, for all the cases."""
+def clear_rounding(differences: Floats, rounding: Floats | float) -> None:
+    """A difference that is within the rounding of its terms has no true digit, not even a sign."""
+    differences *= differences >= rounding
+    differences += 0.0  # turns -0.0 into 0.0
+
+
+def _exactly(choice: Choice, component: Component, cases: int) -> Iterable[_Run]:
+    """Some cases at a time, so that each run is finished while it is in the cache."""
     plan = choice.plan
     if cases >= limits.MANY_CASES and plan.work <= limits.SMALL_PLAN:
         with suppress(FloatingPointError), np.errstate(under="raise"):
@@ -108,16 +125,12 @@ def _exactly(choice: Choice, component: Component, cases: int) -> Sequence[Array
             with np.errstate(all="ignore"):
                 for row, into in zip(rows, figures, strict=True):
                     np.divide(row, surviving, out=into)
-            return figures, surviving, surviving == 0
-    found = [
-        _normalised(without_underflow(plan.evaluate, chunk))
-        for chunk in chunks(component.weights(cases), plan.width)
-    ]
-    return [np.concatenate(arrays, axis=-1) for arrays in zip(*found, strict=True)]
+            return [(figures, surviving, surviving == 0)]
+    weights = chunks(component.weights(cases), plan.width)
+    return (_normalised(without_underflow(plan.evaluate, chunk)) for chunk in weights)
 
 
-def _normalised(rows: Array) -> Sequence[Array]:
-    """A plan's later rows divided by its first; that surviving mass; and where it is truly 0."""
+def _normalised(rows: Array) -> _Run:
     surviving = rows[0]
     figures = ratios(rows[1:], surviving)
     if isinstance(surviving, Wide):

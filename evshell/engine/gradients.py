@@ -20,7 +20,7 @@ from evshell.engine.arithmetic.arrays import Array, Floats, Index, concatenate, 
 from evshell.engine.arithmetic.tape import Tape
 from evshell.engine.arithmetic.wide import like, ratios
 from evshell.engine.budget import OutOfReach
-from evshell.engine.evaluation import without_underflow
+from evshell.engine.evaluation import clear_rounding, without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
@@ -147,12 +147,11 @@ def changed(
                 surviving *= left
             if error > found.bound:
                 found.errors["ds"] = np.full(len(changes), error)
-    outcomes = sum(len(rule.outcomes) for rule in rules)
-    found.conflict = np.clip(1 - surviving, 0, 1)
+    found.conflict = 1 - np.maximum(surviving, 0)
     found.plausibility = np.clip(found.plausibility, 0, 1)
-    found.belief = np.clip(found.belief, 0, found.plausibility)
-    found.conflict[found.conflict < limits.ULP * outcomes] = 0
-    found.belief[found.belief < limits.ROUNDING * found.plausibility] = 0
+    found.belief = np.minimum(found.belief, found.plausibility)
+    clear_rounding(found.conflict, limits.ULP * sum(len(rule.outcomes) for rule in rules))
+    clear_rounding(found.belief, limits.ROUNDING * found.plausibility)
     return found
 
 
@@ -196,7 +195,7 @@ def _extrapolated(
     total = found[0]
     figures = ratios(found[1:], total)
     # A figure that a change takes to 0 is left with the rounding of what it was.
-    figures[figures < limits.ROUNDING * ratios(now[wanted[1:]], total)] = 0
+    clear_rounding(figures, limits.ROUNDING * ratios(now[wanted[1:]], total))
     surviving = ratios(total, like(total, np.ones(1)))
     surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
     return surviving, figures
@@ -211,7 +210,10 @@ def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Flo
     needed = np.unique(edits.rows[edits.weights > 0]).tolist()
     try:
         job = Job(1, replace(options, progress=None), limits.FULL_WORK)
-        plan = Sampling(component, job, limits.VARIANT_DRAWS)
+        # Many outcomes share the work of a few estimates, and so get wider bounds.
+        affordable = limits.FULL_WORK / Sampling(component, job).work / (1 + len(needed))
+        draws = np.clip(affordable, limits.FEWEST_VARIANT_DRAWS, limits.VARIANT_DRAWS)
+        plan = Sampling(component, job, draws)
         unchanged, error = plan.estimate(weights)
     except Unsuited as reason:
         raise out_of_reach(component, {"sampling": str(reason)}) from None

@@ -61,6 +61,7 @@ EASY_SWEEP = 1000  # the cost for each frame under which no better order is soug
 WANTED_DRAWS = 100_000  # a bound of 0.003
 FEWEST_DRAWS = 1_000  # a bound of 0.03; a rougher estimate is refused
 VARIANT_DRAWS = 32_000  # for each of the many outcomes that an explanation varies
+FEWEST_VARIANT_DRAWS = 8_000  # enough survive of these unless the conflict passes 0.87
 DRAW_WORDS = 512  # of 64 draws each, made at once
 
 # Rounding.

@@ -11,7 +11,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats
 from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.budget import Budget, OutOfReach
-from evshell.engine.evaluation import chunks, distinct_cases, without_underflow
+from evshell.engine.evaluation import chunks, clear_rounding, distinct_cases, without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
@@ -92,7 +92,7 @@ def _masses(
         unnormalised = plan.masses(weights)
         masses = ratios(unnormalised, unnormalised.sum(0))
         if plan.subtracts:
-            masses[masses < limits.ROUNDING] = 0
+            clear_rounding(masses, limits.ROUNDING)
         return masses
 
     sets = [to.refine(mask) if to else mask for mask in plan.focal_sets()]

@@ -39,9 +39,8 @@ class Sampling:
             + component.starts[-1]
             + 4 * sum(map(len, component.queried.values()))
         )
-        self._words = (
-            max(1, min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held)) if self._random else 1
-        )
+        words = min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held, most_draws / 64)
+        self._words = max(1, int(words)) if self._random else 1
         self.work = self.width = component.starts[-1] + self._worlds.work // 64
         self._most = 1 + int(min(min(limits.SAMPLING_WORK, job.most_work) / self.work, most_draws))
         if self._most < limits.FEWEST_DRAWS * self._random or held > 4 * limits.LARGEST_TABLE:
