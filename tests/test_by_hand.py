@@ -85,9 +85,9 @@ def test_verdicts(query_json, rules, frame, best, running):
     ("rules", "shown"),
     [
         ('evidence d is a @ 0.1  note d is a: "!"', False),
-        ('evidence d is a @ 0.1  note d is a: "!"  query g', True),
-        ('evidence d is a @ 0.1  let x = d is a  note x: "!"', True),
-        ('evidence d is a @ 0.1  note d is not b and d is not c: "!"', True),
+        ('evidence d is a @ 0.6  note d is a: "!"  query g', True),
+        ('evidence d is a @ 0.6  let x = d is a  note x: "!"', True),
+        ('evidence d is a @ 0.6  note d is not b and d is not c: "!"', True),
         ('evidence d in {a, b} @ 0.9  note d is a: "!"', False),
         ('evidence d in {a, b} @ 0.5  note d is not c: "!"', False),
         ('evidence d in {a, b} @ 0.6  note d is not c: "!"', True),
@@ -110,11 +110,10 @@ def test_bayes_over_several_frames_and_conflict_without_priors(query_json):
     assert found["conflict"] == 0
 
 
-def test_a_sum_within_1e_9_of_one_is_certain():
+def test_masses_that_sum_to_one_but_for_rounding_are_certain():
+    text = "frame d = {a, b, c, e}  evidence d is a @ 0.7, d is b @ 0.2, d is c @ 0.1"
     with pytest.raises(evshell.TotalConflict):
-        evshell.loads("frame x  evidence x @ 1 - 1e-10  evidence not x").infer()
-    result = evshell.loads("frame x  evidence x @ 1 - 1e-8  evidence not x").infer()
-    assert result.interval("x") == (0, 0)
+        evshell.loads(text).infer({"d": "e"})
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,8 @@ def as_printed(column: NDArray[np.float32]) -> NDArray[np.float64]:
         short = np.rint(column * scale) / scale
         enough = short.astype(np.float32) == column
         scale *= 10
-        return np.where(enough, short, np.rint(column * scale) / scale)
+        printed: NDArray[np.float64] = np.where(enough, short, np.rint(column * scale) / scale)
+    return printed
 
 
 @dataclass(frozen=True, slots=True)

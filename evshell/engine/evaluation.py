@@ -111,7 +111,8 @@ def _run(task: Task, cases: int, planner: Planner) -> Figures:
 
 def clear_rounding(differences: Floats, rounding: Floats | float) -> None:
     """A difference that is within the rounding of its terms has no true digit, not even a sign."""
-    differences *= differences >= rounding
+    with np.errstate(invalid="ignore"):
+        differences *= differences >= rounding
     differences += 0.0  # turns -0.0 into 0.0
 
 
