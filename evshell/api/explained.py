@@ -4,9 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from evshell.consult.inference import Inference
-from evshell.render.document import Document
 from evshell.render.formats import Renderable
-from evshell.render.report_json import json_text
 
 if TYPE_CHECKING:
     from evshell.consult.explanations import (
@@ -20,6 +18,7 @@ if TYPE_CHECKING:
         whynot,
     )
     from evshell.consult.explanations.base import Explanation
+    from evshell.render.document import Document
 
 T = TypeVar("T", bound="Explanation", covariant=True)
 
@@ -31,7 +30,7 @@ class Explained(Renderable, Generic[T]):
     data: T
     _inference: Inference = field(compare=False)
 
-    def document(self) -> Document:
+    def document(self) -> "Document":
         """Its headings, paragraphs and tables."""
         from evshell.render.explanations import explanation_document
 
@@ -44,6 +43,8 @@ class Explained(Renderable, Generic[T]):
         return explanation_json(self.data, self._inference)
 
     def to_json(self) -> str:
+        from evshell.render.report_json import json_text
+
         return json_text(self.to_dict())
 
     def __repr__(self) -> str:

@@ -29,7 +29,6 @@ from evshell.language.reading import read_proposition, read_queries
 from evshell.language.variables import Variable
 from evshell.language.writing import quote
 from evshell.render.formats import Renderable
-from evshell.render.report_json import json_text, report_data, total_conflict_data
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,13 +92,19 @@ class Result(Renderable):
 
     def to_dict(self, *queries: str, mode: ModeChoice | None = None) -> ReportData:
         """What `evshell query --json` prints, as dictionaries and lists."""
+        from evshell.render.report_json import report_data
+
         return report_data(self.report(*queries, mode=mode))
 
     def to_json(self, *queries: str, mode: ModeChoice | None = None) -> str:
+        from evshell.render.report_json import json_text
+
         return json_text(self.to_dict(*queries, mode=mode))
 
     def clash_json(self, clash: TotalConflict) -> str:
         """What `--json` prints in place of figures, when reading them has raised `clash`."""
+        from evshell.render.report_json import json_text, total_conflict_data
+
         conflict = self.inference.conflict_if_cheap  # under 1 if only a prior is contradicted
         return json_text({"conflict": conflict} | total_conflict_data(clash))
 

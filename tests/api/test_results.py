@@ -86,6 +86,8 @@ def test_a_small_query_imports_nothing_heavy():
     script = """
 import sys, evshell
 assert not {"numpy", "lark"} & set(sys.modules)
+evshell.load("zadeh").infer().conflict
+assert not {"click", "evshell.render.document"} & set(sys.modules)
 from evshell.cli.main import main
 main(["query", "zadeh"], standalone_mode=False)
 heavy = {"rich", "networkx", "polars", "scipy", "prompt_toolkit"} & set(sys.modules)
