@@ -60,9 +60,7 @@ class Clues:
 
     @classmethod
     def of(cls, cells: "pl.Series") -> "Clues":
-        cells = cells.filter(cells.str.contains(r"[.,]\d"))
-        if cells.is_empty():
-            return cls()
+        # A cell with no mark fits both patterns, and so proves nothing.
         fits = {m: cells.str.contains(rf"^\s*{_NUMBER[m]}[\s%]*$") for m in _SIGNS}
         both = fits["point"] & fits["comma"]
         two_ways = cells.filter(both)
