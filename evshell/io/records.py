@@ -13,6 +13,7 @@ import polars as pl
 from evshell.errors import Error
 from evshell.io.table import Table
 from evshell.io.text import TextFile
+from evshell.words import shown
 
 _STRETCH = 1 << 22
 # Python writes NaN for a missing number.
@@ -40,7 +41,7 @@ def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
             numbered = enumerate(text.split("\n"), count + 1)
             count += text.count("\n")
             if lines := {n: _record(file.name, n, line) for n, line in numbered if line.strip()}:
-                frame = pl.from_dicts(list(lines.values()), infer_schema_length=None)
+                frame = _frame(file.name, lines)
                 columns = pl.concat([columns, frame.clear()], how="diagonal_relaxed")
                 pickle.dump((frame, np.array(list(lines))), waiting)
                 shares.append(done)
@@ -52,6 +53,16 @@ def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
             frame = pl.concat([columns, frame], how="diagonal_relaxed")
             for block in Table(frame, numbers, file.name, tuple(frame.columns)).blocks(rows):
                 yield replace(block, done=done)
+
+
+def _frame(name: str, records: dict[int, dict[str, object]]) -> pl.DataFrame:
+    frame = pl.from_dicts(list(records.values()), infer_schema_length=None)
+    # Polars would blank a plain value in a column of objects.
+    for key in (key for key, dtype in frame.schema.items() if dtype == pl.Struct):
+        for number, record in records.items():
+            if not isinstance(record.get(key), dict | None):
+                raise Error(f"{name}, line {number}: {shown(key)} is an object on other lines")
+    return frame
 
 
 def _record(name: str, number: int, line: str) -> dict[str, object]:

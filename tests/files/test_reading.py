@@ -89,6 +89,7 @@ def test_blank_and_repeated_headings_get_names(saved):
         (b"PK\3\4junk", "t.xlsx", "as a workbook"),
         ("a,b\n", "t.parquet", "cannot read"),
         ('{"a": 1}\n\n{"a": \n', "t.jsonl", "line 3: each line must be a JSON object"),
+        ('{"a": {"b": 1}}\n{"a": 2}\n', "t.jsonl", "line 2: `a` is an object on other lines"),
         ('[{"a": 1}]\n', "t.json", "line 1: each line must be a JSON object"),
     ],
 )
