@@ -113,7 +113,7 @@ def batch(
     from evshell.run.memory import run_in_memory
     from evshell.run.outcomes import RowSolver
 
-    _check_reading("" if truth is None else truth, decimal)
+    _check_truth("" if truth is None else truth)
     if digits not in (None, *range(1, 15)):
         raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
     options = checked_options(**given)
@@ -176,7 +176,7 @@ def evaluate(
     from evshell.run.memory import blocks_of
     from evshell.scoring import scoring
 
-    _check_reading(truth, decimal)
+    _check_truth(truth)
     if against is not None and not isinstance(against, RuleBase):
         raise Error(f"`against` is a loaded knowledge base, not {type(against).__name__}")
     modes, options = chosen_modes(kb, mode), checked_options(**given)
@@ -201,11 +201,9 @@ def evaluate(
     return Evaluation(**vars(found))
 
 
-def _check_reading(truth: object, decimal: object) -> None:
+def _check_truth(truth: object) -> None:
     if not isinstance(truth, str):
         raise Error(f"`truth` is the name of a column, not {type(truth).__name__}")
-    if decimal not in (None, "point", "comma"):
-        raise Error(f'`decimal` is "point" or "comma", not {decimal!r}')
 
 
 def _refuse_in_memory(**for_files: object) -> None:

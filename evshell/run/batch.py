@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from evshell.engine import Progress
-from evshell.io.files import AnyPath
+from evshell.io.files import Any
 from evshell.io.numbers import Mark
-from evshell.io.reading import read_blocks
+from evshell.io.reading import BLOCK_ROWS, read_blocks
 from evshell.io.table import Table, filled
 from evshell.io.writing import Format, Target, could_be_formula, open_output
-from evshell.run.blocks import BLOCK_ROWS, run_blocks
+from evshell.run.blocks import run_blocks
 from evshell.run.matching import Matching, match_columns, number_questions
 from evshell.run.outcomes import Counts, RowSolver, renaming_notes
 from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults, result_series
@@ -32,8 +32,7 @@ class Summary:
     notes: tuple[str, ...]  # on how the table was read, and the questions that had no column
 
 
-@dataclass(frozen=True, slots=True)
-class _Done:
+class _Done(NamedTuple):
     packed: Any
     counts: Counts
     blank_rows: int

@@ -14,7 +14,6 @@ from evshell.run.futures import ahead
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-BLOCK_ROWS = 1 << 14
 MOST_THREADS = 8  # more would hold more blocks, and gain little under the interpreter's lock
 
 _listener: ContextVar[Progress | None] = ContextVar("listener", default=None)

@@ -12,21 +12,23 @@ from evshell.engine import Flags
 
 @dataclass(frozen=True, slots=True)
 class Labels:
-    texts: Sequence[str]
+    texts: list[str]
     codes: NDArray[np.integer[Any]]
 
     def array(self) -> NDArray[np.object_]:
         return np.array(self.texts, object).take(self.codes)
 
+    def put(self, span: slice, block: "Labels") -> None:
+        """Fill in some rows from a block that has a numbering of its own."""
+        np.add(block.codes, len(self.texts), out=self.codes[span], dtype=np.intp)
+        self.texts.extend(block.texts)
+
     def replaced(self, by_row: Mapping[int, str]) -> "Labels":
         if not by_row:
             return self
-        places = {
-            text: len(self.texts) + i for i, text in enumerate(dict.fromkeys(by_row.values()))
-        }
         codes = self.codes.astype(np.intp)
-        codes[list(by_row)] = [places[text] for text in by_row.values()]
-        return Labels([*self.texts, *places], codes)
+        codes[list(by_row)] = len(self.texts) + np.arange(len(by_row))
+        return Labels([*self.texts, *by_row.values()], codes)
 
 
 def joined_labels(values: Sequence[str], chosen: Flags) -> Labels:

@@ -15,24 +15,7 @@ _MOST_PAIRS = 100_000  # of names compared in search of near misses
 @dataclass(frozen=True, slots=True)
 class Matching:
     answered: tuple[tuple[str, int], ...]  # a question's name, and its column's place
-    missing: tuple[str, ...]  # the questions that have no column
-    near_misses: tuple[tuple[str, str], ...]  # a missing question, and a column with a like name
-    unasked: tuple[str, ...]  # columns that name a frame without `ask`
-
-    @property
-    def notes(self) -> list[str]:
-        notes = []
-        if self.missing:
-            notes.append(f"No column for {listed(self.missing, 30)}: left unanswered.")
-        notes += [
-            f"The column {shown(column)} was not used; did you mean {shown(name)}?"
-            for name, column in self.near_misses
-        ]
-        if self.unasked:
-            notes.append(
-                f"Not read as answers, being frames without `ask`: {listed(self.unasked)}."
-            )
-        return notes
+    notes: tuple[str, ...]  # on questions with no column, and columns that were not used
 
 
 def match_columns(
@@ -64,12 +47,22 @@ def match_columns(
                 f"{place + 1}; rename or remove one"
             )
     missing = [q for q in kb.questions if q not in places and kb.variables[q] not in barred]
-    matching = Matching(
-        tuple(places.items()), tuple(missing), _near_misses(missing, unused), tuple(unasked)
-    )
+    notes = [
+        f"The column {shown(column)} was not used; did you mean {shown(question)}?"
+        for question, column in _near_misses(missing, unused).items()
+    ]
+    if unasked:
+        notes.append(f"Not read as answers, being frames without `ask`: {listed(unasked)}.")
     if not places:
-        raise Error(_no_match(matching, header, name))
-    return matching
+        lines = [
+            f"no column of {name} names a question of the knowledge base",
+            f"its columns: {listed(header) or 'none'}",
+            f"the questions: {listed(missing) or 'none (see `input` and `ask`)'}",
+        ]
+        raise Error("\n  ".join(lines + notes))
+    if missing:
+        notes.insert(0, f"No column for {listed(missing, 30)}: left unanswered.")
+    return Matching(tuple(places.items()), tuple(notes))
 
 
 def number_questions(kb: RuleBase) -> list[str]:
@@ -102,17 +95,10 @@ def find_column(header: Sequence[str], wanted: str, name: str = "the table") -> 
     return places[0]
 
 
-def _near_misses(missing: Sequence[str], unused: Sequence[str]) -> tuple[tuple[str, str], ...]:
+def _near_misses(missing: Sequence[str], unused: Sequence[str]) -> dict[str, str]:
+    """For each question that lacks a column, the unused heading that is most like it."""
     found: dict[str, str] = {}
     for heading in unused[: _MOST_PAIRS // max(len(missing), 1)]:
         if close := suggest(heading, missing):
             found[close] = suggest(close, [found.get(close, heading), heading]) or heading
-    return tuple(found.items())
-
-
-def _no_match(matching: Matching, header: Sequence[str], name: str) -> str:
-    lines = [f"no column of {name} names a question of the knowledge base"]
-    lines.append(f"  its columns: {listed(header) or 'none'}")
-    lines.append(f"  the questions: {listed(matching.missing) or 'none (see `input` and `ask`)'}")
-    lines += [f"  {note}" for note in matching.notes[bool(matching.missing) :]]
-    return "\n".join(lines)
+    return found

@@ -6,8 +6,8 @@ Neither library is imported unless the table is one of its own, or holds numbers
 import sys
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,7 @@ from evshell.errors import Error
 from evshell.io.layout import unique_names
 from evshell.io.numbers import Mark
 from evshell.language.variables import Variable
-from evshell.run.blocks import BLOCK_ROWS, run_blocks
+from evshell.run.blocks import run_blocks
 from evshell.run.cells import Coded, code_array, read_cases
 from evshell.run.labels import Labels
 from evshell.run.matching import match_columns
@@ -32,12 +32,8 @@ if TYPE_CHECKING:
 Cutter = Callable[[slice], Coded]  # some rows of one column
 
 
-@dataclass(frozen=True, slots=True)
-class _Work:
-    solver: RowSolver
-
-    def __call__(self, block: tuple[dict[str, Coded], int]) -> Outcomes:
-        return self.solver(*read_cases(self.solver.kb, *block))
+def _solve(solver: RowSolver, block: tuple[dict[str, Coded], int]) -> Outcomes:
+    return solver(*read_cases(solver.kb, *block))
 
 
 def run_in_memory(
@@ -49,36 +45,37 @@ def run_in_memory(
     progress: Progress | None = None,
 ) -> tuple[Any, list[str]]:
     """The table with its result columns, and notes on how its columns were taken."""
-    held = _held(table)
-    header = [str(name) for name in held.names]
+    table = _checked(table)
+    header, columns = _columns(table)
     matching = match_columns(solver.kb, header, truth)
     cutters = {
-        name: _cutter(held.column(place), solver.kb.variables[name], decimal)
+        name: _cutter(columns[place], solver.kb.variables[name], decimal)
         for name, place in matching.answered
     }
-    size = solver.solver.best_size
+    count, size = len(columns[0]), solver.solver.best_size
     # The first block runs alone while the plans are made, so it is a short one.
-    starts = [0, *range(min(size, MANY_CASES), held.count, size)] if held.count else []
-    spans = [slice(*ends) for ends in pairwise([*starts, held.count])]
+    edges = [0, *range(min(size, MANY_CASES), count, size), count]
+    spans = [slice(*ends) for ends in pairwise(edges)]
     blocks = (({n: cut(s) for n, cut in cutters.items()}, s.stop - s.start) for s in spans)
-    figures = np.empty((len(solver.figure_names), held.count))
-    labels = {name: _Gathered(held.count) for name in solver.label_names}
-    with closing(run_blocks(_Work(solver), blocks, scheduler, progress=progress)) as finished:
+    figures = np.empty((len(solver.figure_names), count))
+    labels = {name: Labels([], np.empty(count, np.intp)) for name in solver.label_names}
+    finished = run_blocks(partial(_solve, solver), blocks, scheduler, progress=progress)
+    with closing(finished):
         for span, found in zip(spans, finished, strict=True):
             for row, column in zip(figures, found.figures.values(), strict=True):
                 row[span] = column
             for name, part in found.labels.items():
                 labels[name].put(span, part)
-            if progress:
-                progress("Rows", span.stop / held.count)
+            if progress and count:
+                progress("Rows", span.stop / count)
     renamed = solver.renamed(header)
-    texts = {name: Labels(each.texts, each.codes) for name, each in labels.items()}
-    result = held.extended(renamed, solver.figure_names, figures, texts)
+    result = _extended(table, renamed, solver.figure_names, figures, labels)
     return result, [*matching.notes, *renaming_notes(renamed)]
 
 
 def blocks_of(table: Any, decimal: Mark | None) -> Generator["Table", None, None]:
     """A table in memory, in blocks like those of a file."""
+    from evshell.io.reading import BLOCK_ROWS
     from evshell.io.table import Table
 
     whole = Table.of(as_polars(table), decimal)
@@ -90,18 +87,17 @@ def as_polars(table: Any) -> Any:
     """A polars frame, in which a column of mixed objects has become text."""
     import polars as pl
 
-    held = _held(table)
-    if isinstance(held, _Polars):
-        return held.table
-    header = [str(name) for name in held.names]
-    columns = {}
-    for place, name in enumerate(unique_names(header)):
-        cells = _as_array(held.column(place))
-        if cells.dtype.kind not in "biuf":
-            columns[name] = pl.Series(list(map(_cell_text, cells.tolist())), dtype=pl.String)
+    table = _checked(table)
+    if isinstance(table, pl.DataFrame):
+        return table
+    header, columns = _columns(table)
+    series = {}
+    for name, cells in zip(unique_names(header), map(_as_array, columns), strict=True):
+        if cells.dtype.kind in "biuf":
+            series[name] = pl.Series(cells)
         else:
-            columns[name] = pl.Series(cells)
-    return pl.DataFrame(columns)
+            series[name] = pl.Series(list(map(_cell_text, cells.tolist())), dtype=pl.String)
+    return pl.DataFrame(series)
 
 
 def _cell_text(cell: Any) -> str | None:
@@ -110,33 +106,49 @@ def _cell_text(cell: Any) -> str | None:
     return None if cell is None else str(cell)
 
 
-class _Gathered:
-    """The blocks' labels, under one numbering."""
-
-    def __init__(self, count: int) -> None:
-        self.texts, self.codes = [""], np.empty(count, np.intp)
-
-    def put(self, span: slice, part: Labels) -> None:
-        np.add(part.codes, len(self.texts), out=self.codes[span], dtype=np.intp)
-        self.texts += part.texts
+def _is(thing: object, library: str, kind: str) -> bool:
+    return library in sys.modules and isinstance(thing, getattr(sys.modules[library], kind))
 
 
-def _held(table: Any) -> "_Arrays | _Pandas | _Polars":
-    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
-    if pandas and isinstance(table, pandas.DataFrame):
-        return _Pandas(table)
-    if polars and isinstance(table, polars.DataFrame | polars.LazyFrame):
-        return _Polars(table.collect() if isinstance(table, polars.LazyFrame) else table)
-    if isinstance(table, Mapping):
-        return _Arrays(table)
-    raise Error(
-        "a table is a dict of columns, a pandas or polars frame, or a file's path; "
-        f"not {type(table).__name__}"
-    )
+def _checked(table: Any) -> Any:
+    if _is(table, "polars", "LazyFrame"):
+        return table.collect()
+    if _is(table, "polars", "DataFrame") or _is(table, "pandas", "DataFrame"):
+        return table
+    if not isinstance(table, Mapping):
+        raise Error(
+            "a table is a dict of columns, a pandas or polars frame, or a file's path; "
+            f"not {type(table).__name__}"
+        )
+    first = next(iter(table), None)
+    for name, column in table.items():
+        listlike = isinstance(column, Sequence) and not isinstance(column, str | bytes)
+        if not listlike and len(getattr(column, "shape", ())) != 1:
+            raise Error(
+                f"the column {shown(str(name))} must be a list or a flat array, with a cell "
+                "for each case; `infer` takes a single case"
+            )
+        if len(column) != len(table[first]):
+            raise Error(
+                f"the columns differ in length: {shown(str(first))} has "
+                f"{len(table[first]):,} cells, and {shown(str(name))} has {len(column):,}"
+            )
+    return table
+
+
+def _columns(table: Any) -> tuple[list[str], list[Any]]:
+    """The headings, and the columns under them."""
+    if _is(table, "polars", "DataFrame"):
+        return table.columns, table.get_columns()
+    pairs = list(table.items())
+    return [str(name) for name, _ in pairs], [column for _, column in pairs]
 
 
 def _cutter(column: Any, variable: Variable, decimal: Mark | None) -> Cutter:
-    if type(column).__module__.startswith("polars"):
+    # Booleans with no blanks are converted at once, rather than for each block.
+    if _is(column, "polars", "Series") and (
+        column.dtype.to_python() is not bool or column.has_nulls()
+    ):
         from evshell.run.series import code_series
 
         mark = _mark_of(column, decimal)
@@ -180,68 +192,26 @@ def _as_array(column: Any) -> NDArray[Any]:
     return np.fromiter(column, object, len(column))
 
 
-class _Arrays:
-    def __init__(self, table: Mapping[Any, Any]) -> None:
-        self.table, self.names = table, list(table)
-        for name, column in table.items():
-            listlike = isinstance(column, Sequence) and not isinstance(column, str | bytes)
-            if not listlike and len(getattr(column, "shape", ())) != 1:
-                raise Error(
-                    f"the column {shown(str(name))} must be a list or a flat array, with a cell "
-                    "for each case; `infer` takes a single case"
-                )
-        self.count = len(table[self.names[0]]) if table else 0
-        for name, column in table.items():
-            if len(column) != self.count:
-                raise Error(
-                    f"the columns differ in length: {shown(str(self.names[0]))} has "
-                    f"{self.count:,} cells, and {shown(str(name))} has {len(column):,}"
-                )
-
-    def column(self, place: int) -> Any:
-        return self.table[self.names[place]]
-
-    def extended(
-        self, renamed: dict[str, str], names: list[str], figures: Floats, labels: dict[str, Labels]
-    ) -> Any:
-        own = {renamed.get(name, name): column for name, column in self.table.items()}
-        texts = {name: column.array() for name, column in labels.items()}
-        return own | dict(zip(names, figures, strict=True)) | texts
-
-
-class _Pandas:
-    def __init__(self, table: Any) -> None:
-        self.table, self.names, self.count = table, list(table.columns), len(table)
-
-    def column(self, place: int) -> Any:
-        return self.table.iloc[:, place]
-
-    def extended(
-        self, renamed: dict[str, str], names: list[str], figures: Floats, labels: dict[str, Labels]
-    ) -> Any:
-        import pandas as pd
-
-        results = pd.DataFrame(figures.T, columns=names, copy=False)
-        for name, column in labels.items():
-            results[name] = pd.Series(column.texts).array.take(column.codes)
-        own = self.table.rename(columns=renamed).reset_index(drop=True)
-        return pd.concat([own, results], axis=1).set_axis(self.table.index)
-
-
-class _Polars:
-    def __init__(self, table: Any) -> None:
-        self.table, self.names, self.count = table, table.columns, table.height
-
-    def column(self, place: int) -> Any:
-        column = self.table.to_series(place)
-        if column.dtype.to_python() is bool and not column.has_nulls():
-            column = column.to_numpy()  # at once, rather than for each block
-        return column
-
-    def extended(
-        self, renamed: dict[str, str], names: list[str], figures: Floats, labels: dict[str, Labels]
-    ) -> Any:
+def _extended(
+    table: Any,
+    renamed: dict[str, str],
+    names: list[str],
+    figures: Floats,
+    labels: dict[str, Labels],
+) -> Any:
+    """A table of the same kind, with the results after its own columns."""
+    by_name = dict(zip(names, figures, strict=True))
+    if isinstance(table, Mapping):
+        own = {renamed.get(name, name): column for name, column in table.items()}
+        return own | by_name | {name: column.array() for name, column in labels.items()}
+    if _is(table, "polars", "DataFrame"):
         from evshell.run.series import result_series
 
-        results = result_series(dict(zip(names, figures, strict=True)), labels)
-        return self.table.rename(renamed).hstack(results)
+        return table.rename(renamed).hstack(result_series(by_name, labels))
+    import pandas as pd
+
+    results = pd.DataFrame(figures.T, columns=names, copy=False)
+    for name, column in labels.items():
+        results[name] = pd.Series(column.texts).array.take(column.codes)
+    own = table.rename(columns=renamed).reset_index(drop=True)
+    return pd.concat([own, results], axis=1).set_axis(table.index)

@@ -94,7 +94,7 @@ class RowSolver:
                 differs = verdicts["ds"].differs_from(verdicts["bayes"])
                 compared = verdicts["ds"].best.any(axis=0) & verdicts["bayes"].best.any(axis=0)
                 codes = np.where(differs, 2, compared)
-                labels[_agreement_column(frame)] = Labels(("", "agree", "disagree"), codes)
+                labels[_agreement_column(frame)] = Labels(["", "agree", "disagree"], codes)
                 differing |= differs
         labels["status"], counts = self._status(found, faults, int(differing.sum()))
         return Outcomes(self._figures(cases, found), labels, faults, counts)
@@ -102,7 +102,10 @@ class RowSolver:
     def _figures(self, cases: Cases, found: Figures) -> dict[str, Floats]:
         betp = None
         if self.pignistic:
-            betp = pignistic(self.kb, self.results.propositions, cases, found, self.solver.options)
+            solver = self.solver
+            betp = pignistic(
+                self.kb, solver.propositions, cases, found, solver.options, solver.plans
+            )
         figures = {column.name: column.take(found, betp) for column in self.results.columns}
         if self.digits is None:
             return figures

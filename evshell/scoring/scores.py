@@ -173,20 +173,9 @@ def sum_block(
     ]
     bounds = figures if verdicts.mode == "ds" else (chances, chances)
     bins = _binned([rows[:, has_figures].ravel() for rows in (chances, is_truth, *bounds)])
-    verdict = np.where(sole, leader, len(values))
-    return Sums(totals, bins, _pairs(labels, truth, [*values, NO_VERDICT], verdict), worst)
-
-
-def _pairs(
-    labels: Sequence[str], truth: NDArray[np.intp], names: Sequence[str], verdict: NDArray[np.intp]
-) -> Counter[tuple[str, str]]:
-    """How often each label goes with each verdict."""
-    pairs, counts = np.unique_counts(truth * len(names) + verdict)
-    found: Counter[tuple[str, str]] = Counter()
-    for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
-        row, column = divmod(pair, len(names))
-        found[labels[row], names[column]] = count
-    return found
+    verdict_names = np.array([*values, NO_VERDICT], object)[np.where(sole, leader, len(values))]
+    confusion = Counter(zip(np.array(labels, object)[truth], verdict_names, strict=True))
+    return Sums(totals, bins, confusion, worst)
 
 
 def _binned(columns: Sequence[Floats]) -> Floats:

@@ -12,11 +12,12 @@ import numpy as np
 from evshell.consult.report import each_value
 from evshell.engine import BlockSolver, Options
 from evshell.errors import Error, LimitError
+from evshell.io.reading import BLOCK_ROWS
 from evshell.io.table import Table, as_text
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
-from evshell.run.blocks import BLOCK_ROWS, relay, run_blocks
-from evshell.run.labels import joined_labels
+from evshell.run.blocks import relay, run_blocks
+from evshell.run.labels import Labels, joined_labels
 from evshell.run.matching import find_column, match_columns, variable_named
 from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults
 from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
@@ -185,10 +186,8 @@ class _Version:
         asked = [*each_value(self.frame), *self.conditions]
         self.solver = BlockSolver(kb, asked, modes, replace(options, progress=relay))
 
-    def score(
-        self, table: Table, names: Sequence[str | None]
-    ) -> tuple[_Tally, dict[Mode, np.ndarray]]:
-        """The tally of labelled rows, and each mode's verdict on each as text."""
+    def score(self, table: Table, names: Sequence[str | None]) -> tuple[_Tally, dict[Mode, Labels]]:
+        """The tally of labelled rows, and each mode's verdict on each."""
         cases, faults = cases_of(self.kb, table, coded_columns(self.kb, table, self.matching))
         labels, truth = read_labels(self.frame, table, self.column)
         truth[truth < 0] = len(labels)  # `unknown` is a value in the other version alone
@@ -202,7 +201,7 @@ class _Version:
             own = [rows[:size] for rows in figures.of(mode)]
             error = figures.error_of(mode)
             tally.sums[mode] = sum_block(verdict, own, error, truth, labels, table.lines, names)
-            best[mode] = joined_labels(self.frame.values, verdict.best).array()
+            best[mode] = joined_labels(self.frame.values, verdict.best)
         if "ds" in verdicts and "bayes" in verdicts:
             tally.rows["disagreements"] = int(verdicts["ds"].differs_from(verdicts["bayes"]).sum())
         tally.rows["bad"] = len(faults)
@@ -259,8 +258,9 @@ class _Scorer:
         tally.rows["approximate"] = max(tally.rows["approximate"], older.rows["approximate"])
         labels, truth = read_labels(self.new.frame, table, self.new.column)
         for mode in filter(before.__contains__, after):
-            for row in np.flatnonzero(before[mode] != after[mode]).tolist():
-                was, now = before[mode][row], after[mode][row]
+            old, new = before[mode].array(), after[mode].array()
+            for row in np.flatnonzero(old != new).tolist():
+                was, now = old[row], new[row]
                 if set(was.split("|")) != set(now.split("|")):  # values may have been reordered
                     line, name = int(table.lines[row]), names[row] or ""
                     tally.changes.append(Change(mode, line, name, labels[truth[row]], was, now))
