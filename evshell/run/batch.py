@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from evshell.engine import Progress
-from evshell.io.files import Any
+from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
 from evshell.io.reading import BLOCK_ROWS, read_blocks
 from evshell.io.table import Table, filled
@@ -57,6 +57,7 @@ class _Work:
         results = result_series(found.figures, found.labels, no_verdict)
         frame = table.frame.rename(self.renamed).hstack(results)
         # The distinct texts are at hand, which saves searching most cells for formulas.
+        distinct: dict[str, Sequence[Any]]
         distinct = {name: labels.texts for name, labels in found.labels.items()}
         if table.separator:
             names = frame.columns

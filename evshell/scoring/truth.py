@@ -1,5 +1,6 @@
 """A table's labels, and the frame that they are values of."""
 
+import unicodedata
 from contextlib import suppress
 
 import numpy as np
@@ -30,10 +31,11 @@ def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], 
 
 
 def _label(frame: Variable, text: str, mark: Mark | None) -> str | None:
-    with suppress(Error):
-        answer = choose(frame, [plain_cell(frame, text, mark)])
-        return frame.named(answer.mask)[0] if isinstance(answer, Answer) else None
-    return " ".join(text.split())
+    for spelling in (text, text.strip().removesuffix(".") or text):
+        with suppress(Error):
+            answer = choose(frame, [plain_cell(frame, spelling, mark)])
+            return frame.named(answer.mask)[0] if isinstance(answer, Answer) else None
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def scored_frame(kb: RuleBase, table: Table, column: int, target: str | None) -> Variable:

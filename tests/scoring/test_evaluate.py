@@ -26,7 +26,7 @@ CASES = "id,x,y,z,D\np,yes,no,no,a\nq,yes,no,no,B\nr,no,yes,no,c\ns,no,no,no,e\n
 def evaluate(cli):
     def run(*more, kb=KB, cases=CASES, truth="d"):
         Path("kb.ev").write_text(kb)
-        Path("in.csv").write_text(cases)
+        Path("in.csv").write_text(cases, encoding="utf-8")
         return cli("evaluate", "kb.ev", "in.csv", "--truth", truth, *more)
 
     return run
@@ -68,6 +68,11 @@ def test_unseen_values_and_labels_do_not_stop_it(evaluate):
     found = json.loads(done.stdout)
     assert (found["modes"]["ds"]["accuracy"], found["foreign_labels"]) == (0.5, {"new": 1})
     assert (done.exit_code, "line 2: `odd`" in done.stderr) == (1, True)
+
+
+def test_a_full_stop_or_another_form_of_an_accent_makes_no_new_label(evaluate):
+    done = evaluate("--json", cases="x,d\nyes,a.\nyes,a\nno,\u00e9\nno,e\u0301\n")
+    assert json.loads(done.stdout)["labels"] == {"a": 2, "\u00e9": 2}
 
 
 def test_the_frame_is_found_from_the_labels_and_never_answered(evaluate):
