@@ -113,7 +113,9 @@ def test_bayes_over_several_frames_and_conflict_without_priors(query_json):
 def test_masses_that_sum_to_one_but_for_rounding_are_certain():
     text = "frame d = {a, b, c, e}  evidence d is a @ 0.7, d is b @ 0.2, d is c @ 0.1"
     with pytest.raises(evshell.TotalConflict):
-        evshell.loads(text).infer({"d": "e"})
+        evshell.loads(text + "  evidence d is e").infer()
+    result = evshell.loads("frame x  evidence x @ 1 - 1e-10  evidence not x").infer()
+    assert result.interval("x") == (0, 0)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ _HOMES = {
     "cases": "Cases Choices PerCase",
     "evidence": "Evidence ground",
     "figures": "Figures",
-    "gradients": "Gradient gradient",
+    "gradients": "gradient",
     "grounding": "answer_name without_prior",
     "marginals": "marginal pignistic",
     "mycin.certainty": "factors",
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from evshell.engine.cases import Cases, Choices, PerCase
     from evshell.engine.evidence import Evidence, ground
     from evshell.engine.figures import Figures
-    from evshell.engine.gradients import Gradient, gradient
+    from evshell.engine.gradients import gradient
     from evshell.engine.grounding import answer_name, without_prior
     from evshell.engine.marginals import marginal, pignistic
     from evshell.engine.mycin import factors
@@ -61,7 +61,7 @@ else:
 
 __all__ = [
     "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Figures", "Firing",
-    "Flags", "Floats", "Gradient", "GroundRule", "Options", "OutOfReach", "PerCase", "Plans",
+    "Flags", "Floats", "GroundRule", "Options", "OutOfReach", "PerCase", "Plans",
     "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without", "answer_name",
     "as_set", "can_fire", "connected", "factors", "gradient", "ground", "marginal",
     "masses", "number", "pignistic", "prune", "solve", "trace", "values_of", "vary",

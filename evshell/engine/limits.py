@@ -25,6 +25,7 @@ LARGEST_DRAW_TABLE = 1 << 18  # worlds of one table in the sampler, where an ent
 LARGEST_TAPE = 100_000_000  # all the tables of a plan that is run backwards
 LARGEST_BLOCK = 1 << 22  # the weights of one block of cases
 CACHED_NUMBERS = 1 << 18  # what fits in the processor's cache
+STRETCH = 1 << 14  # of a column, so that several arrays of its length fit there
 TAPE_OVERHEAD = 4  # a tape keeps every array, so a plan that is differentiated must be smaller
 
 # Blocks of cases.
@@ -51,6 +52,7 @@ MOST_LONE_STATES = 300  # the same for one frame in one case, which has cheaper 
 LARGE_CONTOUR = 1 << 20  # rules times values, past which a hierarchy may well be quicker
 FEWEST_DENIED = 6  # each denied class doubles the focal sets: with fewer, listing them is quicker
 MOST_INTERSECTIONS = 60_000_000  # of focal sets; each is kept as an index
+MOST_SWITCHES = 14  # that are conditioned on: each doubles the work
 HUB = 40  # neighbours, from which a variable ends up in nearly every table anyway
 SWEEP_STEPS = 2000  # frames times the starts that are tried for a diagram's order
 SWEEP_WINDOW = 64  # only the latest candidates are weighed, which keeps a sweep linear

@@ -8,6 +8,7 @@ from threading import Lock
 from evshell.engine import limits
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.options import Options
+from evshell.engine.routes.conditioning import Conditioning
 from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
@@ -29,6 +30,7 @@ EXACT: Routes = {
     "contour": Contour,
     "hierarchy": Hierarchy,
     "focal": Focal,
+    "conditioning": Conditioning,
     "diagram": Diagram,
 }
 ESTIMATING: Routes = {"sampling": Sampling}

@@ -66,6 +66,11 @@ def test_narrowing_and_coarsening_change_no_figure(shape, monkeypatch):
     assert agreements(shape, range(300, 306)) > 30
 
 
+def test_the_conditioning_route_agrees_with_the_twin():
+    shapes = ("one_frame", "hierarchy", "chain", "any")
+    assert sum(agreements(shape, range(100, 125), route="conditioning") for shape in shapes) > 100
+
+
 def test_the_contour_route_agrees_with_the_twin():
     compared = 0
     for model in (generate(seed, "one_frame") for seed in range(20)):

@@ -58,6 +58,17 @@ def test_one_doubt_shared_by_evidence_against_a_hundred_values():
     assert result.exact
 
 
+def test_a_few_doubts_shared_by_evidence_for_and_against_many_values():
+    rules = "".join(
+        f"if t{i % 4} then f is not h{i} @ 0.7  if t{i // 25} then f is h{i} @ 0.1\n"
+        for i in range(100)
+    )
+    kb = evshell.loads(frame(100) + "input t0 input t1 input t2 input t3\n" + rules)
+    result = kb.infer({f"t{i}": "yes @ 0.8" for i in range(4)}, exact=True)
+    # The two values have the same tests for and against them.
+    assert result.interval("f is h1") == approx(result.interval("f is h5"))
+
+
 def test_a_few_rules_on_ten_thousand_values():
     text = "frame f = {1..10000} evidence f <= 5000 @ 0.5 evidence f >= 5000 @ 0.4"
     result = evshell.loads(text).infer()
