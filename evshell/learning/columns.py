@@ -12,7 +12,7 @@ from evshell.errors import Error
 from evshell.importers.drafting import declaration
 from evshell.io.layout import tidy_name
 from evshell.io.numbers import Mark
-from evshell.io.reading import as_text
+from evshell.io.table import as_text
 from evshell.language.answers import choose
 from evshell.language.model import Answer
 from evshell.language.tokens import as_number
@@ -71,7 +71,8 @@ def spellings(cells: pl.Series, mark: Mark | None, answers: bool = False) -> Cou
                 shown = text if text.isdigit() else write_number(number)  # `007` stays
                 counts[names.setdefault(number, shown)] += rows
             elif _as_yes_or_no(plain) is not None and tidy_name(text):
-                counts[names.setdefault(fold(text), text)] += rows
+                key = fold(text).removesuffix(".")  # a closing full stop makes no new value
+                counts[names.setdefault(key, text)] += rows
     return counts
 
 

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evshell.engine import Flags
+
 Values = NDArray[np.floating[Any]]  # NaN where there is no value
 PointTransform = Callable[
     [Values, Values], Values
@@ -79,13 +81,13 @@ class Grid:
             x, y = x - c, y - f
             return np.array([(a * y - d * x) / area, (e * x - b * y) / area])
 
-    def cells_at(self, position: Values) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    def cells_at(self, position: Values) -> tuple[NDArray[np.intp], Flags]:
         """The cells that hold positions, and which positions are on the grid at all."""
         cells = np.floor(position + 1e-6)  # so that rounding never picks the side of an edge
         inside = (cells >= 0).all(axis=0) & (cells[0] < self.height) & (cells[1] < self.width)
         return np.where(inside, cells, 0).astype(np.intp), inside
 
-    def cells_holding(self, x: Any, y: Any) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    def cells_holding(self, x: Any, y: Any) -> tuple[NDArray[np.intp], Flags]:
         """As `cells_at`, for points in the grid's CRS."""
         return self.cells_at(self.position(self.wrapped(x), y))
 

@@ -171,7 +171,9 @@ class Mapper:
         if any(column.kind == "betp" for column in self._columns):
             from evshell.run.pignistic import pignistic
 
-            betp = pignistic(solver.kb, solver.propositions, cases, figures, solver.options)
+            betp = pignistic(
+                solver.kb, solver.propositions, cases, figures, solver.options, solver.plans
+            )
         for column in self._columns:
             yield column.take(figures, betp)
         for frame, row in self._frames.items():

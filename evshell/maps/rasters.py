@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import RasterioError
 
+from evshell.engine import Flags
 from evshell.errors import Error
 from evshell.maps.crs import crs_of_file, reprojection, require_both
 from evshell.maps.grid import Grid, Values, Window
@@ -239,7 +240,7 @@ class _Resampled(Layer):
             position[:, i, j] = self._position(*self.grid.centres(i + window.top, j + window.left))
         return self._pick(*self._source.grid.cells_at(position))
 
-    def _pick(self, cells: NDArray[np.intp], inside: NDArray[np.bool_]) -> Values:
+    def _pick(self, cells: NDArray[np.intp], inside: Flags) -> Values:
         if not inside.any():
             return np.full(inside.shape, np.nan, np.float32)
         top, left = (int(axis[inside].min()) for axis in cells)

@@ -50,3 +50,9 @@ def test_an_expert_s_priors_are_not_left_out_in_silence():
     draft = evshell.learn("cases.csv", "disease", start=expert, folds=2)
     assert list(draft.json()["modes"]) == ["ds", "bayes"]
     assert any("without the file's priors" in remark for remark in draft.remarks)
+
+
+def test_a_closing_full_stop_makes_no_new_label():
+    with open("cases.csv", "a") as file:
+        file.write("yes,flu.\n")
+    assert evshell.learn("cases.csv", "disease").kb.variables["disease"].values == ("cold", "flu")
