@@ -24,6 +24,8 @@ from evshell.words import fold
 
 MOST_GRADES = 11  # whole numbers in a narrower range are listed, as on a scale from 0 to 10
 MOST_VALUES = 1000  # a column with more holds free text
+MOST_TYPOS = 0.1  # the share of words that a column of measurements may hold
+_ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]|=[A-Z(].*")  # or a formula that was never computed
 _YES_NO = Variable("", "input", YES_NO)
 _NUMBER = Variable("", "number")
 _DEGREE = re.compile(r"\s*@\s*[\d.,]+$")
@@ -44,6 +46,11 @@ def describe_column(cells: pl.Series, name: str, mark: Mark | None) -> ColumnKin
     if not counts:
         return ColumnKind(unfit="empty")
     numbers = [number for value in counts if (number := as_number(value)) is not None]
+    words = [value for value in counts if as_number(value) is None]
+    is_measured = not all(number.is_integer() for number in numbers)
+    if is_measured and sum(counts[word] for word in words) <= MOST_TYPOS * counts.total():
+        for word in words:  # they are reported as bad cells when the rows are read
+            del counts[word]
     unfit = _unfit(name, counts, len(cells), numeric=len(numbers) == len(counts))
     if _is_yes_or_no(counts):
         return ColumnKind(declaration("input", name), unfit)
@@ -62,6 +69,8 @@ def spellings(cells: pl.Series, mark: Mark | None, answers: bool = False) -> Cou
     names: dict[str | float, str] = {}
     counts: Counter[str] = Counter()
     for cell, rows in tally.sort("rows", "cell", descending=[True, False]).iter_rows():
+        if _ERROR_CELL.fullmatch(cell):
+            continue
         for piece in _DEGREE.sub("", cell).split("|") if answers else [cell]:
             text = plain = " ".join(piece.split())
             with suppress(Error):  # an ambiguous number is reported when its row is read

@@ -1,4 +1,4 @@
-"""What `import` and `learn` may write over, and the words of their errors."""
+"""What `import` and `learn` may write over, and what they must not pass over in silence."""
 
 from pathlib import Path
 
@@ -56,3 +56,11 @@ def test_a_closing_full_stop_makes_no_new_label():
     with open("cases.csv", "a") as file:
         file.write("yes,flu.\n")
     assert evshell.learn("cases.csv", "disease").kb.variables["disease"].values == ("cold", "flu")
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "inf", "about 38.5"])
+def test_one_bad_cell_does_not_turn_numbers_into_words(cell):
+    Path("t.csv").write_text(f"heat,disease\n{cell},flu\n" + "39.5,flu\n36.8,cold\n" * 8)
+    draft = evshell.learn("t.csv", "disease")
+    assert draft.kb.variables["heat"].kind == "number"
+    assert any("t.csv, line 2" in remark for remark in draft.remarks)
