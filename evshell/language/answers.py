@@ -10,6 +10,7 @@ import numpy as np
 
 from evshell.errors import Error
 from evshell.language.expressions import Constant
+from evshell.language.locales import locale_of
 from evshell.language.model import Answer, RuleBase
 from evshell.language.tokens import RESERVED, STRING, as_number, unquote
 from evshell.language.variables import Variable
@@ -20,8 +21,8 @@ Given = Answer | float | None  # None is unknown
 
 _UNKNOWN = frozenset({"", "?", "unknown", "na", "n/a", "nan"})
 _SYNONYMS = {
-    **dict.fromkeys(("yes", "y", "true", "x", 1.0), ("yes", "true")),
-    **dict.fromkeys(("no", "n", "false", 0.0), ("no", "false")),
+    **dict.fromkeys(("yes", "y", "true", "x", 1.0, *"✓✔☑✅√"), ("yes", "true")),
+    **dict.fromkeys(("no", "n", "false", 0.0, *"✗✘❌☐"), ("no", "false")),
 }
 _STRING = re.compile(rf"(?<!\\){STRING}")
 _NAMED = re.compile(rf"\s*+({STRING}|[^=]*+)\s*+=(.*)", re.DOTALL)
@@ -288,7 +289,7 @@ def choose(variable: Variable, texts: Sequence[str], confidence: float | None = 
     for text in texts:
         index = _match_answer(variable, text)
         if index is None:
-            if len(texts) == 1 and text.lower() in _UNKNOWN:
+            if len(texts) == 1 and _is_unknown(variable, text):
                 return None
             raise Error(_refusal(variable, text))
         mask |= 1 << index
@@ -298,11 +299,21 @@ def choose(variable: Variable, texts: Sequence[str], confidence: float | None = 
 def _match_answer(variable: Variable, text: str) -> int | None:
     if (index := match_value(variable, text)) is not None:
         return index
+    if variable.yes is not None:
+        locale, word = locale_of(variable.language), " ".join(text.casefold().split())
+        if word in locale.yes or word in locale.no:
+            return variable.yes if word in locale.yes else 1 - variable.yes
     number = as_number(text)
     for meaning in _SYNONYMS.get(text.lower() if number is None else number, ()):
+        if variable.yes is not None:
+            return variable.yes if meaning == "yes" else 1 - variable.yes
         if (index := match_value(variable, meaning)) is not None:
             return index
     return None
+
+
+def _is_unknown(variable: Variable, text: str) -> bool:
+    return text.lower() in _UNKNOWN or text.lower() in locale_of(variable.language).unknown
 
 
 def _refusal(variable: Variable, text: str) -> str:
@@ -321,7 +332,7 @@ def _measure(variable: Variable, texts: Sequence[str], confidence: float | None)
     text = texts[0]
     number = as_number(text)
     if number is None:
-        if text.lower() in _UNKNOWN:
+        if _is_unknown(variable, text):
             return None
         hint = _number_hint(text) if "," in text else None
         message = f"{shown(variable.name)} takes a number, not {shown(text)}"

@@ -44,7 +44,7 @@ def expression(scope: Scope, syntax: Syntax, depth: int = 0) -> Expression:
 
 def _check_hyphens(scope: Scope, syntax: Syntax) -> None:
     """`sore-throat` is a subtraction, unless neither side means anything."""
-    unknown = (side.type == "NAME" and not scope.find(side.text) for side in parts(syntax)[::2])
+    unknown = (side.type == "NAME" and not scope.find(side) for side in parts(syntax)[::2])
     if all(unknown) and " " not in syntax.text and not scope.excused:
         hint = f'if it is one name, it needs quotes: "{syntax.text}"'
         message = f"{shown(syntax.text)} reads as arithmetic on names that are not declared"

@@ -6,6 +6,7 @@ from functools import partial
 from evshell.errors import Error
 from evshell.language.answers import Given, check_answerable, choose
 from evshell.language.model import MODES, Case, Expectation, Mode, Question
+from evshell.language.propositions import Is
 from evshell.language.queries import single_query
 from evshell.language.reporter import attempt, each
 from evshell.language.roles import constant
@@ -21,7 +22,7 @@ def case(scope: Scope, questions: Mapping[str, Question], statement: Syntax) -> 
     _, name, _, *lines = parts(statement)
     written = [answer for line in lines if line.type == "given" for answer in parts(line)[1::2]]
     answers = dict(attempt(each, partial(_answer, scope, questions), written) or ())
-    expectations = each(partial(_expectation, scope), (x for x in lines if x.type == "expect"))
+    expectations = each(partial(_expectation, scope), (x for x in lines if x.type != "given"))
     known = {name: answer for name, answer in answers.items() if answer is not None}
     return Case(name.text, known, tuple(expectations), name.span)
 
@@ -42,10 +43,21 @@ def _answer(scope: Scope, questions: Mapping[str, Question], syntax: Syntax) -> 
     scope.report.fail(syntax, "bad-answer", problem)
 
 
+def _verdict(scope: Scope, syntax: Syntax, mode: Mode) -> Expectation:
+    subject = parts(syntax)[-1]
+    query = single_query(scope, subject)
+    if not isinstance(query.proposition, Is) or query.proposition.holds.bit_count() != 1:
+        message = "a verdict is one value of a frame, as in `disease is flu`"
+        scope.report.fail(subject, "bad-expectation", message)
+    return Expectation(mode, query, (), 0.0, syntax.span)
+
+
 def _expectation(scope: Scope, syntax: Syntax) -> Expectation:
-    items = parts(syntax)[1:]
-    named = items.pop(0).text.lower() if items[0].type == "MODE" else "ds"
+    items = [item for item in parts(syntax)[1:] if item.type != "MODE"]
+    named = next((item.text.lower() for item in parts(syntax) if item.type == "MODE"), "ds")
     mode = next(mode for mode in MODES if mode == named)
+    if syntax.type == "verdict":
+        return _verdict(scope, syntax, mode)
     subject, _, written, *tolerance = items
     sides = parts(written)[1::2] if written.type == "interval" else [written]
     figures = tuple(constant(scope, side, "an expected figure") for side in sides)
@@ -65,4 +77,4 @@ def _is_conflict(scope: Scope, subject: Syntax, mode: Mode, figures: tuple[float
     """A frame may be called `conflict`; the form of the line then tells which is meant."""
     if subject.type != "NAME" or subject.text.lower() != "conflict":
         return False
-    return scope.find(subject.text) is None or (mode == "ds" and len(figures) == 1)
+    return scope.find(subject) is None or (mode == "ds" and len(figures) == 1)

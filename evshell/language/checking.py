@@ -1,6 +1,7 @@
 """Statements to a rule base, or to every independent error in them."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,14 +11,16 @@ from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language.cases import case
 from evshell.language.declarations import declare
 from evshell.language.logic import value_index
-from evshell.language.model import Note, Query, Question, RuleBase, Source
-from evshell.language.propositions import TRUE, mentioned
-from evshell.language.queries import distinct, each_value, queries
+from evshell.language.model import Quantity, Query, RuleBase, Source
+from evshell.language.notes import note
+from evshell.language.propositions import mentioned
+from evshell.language.queries import distinct, each_value, quantity, queries
+from evshell.language.questions import questions
 from evshell.language.reporter import Reporter, attempt, each
-from evshell.language.roles import constant, over_answers, over_frames
+from evshell.language.roles import constant
 from evshell.language.scope import Scope
-from evshell.language.sources import clauses, sources, unique_labels
-from evshell.language.syntax import Program, Syntax, parts
+from evshell.language.sources import sources, unique_labels
+from evshell.language.syntax import Program, Syntax, copies_of, parts
 from evshell.language.variables import Span, Variable
 from evshell.words import listed, percent_hint, shown
 
@@ -25,75 +28,74 @@ T = TypeVar("T")
 
 
 def check(program: Program, report: Reporter) -> RuleBase:
-    scope, declared = declare(program.statements, report)
     of_type: dict[str, list[Syntax]] = defaultdict(list)
     for statement in program.statements:
-        of_type[statement.type].append(statement)
-    questions = {
-        name: question
-        for name, variable in scope.variables.items()
-        if (question := _question(scope, variable, parts(declared[name])[-1]))
-    }
+        # A file's title, language and cases are about that file as a whole, not about a copy.
+        if statement.type not in ("title", "language", "case") or not copies_of(statement):
+            of_type[statement.type].append(statement)
+    title = _setting(report, of_type["title"])
+    language = _language(report, _setting(report, of_type["language"]))
+    scope, declared = declare(program.statements, report, language)
+    asking = questions(scope, declared, of_type["checklist"])
     rules = sources(scope, of_type["source"])
-    asked = [term for statement in of_type["query"] for term in parts(parts(statement)[1])[::2]]
-    asked = list({term.written: term for term in asked}.values())
-    wanted = distinct(q for group in _passing(partial(queries, scope), asked) for q in group)
+    wanted, quantities = _reported(scope, of_type["query"])
     unique_labels(scope, [parts(statement)[1] for statement in of_type["case"]], "case")
     kb = RuleBase(
-        title=_title(scope, of_type["title"]),
+        title=title.text if title else None,
         variables=scope.variables,
-        questions=questions,
+        questions=asking,
         lets={name: scope.lets[name] for name in declared if name in scope.lets},
         sources=rules,
         priors=_priors(scope, of_type["prior"]),
-        notes=_passing(partial(_note, scope), of_type["note"]),
+        notes=_passing(partial(note, scope), of_type["note"]),
         queries=wanted or _default_queries(scope, rules),
-        cases=_passing(partial(case, scope, questions), of_type["case"]),
+        cases=_passing(partial(case, scope, asking), of_type["case"]),
         texts=program.texts,
         program=program,
+        language=language,
+        quantities=quantities,
     )
     report.finish()
     return kb
 
 
+def _setting(report: Reporter, statements: Sequence[Syntax]) -> Syntax | None:
+    """The text of a `title` or `language`: the main file's, or else the first."""
+    by_file: dict[str, Syntax] = {}
+    for statement in statements:
+        first = by_file.setdefault(statement.span.file, statement)
+        if first is not statement:
+            kind = statement.type
+            report.add(statement, f"duplicate-{kind}", f"a file has one {kind}", see=first.span)
+    return next((parts(by_file[file])[1] for file in report.texts if file in by_file), None)
+
+
+def _language(report: Reporter, tag: Syntax | None) -> str:
+    if tag and not re.fullmatch("[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag.text):
+        message = f"{shown(tag.text)} is not the code of a language"
+        report.add(tag, "bad-language", message, 'write one such as "en", "id" or "es"')
+    return tag.text if tag else "en"
+
+
+def _reported(
+    scope: Scope, statements: Sequence[Syntax]
+) -> tuple[tuple[Query, ...], tuple[Quantity, ...]]:
+    terms = [term for statement in statements for term in parts(parts(statement)[1])[::2]]
+    found: list[Query] = []
+    quantities: dict[str, Quantity] = {}
+
+    def add(term: Syntax) -> None:
+        if number := quantity(scope, term):
+            quantities[number.name] = number
+        else:
+            found.extend(queries(scope, term))
+
+    _passing(add, list({(copies_of(term), term.written): term for term in terms}.values()))
+    return distinct(found), tuple(quantities.values())
+
+
 def _passing(check: Callable[[Syntax], T], items: Sequence[Syntax]) -> tuple[T, ...]:
     return tuple(result for item in items if (result := attempt(check, item)) is not None)
-
-
-def _title(scope: Scope, statements: Sequence[Syntax]) -> str | None:
-    """The main file's, or else the first."""
-    titles: dict[str, Syntax] = {}
-    for statement in statements:
-        first = titles.setdefault(statement.span.file, statement)
-        if first is not statement:
-            scope.report.add(statement, "duplicate-title", "a file has one title", see=first.span)
-    return next(
-        (parts(titles[file])[1].text for file in scope.report.texts if file in titles), None
-    )
-
-
-def _question(scope: Scope, variable: Variable, syntax: Syntax) -> Question | None:
-    found = clauses(scope, syntax)
-    if variable.kind == "frame" and "ask" not in found:
-        if found:
-            message = "`when` and `cost` belong to a question, and this frame has no `ask`"
-            scope.report.add(syntax, "no-question", message)
-        return None
-    when = attempt(over_answers, scope, found["when"]) if "when" in found else None
-    cost = attempt(constant, scope, found["cost"], "a cost") if "cost" in found else None
-    if cost is not None and cost < 0:
-        scope.report.add(found["cost"], "bad-cost", "a cost cannot be negative")
-    text = found["ask"].text if "ask" in found else None
-    return Question(text, when or TRUE, 1.0 if cost is None else cost)
-
-
-def _note(scope: Scope, statement: Syntax) -> Note:
-    _, subject, *clause, _, text = parts(statement)
-    above = constant(scope, parts(clause[0])[1], "the line for a note") if clause else None
-    if above is not None and not 0 <= above < 1:
-        message = "the line for a note is at least 0, and below 1"
-        scope.report.fail(clause[0], "bad-note", message, percent_hint(above))
-    return Note(over_frames(scope, subject, "a note"), text.text, subject.span, above)
 
 
 def _default_queries(scope: Scope, rules: Sequence[Source]) -> tuple[Query, ...]:

@@ -1,6 +1,8 @@
 """The statements that give names a meaning: `frame`, `input`, `number` and `let`."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from evshell.language import limits
@@ -10,13 +12,24 @@ from evshell.language.expressions import Call, Constant, Read
 from evshell.language.logic import bounds, proposition, whole_bounds
 from evshell.language.reporter import Reporter, attempt
 from evshell.language.scope import Scope, Term, measure
-from evshell.language.syntax import Syntax, Token, literal, parts, ungrouped
+from evshell.language.syntax import (
+    Syntax,
+    Token,
+    captioned,
+    clauses,
+    literal,
+    parts,
+    qualified,
+    ungrouped,
+)
 from evshell.language.tokens import as_number
 from evshell.language.variables import YES_NO, Kind, Variable
 from evshell.words import fold, listed, shown
 
 
-def declare(statements: Sequence[Syntax], report: Reporter) -> tuple[Scope, dict[str, Syntax]]:
+def declare(
+    statements: Sequence[Syntax], report: Reporter, language: str
+) -> tuple[Scope, dict[str, Syntax]]:
     """The scope, and the statement that declares each name."""
     declared = _declared(statements, report)
     variables: dict[str, Variable] = {}
@@ -26,17 +39,22 @@ def declare(statements: Sequence[Syntax], report: Reporter) -> tuple[Scope, dict
     values = 0
     for name, statement in declared.items():
         if statement.type in ("variable", "number"):
-            if variable := attempt(_variable, scope, statement):
+            if variable := attempt(_variable, scope, statement, language):
                 variables[name] = variable
                 values += len(variable.values)
             if values > limits.ALL_VALUES:
                 report.refuse(
                     statement, f"more than the limit of {limits.ALL_VALUES:,} values in all"
                 )
+    for statement in statements:
+        if statement.type == "source" and parts(claims := parts(statement)[1])[0].type == "columns":
+            variables |= _column_numbers(scope, parts(claims)[0], declared)
     bodies = {name: parts(s)[3] for name, s in declared.items() if s.type == "let"}
     for name in _in_order_of_need(scope, bodies):
         if (term := attempt(_let, scope, bodies[name])) is not None:
             lets[name] = term
+        for clause in parts(declared[name])[4:]:
+            scope.labels[name] = captioned(parts(clause)[1])
     return scope, declared
 
 
@@ -47,37 +65,56 @@ def _declared(statements: Sequence[Syntax], report: Reporter) -> dict[str, Synta
             name = parts(statement)[1]
             if not name.text.strip():
                 report.add(name, "empty-name", "a name cannot be blank")
-            elif name.text in declared:
-                first = parts(declared[name.text])[1].span
+            elif qualified(name) in declared:
+                first = parts(declared[qualified(name)])[1].span
                 report.add(
                     name, "duplicate-name", f"{shown(name.text)} is declared twice", see=first
                 )
             else:
-                declared[name.text] = statement
+                declared[qualified(name)] = statement
     return declared
 
 
-def _variable(scope: Scope, statement: Syntax) -> Variable:
-    keyword, name, *rest = parts(statement)
+def _variable(scope: Scope, statement: Syntax, language: str) -> Variable:
+    keyword, name, *domain, question = parts(statement)
+    scope.report.repeated_clauses(question)
+    found = clauses(question)
+    label, ask = (captioned(found[key]) if key in found else None for key in ("label", "ask"))
+    declared = partial(
+        Variable, qualified(name), span=name.span, label=label, ask=ask, language=language
+    )
     if statement.type == "number":
-        if len(rest) == 1:
-            return Variable(name.text, "number", span=name.span)
-        low, high = bounds(scope, rest[1])
-        return Variable(name.text, "number", low=low, high=high, span=name.span)
+        low, high = bounds(scope, domain[1]) if domain else (-math.inf, math.inf)
+        return declared("number", low=low, high=high)
     kind: Kind = "frame" if keyword.text.lower() == "frame" else "input"
-    if len(rest) == 1:
-        return Variable(name.text, kind, YES_NO, span=name.span)
-    labelled = _values(scope, rest[1])
+    if not domain:
+        return declared(kind, YES_NO)
+    labelled = _values(scope, domain[1])
     values, labels = tuple(labelled), tuple(labelled.values())
     numbers = tuple(number for value in values if (number := as_number(value)) is not None)
-    return Variable(
-        name.text,
+    return declared(
         kind,
         values,
         labels if labels != values else None,
         numbers if len(numbers) == len(values) else None,
-        span=name.span,
     )
+
+
+def _column_numbers(
+    scope: Scope, columns: Syntax, declared: Mapping[str, Syntax]
+) -> dict[str, Variable]:
+    """The numbers that `class from "cnn_*"` reads, where no statement declares them."""
+    subject, _, pattern = parts(columns)
+    frame = scope.variable(subject)
+    names = [qualified(pattern).replace("*", value) for value in (frame.values if frame else ())]
+    scope.report.words += len(names)
+    if scope.report.words > limits.WORDS:
+        scope.report.refuse(columns, f"more than the limit of {limits.WORDS:,} words and symbols")
+    return {
+        name: Variable(name, "number", low=0.0, high=1.0, span=pattern.span)
+        for name in names
+        if name not in declared and name not in scope.variables
+    }
 
 
 def _values(scope: Scope, collection: Syntax) -> dict[str, str]:
@@ -136,7 +173,9 @@ def _names_used(scope: Scope, body: Syntax) -> Iterator[str | None]:
         children = parts(item)
         if isinstance(item, Token):
             if item.type in ("NAME", "STRING") and item.written.lower() not in ("and", "or", "not"):
-                yield scope.find(item.text)
+                yield scope.find(item)
+        elif item.type == "count":
+            waiting += children[-5], children[-2]
         elif item.type == "call":
             waiting.append(children[2])
         elif not _names_values(scope, item):
@@ -167,5 +206,5 @@ def _is_numeric(scope: Scope, body: Syntax) -> bool:
     if variable := scope.variable(body):
         return variable.kind == "number" or variable.numbers is not None
     if body.type in ("NAME", "STRING"):
-        return isinstance(scope.lets.get(scope.find(body.text) or ""), Constant | Read | Call)
+        return isinstance(scope.lets.get(scope.find(body) or ""), Constant | Read | Call)
     return body.type in ARITHMETIC

@@ -4,6 +4,7 @@ FILE_BYTES = 16 << 20
 WORDS = 2_000_000  # and symbols, with all includes: each takes some 400 bytes once it is read
 CHARACTERS = 20_000  # of one name or text
 INCLUDE_DEPTH = 50
+INCLUDES = 10_000  # counting each copy
 VALUES = 20_000  # of one frame or input: a bit mask for each takes memory as their number squared
 ALL_VALUES = 100_000
 DEPTH = 100  # of a proposition or expression, so that code may walk one by recursion

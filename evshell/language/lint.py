@@ -88,6 +88,8 @@ def _unused(kb: RuleBase) -> Iterator[Diagnostic]:
         used.update(mentioned(source.premise), variables_read(source.reliability))
         used.update(v for claim in source.claims for v in variables_read(claim.mass))
     used.update(v for question in kb.questions.values() for v in mentioned(question.when))
+    used.update(v for note in kb.notes for v in mentioned(note.when))
+    used.update(v for quantity in kb.quantities for v in variables_read(quantity.expression))
     for name, variable in kb.variables.items():
         if variable in used or name in kb.priors:
             continue
@@ -152,7 +154,7 @@ def _unasked(kb: RuleBase) -> Iterator[Diagnostic]:
 
 def _idle_notes(kb: RuleBase) -> Iterator[Diagnostic]:
     for note in kb.notes:
-        if is_impossible(note.proposition):
+        if is_impossible(note.proposition) or is_impossible(note.when):
             message = "this note is never shown: its proposition cannot be true"
             yield warning("never-shown", note.span, message)
 

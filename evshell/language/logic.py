@@ -19,6 +19,7 @@ from evshell.language.propositions import (
     Relation,
     all_of,
     any_of,
+    at_least,
     negate,
     relates,
 )
@@ -43,6 +44,8 @@ def proposition(scope: Scope, syntax: Syntax, depth: int = 0) -> Proposition:
     if kind == "membership":
         inside = _membership(scope, syntax, depth + 1)
         return negate(inside) if len(children) == 4 else inside
+    if kind == "count":
+        return _count(scope, syntax, depth + 1)
     if kind == "negation":
         return negate(proposition(scope, children[1], depth + 1))
     if kind in ARITHMETIC:
@@ -54,12 +57,29 @@ def proposition(scope: Scope, syntax: Syntax, depth: int = 0) -> Proposition:
     return join(each(partial(proposition, scope, depth=depth + 1), children[::2]))
 
 
+def _count(scope: Scope, syntax: Syntax, depth: int) -> Proposition:
+    """`at most N` needs the others to be false, so an unanswered question does not count as no."""
+    *words, figure, _, _, terms, _ = parts(syntax)
+    bound = words[-1].text.lower()
+    listed_parts = each(partial(proposition, scope, depth=depth), parts(terms)[::2])
+    count, total = expression(scope, figure), len(listed_parts)
+    if not (isinstance(count, Constant) and count.value.is_integer() and 0 <= count.value <= total):
+        message = f"expected a whole number from 0 to {total}, the number of conditions listed"
+        scope.report.fail(figure, "bad-count", message)
+    enough = at_least(int(count.value), listed_parts)
+    few_enough = at_least(total - int(count.value), map(negate, listed_parts))
+    if bound == "exactly":
+        scope.count_copies(syntax, measure(enough)[0])
+        return all_of([enough, few_enough])
+    return enough if bound == "least" else few_enough
+
+
 def _named(scope: Scope, syntax: Syntax) -> Proposition:
     meaning, name = scope.resolve(syntax), quote(syntax.text)
     if not isinstance(meaning, Variable | Constant | Read | Call):
         return meaning
     if isinstance(meaning, Variable) and meaning.values:
-        yes = match_value(meaning, "yes")
+        yes = match_value(meaning, "yes") if meaning.yes is None else meaning.yes
         if yes is not None:
             return Is(meaning, 1 << yes)
         message = f"{shown(meaning.name)} is not a yes/no {meaning.kind}"
@@ -108,7 +128,7 @@ def _naming(scope: Scope, left: Syntax, right: Syntax) -> Proposition | None:
     """`left = right` where one side names a value; None where it is an equation."""
     variable = scope.variable(left)
     if variable is None and left.type in ("NAME", "STRING"):
-        name, other = scope.find(left.text), scope.variable(right)
+        name, other = scope.find(left), scope.variable(right)
         if name is None and other and match_value(other, left.text) is not None:
             return _naming(scope, right, left)
         is_number = isinstance(scope.resolve(left), Constant | Read | Call)
@@ -118,7 +138,7 @@ def _naming(scope: Scope, left: Syntax, right: Syntax) -> Proposition | None:
     if variable is None or not variable.values:
         return None
     text = literal(right)
-    if variable.numbers and (text is None or (right.type != "NUMBER" and scope.find(text))):
+    if variable.numbers and (text is None or (right.type != "NUMBER" and scope.find(right))):
         return None
     return Is(variable, 1 << value_index(scope, variable, right))
 

@@ -8,7 +8,7 @@ from typing import Literal
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
 from evshell.language.expressions import Expression, variables_read
 from evshell.language.frozen import FrozenDict
-from evshell.language.propositions import Proposition
+from evshell.language.propositions import TRUE, Proposition
 from evshell.language.syntax import Program
 from evshell.language.variables import Span, Variable
 from evshell.words import by_fold, fold
@@ -46,6 +46,8 @@ class Source:
     because: str | None = None
     text: str = ""  # as the author wrote it
     span: Span | None = None
+    weight: float | None = None  # its importance, for the rules of combination that weigh sources
+    ratio: float | None = None  # the LS or LN that its one claim was made from
 
 
 def numbers_needed(source: Source) -> tuple[Variable, ...]:
@@ -59,6 +61,7 @@ class Question:
     text: str | None  # None for an input or number without `ask`
     when: Proposition  # over inputs and numbers; TRUE if not given
     cost: float = 1.0
+    group: str | None = None  # the heading of the checklist that it is asked in
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,21 +70,33 @@ class Query:
     column: str  # the stem of its result columns: `disease_flu`, `viral`
     proposition: Proposition  # over frames
     whole: Variable | None = None  # the frame, if this is one value of a frame queried whole
+    label: str | None = None  # of a `let`
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """A number to report, as answered or as computed by a `let`."""
+
+    name: str
+    column: str
+    expression: Expression  # over numbers
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    proposition: Proposition
+    proposition: Proposition  # over frames; TRUE for a note on answers alone
     text: str
     span: Span | None = None
     above: float | None = None  # the figure that calls for it, if the author set one
+    when: Proposition = TRUE  # what the answers to inputs and numbers must make true
 
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
     mode: Mode
     query: Query | None  # None expects the conflict
-    figures: tuple[float, ...]  # (Bel, Pl), or one figure
+    figures: tuple[float, ...]  # (Bel, Pl), or one figure; none expects the query as the verdict
     within: float
     span: Span
 
@@ -107,6 +122,8 @@ class RuleBase:
     cases: tuple[Case, ...]
     texts: Mapping[str, str]  # each file that was read, by its Span.file; the main one first
     program: Program | None = None  # what it was checked from, so that it can be extended
+    language: str = "en"
+    quantities: tuple[Quantity, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("variables", "questions", "lets", "priors", "texts"):
@@ -119,9 +136,32 @@ class RuleBase:
         return self.program.remarks if self.program else ()
 
     def variables_named(self, name: str) -> list[str]:
-        """The name as written, or else all that differ from it in letter case alone."""
-        return [name] if name in self.variables else list(self._folded.get(fold(name), ()))
+        """The name as written, or else ignoring case, or else as a label or a question."""
+        if name in self.variables:
+            return [name]
+        return list(self._folded.get(fold(name)) or self._titled.get(_plain(name), []))
+
+    @cached_property
+    def groups(self) -> Mapping[str, tuple[str, ...]]:
+        """The questions under each heading, in declared order."""
+        members: dict[str, list[str]] = {}
+        for name, question in self.questions.items():
+            if question.group is not None:
+                members.setdefault(question.group, []).append(name)
+        return FrozenDict({heading: tuple(names) for heading, names in members.items()})
+
+    @cached_property
+    def _titled(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name, variable in self.variables.items():
+            for title in {_plain(text) for text in (variable.label, variable.ask) if text}:
+                names.setdefault(title, []).append(name)
+        return names
 
     @cached_property
     def _folded(self) -> dict[str, list[str]]:
         return by_fold(self.variables)
+
+
+def _plain(title: str) -> str:
+    return " ".join(fold(title).strip("¿? ").split())

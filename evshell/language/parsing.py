@@ -17,6 +17,7 @@ from evshell.language.syntax_errors import describe_error, opens_statement
 from evshell.language.tokens import RESERVED, STATEMENTS, tokenize
 
 _END = "$END"
+_BOUNDS = frozenset({"at", "least", "most", "exactly"})
 
 
 class _NoLexer(Lexer):
@@ -106,22 +107,34 @@ class _Parser:
         if token.type != "NAME":
             return _END if token.type == "END" else token.type
         word = token.text.lower()
+        if word in _BOUNDS and "BOUND" in accepted and self._bounds_a_count(word):
+            return "BOUND"
         keyword = self.terminals.get(word)
         if keyword is None:
-            return "MODE" if "MODE" in accepted and word in MODES and self._is_mode() else "NAME"
+            special = "MODE" if word in MODES else "VERDICT" if word == "verdict" else None
+            return special if special and special in accepted and self._leads(special) else "NAME"
         if keyword in accepted:
             return keyword
         if "NAME" in accepted:
             return "NAME" if word not in RESERVED or self._is_listed() else keyword
         return _END if word in STATEMENTS and goal == "statement" else keyword
 
-    def _is_mode(self) -> bool:
+    def _leads(self, special: str) -> bool:
         """Whether a proposition follows, which tells `expect cf x` from `expect cf is high`."""
         ahead = self.tokens[self.place + 1 : self.place + 3]
         words = [token.written.lower() for token in ahead]
         if ahead[0].type == "SYMBOL":
-            return words[0] in ("(", "-")
+            # A frame called `verdict` may be the start of a subtraction.
+            return words[0] == "(" or (words[0] == "-" and special == "MODE")
         return words[0] not in RESERVED or (words[0] == "not" and words[1] != "in")
+
+    def _bounds_a_count(self, word: str) -> bool:
+        """Whether this word belongs to `at least N of`, `at most N of` or `exactly N of`."""
+        first = self.place - (word in ("least", "most"))
+        words = [token.written.lower() for token in self.tokens[max(first, 0) : first + 4]]
+        if words[:1] == ["exactly"]:
+            return words[2:3] == ["of"]
+        return words[:2] in (["at", "least"], ["at", "most"]) and words[3:] == ["of"]
 
     def _is_listed(self) -> bool:
         """Whether this word is a whole item of a set, as in `{in, out}`."""

@@ -58,6 +58,10 @@ class And:
     def __reduce__(self) -> str | tuple[Any, ...]:
         return (And, (self.parts,)) if self is not TRUE else "TRUE"  # tested by identity
 
+    @property
+    def needed(self) -> int:
+        return len(self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Or:
@@ -66,9 +70,22 @@ class Or:
     def __reduce__(self) -> str | tuple[Any, ...]:
         return (Or, (self.parts,)) if self is not FALSE else "FALSE"
 
+    @property
+    def needed(self) -> int:
+        return 1
+
+
+@dataclass(frozen=True, slots=True)
+class AtLeast:
+    """The `or` of the `and`s of every `needed` of its parts: more than one, and fewer than all."""
+
+    needed: int
+    parts: tuple["Proposition", ...]
+
 
 Condition = Is | Compare | Relation
-Proposition = Is | Compare | Relation | And | Or
+Join = And | Or | AtLeast  # true when `needed` of its `parts` are
+Proposition = Is | Compare | Relation | And | Or | AtLeast
 TRUE = And(())
 FALSE = Or(())
 
@@ -93,6 +110,23 @@ def any_of(parts: Iterable[Proposition]) -> Proposition:
     return flat[0] if len(flat) == 1 else Or(tuple(flat))
 
 
+def at_least(needed: int, parts: Iterable[Proposition]) -> Proposition:
+    """In its simplest form, which may be an `and`, an `or`, TRUE or FALSE."""
+    given = tuple(parts)
+    left = tuple(part for part in given if part is not TRUE and part is not FALSE)
+    needed -= sum(part is TRUE for part in given)
+    if needed <= 0 or needed > len(left):
+        return TRUE if needed <= 0 else FALSE
+    if needed == 1:
+        return any_of(left)
+    return all_of(left) if needed == len(left) else AtLeast(needed, left)
+
+
+def with_parts(p: Join, parts: Iterable[Proposition]) -> Join:
+    """The same kind of join, over as many other parts."""
+    return AtLeast(p.needed, tuple(parts)) if isinstance(p, AtLeast) else type(p)(tuple(parts))
+
+
 def negate(p: Proposition) -> Proposition:
     if isinstance(p, Is):
         return Is(p.variable, p.mask, not p.negated)
@@ -100,6 +134,8 @@ def negate(p: Proposition) -> Proposition:
         return Compare(_OPPOSITE[p.operator], p.left, p.right)
     if isinstance(p, Relation):
         return Relation(p.operator, p.left, p.right, not p.negated)
+    if isinstance(p, AtLeast):
+        return AtLeast(len(p.parts) - p.needed + 1, tuple(map(negate, p.parts)))
     return (Or if isinstance(p, And) else And)(tuple(map(negate, p.parts)))
 
 
@@ -107,6 +143,8 @@ def join_input_conditions(p: Proposition) -> Proposition:
     """Take the conditions on one input that `or` joins as one. The last step for a premise."""
     if isinstance(p, And):
         return all_of(map(join_input_conditions, p.parts))
+    if isinstance(p, AtLeast):
+        return with_parts(p, map(join_input_conditions, p.parts))
     if not isinstance(p, Or):
         return p
     joined: dict[Variable | int, Proposition] = {}
@@ -126,6 +164,9 @@ def tidy(p: Proposition) -> Proposition:
     if isinstance(p, Is):
         holds = p.holds
         return FALSE if not holds else TRUE if holds == p.variable.everything else p
+    if isinstance(p, AtLeast):
+        fewer = at_least(p.needed, map(tidy, p.parts))
+        return fewer if isinstance(fewer, AtLeast) else tidy(fewer)
     if p is TRUE or not isinstance(p, And | Or):
         return p
     both = isinstance(p, And)
@@ -149,7 +190,7 @@ def conjuncts(p: Proposition) -> tuple[Proposition, ...]:
 
 
 def conditions(p: Proposition) -> Iterator[Condition]:
-    if isinstance(p, And | Or):
+    if isinstance(p, Join):
         for part in p.parts:
             yield from conditions(part)
     else:
@@ -160,7 +201,7 @@ def mentioned(p: Proposition) -> tuple[Variable, ...]:
     """The variables of a proposition, once each, in order of appearance."""
     if isinstance(p, Is):
         return (p.variable,)
-    if isinstance(p, And | Or):
+    if isinstance(p, Join):
         return tuple({variable: None for part in p.parts for variable in mentioned(part)})
     return tuple(dict.fromkeys((*variables_read(p.left), *variables_read(p.right))))
 

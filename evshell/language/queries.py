@@ -4,9 +4,10 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from evshell.language.model import Query
+from evshell.language.expressions import Call, Constant, Read
+from evshell.language.model import Quantity, Query
 from evshell.language.propositions import Is
-from evshell.language.roles import over_frames
+from evshell.language.roles import over_frames, over_numbers
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, ungrouped
 from evshell.language.tokens import RESERVED, is_name
@@ -24,6 +25,20 @@ def queries(scope: Scope, syntax: Syntax) -> list[Query]:
     if variable and variable.kind == "frame":
         return each_value(variable)
     return [single_query(scope, syntax)]
+
+
+def quantity(scope: Scope, syntax: Syntax) -> Quantity | None:
+    """If this is the name of a number, or of a `let` that computes one from numbers."""
+    name = scope.find(syntax) if syntax.type in ("NAME", "STRING") else None
+    if name is None:
+        return None
+    variable = scope.variables.get(name)
+    if variable and variable.kind == "number":
+        return Quantity(name, column_name(name), Read(variable), variable.label)
+    if isinstance(scope.lets.get(name), Constant | Read | Call):
+        expression = over_numbers(scope, syntax, "a number to report")
+        return Quantity(name, column_name(name), expression, scope.labels.get(name))
+    return None
 
 
 def _plain(name: str) -> str:
@@ -46,9 +61,9 @@ def _of_value(frame: Variable, index: int, whole: bool = False) -> Query:
 def single_query(scope: Scope, syntax: Syntax) -> Query:
     syntax = ungrouped(syntax)
     p = over_frames(scope, syntax, "a query")
-    name = scope.find(syntax.text) if syntax.type in ("NAME", "STRING") else None
+    name = scope.find(syntax) if syntax.type in ("NAME", "STRING") else None
     if name and name in scope.lets:
-        return Query(_plain(name), column_name(name), p)
+        return Query(_plain(name), column_name(name), p, label=scope.labels.get(name))
     words = [token.text for token in syntax.tokens()]
     # `arrival <= 2` and `not viral` say more than the lists of values that they stand for.
     one_value = isinstance(p, Is) and p.mask.bit_count() == 1 and not p.negated

@@ -17,7 +17,7 @@ from evshell.language.parsing import parse_statements, parse_terms
 from evshell.language.queries import distinct, queries, single_query
 from evshell.language.reporter import Abandoned, Reporter, each
 from evshell.language.scope import Scope
-from evshell.language.syntax import File, Program, Syntax, Token, parts
+from evshell.language.syntax import File, Program, Syntax, Token, copies_of, parts
 from evshell.words import shown
 
 T = TypeVar("T")
@@ -29,7 +29,9 @@ def read_file(path: files.AnyPath, encoding: str | None = None) -> RuleBase:
     remarks: list[str] = []
     text = files.read_text(path, encoding, limits.FILE_BYTES, remarks)
     real = os.path.realpath(path)
-    start = Program(Path(path).parent, encoding, paths=frozenset({real}), remarks=tuple(remarks))
+    start = Program(
+        Path(path).parent, encoding, read=frozenset({(real, ())}), remarks=tuple(remarks)
+    )
     return _Reader(start).read(text, os.fspath(path), (real,))
 
 
@@ -76,8 +78,9 @@ def _read_terms(
     text = _tidy(text, _QUERY)
     report = Reporter({_QUERY: text})
     scope = Scope(report, kb.variables, kb.lets)
+    scope.other_names = kb.variables_named
     try:
-        if text in kb.variables or text in kb.lets:  # a name by itself needs no quotes
+        if text in kb.lets or kb.variables_named(text):  # a name by itself needs no quotes
             return [read(scope, Token("STRING", text, File(_QUERY, text), 0, len(text)))]
         terms = parts(parse_terms(File(_QUERY, text), report))
         if len(terms) > 1 and not several:
@@ -99,38 +102,61 @@ def _tidy(text: str, file: str) -> str:
 class _Reader:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.paths = set(program.paths)
+        self.paths = set(program.read)
         self.report = Reporter(program.texts)
         self.remarks = list(program.remarks)
         self.complete = True
 
     def read(self, text: str, file: str, open_paths: tuple[str, ...] = ()) -> RuleBase:
-        new = tuple(self._statements(text, file, self.program.folder, open_paths))
+        earlier = self.report.texts.get(file, "")
+        earlier += "\n" if earlier and not earlier.endswith("\n") else ""
+        whole = File(file, earlier + _tidy(text, file))
+        new = tuple(self._statements(whole, len(earlier), self.program.folder, open_paths))
         if not self.complete:  # every name from a missing file would be blamed
             self.report.finish()
         program = replace(
             self.program,
             statements=self.program.statements + new,
             texts=FrozenDict(self.report.texts),
-            paths=frozenset(self.paths),
+            read=frozenset(self.paths),
             remarks=tuple(self.remarks),
         )
         return check(program, self.report)
 
     def _statements(
-        self, text: str, name: str, folder: Path, open_paths: tuple[str, ...]
+        self, file: File, start: int, folder: Path, open_paths: tuple[str, ...]
     ) -> Iterator[Syntax]:
-        earlier = self.report.texts.get(name, "")
-        earlier += "\n" if earlier and not earlier.endswith("\n") else ""
-        file = File(name, earlier + _tidy(text, name))
-        self.report.texts[name] = file.text
-        for statement in parse_statements(file, self.report, len(earlier)):
+        self.report.texts[file.name] = file.text
+        blocks: list[tuple[Syntax, File]] = []  # each open `begin`, and the file as read in it
+        for statement in parse_statements(file, self.report, start):
+            current = blocks[-1][1] if blocks else file
+            if blocks:
+                for token in statement.tokens():
+                    token.file = current
             if statement.type == "include":
-                yield from self._include(parts(statement)[1], folder, open_paths)
-            else:
+                yield from self._include(statement, folder, open_paths)
+            elif statement.type == "begin":
+                name = parts(statement)[1]
+                blocks.append((name, replace(current, copies=self._copies(name))))
+            elif statement.type != "end":
                 yield statement
+            elif not blocks or blocks.pop()[0].text != parts(statement)[1].text:
+                self.report.add(statement, "syntax", "this `end` does not match the last `begin`")
+        for name, _ in blocks:
+            self.report.add(name, "syntax", f"this has no {shown(f'end {name.written}')}")
 
-    def _include(self, at: Syntax, folder: Path, open_paths: tuple[str, ...]) -> Iterator[Syntax]:
+    def _copies(self, name: Syntax) -> tuple[str, ...]:
+        if not name.text.strip():
+            self.report.add(name, "empty-name", "a name cannot be blank")
+        if len(copies_of(name)) >= limits.INCLUDE_DEPTH:
+            self.report.refuse(name, f"copies nest past the limit of {limits.INCLUDE_DEPTH}")
+        return (*copies_of(name), name.text)
+
+    def _include(
+        self, statement: Syntax, folder: Path, open_paths: tuple[str, ...]
+    ) -> Iterator[Syntax]:
+        _, at, *alias = parts(statement)
+        copies = self._copies(alias[1]) if alias else copies_of(at)
         path = folder / at.text
         if path.suffix.lower() != ".ev" or not at.text.isprintable():
             self.report.add(at, "include", f"{shown(at.text)} is not the name of an .ev file")
@@ -141,13 +167,14 @@ class _Reader:
         if real in open_paths:
             message = f"{shown(at.text)} includes itself, directly or through other files"
             self.report.add(at, "include-cycle", message, "move what both need to a third file")
-        elif real not in self.paths:
+        elif (real, copies) not in self.paths:
             if len(open_paths) > limits.INCLUDE_DEPTH:
                 self.report.refuse(at, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
-            self.paths.add(real)
-            yield from self._statements(
-                self._load(at, path, real), str(path), path.parent, (*open_paths, real)
-            )
+            if len(self.paths) > limits.INCLUDES:
+                self.report.refuse(at, f"more than the limit of {limits.INCLUDES:,} includes")
+            self.paths.add((real, copies))
+            file = File(str(path), _tidy(self._load(at, path, real), str(path)), copies)
+            yield from self._statements(file, 0, path.parent, (*open_paths, real))
 
     def _load(self, at: Syntax, path: Path, real: str) -> str:
         allowed = self.program.allowed

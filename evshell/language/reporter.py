@@ -6,7 +6,7 @@ from typing import Any, NoReturn, TypeVar
 from evshell.errors import LimitError
 from evshell.language import limits
 from evshell.language.diagnostics import Diagnostic, InvalidKnowledgeBase, render
-from evshell.language.syntax import Syntax
+from evshell.language.syntax import Syntax, parts
 from evshell.language.variables import Span
 
 T = TypeVar("T")
@@ -25,11 +25,14 @@ class Reporter:
     def add(
         self, at: Syntax, code: str, message: str, hint: str | None = None, see: Span | None = None
     ) -> None:
+        found = Diagnostic("error", code, at.span, message, hint, see)
+        if found in self.errors:  # in a file that is included more than once
+            return
         if len(self.errors) == limits.ERRORS:
             message = f"stopped after {limits.ERRORS} errors; there are more"
             last = Diagnostic("error", "too-many-errors", at.span, message)
             raise InvalidKnowledgeBase([*self._in_order(), last], self.texts)
-        self.errors.append(Diagnostic("error", code, at.span, message, hint, see))
+        self.errors.append(found)
 
     def fail(
         self, at: Syntax, code: str, message: str, hint: str | None = None, see: Span | None = None
@@ -39,6 +42,12 @@ class Reporter:
 
     def refuse(self, at: Syntax, message: str, hint: str | None = None) -> NoReturn:
         raise LimitError(render(Diagnostic("error", "limit", at.span, message, hint), self.texts))
+
+    def repeated_clauses(self, syntax: Syntax) -> None:
+        kinds = [clause.type for clause in parts(syntax)]
+        for place, clause in enumerate(parts(syntax)):
+            if kinds.index(clause.type) < place:
+                self.add(clause, "repeated-clause", f"`{clause.type}` is given twice")
 
     def finish(self) -> None:
         if self.errors:

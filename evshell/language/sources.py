@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from evshell.belief.tolerance import TOLERANCE, is_excessive
-from evshell.language.expressions import Constant, Expression
+from evshell.language.expressions import Constant, Expression, Read
+from evshell.language.likelihoods import from_likelihood_ratios
 from evshell.language.model import Claim, Source
-from evshell.language.propositions import TRUE
+from evshell.language.propositions import TRUE, Is
 from evshell.language.reporter import Abandoned, attempt, each
-from evshell.language.roles import over_frames, over_numbers, premise
+from evshell.language.roles import constant, over_frames, over_numbers, premise
 from evshell.language.scope import Scope
-from evshell.language.syntax import Syntax, parts
-from evshell.language.variables import Span
+from evshell.language.syntax import Syntax, clauses, copies_of, parts, qualified
+from evshell.language.variables import Span, Variable
 from evshell.words import percent_hint, shown
 
 _ONE = Constant(1.0)
@@ -25,12 +26,16 @@ def sources(scope: Scope, statements: Sequence[Syntax]) -> tuple[Source, ...]:
         if written.text.lower().startswith(("answer:", "prior:")):
             message = "names that start with `answer:` or `prior:` are kept for answers and priors"
             scope.report.add(written, "reserved-name", message)
-    found, main, counts = [], next(iter(scope.report.texts)), dict[str, int]()
+    found: list[Source] = []
+    main, counts = next(iter(scope.report.texts)), dict[str, int]()
     for statement, label in zip(statements, labels, strict=True):
         whole = statement.whole()
-        span = whole.span
-        name = label.text if label else _name_by_place(span, main, taken, counts)
-        if source := attempt(_source, scope, statement, name, whole.text, span):
+        name = qualified(label) if label else _name_by_place(whole, main, taken, counts)
+        source = attempt(_source, scope, statement, name, whole.text, whole.span)
+        remarks = clauses(parts(statement)[2])
+        if source and ("ls" in remarks or "ln" in remarks):
+            found += attempt(from_likelihood_ratios, scope, statement, source, taken) or ()
+        elif source:
             found.append(source)
     return tuple(found)
 
@@ -45,17 +50,22 @@ def unique_labels(scope: Scope, labels: Sequence[Syntax], what: str) -> dict[str
     for label in labels:
         if not label.text.strip():
             scope.report.add(label, "empty-name", "a name cannot be blank")
-        elif label.text in places:
+        elif qualified(label) in places:
             message = f"there is already a {what} called {shown(label.text)}"
-            scope.report.add(label, "duplicate-name", message, see=places[label.text])
+            scope.report.add(label, "duplicate-name", message, see=places[qualified(label)])
         else:
-            places[label.text] = label.span
+            places[qualified(label)] = label.span
     return places
 
 
-def _name_by_place(span: Span, main: str, taken: dict[str, Span], counts: dict[str, int]) -> str:
+def _name_by_place(
+    statement: Syntax, main: str, taken: dict[str, Span], counts: dict[str, int]
+) -> str:
+    span, copies = statement.span, copies_of(statement)
     place = f"line {span.line}"
-    if span.file != main:
+    if copies:
+        place += " of " + ".".join(copies)
+    elif span.file != main:
         place += " of " + span.file.replace("\\", "/").rpartition("/")[2]
     name = place
     while name in taken:
@@ -65,25 +75,22 @@ def _name_by_place(span: Span, main: str, taken: dict[str, Span], counts: dict[s
     return name
 
 
-def clauses(scope: Scope, syntax: Syntax) -> dict[str, Syntax]:
-    """What follows each optional keyword, such as `because` or `cost`."""
-    found: dict[str, Syntax] = {}
-    for clause in parts(syntax):
-        if clause.type in found:
-            scope.report.add(clause, "repeated-clause", f"`{clause.type}` is given twice")
-        found[str(clause.type)] = parts(clause)[1]
-    return found
-
-
 def _source(scope: Scope, statement: Syntax, name: str, text: str, span: Span) -> Source:
     head, written, remarks = parts(statement)
     is_rule = next(head.tokens()).text.lower() != "evidence"
     condition = attempt(premise, scope, parts(head)[-2]) if is_rule else TRUE
-    extra = clauses(scope, remarks)
+    scope.report.repeated_clauses(remarks)
+    extra = clauses(remarks)
     reliability: Expression | None = _ONE
     if "reliability" in extra:
         reliability = attempt(_share, scope, extra["reliability"], "reliability", name)
-    claims = each(partial(_claim, scope, name), parts(written)[::2])
+    weight = constant(scope, extra["weight"], "a weight") if "weight" in extra else None
+    if weight is not None and weight < 0:
+        scope.report.fail(extra["weight"], "bad-weight", "a weight cannot be negative")
+    if parts(written)[0].type == "columns":
+        claims = _column_claims(scope, parts(written)[0])
+    else:
+        claims = each(partial(_claim, scope, name), parts(written)[::2])
     total = math.fsum(claim.mass.value for claim in claims if isinstance(claim.mass, Constant))
     if is_excessive(total):
         message = f"the masses of {shown(name)} sum to {total:.12g}, which is more than 1"
@@ -92,7 +99,26 @@ def _source(scope: Scope, statement: Syntax, name: str, text: str, span: Span) -
     if condition is None or reliability is None:
         raise Abandoned
     because = extra["because"].text if "because" in extra else None
-    return Source(name, condition, tuple(claims), reliability, because, text, span)
+    return Source(name, condition, tuple(claims), reliability, because, text, span, weight)
+
+
+def _column_claims(scope: Scope, columns: Syntax) -> list[Claim]:
+    """`class from "cnn_*"` gives each value the mass in the number that is named after it."""
+    subject, _, pattern = parts(columns)
+    frame = scope.resolve(subject)
+    if not isinstance(frame, Variable) or frame.kind != "frame":
+        scope.report.fail(subject, "wrong-kind", "`from` follows the name of a frame")
+    if pattern.text.count("*") != 1:
+        hint = 'as in `from "cnn_*"`, for the columns cnn_cat and cnn_dog'
+        scope.report.fail(pattern, "bad-columns", "one `*` stands for each value in turn", hint)
+    claims = []
+    for index, value in enumerate(frame.values):
+        name = qualified(pattern).replace("*", value)
+        number = scope.variables.get(name)
+        if number is None or number.kind != "number":
+            scope.report.fail(pattern, "wrong-kind", f"{shown(name)} is not a number")
+        claims.append(Claim(Is(frame, 1 << index), Read(number)))
+    return claims
 
 
 def _claim(scope: Scope, name: str, syntax: Syntax) -> Claim:

@@ -14,6 +14,7 @@ from evshell.language.variables import Span
 class File:
     name: str
     text: str
+    copies: tuple[str, ...] = ()  # the names after `as` that it is read under, outermost first
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -96,6 +97,26 @@ def parts(syntax: Syntax) -> list[Syntax]:
     return syntax.children if isinstance(syntax, Node) else []
 
 
+def clauses(syntax: Syntax) -> dict[str, Syntax]:
+    """What follows each optional keyword, such as `because` or `cost`."""
+    return {str(clause.type): parts(clause)[1] for clause in parts(syntax)}
+
+
+def copies_of(syntax: Syntax) -> tuple[str, ...]:
+    token = syntax if isinstance(syntax, Token) else next(syntax.tokens())
+    return token.file.copies
+
+
+def qualified(name: Syntax) -> str:
+    """A name that is being declared, as the whole knowledge base knows it: `first.gram`."""
+    return ".".join((*copies_of(name), name.text))
+
+
+def captioned(text: Syntax) -> str:
+    """A label, question or note, led by the name of the copy that it belongs to."""
+    return ": ".join((*copies_of(text), text.text))
+
+
 def ungrouped(syntax: Syntax) -> Syntax:
     while syntax.type == "group":
         syntax = parts(syntax)[1]
@@ -119,6 +140,11 @@ class Program:
     encoding: str | None = None
     statements: tuple[Syntax, ...] = ()
     texts: Mapping[str, str] = field(default_factory=dict)
-    paths: frozenset[str] = frozenset()  # the real path of each file that was read
+    # The real path of each file that was read, with the names of the copy that it was read as.
+    read: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
     allowed: Path | Mapping[str, str] | None = None  # all that may be included; None is any file
     remarks: tuple[str, ...] = ()  # what was assumed in reading, such as an encoding
+
+    @property
+    def paths(self) -> frozenset[str]:
+        return frozenset(path for path, _ in self.read)

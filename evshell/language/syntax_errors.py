@@ -62,6 +62,8 @@ _FORMS = {
     "note": 'note disease is flu: "Rest."',
     "query": "query disease, viral",
     "case": "case winter: given fever = yes expect disease is flu: [0.8, 1]",
+    "group": 'group "Leaves": spots, wilting',
+    "language": 'language "id"',
     "title": 'title "Flu or cold"',
     "include": 'include "other.ev"',
 }
@@ -129,7 +131,7 @@ def _after(token: Token) -> Token:
 
 def _malformed(token: Token) -> _Complaint:
     for offset, character in enumerate(token.text):
-        if not is_name("a" + character):
+        if character != "." and not is_name("a" + character):
             start = token.start + offset
             at = Token("SYMBOL", character, token.file, start, start + 1)
             hint = _INSTEAD.get(character, "remove it, or put the whole name in double quotes")

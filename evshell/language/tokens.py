@@ -9,11 +9,18 @@ from evshell.language.syntax import File, Token
 STATEMENTS = (
     *("frame", "input", "number", "let", "rule", "if", "evidence"),
     *("prior", "note", "query", "case", "title", "include"),
+    *("language", "group", "begin", "end"),
 )
 RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "in"})
-KEYWORDS = RESERVED | {
-    *STATEMENTS,
+# Where evshell writes these as names, it puts them in quotes to spare the reader.
+QUOTED = RESERVED | {
+    *STATEMENTS[:-4],
     *("ask", "when", "cost", "reliability", "because", "given", "expect", "within"),
+}
+KEYWORDS = QUOTED | {
+    *STATEMENTS,
+    *("label", "above", "as", "from", "weight", "ls", "ln", "verdict"),
+    *("at", "least", "most", "exactly", "of"),
 }
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -25,7 +32,7 @@ _LONG_STRING = r'"(?:(?:[^"\\\n]|\\.)*+\n){1,40}+(?:[^"\\\n]|\\.)*+(?<!\s)"(?!\S
 _TOKEN = re.compile(
     rf"""(?:\s++|\#.*+)*+(?:
       (?P<NUMBER>{_NUMBER})(?!\w)
-    | (?P<NAME>{_LETTER}++)
+    | (?P<NAME>{_LETTER}++(?:\.(?![0-9]){_LETTER}++)*+)
     | (?P<SYMBOL>\.\.\.?|[<>!]=|==|=>|=<|<>|->|&&|\|\||//|\*\*|[^"])
     | (?P<STRING>{STRING}|{_LONG_STRING})
     | (?P<UNCLOSED>".*+)
@@ -44,7 +51,7 @@ def tokenize(file: File, start: int = 0) -> Iterator[Token]:
         text = match[kind]
         if kind == "STRING":
             text = unquote(text)
-        elif kind == "NAME" and not is_name(text):
+        elif kind == "NAME" and not text.isidentifier() and not is_path(text):
             kind = "MALFORMED"
         yield Token(kind, text, file, match.start(match.lastindex or 0), match.end())
         if kind == "END":
@@ -53,6 +60,11 @@ def tokenize(file: File, start: int = 0) -> Iterator[Token]:
 
 def is_name(text: str) -> bool:
     return text.isidentifier() or (text[:1] + re.sub("[\u200c\u200d]", "", text[1:])).isidentifier()
+
+
+def is_path(text: str) -> bool:
+    """A name, or names joined by dots, as in `first.gram`."""
+    return all(map(is_name, text.split(".")))
 
 
 def unquote(string: str) -> str:

@@ -82,7 +82,7 @@ def answer_as_target(kb: RuleBase) -> Iterator[Diagnostic]:
     for case in kb.cases:
         for expectation in case.expectations:
             p = expectation.query.proposition if expectation.query else None
-            if expectation.mode != "bayes" or not isinstance(p, Is):
+            if expectation.mode != "bayes" or not expectation.figures or not isinstance(p, Is):
                 continue
             answer = case.answers.get(p.variable.name)
             if answer == Answer(p.holds, expectation.figures[0]) and 0 < expectation.figures[0] < 1:

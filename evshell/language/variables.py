@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from evshell.belief.frame import members as members
+from evshell.language.locales import LOCALES, locale_of
 
 Kind = Literal["frame", "input", "number"]
 YES_NO = ("yes", "no")
@@ -31,13 +32,22 @@ class Variable:
     name: str
     kind: Kind
     values: tuple[str, ...] = field(default=(), repr=False)
-    labels: tuple[str, ...] | None = field(default=None, repr=False)
+    labels: tuple[str, ...] | None = field(default=None, repr=False)  # of the values
     numbers: tuple[float, ...] | None = field(default=None, repr=False)  # if all values are
     low: float = field(default=-math.inf, repr=False)
     high: float = field(default=math.inf, repr=False)
     span: Span | None = field(default=None, repr=False)
+    label: str | None = field(default=None, repr=False)
+    ask: str | None = field(default=None, repr=False)
+    language: str = field(default="en", repr=False)
     # Each spelling of a value, filled in when `match_value` first needs it.
     spellings: dict[object, int | None] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def title(self) -> str:
+        """What people know it as: its label, or else its question, or else its name."""
+        echoes_name = self.ask is not None and self.ask.rstrip("?") == self.name
+        return self.label or (None if echoes_name else self.ask) or self.name
 
     @property
     def everything(self) -> int:
@@ -45,11 +55,14 @@ class Variable:
 
     @property
     def yes(self) -> int | None:
-        """The index of `yes` if the values are yes and no, in any order and letter case."""
+        """The index of `yes` if the values are yes and no, in English or the file's language."""
         if len(self.values) != 2:
             return None
         folded = [value.casefold() for value in self.values]
-        return folded.index("yes") if sorted(folded) == ["no", "yes"] else None
+        for locale in LOCALES["en"], locale_of(self.language):
+            if set(folded) == {locale.yes[0], locale.no[0]}:
+                return folded.index(locale.yes[0])
+        return None
 
     def named(self, mask: int) -> tuple[str, ...]:
         return tuple(self.values[i] for i in members(mask))

@@ -2,24 +2,26 @@
 
 from evshell.language.expressions import Call, Constant, Expression, Read
 from evshell.language.model import MODES, Answer
-from evshell.language.propositions import And, Compare, Is, Or, Proposition, Relation
-from evshell.language.tokens import KEYWORDS, as_number, is_name
+from evshell.language.propositions import And, AtLeast, Compare, Is, Or, Proposition, Relation
+from evshell.language.tokens import QUOTED, as_number, is_name, is_path
 from evshell.language.variables import Variable
 from evshell.words import is_harmless
 
-_SPECIAL = KEYWORDS | {*MODES, "conflict"}
+_SPECIAL = QUOTED | {*MODES, "conflict"}
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
 
 
 def quote(name: str, keywords: frozenset[str] = _SPECIAL) -> str:
     """A name or value, in quotes unless it is an identifier and none of the `keywords`."""
-    return name if is_name(name) and name.lower() not in keywords else quote_text(name)
+    return name if is_path(name) and name.lower() not in keywords else quote_text(name)
 
 
 def quote_value(value: str, keywords: frozenset[str] = _SPECIAL) -> str:
     """As `quote`, but a number stays bare. For values only."""
-    return value if as_number(value) is not None else quote(value, keywords)
+    if as_number(value) is not None:
+        return value
+    return quote(value, keywords) if is_name(value) else quote_text(value)
 
 
 def quote_text(text: str) -> str:
@@ -58,6 +60,8 @@ def write_proposition(p: Proposition) -> str:
     if isinstance(p, Compare | Relation):
         text = f"{write_expression(p.left)} {p.operator} {write_expression(p.right)}"
         return f"not ({text})" if isinstance(p, Relation) and p.negated else text
+    if isinstance(p, AtLeast):
+        return f"at least {p.needed} of ({', '.join(map(write_proposition, p.parts))})"
     if not p.parts:
         return "0 = 0" if isinstance(p, And) else "0 = 1"
     if isinstance(p, Or):
