@@ -3,7 +3,7 @@
 import itertools
 
 from twin.author import Author, digits, letters
-from twin.syntax import YES_NO, In, Join, Not
+from twin.syntax import YES_NO, Count, In, Join, Not
 
 
 def anything(a):
@@ -92,6 +92,28 @@ def network(a):
             a.add(premise, [In(frame, (v,)) for v in values], a.shares(len(values), whole=True))
 
 
+def counts(a):
+    """`at least`, `at most` and `exactly`, over answers and frames, in every place."""
+    causes = [a.frame(a.pick([YES_NO, YES_NO, letters(3)])) for _ in range(3)]
+    effects = [a.frame(YES_NO), a.frame(letters(3))]
+    a.data(4, 1)
+    data = [*a.model.inputs, *a.model.numbers]
+
+    def count(variables):
+        parts = tuple(map(a.condition, a.some(variables, 3, 5)))
+        bound = a.pick(["at least", "at least", "at most", "exactly"])
+        counted = Count(bound, a.rng.randint(1, len(parts) - 1), parts)
+        return a.name_sometimes(Not(counted) if a.chance(0.15) else counted)
+
+    for cause in causes:
+        a.source(count(data) if a.chance(0.5) else None, [a.condition(cause)])
+    for effect in effects:
+        a.source(count(a.pick([causes, causes + data, data])), [a.condition(effect)])
+    if a.chance(0.3):
+        a.source(a.data_premise(), [count(causes)])
+    a.model.query(count(causes + effects))
+
+
 def rows(frames, parents):
     return list(itertools.product(*([In(p, (v,)) for v in frames[p]] for p in parents)))
 
@@ -110,7 +132,7 @@ def relations(a):
 
 
 SHAPES = {"any": anything} | {
-    shape.__name__: shape for shape in (one_frame, hierarchy, chain, network, relations)
+    shape.__name__: shape for shape in (one_frame, hierarchy, chain, network, relations, counts)
 }
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from twin.solution import Solution
-from twin.syntax import COMPARE, YES_NO, Comparison, In, Join, Let, Not, names, value
+from twin.syntax import COMPARE, YES_NO, Comparison, Count, In, Join, Let, Not, names, value
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,8 @@ class Model:
         match p:
             case Let(_, body):
                 return self._push_not(body, negative)
+            case Count():
+                return self._push_not(p.written_out(), negative)
             case Not(part):
                 return self._push_not(part, not negative)
             case In():

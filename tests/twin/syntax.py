@@ -3,6 +3,7 @@
 A numeric expression is a decimal in a string, a variable's name, a Call or a Let.
 """
 
+import itertools
 import math
 import operator
 from dataclasses import dataclass
@@ -65,6 +66,26 @@ class Join:
             return str(part) if binds_tighter else f"({part})"
 
         return f" {self.word} ".join(map(written, self.parts))
+
+
+@dataclass(frozen=True)
+class Count:
+    bound: str  # "at least", "at most" or "exactly"
+    number: int
+    parts: tuple
+
+    def __str__(self):
+        return f"{self.bound} {self.number} of ({', '.join(map(str, self.parts))})"
+
+    def written_out(self):
+        ways = []
+        size = len(self.parts) - self.number if self.bound == "at most" else self.number
+        for chosen in itertools.combinations(self.parts, size):
+            way = tuple(map(Not, chosen)) if self.bound == "at most" else chosen
+            if self.bound == "exactly":
+                way += tuple(Not(part) for part in self.parts if part not in chosen)
+            ways.append(Join("and", way) if way[1:] else way[0])
+        return Join("or", tuple(ways))
 
 
 @dataclass(frozen=True)
@@ -143,6 +164,6 @@ def names(node):
             return {name}
         case Not(inner) | Let(_, inner):
             return names(inner)
-        case Join(_, parts) | Call(_, parts) | Comparison(parts):
+        case Join(_, parts) | Count(_, _, parts) | Call(_, parts) | Comparison(parts):
             return set().union(*map(names, parts))
     return {node} if node and node.isidentifier() else set()
