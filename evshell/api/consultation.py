@@ -40,6 +40,8 @@ class QuestionState(NamedTuple):
     """What a form needs to know of one question."""
 
     name: str
+    label: str  # its label, or else its question, or else its name
+    group: str | None
     text: str | None
     values: tuple[str, ...]  # none for a number
     labels: tuple[str, ...] | None  # of the values
@@ -187,6 +189,8 @@ class Consultation:
             variable = self.kb.variables[name]
             described[name] = QuestionState(
                 name=name,
+                label=variable.title,
+                group=question.group,
                 text=question.text,
                 values=variable.values,
                 labels=variable.labels,

@@ -17,8 +17,10 @@ from evshell.engine.premises import anywhere, can_fire, masses
 from evshell.engine.rules import GroundRule, even_odds, ground_rule, prior, switch
 from evshell.language.model import RuleBase, Source, numbers_needed
 from evshell.language.propositions import (
+    FALSE,
     TRUE,
     And,
+    AtLeast,
     Compare,
     Is,
     Or,
@@ -26,7 +28,9 @@ from evshell.language.propositions import (
     Relation,
     all_of,
     any_of,
+    at_least,
     conjuncts,
+    enough,
     mentioned,
 )
 from evshell.language.variables import Variable
@@ -134,9 +138,22 @@ class Grounder:
         if whole and not both and not self.doubts and all(v.kind != "frame" for v in mentioned(p)):
             return True
         parts = [self.residue(part, name, whole and both) for part in p.parts]
+        if isinstance(p, AtLeast):
+            return self._count(p, parts, name)
         truths = [part for part in parts if not isinstance(part, Proposition)]
         truth = reduce(and_ if both else or_, truths) if truths else both
         return self._join(both, truth, [x for x in parts if isinstance(x, Proposition)], name)
+
+    def _count(self, p: AtLeast, parts: list[PerCase], name: str) -> Proposition | PerCase:
+        if not any(isinstance(part, Proposition) for part in parts):
+            return enough(p, parts)
+        for i, part in enumerate(parts):
+            if isinstance(part, np.ndarray):
+                parts[i] = self.switch(f"{name}:{len(self.switches)}", part * 1.0)
+            elif not isinstance(part, Proposition):
+                parts[i] = TRUE if part else FALSE
+        left = at_least(p.needed, parts)
+        return left is TRUE if left is TRUE or left is FALSE else left
 
     def condition(self, p: Is | Compare, name: str, whole: bool) -> Proposition | PerCase:
         truth = whole or can_fire(p, self.cases)
@@ -201,5 +218,5 @@ def discounted(weights: tuple[PerCase, ...], share: PerCase) -> tuple[PerCase, .
 
 
 def _only_once(premise: Proposition, condition: Is) -> bool:
-    others = (p for p in conjuncts(premise) if isinstance(p, Or))
+    others = (p for p in conjuncts(premise) if isinstance(p, Or | AtLeast))
     return all(condition.variable not in mentioned(p) for p in others)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from operator import add, and_, or_
+from operator import add
 
 import numpy as np
 
@@ -11,7 +11,14 @@ from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
 from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
 from evshell.language.model import Source, numbers_needed
-from evshell.language.propositions import COMPARISONS, And, Compare, Is, Or, Proposition
+from evshell.language.propositions import (
+    COMPARISONS,
+    Compare,
+    Is,
+    Join,
+    Proposition,
+    enough,
+)
 
 OVERSHOOT = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
 ALMOST_ONE = 1 - 4 * limits.ULP  # what arithmetic can make of a mass of 1
@@ -51,11 +58,8 @@ def can_fire(premise: Proposition, cases: Cases) -> PerCase:
         return cases.choices.get(premise.variable.name, UNANSWERED).within(premise.holds)
     if isinstance(premise, Compare):
         return _compared(premise, cases)
-    if isinstance(premise, And | Or):
-        if not premise.parts:
-            return isinstance(premise, And)
-        parts = (can_fire(part, cases) for part in premise.parts)
-        return reduce(and_ if isinstance(premise, And) else or_, parts)
+    if isinstance(premise, Join):
+        return enough(premise, (can_fire(part, cases) for part in premise.parts))
     return True
 
 

@@ -1,7 +1,6 @@
 """Truth tables of propositions, and sets of values as arrays."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from math import prod
 from typing import Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Flags, Index
-from evshell.language.propositions import And, Is, Or, Proposition, Relation, relates
+from evshell.language.propositions import And, Is, Join, Proposition, Relation, enough, relates
 from evshell.language.variables import Variable
 
 MOST_AXES = 32  # that NumPy broadcasts
@@ -57,8 +56,7 @@ def truth(p: Proposition, axes: Axes) -> Any:
         return membership([p.holds], size)[0][axes[p.variable]]
     if isinstance(p, Relation):
         return relates(p, lambda frame: np.array(frame.numbers)[axes[frame]])
-    assert isinstance(p, And | Or), "grounding leaves no comparison of numbers"
+    assert isinstance(p, Join), "grounding leaves no comparison of numbers"
     if not p.parts:
         return np.bool_(isinstance(p, And))
-    join = np.logical_and if isinstance(p, And) else np.logical_or
-    return reduce(join, (truth(part, axes) for part in p.parts))
+    return enough(p, (truth(part, axes) for part in p.parts))

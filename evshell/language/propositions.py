@@ -1,14 +1,16 @@
 """Propositions, with `not` pushed down to the single conditions."""
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from evshell.language.expressions import Expression, evaluate, variables_read
-from evshell.language.variables import Variable
+from evshell.language.variables import Variable, members
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +129,19 @@ def with_parts(p: Join, parts: Iterable[Proposition]) -> Join:
     return AtLeast(p.needed, tuple(parts)) if isinstance(p, AtLeast) else type(p)(tuple(parts))
 
 
+def enough(p: Join, truths: Iterable[Any]) -> Any:
+    """Where a join holds, given where each part does: as bools, or as arrays of them."""
+    if isinstance(p, AtLeast):
+        return sum(truths) >= p.needed
+    if not p.parts:
+        return isinstance(p, And)
+    return reduce(operator.and_ if isinstance(p, And) else operator.or_, truths)
+
+
+def has_count(p: Proposition) -> bool:
+    return isinstance(p, AtLeast) or (isinstance(p, Join) and any(map(has_count, p.parts)))
+
+
 def negate(p: Proposition) -> Proposition:
     if isinstance(p, Is):
         return Is(p.variable, p.mask, not p.negated)
@@ -166,7 +181,7 @@ def tidy(p: Proposition) -> Proposition:
         return FALSE if not holds else TRUE if holds == p.variable.everything else p
     if isinstance(p, AtLeast):
         fewer = at_least(p.needed, map(tidy, p.parts))
-        return fewer if isinstance(fewer, AtLeast) else tidy(fewer)
+        return _on_one_frame(fewer) if isinstance(fewer, AtLeast) else tidy(fewer)
     if p is TRUE or not isinstance(p, And | Or):
         return p
     both = isinstance(p, And)
@@ -183,6 +198,16 @@ def tidy(p: Proposition) -> Proposition:
                 return absorbing
             joined[key] = part
     return (all_of if both else any_of)(joined.values()) if joined else neutral
+
+
+def _on_one_frame(p: AtLeast) -> Proposition:
+    """A count of conditions on a single frame is one set of its values."""
+    frame, *others = mentioned(p)
+    sets = [part.holds for part in p.parts if isinstance(part, Is)]
+    if others or len(sets) < len(p.parts):
+        return p
+    counts = Counter(value for values in sets for value in members(values))
+    return tidy(Is(frame, sum(1 << value for value, n in counts.items() if n >= p.needed)))
 
 
 def conjuncts(p: Proposition) -> tuple[Proposition, ...]:

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from operator import and_, or_
+from operator import and_
 
 import numpy as np
 
 from evshell.engine import Cases, Flags, PerCase, can_fire
 from evshell.language.model import RuleBase, numbers_needed
-from evshell.language.propositions import And, Compare, Is, Or, Proposition
+from evshell.language.propositions import Compare, Is, Join, Proposition, enough
 
 
 def frame_conditions(kb: RuleBase) -> list[Proposition]:
     """The premises' conditions on frames. Only inference can say where these have support."""
 
     def within(p: Proposition) -> Iterator[Proposition]:
-        if isinstance(p, And | Or):
+        if isinstance(p, Join):
             for part in p.parts:
                 yield from within(part)
         elif not isinstance(p, Compare) and (not isinstance(p, Is) or p.variable.kind == "frame"):
@@ -28,9 +28,8 @@ def fired(kb: RuleBase, cases: Cases, supported: Mapping[Proposition, Flags]) ->
     """The sources whose premise held, to some degree, in a case that has the numbers they need."""
 
     def holds(p: Proposition) -> PerCase:
-        if isinstance(p, And | Or):
-            both = isinstance(p, And)
-            return reduce(and_ if both else or_, map(holds, p.parts), both)
+        if isinstance(p, Join):
+            return enough(p, map(holds, p.parts))
         return supported[p] if p in supported else can_fire(p, cases)
 
     names = set()

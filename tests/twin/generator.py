@@ -102,6 +102,8 @@ def counts(a):
     def count(variables):
         parts = tuple(map(a.condition, a.some(variables, 3, 5)))
         bound = a.pick(["at least", "at least", "at most", "exactly"])
+        if bound == "exactly" and {v in a.model.frames for v in variables} == {True, False}:
+            bound = "at most"  # written out, answers alone can silence it sooner
         counted = Count(bound, a.rng.randint(1, len(parts) - 1), parts)
         return a.name_sometimes(Not(counted) if a.chance(0.15) else counted)
 

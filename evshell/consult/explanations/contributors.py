@@ -21,12 +21,12 @@ from evshell.engine import (
 from evshell.language.model import Answer, Source, numbers_needed
 from evshell.language.propositions import (
     TRUE,
-    And,
     Is,
-    Or,
+    Join,
     Proposition,
     Relation,
     conditions,
+    enough,
     mentioned,
 )
 from evshell.language.variables import Variable
@@ -174,8 +174,8 @@ class Contributors:
 
     def backed(self, p: Proposition) -> bool:
         """Whether answers and fired rules point to a premise, however weakly."""
-        if isinstance(p, And | Or):
-            return (all if isinstance(p, And) else any)(map(self.backed, p.parts))
+        if isinstance(p, Join):
+            return bool(enough(p, map(self.backed, p.parts)))
         if isinstance(p, Relation):
             return all(frame in self._unopposed for frame in mentioned(p))
         if isinstance(p, Is) and p.variable.kind == "frame":
@@ -185,8 +185,8 @@ class Contributors:
 
     def attainable(self, p: Proposition) -> bool:
         """Whether a premise could still come true, with no answer taken back."""
-        if isinstance(p, And | Or):
-            return (all if isinstance(p, And) else any)(map(self.attainable, p.parts))
+        if isinstance(p, Join):
+            return bool(enough(p, map(self.attainable, p.parts)))
         if isinstance(p, Is) and p.variable in self._left:
             return bool(self._left[p.variable] & p.holds)
         return bool(can_fire(p, self.case)) or any(v.name not in self.answers for v in mentioned(p))

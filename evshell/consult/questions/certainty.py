@@ -13,7 +13,7 @@ from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.verdict import Verdict
 from evshell.engine import factors, masses
 from evshell.language.model import TOLERANCE, Source
-from evshell.language.propositions import TRUE, And, Is, Or, Proposition, Relation, mentioned
+from evshell.language.propositions import TRUE, Is, Join, Proposition, Relation, mentioned
 from evshell.language.variables import Variable
 
 Range = NDArray[np.float64]  # the least and the most, along the last axis
@@ -47,9 +47,9 @@ class _Ranges:
             self.weights[frame] = np.where(np.isnan(total), _ANYTHING, total)
 
     def score(self, p: Proposition) -> Range:
-        if isinstance(p, And | Or) and p.parts:
+        if isinstance(p, Join) and p.parts:
             parts = np.array([self.score(part) for part in p.parts])
-            joined: Range = parts.min(axis=0) if isinstance(p, And) else parts.max(axis=0)
+            joined: Range = np.sort(parts, axis=0)[-p.needed]
             return joined
         if isinstance(p, Is) and p.variable in self.weights:
             if p.variable.yes is not None and p.mask == p.variable.everything:

@@ -19,12 +19,12 @@ from evshell.language.propositions import (
     COMPARISONS,
     FALSE,
     TRUE,
-    And,
     Compare,
     Is,
-    Or,
+    Join,
     Proposition,
     mentioned,
+    with_parts,
 )
 from evshell.language.variables import Variable
 
@@ -136,8 +136,8 @@ class Completions:
         left = self.remaining.remainder(p)
         if left is TRUE or left is FALSE:
             return left
-        if isinstance(p, And | Or):
-            return type(p)(tuple(map(self._premise, p.parts)))
+        if isinstance(p, Join):
+            return with_parts(p, map(self._premise, p.parts))
         if (
             isinstance(p, Is)
             and p.variable.kind == "input"

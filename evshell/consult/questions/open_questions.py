@@ -13,13 +13,11 @@ from evshell.language.model import Mode, Query, Source, numbers_needed
 from evshell.language.propositions import (
     FALSE,
     TRUE,
-    And,
     Compare,
     Is,
-    Or,
+    Join,
     Proposition,
-    all_of,
-    any_of,
+    at_least,
     mentioned,
     negate,
 )
@@ -97,13 +95,8 @@ class OpenQuestions:
         elif isinstance(p, Compare):
             if self._awaits(mentioned(p)):
                 return p
-        elif isinstance(p, And | Or):
-            both = isinstance(p, And)
-            neutral, absorbing = (TRUE, FALSE) if both else (FALSE, TRUE)
-            left = [x for part in p.parts if (x := self.remainder(part, doubts)) is not neutral]
-            if any(part is absorbing for part in left):
-                return absorbing
-            return (all_of if both else any_of)(left) if left else neutral
+        elif isinstance(p, Join):
+            return at_least(p.needed, (self.remainder(part, doubts) for part in p.parts))
         else:
             return p
         return TRUE if can_fire(p, self.case) else FALSE

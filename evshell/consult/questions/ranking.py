@@ -12,10 +12,10 @@ With s the share of the plausibility that lies inside a rule's conclusion, and m
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from math import prod
 from typing import Any
 
@@ -30,7 +30,16 @@ from evshell.engine import Budget, Cases, Floats, ground, solve
 from evshell.errors import LimitError
 from evshell.language.expressions import Constant, Expression
 from evshell.language.model import Answer, Mode, Source
-from evshell.language.propositions import And, Is, Or, Proposition, conditions, mentioned
+from evshell.language.propositions import (
+    And,
+    AtLeast,
+    Is,
+    Join,
+    Or,
+    Proposition,
+    conditions,
+    mentioned,
+)
 from evshell.language.variables import Variable, members
 
 MIDDLING = 0.5  # the chance of a condition about which nothing better is known
@@ -197,12 +206,25 @@ class _Credit:
             return prod(map(self.chance, p.parts))
         if isinstance(p, Or):
             return 1 - prod(1 - self.chance(part) for part in p.parts)
+        if isinstance(p, AtLeast):
+            return float(self._counts(p.parts)[p.needed :].sum())
         return MIDDLING
+
+    def _counts(self, parts: Sequence[Proposition]) -> Floats:
+        """The chance that none of the parts holds, that one does, and so on."""
+        chances = map(self.chance, parts)
+        return reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1))
 
     def _needs(self, p: Proposition, worth: float) -> Iterator[tuple[Proposition, float]]:
         """Each condition, with the worth that turns on it: the chance that the others let it."""
-        if not isinstance(p, And | Or):
+        if not isinstance(p, Join):
             yield p, worth
+            return
+        if isinstance(p, AtLeast):
+            # A part decides when the count stands one short. Its own share in that is ignored.
+            one_short = float(self._counts(p.parts)[p.needed - 1 : p.needed + 1].mean())
+            for part in p.parts:
+                yield from self._needs(part, worth * one_short)
             return
         deciding = [
             self.chance(part) if isinstance(p, And) else 1 - self.chance(part) for part in p.parts

@@ -19,8 +19,10 @@ from evshell.engine.premises import Masses, can_fire
 from evshell.language.model import Source
 from evshell.language.propositions import (
     And,
+    AtLeast,
     Compare,
     Is,
+    Join,
     Or,
     Proposition,
     Relation,
@@ -79,6 +81,10 @@ def score(p: Proposition, cases: Cases, weights: Mapping[Variable, Weights]) -> 
     if not p.parts:
         return np.inf if isinstance(p, And) else -np.inf
     parts = (score(part, cases, weights) for part in p.parts)
+    if isinstance(p, AtLeast):
+        # The best `and` takes the highest parts, so the least of those decides.
+        ordered = np.sort(np.broadcast_arrays(*parts), axis=0)
+        return np.where(np.isnan(ordered[-1]), np.nan, ordered[-p.needed])
     return reduce(np.minimum if isinstance(p, And) else np.maximum, parts)
 
 
@@ -103,7 +109,7 @@ def related(p: Proposition) -> Iterator[Variable]:
     if isinstance(p, And):
         for part in p.parts:
             yield from related(part)
-    elif isinstance(p, Or | Relation) and len(frames := mentioned(p)) > 1:
+    elif isinstance(p, Or | AtLeast | Relation) and len(frames := mentioned(p)) > 1:
         yield from frames
 
 
@@ -112,7 +118,7 @@ def _named(p: Proposition, frame: Variable) -> tuple[int, int]:
     if isinstance(p, Is) and p.variable is frame:
         return (0, p.mask) if p.negated else (p.mask, 0)
     pro = con = 0
-    for part in p.parts if isinstance(p, And | Or) else ():
+    for part in p.parts if isinstance(p, Join) else ():
         more, against = _named(part, frame)
         pro, con = pro | more, con | against
     return pro, con

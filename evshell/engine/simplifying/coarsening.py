@@ -9,7 +9,16 @@ from itertools import count
 from evshell.belief.frame import members
 from evshell.engine import limits
 from evshell.engine.rules import Component, GroundRule, ground_rule
-from evshell.language.propositions import And, Is, Or, Proposition, Relation, conditions, mentioned
+from evshell.language.propositions import (
+    And,
+    Is,
+    Join,
+    Proposition,
+    Relation,
+    conditions,
+    mentioned,
+    with_parts,
+)
 from evshell.language.variables import Variable
 
 # For each queried set, the rows of its Bel and Pl among a plan's rows after the first.
@@ -77,7 +86,7 @@ def coarsen(component: Component) -> tuple[tuple[GroundRule, ...], dict[Variable
     def rewrite(p: Proposition) -> Proposition:
         if isinstance(p, Is) and (to := coarser.get(p.variable)):
             return Is(to.frame, to.outer(p.mask), p.negated)
-        return type(p)(tuple(map(rewrite, p.parts))) if isinstance(p, And | Or) else p
+        return with_parts(p, map(rewrite, p.parts)) if isinstance(p, Join) else p
 
     rules = (
         ground_rule(p.name, rewrite(p.premise), map(rewrite, p.outcomes), p.weights)

@@ -13,11 +13,13 @@ from evshell.language.expressions import Call, Expression, Read, evaluate, varia
 from evshell.language.propositions import (
     TRUE,
     And,
+    AtLeast,
     Is,
-    Or,
+    Join,
     Proposition,
     Relation,
     all_of,
+    has_count,
     mentioned,
     negate,
 )
@@ -27,7 +29,10 @@ from evshell.language.variables import Variable
 def narrow(rules: Iterable[GroundRule]) -> list[GroundRule]:
     narrowed: list[GroundRule] = []
     for rule in rules:
-        narrowed += _Chain(rule).rules if _wide(rule.frames, limits.WIDEST_RULE) else [rule]
+        counts = len(rule.frames) > 1 and any(map(has_count, (rule.premise, *rule.outcomes)))
+        narrowed += (
+            _Chain(rule).rules if counts or _wide(rule.frames, limits.WIDEST_RULE) else [rule]
+        )
     return narrowed
 
 
@@ -38,6 +43,13 @@ def _wide(frames: Sequence[Variable], most: int) -> bool:
 @lru_cache(maxsize=4096)
 def _chooser(name: str, outcomes: int) -> Variable:
     return Variable(f"{name}:outcome", "frame", tuple(map(str, range(outcomes + 1))))
+
+
+@lru_cache(maxsize=4096)
+def _counter(name: str, most: int) -> list[Is]:
+    """For n from 0 to `most`, that a hidden count has reached n."""
+    frame = Variable(name, "frame", tuple(map(str, range(most + 1))))
+    return [Is(frame, frame.everything >> n << n) for n in range(most + 1)]
 
 
 @lru_cache(maxsize=4096)
@@ -82,13 +94,29 @@ class _Chain:
         """What may stand for a wide premise, such as a switch forced on wherever it holds."""
         if isinstance(p, Relation) and _wide(mentioned(p), limits.WIDEST_ROW):
             return replace(p, left=self._total(p.left), right=self._total(p.right))
-        if not isinstance(p, And | Or) or not _wide(mentioned(p), most):
+        if not isinstance(p, Join) or not (_wide(mentioned(p), most) or has_count(p)):
             return p
         parts = [x if isinstance(x, Is) else self._link(self._shorten(x)) for x in p.parts]
+        if isinstance(p, AtLeast):
+            return self._count(p.needed, parts)
         chain = parts[0]
         for part in parts[1:]:
             chain = self._link(type(p)((chain, part)))
         return chain
+
+    def _count(self, needed: int, parts: Sequence[Is]) -> Is:
+        """A sequential counter (Sinz, 2005): each part that holds forces the count up by one."""
+        before: list[Is] = []
+        for done, part in enumerate(parts, 1):
+            most = min(done, needed)
+            reached = _counter(f"{self.name}:count {len(self.rules)}", most)
+            # A count too low for the remaining parts to make up is not worth passing on.
+            for n in range(max(1, needed - len(parts) + done), most + 1):
+                self._link(part if n == 1 else And((before[n - 1], part)), reached[n])
+                if n < len(before):
+                    self._link(before[n], reached[n])
+            before = reached
+        return before[needed]
 
     def _total(self, expression: Expression) -> Expression:
         """A long sum as running totals, each a hidden frame; and any other arithmetic likewise."""
@@ -104,7 +132,7 @@ class _Chain:
         return Read(result)
 
     def _conclude(self, p: Proposition) -> Proposition:
-        if not _wide(mentioned(p), limits.WIDEST_RULE):
+        if not (_wide(mentioned(p), limits.WIDEST_RULE) or has_count(p)):
             return p
         if isinstance(p, And):
             # Each part on its own keeps the direction of the rule, which the lattice route needs.

@@ -10,6 +10,7 @@ from evshell.language.model import Answer, Query, Source
 from evshell.language.propositions import (
     TRUE,
     And,
+    AtLeast,
     Compare,
     Is,
     Or,
@@ -131,6 +132,8 @@ def proposition_words(p: Proposition) -> str:
     if isinstance(p, Compare | Relation):
         text = " ".join(_comparison(p))
         return f"it is false that {text}" if isinstance(p, Relation) and p.negated else text
+    if isinstance(p, AtLeast):
+        return f"at least {p.needed} of these hold ({'; '.join(map(proposition_words, p.parts))})"
     if len(mentioned(p)) == 1:
         if isinstance(joined := tidy(p), Is) and isinstance(p, Or):
             return proposition_words(joined)
