@@ -18,8 +18,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, ratios
 from evshell.engine.figures import Figures
 from evshell.engine.planner import Planner, Task, out_of_reach
-from evshell.engine.routes.route import Choice, Unsuited
-from evshell.engine.routes.sampling import Sampling
+from evshell.engine.routes.route import Choice, Estimator, Unsuited
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.targets import Target, queried_sets
 from evshell.language.model import Mode
@@ -77,13 +76,13 @@ def _run(task: Task, cases: int, planner: Planner) -> Figures:
         return _case_by_case(task, cases, planner)
     plan = task.choice.plan
     errors: dict[Mode, Floats] = {}
-    if isinstance(plan, Sampling):
+    if isinstance(plan, Estimator):
         try:
-            rows, error = plan.estimate(task.component.weights(1))
+            rows, error = plan.estimate(task.component.weights(cases))
         except Unsuited as reason:
-            declined = {**task.choice.declined, "sampling": str(reason)}
+            declined = {**task.choice.declined, task.choice.route: str(reason)}
             raise out_of_reach(task.component, declined) from None
-        errors = {"ds": np.array([error])} if error else {}
+        errors = {"ds": error} if error.any() else {}
         runs: Iterable[_Run] = [_normalised(rows)]
     else:
         runs = _exactly(task.choice, task.component, cases)

@@ -214,7 +214,7 @@ def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Flo
         affordable = limits.FULL_WORK / Sampling(component, job).work / (1 + len(needed))
         draws = np.clip(affordable, limits.FEWEST_VARIANT_DRAWS, limits.VARIANT_DRAWS)
         plan = Sampling(component, job, draws)
-        unchanged, error = plan.estimate(weights)
+        unchanged, (error,) = plan.estimate(weights)
     except Unsuited as reason:
         raise out_of_reach(component, {"sampling": str(reason)}) from None
     found = np.tile(unchanged, edits.count)
@@ -224,7 +224,7 @@ def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Flo
         forced[component.starts[place - 1] : component.starts[place]] = 0
         forced[row] = 1
         try:
-            given, bound = plan.estimate(forced)
+            given, (bound,) = plan.estimate(forced)
         except Unsuited:
             given, bound = np.full_like(unchanged, np.nan), 0.0
         using = (edits.rows == row) & (edits.weights > 0)

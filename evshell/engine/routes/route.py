@@ -7,12 +7,12 @@ A route is a class. Given a component and a job, it makes a plan and states its 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Array, concatenate
+from evshell.engine.arithmetic.arrays import Array, Floats, concatenate
 from evshell.engine.arithmetic.program import Program
 from evshell.engine.options import Options
 from evshell.engine.rules import Component
@@ -62,6 +62,17 @@ class Marginal(Plan, Protocol):
 
     def masses(self, weights: Array) -> Array:
         """Unnormalised: a row for each of the focal sets."""
+
+
+@runtime_checkable
+class Estimator(Protocol):
+    """A plan whose method depends on the weights, and whose figures may have an error."""
+
+    def estimate(self, weights: Floats) -> tuple[Array, Floats]:
+        """A plan's rows; and for each case, the 95% bound of every figure that is read from them.
+
+        The bound is 0 where they are exact. Raises `Unsuited` if these weights defeat it.
+        """
 
 
 @dataclass(frozen=True)

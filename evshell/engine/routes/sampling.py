@@ -54,12 +54,12 @@ class Sampling:
     def evaluate(self, weights: Floats) -> Floats:
         return self.estimate(weights)[0]
 
-    def estimate(self, weights: Floats) -> tuple[Floats, float]:
+    def estimate(self, weights: Floats) -> tuple[Floats, Floats]:
         """A plan's rows, and the 95% error bound of each figure that is read from them."""
         random = np.random.default_rng(self._options.seed)
         counts, drawn = self._count(weights[:, 0], random), 64 * self._words
         if not self._random:
-            return counts[:, None] / drawn, 0.0
+            return counts[:, None] / drawn, np.zeros(1)
         while counts[0] < limits.WANTED_DRAWS and drawn < self._most:
             # Stop if too few would survive, even at three standard deviations above this rate.
             at_best = counts[0] + 3 * sqrt(counts[0] + 1)
@@ -73,7 +73,7 @@ class Sampling:
         if counts[0] < limits.FEWEST_DRAWS:
             raise Unsuited(f"the conflict is too high: {counts[0]:,.0f} of {drawn:,} draws survive")
         # Half the width of a 95% interval for a share of one half, where it is widest.
-        return counts[:, None] / drawn, 0.98 / sqrt(counts[0])
+        return counts[:, None] / drawn, 0.98 / np.sqrt(counts[:1])
 
     def _count(self, weights: Floats, random: "np.random.Generator") -> Floats:
         starts = self._component.starts
