@@ -3,30 +3,55 @@
 Install the peers with `pip install -e ".[benchmarks]"`. Each job runs in a process of its own,
 and its time is the quickest of up to seven runs. Times are medians over the seeds, ratios are a
 range over them, and a target is met only if every seed meets it. The exit status is 1
-if any row is not met.
+if any row is not met. A row whose peer or data is not at hand is skipped, and says so.
 """
 
 import argparse
+import os
+import shutil
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
-from benchmarks.measuring import Measurement, measure
+from benchmarks.measuring import Measurement, data_folder, measure
 from benchmarks.report import HEADINGS, Outcome, table_line
-from benchmarks.rows import ROWS, Job, Row, with_seed
+from benchmarks.rows import RELEASE, Job, Row, with_seed
+
+MODULES = "rows", "diagnosis", "networks", "trees", "chains"  # each has a list called ROWS
+ROWS: list[Row] = [
+    row
+    for module in MODULES
+    if find_spec(f"benchmarks.{module}")
+    for row in import_module(f"benchmarks.{module}").ROWS
+]
 
 
-def run(row: Row, seeds: list[int]) -> Outcome:
+def lacking(row: Row, release: str | None) -> str | None:
+    """Why the row cannot be run here, if it cannot."""
+    for name in row.files:
+        if not (data_folder() / name).exists():
+            return f"no {name} in the folder that --data names"
+    for name in row.needs:
+        if not find_spec(name) and not shutil.which(name):
+            return f"{name} is not installed"
+    if row.peer == RELEASE and not release:
+        return f"--release names no Python with evshell {RELEASE}"
+    return None
+
+
+def run(row: Row, seeds: list[int], release: str | None = None) -> Outcome:
     ours: list[Measurement] = []
     theirs: list[Measurement] = []
 
-    def measured(job: Job, seed: int) -> Measurement:
-        return measure(*with_seed(job, seed), limit=row.limit)
+    def measured(job: Job, seed: int | str, python: str | None = None) -> Measurement:
+        return measure(*with_seed(job, seed), limit=row.limit, python=python)
 
     for seed in row.seeds(seeds):
         ours.append(measured(row.ours, seed))
         if ours[-1].failure or ours[-1].timed_out:
             break
         if row.theirs:
-            theirs.append(measured(row.theirs, seed))
+            theirs.append(measured(row.theirs, seed, release if row.peer == RELEASE else None))
     return Outcome(row, ours, theirs)
 
 
@@ -34,19 +59,34 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], metavar="N")
     parser.add_argument("--only", nargs="+", metavar="TEXT", help="rows whose names hold any TEXT")
+    parser.add_argument("--data", metavar="FOLDER", help="public data (default: ../shared/data)")
+    parser.add_argument("--release", metavar="PYTHON", help=f"a Python with evshell {RELEASE}")
     args = parser.parse_args()
+    if args.data:
+        os.environ["BENCHMARK_DATA"] = args.data
+    release = args.release and shutil.which(args.release)
+    if args.release and not release:
+        parser.error(f"--release: {args.release} is not a program")
     for text in args.only or ():
         if not any(text in row.name for row in ROWS):
             parser.error(f"no row is named {text!r}: {'; '.join(row.name for row in ROWS)}")
     rows = [row for row in ROWS if any(text in row.name for text in args.only or [""])]
     print(table_line(*HEADINGS), table_line(*["---"] * len(HEADINGS)), sep="\n")
-    good = 0
+    good = skipped = 0
     for row in rows:
-        outcome = run(row, args.seeds)
+        if reason := lacking(row, release):
+            cells = {"Work": row.name, "Peer": row.peer, "Result": f"skipped: {reason}"}
+            print(table_line(*(cells.get(heading, "") for heading in HEADINGS)))
+            skipped += 1
+            continue
+        outcome = run(row, args.seeds, release and os.path.abspath(release))
         print(outcome.line(), flush=True)
         good += outcome.good
-    print(f"\n{good} of {len(rows)} rows hold, on seeds {', '.join(map(str, args.seeds))}.")
-    return int(good < len(rows))
+    ran = len(rows) - skipped
+    print(f"\n{good} of {ran} rows hold, on seeds {', '.join(map(str, args.seeds))}.")
+    if skipped:
+        print(f"Skipped: {skipped}.")
+    return int(good < ran)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,11 @@ from typing import Any
 ROOT = Path(__file__).parent.parent
 
 
+def data_folder() -> Path:
+    """Public data that the project may not hold: networks/, fault_trees/ and tables/."""
+    return Path(os.environ.get("BENCHMARK_DATA", ROOT.parent / "shared" / "data")).resolve()
+
+
 @dataclass(frozen=True)
 class Measurement:
     seconds: float = math.nan
@@ -52,18 +57,22 @@ def per_case(found: Measurement, cases: int) -> Measurement:
 
 
 @cache
-def measure(job: str, *args: Any, limit: float) -> Measurement:
+def measure(job: str, *args: Any, limit: float, python: str | None = None) -> Measurement:
     """Runs `module.function(*args)` of this package. Asking again gives the same measurement."""
     # Users' Python keeps its bytecode, and start-up is timed.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryDirectory() as folder:
         result, log = Path(folder, "result.json"), Path(folder, "log")
-        command = [sys.executable, "-m", "benchmarks.measuring", result, job, json.dumps(args)]
+        command = [python or sys.executable, "-m", "benchmarks.measuring", result, job]
+        if python:
+            # It must find this package, and not the evshell that stands beside it.
+            Path(folder, "benchmarks").symlink_to(ROOT / "benchmarks")
+            env.pop("PYTHONPATH", None)
         with log.open("w") as output:
             child = subprocess.Popen(
-                command,
-                cwd=ROOT,
-                env=env | {"TMPDIR": folder},
+                [*command, json.dumps(args)],
+                cwd=folder if python else ROOT,
+                env=env | {"TMPDIR": folder, "BENCHMARK_DATA": str(data_folder())},
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

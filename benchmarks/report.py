@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import geometric_mean, median
 
 from benchmarks.measuring import Measurement
 from benchmarks.rows import Row
@@ -35,27 +35,33 @@ class Outcome:
     def ratios(self) -> list[float]:
         if not self.theirs or _trouble(self.ours) or any(m.failure for m in self.theirs):
             return []
-        if self.row.summed:
+        if self.row.overall == "sum":
             return [sum(m.seconds for m in self.theirs) / sum(m.seconds for m in self.ours)]
-        return [b.seconds / a.seconds for a, b in zip(self.ours, self.theirs, strict=True)]
+        ratios = [b.seconds / a.seconds for a, b in zip(self.ours, self.theirs, strict=True)]
+        return ratios if self.row.overall == "each" else [geometric_mean(ratios)]
 
     @property
     def differences(self) -> list[float]:
         pairs = zip(self.ours, self.theirs, strict=False) if self.row.same_work else ()
         both = [zip(a.answer, b.answer, strict=True) for a, b in pairs if a.answer and b.answer]
-        return [abs(x - y) for figures in both for x, y in figures]
+        compared = [pair for figures in both for pair in figures]
+        if self.row.digits:
+            return [abs(x - y) / (max(abs(x), abs(y)) or 1) for x, y in compared]
+        return [abs(x - y) for x, y in compared]
 
     @property
     def result(self) -> str:
         """`met` only if it holds on every seed; a row with no peer can only be `exact`."""
         if trouble := _trouble(self.ours):
             return f"FAILED: {trouble}"
-        if not all(difference <= AGREEMENT for difference in self.differences):
+        allowed = 10.0**-self.row.digits if self.row.digits else self.row.error or AGREEMENT
+        if not all(difference <= allowed for difference in self.differences):
             return "ANSWERS DIFFER"
-        if not all(m.exact for m in self.ours):
+        exact = all(m.exact for m in self.ours)
+        if not exact and not self.row.error:
             return "MISSED: approximate"
         if self.row.target is None:
-            return "exact"
+            return "exact" if exact else "met"
         if not self.ratios:
             return f"PEER FAILED: {_trouble(self.theirs)}"
         if self.row.megabytes and _peak(self.ours) > self.row.megabytes:
@@ -109,7 +115,7 @@ def _peak(side: Sequence[Measurement]) -> float:
 def _time(side: Sequence[Measurement], row: Row) -> str:
     if not side or any(m.failure for m in side):
         return ""
-    seconds = (sum if row.summed else median)([m.seconds for m in side])
+    seconds = (sum if row.overall == "sum" else median)([m.seconds for m in side])
     if all(m.cases for m in side):
         return f"{_rounded(1 / seconds)} cases/s"
     return "over " * any(m.timed_out for m in side) + duration(seconds)

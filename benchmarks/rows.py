@@ -1,13 +1,15 @@
 """What is compared with what, and the target of each comparison."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
-from typing import Any
+from typing import Any, Literal
 
+from benchmarks.measuring import data_folder
 from benchmarks.relatives import SIZES
 
-SEED = object()  # stands for each seed in a job's arguments
+SEED = object()  # stands for each seed in a job's arguments, or for each of a row's `files`
+RELEASE = "0.1.0"  # as a row's peer: its job is run by a Python that has this release
 Job = tuple[Any, ...]  # `module.function`, then its arguments
 
 
@@ -22,32 +24,41 @@ class Row:
     summed: int = 0  # the number of seeds over which times are summed, if they are
     megabytes: float | None = None  # the most memory allowed
     limit: float = 40.0  # seconds for each process
+    files: tuple[str, ...] = ()  # in the data folder; their paths take the place of seeds
+    overall: Literal["each", "sum", "geometric mean"] = "each"  # what must meet the target
+    needs: tuple[str, ...] = ()  # the peer's modules or programs
+    error: float = 0.0  # the largest difference allowed of an estimate; 0 if it must be exact
+    digits: int = 0  # the significant digits to which answers must agree, however small
 
-    def seeds(self, given: Sequence[int]) -> list[int]:
+    def seeds(self, given: Sequence[int]) -> Sequence[int | str]:
+        if self.files:
+            return [str(data_folder() / name) for name in self.files]
         if SEED not in self.ours:
             return [given[0]]
         return [*given, *islice(count(max(given) + 1), max(self.summed - len(given), 0))]
 
 
-def with_seed(job: Job, seed: int) -> Job:
+def with_seed(job: Job, seed: int | str) -> Job:
     return tuple(seed if part is SEED else part for part in job)
 
 
 def _beside(peer: str, job: str, shape: str, size: int, target: float, summed: int = 0) -> Row:
     args = shape, size, SEED
     name = f"{shape} {size}" + f", {summed} seeds summed" * bool(summed)
-    return Row(name, ("ours.one_case", *args), peer, (job, *args), target, summed=summed)
+    row = Row(name, ("ours.one_case", *args), peer, (job, *args), target, needs=(peer.lower(),))
+    return replace(row, summed=summed, overall="sum") if summed else row
 
 
 def _beyond(shape: str, size: int, *smaller: Any) -> Row:
     peer = f"ProbLog on {smaller[0]} {smaller[1]}"
     ours, theirs = ("ours.one_case", shape, size, SEED), ("peers.problog", *smaller)
-    return Row(f"{shape} {size}", ours, peer, theirs, 1, same_work=False)
+    return Row(f"{shape} {size}", ours, peer, theirs, 1, same_work=False, needs=("problog",))
 
 
 def _table(size: int, peer: str, target: float) -> Row:
     theirs = f"peers.{peer}_table", size, SEED
-    return Row(f"clinic {size}, in memory", ("ours.table", size, SEED), peer, theirs, target)
+    ours = "ours.table", size, SEED
+    return Row(f"clinic {size}, in memory", ours, peer, theirs, target, needs=(peer,))
 
 
 def _explained(call: str, shape: str, size: int) -> Row:
@@ -74,6 +85,7 @@ ROWS = [
         ("peers.pybelief_table", 20, SEED),
         20,
         limit=90,
+        needs=("pybelief",),
     ),
     _table(40, "pybelief", 30),
     Row(
@@ -82,8 +94,9 @@ ROWS = [
         "evtools",
         ("peers.evtools_dense", 20, SEED),
         2,
+        needs=("evtools",),
     ),
-    Row("small masses", ("ours.small",), "pyds", ("peers.pyds_small",), 1),
+    Row("small masses", ("ours.small",), "pyds", ("peers.pyds_small",), 1, needs=("pyds",)),
     Row(
         "habitat map, 6,000 x 6,000",
         ("files.habitat", "evshell", 6000),
