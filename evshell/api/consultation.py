@@ -98,6 +98,13 @@ class Consultation:
         kb = self.kb.extended(statements)
         return self._step(f"the statement `{' '.join(statements.split())}`", kb=kb)
 
+    def change_rule(self, name: str, statement: str) -> Consultation:
+        """With a statement in place of a rule. One that starts with `if` keeps the rule's name."""
+        return self._step(f"the change to rule {name}", kb=self.kb.with_rule(name, statement))
+
+    def delete_rule(self, name: str) -> Consultation:
+        return self._step(f"deleting rule {name}", kb=self.kb.without_rule(name))
+
     def reload(self) -> tuple[Consultation, list[str]]:
         """With the file read again, and sentences on whatever no longer fits it."""
         kb = self.kb.reloaded()

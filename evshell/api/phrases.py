@@ -5,7 +5,7 @@ import re
 from evshell.errors import Error
 from evshell.language.answers import match_names, match_value
 from evshell.language.model import RuleBase
-from evshell.language.reading import read_queries
+from evshell.language.reading import read_queries, read_reported
 from evshell.language.tokens import STATEMENTS as STATEMENTS
 from evshell.language.tokens import STRING, unquote
 from evshell.language.variables import Variable
@@ -58,7 +58,7 @@ def spelled_out(kb: RuleBase, text: str) -> str:
     """
     try:
         if text:
-            read_queries(kb, text)
+            read_reported(kb, text)
     except Error:
         return _meant(kb, text) or text
     return text

@@ -11,6 +11,7 @@ from evshell.api.options import ExplanationKind, Mode, ModeChoice
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.consult.inference import Inference
+from evshell.consult.notes import amounts
 from evshell.consult.report import (
     Report,
     each_value,
@@ -25,10 +26,11 @@ from evshell.io.files import AnyPath
 from evshell.language.answers import find_variable
 from evshell.language.model import Query, RuleBase
 from evshell.language.propositions import Is, Proposition
-from evshell.language.reading import read_proposition, read_queries
+from evshell.language.reading import read_proposition, read_queries, read_reported
 from evshell.language.variables import Variable
 from evshell.language.writing import quote
 from evshell.render.formats import Renderable
+from evshell.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,6 +74,13 @@ class Result(Renderable):
         """The certainty factor, or None where MYCIN's arithmetic gives none."""
         return self.inference.certainties([self._proposition(proposition, "cf")])[0]
 
+    def number(self, name: str) -> float | None:
+        """A number, or a `let` that computes one; None if it lacks an answer or is undefined."""
+        asked, quantities = read_reported(self.inference.kb, _text(name))
+        if asked or len(quantities) != 1:
+            raise Error(f"{shown(name)} is not one number, or a `let` that computes one")
+        return amounts(self.inference, quantities)[0].value
+
     def verdict(self, frame: str, mode: Mode | None = None) -> Verdict | None:
         """The best values of a frame and their rivals; None if the mode has no figures for it.
 
@@ -88,7 +97,10 @@ class Result(Renderable):
         With no mode, it has the figures of ds and, if the file has priors, those of Bayes.
         """
         modes = None if mode is None else modes_named(mode)
-        return make_report(self.inference, self._queries(queries), modes)
+        wanted = [read_reported(self.inference.kb, _text(text)) for text in queries]
+        asked = [query for propositions, _ in wanted for query in propositions]
+        quantities = [quantity for _, numbers in wanted for quantity in numbers]
+        return make_report(self.inference, asked, modes, quantities)
 
     def to_dict(self, *queries: str, mode: ModeChoice | None = None) -> ReportData:
         """What `evshell query --json` prints, as dictionaries and lists."""

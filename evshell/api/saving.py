@@ -15,13 +15,11 @@ from evshell.errors import LimitError, TotalConflict
 from evshell.io import files
 from evshell.language.answers import Given, find_variable
 from evshell.language.model import RuleBase
-from evshell.language.syntax import Syntax, Token, parts
-from evshell.language.tokens import STRING
+from evshell.language.syntax import File, Syntax, Token, copies_of, parts
+from evshell.language.tokens import tokenize
 from evshell.language.writing import quote, write_answer, write_proposition
 
 CASE = "saved_consultation"
-# Only comments and includes stand between the statements of a program.
-_COMMENT_OR_INCLUDE = re.compile(rf"(#.*)|include|{STRING}", re.IGNORECASE)
 
 
 def resumed(
@@ -90,41 +88,63 @@ def _statements(kb: RuleBase) -> tuple[Syntax, ...]:
 
 
 def _case_name(statement: Syntax) -> str | None:
-    return parts(statement)[1].text if statement.type == "case" else None
+    return (
+        parts(statement)[1].text if statement.type == "case" and not copies_of(statement) else None
+    )
 
 
 def _flattened(kb: RuleBase, failing: Sequence[str]) -> Iterator[str]:
-    """Every statement as it was written, with its comments; included files stand in place."""
+    """Every statement as it was written, with its comments.
+
+    Included files stand in place, and each copy between its `begin` and `end`.
+    """
     reached = dict.fromkeys(kb.texts, 0)
+    settings = {"title": kb.title, "language": kb.language}
     last: Token | None = None
-    titled = False
     for statement in _statements(kb):
         whole = statement.whole()
-        name, text = whole.file.name, whole.text
-        if last and last.file.name != name:
+        name, text, copies = whole.file.name, whole.text, whole.file.copies
+        before = last.file.copies if last else ()
+        if last and (last.file.name != name or before != copies or whole.start < last.end):
             yield _rest_of_line(kb, last, reached) + "\n"
-        yield _comments(kb.texts[name][reached[name] : whole.start])
-        reached[name], last = whole.end, whole
-        if statement.type == "title":
-            keep = not titled and parts(statement)[1].text == kb.title
-            text, titled = text if keep else _commented(text), titled or keep
+        shared = max(n for n in range(len(copies) + 1) if before[:n] == copies[:n])
+        yield from (f"end {quote(copy)}\n" for copy in reversed(before[shared:]))
+        gap = _comments(kb.texts[name][reached[name] : whole.start])
+        yield gap
+        yield from (f"begin {quote(copy)}\n" for copy in copies[shared:])
+        if last and not gap:
+            yield "\n" * (last.file.name == name and before == copies)
+        reached[name], last = max(whole.end, reached[name]), whole
+        if statement.type in ("title", "language"):
+            if copies or settings.get(statement.type) != parts(statement)[1].text:
+                text = _commented(text)
+            else:
+                del settings[statement.type]
         elif _case_name(statement) in failing or (_case_name(statement), name) == (CASE, ADDED):
             text = _commented(text)
         elif _case_name(statement) == CASE:
             text = ""
         yield text
+    if last and last.file.copies:
+        yield _rest_of_line(kb, last, reached) + "\n"
+        yield from (f"end {quote(copy)}\n" for copy in reversed(last.file.copies))
     for name, text in kb.texts.items():
         yield _comments(text[reached[name] :]).rstrip() + "\n"
 
 
 def _rest_of_line(kb: RuleBase, statement: Token, reached: dict[str, int]) -> str:
-    found = re.compile(r"[ \t]*#.*").match(kb.texts[statement.file.name], statement.end)
-    reached[statement.file.name] = found.end() if found else statement.end
+    name = statement.file.name
+    found = re.compile(r"[ \t]*#.*").match(kb.texts[name], statement.end)
+    reached[name] = max(reached[name], found.end() if found else statement.end)
     return found[0] if found else ""
 
 
 def _comments(gap: str) -> str:
-    return _COMMENT_OR_INCLUDE.sub(lambda found: found[1] or "", gap)
+    """What stands between statements, less the words of includes, blocks and deleted rules."""
+    tokens = list(tokenize(File("", gap)))
+    ends = [0, *(token.end for token in tokens)]
+    kept = "".join(gap[end : token.start] for end, token in zip(ends, tokens, strict=False))
+    return re.sub(r"\n\s*\n", "\n\n", kept) if tokens[1:] else kept
 
 
 def _commented(text: str) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evshell.consult.inference import Inference
-from evshell.consult.report import Figure, figures_of
+from evshell.consult.report import Figure, figures_of, verdict_on
+from evshell.consult.verdict import Verdict
 from evshell.engine import Options
 from evshell.errors import Error, TotalConflict
 from evshell.language.model import Case, Expectation, RuleBase
+from evshell.language.propositions import Is
 
 _ROUNDING = 1e-14  # a figure that is off by just the tolerance passes
 
@@ -21,9 +23,14 @@ class Outcome:
     found: Figure
     error: float = 0.0  # a 95% bound, if `found` is an estimate
     problem: Error | None = None  # what stopped the inference
+    verdict: Verdict | None = None  # for `expect verdict`
 
     @property
     def passed(self) -> bool:
+        if not self.expectation.figures:
+            expected = _expected_value(self.expectation)
+            best = self.verdict.best if self.verdict else ()
+            return best == expected.variable.named(expected.holds)
         return self.found is not None and all(
             abs(found - expected) <= self.expectation.within + _ROUNDING
             for found, expected in zip(self.found, self.expectation.figures, strict=True)
@@ -45,10 +52,18 @@ def run_case(kb: RuleBase, case: Case, options: Options | None = None) -> list[O
     for lines in groups.values():
         try:
             for line, found in zip(lines, _figures(inference, lines), strict=True):
-                outcomes[id(line)] = Outcome(case, line, found, inference.error)
+                verdict = None
+                if not line.figures:
+                    verdict = verdict_on(inference, _expected_value(line).variable, line.mode)
+                outcomes[id(line)] = Outcome(case, line, found, inference.error, verdict=verdict)
         except Error as problem:
             outcomes |= {id(line): Outcome(case, line, None, problem=problem) for line in lines}
     return [outcomes[id(line)] for line in case.expectations]
+
+
+def _expected_value(line: Expectation) -> Is:
+    assert line.query and isinstance(line.query.proposition, Is)
+    return line.query.proposition
 
 
 def _figures(inference: Inference, lines: Sequence[Expectation]) -> list[Figure]:

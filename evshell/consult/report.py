@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from evshell.consult.caveats import Uncovered, sources_are_opposed, uncovered
 from evshell.consult.inference import Inference
+from evshell.consult.notes import Amount, amounts, answers_call_for, passes_line
 from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
 from evshell.engine import as_set
 from evshell.errors import Error, LimitError, TotalConflict
-from evshell.language.model import MODES, TOLERANCE, Mode, Note, Query, RuleBase
+from evshell.language.model import MODES, TOLERANCE, Mode, Note, Quantity, Query, RuleBase
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
 from evshell.language.variables import Variable
 
@@ -40,6 +41,8 @@ class Report:
     verdicts: Mapping[str, Mapping[Mode, Verdict | None]]  # by the name of a frame queried whole
     notes: tuple[str, ...]
     withheld: tuple[Withheld, ...]
+    awaiting: tuple[Note, ...]  # those that lack only their conditions on inputs and numbers
+    amounts: tuple[Amount, ...]
     conflict: float | None  # None if it is out of reach
     total_conflict: bool  # only certainty factors are reported in spite of it
     opposed: bool  # the conflict is high, and two sources back different values of one frame
@@ -105,17 +108,21 @@ def make_report(
     inference: Inference,
     queries: Sequence[Query] | None = None,
     modes: Sequence[Mode] | None = None,
+    quantities: Sequence[Quantity] = (),
 ) -> Report:
-    """Answer `queries`, or the knowledge base's own. Total conflict in the first mode is raised."""
+    """Answer what is asked, or else the file's own. Total conflict in the first mode is raised."""
     kb = inference.kb
     modes = modes or chosen_modes(kb, None)
-    queries = list({(q.text, q.whole): q for q in queries or kb.queries}.values())
+    if not queries and not quantities:
+        queries, quantities = kb.queries, kb.quantities
+    queries = list({(q.text, q.whole): q for q in queries or ()}.values())
     queried = dict.fromkeys(query.whole for query in queries if query.whole)
     # A note needs its frame's verdict if it is on one value, or if a prior could undo it.
-    sets = filter(None, (as_set(note.proposition) for note in kb.notes))
+    on_frames = [note.proposition for note in kb.notes if note.proposition != TRUE]
+    sets = filter(None, map(as_set, on_frames))
     noted = [s.variable for s in sets if s.holds.bit_count() == 1 or s.variable.name in kb.priors]
     propositions = [query.proposition for query in queries]
-    propositions += [note.proposition for note in kb.notes]
+    propositions += on_frames
     found, gaps = _work_out(inference, modes, [*queried, *noted], propositions)
 
     by_mode = found | {mode: _Findings({}, {}, 0.0) for mode in modes if mode not in found}
@@ -127,7 +134,11 @@ def make_report(
         frame.name: {mode: own.verdicts.get(frame) for mode, own in by_mode.items()}
         for frame in queried
     }
-    notes, withheld = _notes(kb, found)
+    first = next(iter(found.values()))
+    due = {
+        note: answers_call_for(inference, note) for note in kb.notes if _is_called_for(note, first)
+    }
+    notes, withheld = _notes([note for note, met in due.items() if met], found)
     conflict = inference.conflict if "ds" in found else inference.conflict_if_cheap
     return Report(
         title=kb.title,
@@ -136,6 +147,8 @@ def make_report(
         verdicts=verdicts,
         notes=notes,
         withheld=withheld,
+        awaiting=tuple(note for note, met in due.items() if not met),
+        amounts=amounts(inference, dict.fromkeys(quantities)),
         conflict=conflict,
         total_conflict=inference.total_conflict,
         opposed=(conflict or 0) >= HIGH_CONFLICT and sources_are_opposed(inference.evidence),
@@ -231,15 +244,13 @@ def _mark_reversal(inference: Inference, frame: Variable, ds: _Findings, bayes: 
 
 
 def _notes(
-    kb: RuleBase, found: Mapping[Mode, _Findings]
+    due: Sequence[Note], found: Mapping[Mode, _Findings]
 ) -> tuple[tuple[str, ...], tuple[Withheld, ...]]:
     """The texts of the notes that the first mode calls for, and those that the priors undo."""
     first = next(iter(found.values()))
     reversed_frames = {frame for frame, v in first.verdicts.items() if v and v.reversal}
     texts, withheld = [], []
-    for note in kb.notes:
-        if not _is_called_for(note, first):
-            continue
+    for note in due:
         # A note with a line of its own is the author's decision to speak early.
         in_doubt = note.above is None and reversed_frames.intersection(mentioned(note.proposition))
         chance = found["bayes"].figures[note.proposition] if in_doubt else None
@@ -251,10 +262,10 @@ def _notes(
 
 
 def _is_called_for(note: Note, findings: _Findings) -> bool:
+    if note.proposition == TRUE:
+        return True
     figure = findings.figures[note.proposition]
-    line = 0.5 if note.above is None else note.above
-    # The allowance for rounding is relative, so that a line may be as low as the author likes.
-    if figure and figure[0] - findings.error > line * (1 + TOLERANCE):
+    if figure and passes_line(note, figure[0] - findings.error):
         return True
     value = as_set(note.proposition)
     if value is None or note.above is not None:

@@ -54,6 +54,7 @@ def check(program: Program, report: Reporter) -> RuleBase:
         program=program,
         language=language,
         quantities=quantities,
+        let_labels=scope.labels,
     )
     report.finish()
     return kb

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
@@ -55,6 +56,8 @@ def declare(
             lets[name] = term
         for clause in parts(declared[name])[4:]:
             scope.labels[name] = captioned(parts(clause)[1])
+        if isinstance(term, Call):
+            lets[name] = replace(term, title=scope.labels.get(name, name))
     return scope, declared
 
 

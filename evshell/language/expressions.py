@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
@@ -27,6 +27,7 @@ class Read:
 class Call:
     function: str  # a key of FUNCTIONS
     arguments: tuple["Expression", ...]
+    title: str | None = field(default=None, compare=False)  # of the `let` that names it
 
 
 Expression = Constant | Read | Call

@@ -1,7 +1,7 @@
 """A checked, immutable rule base: what the engine and the explanations read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -124,9 +124,10 @@ class RuleBase:
     program: Program | None = None  # what it was checked from, so that it can be extended
     language: str = "en"
     quantities: tuple[Quantity, ...] = ()
+    let_labels: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("variables", "questions", "lets", "priors", "texts"):
+        for name in ("variables", "questions", "lets", "priors", "texts", "let_labels"):
             if not isinstance(mapping := getattr(self, name), FrozenDict):
                 object.__setattr__(self, name, FrozenDict(mapping))
 
@@ -140,6 +141,11 @@ class RuleBase:
         if name in self.variables:
             return [name]
         return list(self._folded.get(fold(name)) or self._titled.get(_plain(name), []))
+
+    def names_for(self, text: str) -> list[str]:
+        """As `variables_named`, or else the lets that have this label."""
+        lets = (name for name, label in self.let_labels.items() if _plain(label) == _plain(text))
+        return self.variables_named(text) or list(lets)
 
     @cached_property
     def groups(self) -> Mapping[str, tuple[str, ...]]:

@@ -12,9 +12,9 @@ from evshell.io import files
 from evshell.language import limits
 from evshell.language.checking import check
 from evshell.language.frozen import FrozenDict
-from evshell.language.model import Query, RuleBase
+from evshell.language.model import Quantity, Query, RuleBase
 from evshell.language.parsing import parse_statements, parse_terms
-from evshell.language.queries import distinct, queries, single_query
+from evshell.language.queries import distinct, quantity, queries, single_query
 from evshell.language.reporter import Abandoned, Reporter, each
 from evshell.language.scope import Scope
 from evshell.language.syntax import File, Program, Syntax, Token, copies_of, parts
@@ -62,10 +62,30 @@ def extend(kb: RuleBase, text: str, file: str = "<typed>") -> RuleBase:
     return _Reader(kb.program).read(text, file)
 
 
+def rewrite(kb: RuleBase, old: Syntax, text: str, file: str = "<typed>") -> RuleBase:
+    """A new rule base in which `text`, which may be empty, stands in place of a statement."""
+    assert kb.program is not None
+    statements = kb.program.statements
+    place = statements.index(old)
+    reader = _Reader(replace(kb.program, statements=statements[:place]))
+    return reader.read(text, file, copies=copies_of(old), rest=statements[place + 1 :])
+
+
 def read_queries(kb: RuleBase, text: str) -> tuple[Query, ...]:
     """As after `query`: a frame's name stands for each of its values."""
     groups = _read_terms(kb, text, queries, several=True)
     return distinct(query for group in groups for query in group)
+
+
+def read_reported(kb: RuleBase, text: str) -> tuple[tuple[Query, ...], tuple[Quantity, ...]]:
+    """As `read_queries`, but numbers may be named too."""
+
+    def read(scope: Scope, syntax: Syntax) -> Quantity | list[Query]:
+        return quantity(scope, syntax) or queries(scope, syntax)
+
+    found = _read_terms(kb, text, read, several=True)
+    asked = distinct(query for group in found if isinstance(group, list) for query in group)
+    return asked, tuple(number for number in found if isinstance(number, Quantity))
 
 
 def read_proposition(kb: RuleBase, text: str) -> Query:
@@ -78,9 +98,9 @@ def _read_terms(
     text = _tidy(text, _QUERY)
     report = Reporter({_QUERY: text})
     scope = Scope(report, kb.variables, kb.lets)
-    scope.other_names = kb.variables_named
+    scope.other_names, scope.labels = kb.names_for, dict(kb.let_labels)
     try:
-        if text in kb.lets or kb.variables_named(text):  # a name by itself needs no quotes
+        if text in kb.lets or kb.names_for(text):  # a name by itself needs no quotes
             return [read(scope, Token("STRING", text, File(_QUERY, text), 0, len(text)))]
         terms = parts(parse_terms(File(_QUERY, text), report))
         if len(terms) > 1 and not several:
@@ -107,16 +127,23 @@ class _Reader:
         self.remarks = list(program.remarks)
         self.complete = True
 
-    def read(self, text: str, file: str, open_paths: tuple[str, ...] = ()) -> RuleBase:
+    def read(
+        self,
+        text: str,
+        file: str,
+        open_paths: tuple[str, ...] = (),
+        copies: tuple[str, ...] = (),
+        rest: tuple[Syntax, ...] = (),
+    ) -> RuleBase:
         earlier = self.report.texts.get(file, "")
         earlier += "\n" if earlier and not earlier.endswith("\n") else ""
-        whole = File(file, earlier + _tidy(text, file))
+        whole = File(file, earlier + _tidy(text, file), copies)
         new = tuple(self._statements(whole, len(earlier), self.program.folder, open_paths))
         if not self.complete:  # every name from a missing file would be blamed
             self.report.finish()
         program = replace(
             self.program,
-            statements=self.program.statements + new,
+            statements=self.program.statements + new + rest,
             texts=FrozenDict(self.report.texts),
             read=frozenset(self.paths),
             remarks=tuple(self.remarks),

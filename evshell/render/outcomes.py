@@ -7,19 +7,30 @@ import click
 
 from evshell.consult.expectations import Outcome
 from evshell.render.terminal import printable_lines
-from evshell.render.wording import decimal
+from evshell.render.wording import decimal, verdict_sentence
 from evshell.words import printable
 
 
 def failure_text(outcome: Outcome) -> str:
     line = outcome.expectation
     subject = line.query.text if line.query else "conflict"
+    if not line.figures:
+        subject = f"verdict {subject}"
     if line.query and line.mode != "ds":
         subject = f"{line.mode} {subject}"
     heading = printable(f"{line.span}: case {outcome.case.name}: {subject}")
-    expected = _bracketed([f"{figure:z.15g}" for figure in line.figures])
+    found = _found(outcome)
+    if line.figures:
+        figures = _bracketed([f"{figure:z.15g}" for figure in line.figures])
+        expected = f"{figures} within {line.within:g}"
+    else:
+        expected = "that value alone as the verdict"
+        if outcome.verdict:
+            found = (
+                f"{verdict_sentence(outcome.verdict)}\n           The expected value has {found}."
+            )
     return f"{click.style('FAILED', fg='red', bold=True)} {heading}\n" + printable_lines(
-        f"  expected {expected} within {line.within:g}\n  found    {_found(outcome)}"
+        f"  expected {expected}\n  found    {found}"
     )
 
 
@@ -32,8 +43,9 @@ def _found(outcome: Outcome) -> str:
     if outcome.found is None:
         reason = str(outcome.problem or "the certainty-factor mode gives none here")
         return "no figure: " + reason.replace("\n", "\n  ")
+    within = outcome.expectation.within if outcome.expectation.figures else 1e-3
     # Enough places to show a miss of the tolerance.
-    places = 1 - math.floor(math.log10(min(max(outcome.expectation.within, 1e-14), 1e-3)))
+    places = 1 - math.floor(math.log10(min(max(within, 1e-14), 1e-3)))
     estimate = f" (approximate, to within {outcome.error:.2g})" if outcome.error else ""
     written = [decimal(figure, places) for figure in outcome.found]
     trimmed = [text if "e" in text else text.rstrip("0").rstrip(".") for text in written]

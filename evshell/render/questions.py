@@ -16,6 +16,7 @@ from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 from evshell.render.wording import (
     MODE_NAMES,
+    amount_sentence,
     caveats,
     conflict_sentence,
     counted,
@@ -80,6 +81,7 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
         lines.append(line(f"It also matters to the {noun} {listed(others)}."))
     if question.unlocks:
         lines.append(line(f"It decides whether to ask {listed(question.unlocks)}."))
+    lines += (line(f'It decides whether to advise: "{note.text}"') for note in question.notes[:3])
     queried = listed(list(dict.fromkeys(q.whole.name if q.whole else q.text for q in kb.queries)))
     return _text(lines or [line(f"Its answer is evidence about {queried}.")], screen)
 
@@ -89,7 +91,7 @@ def next_text(ranked: Sequence["NextQuestion"], most: int, screen: Screen) -> st
         return "No question is left that bears on the queries."
     rows, best = [], ranked[0].score
     for question in ranked[:most]:
-        score = decimal(question.score / best, 2) if best else ""
+        score = decimal(question.score / best, 2) if best and question.worth else ""
         rows.append((question.name, score, f"{question.cost:g}", question.text or ""))
     blocks: list[Block] = [Table(("question", "score", "cost", ""), rows, "lrrl", indent=0)]
     if len(ranked) > most:
@@ -131,6 +133,8 @@ def status_text(report: Report) -> str:
         standings.append(standing)
     if len(standings) > MOST_GOALS:
         standings[MOST_GOALS:] = [f"{len(standings) - MOST_GOALS:,} more"]
+    known = [each for each in report.amounts if each.value is not None]
+    standings += map(amount_sentence, known[:MOST_GOALS])
     if report.conflict is not None:
         figure = conflict_sentence(report).split(",")[0].split(". ")[0]
         standings.append(f"conflict {figure}")
@@ -175,6 +179,10 @@ def masses_text(frame: Variable, masses: Mapping[int, float], screen: Screen) ->
 def whatif_text(before: Report, after: Report, screen: Screen) -> str:
     """The figures that would move, beside what they are now."""
     blocks = [block for mode in after.modes for block in _moves(before, after, mode)]
+    changed = (each for each in after.amounts if each not in before.amounts)
+    blocks += (Paragraph(amount_sentence(each), lead="Would be: ") for each in changed)
+    advice = (note for note in after.notes if note not in before.notes)
+    blocks += (Paragraph(note, lead="Note would be: ", hang=2) for note in advice)
     blocks.append(Paragraph(conflict_sentence(after), lead="Conflict would be: ", hang=2))
     blocks += (Paragraph(sentence, hang=2) for sentence in caveats(after))
     return _text([*blocks, Paragraph("Your answers are unchanged.")], screen)

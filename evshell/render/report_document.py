@@ -8,6 +8,7 @@ from evshell.language.model import Mode
 from evshell.render.document import BAR_KEY, Bar, Block, Group, Heading, Paragraph, bar_table
 from evshell.render.wording import (
     MODE_NAMES,
+    amount_sentence,
     caveats,
     conflict_sentence,
     counted,
@@ -45,7 +46,9 @@ def report_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) 
         yield Group(list(_table_blocks(report, table)))
     if left_out := len(tables) - len(shown):
         yield Paragraph(f"... and {counted(left_out, 'more table')}.", "aside")
-    if not tables:
+    if report.amounts:
+        yield Group([Paragraph(amount_sentence(each), hang=2) for each in report.amounts])
+    elif not tables:
         yield Paragraph("There is nothing to report: no frame is declared.")
 
     closing = [BAR_KEY] if report.modes[0] == "ds" and tables else []

@@ -44,6 +44,7 @@ def report_data(report: Report) -> ReportData:
             {"cause": gap.cause.name, "values": list(gap.values), "effect": gap.effect.name}
             for gap in report.uncovered
         ],
+        "numbers": {each.quantity.name: each.value for each in report.amounts},
     }
 
 

@@ -90,6 +90,7 @@ class ReportData(TypedDict):
             are many or slow to find, or if `ds` is not among the modes.
         withheld_notes: Advice that the evidence alone calls for, but that the priors undo.
         unused_priors: The frames that have a prior, if Bayes was not asked for.
+        numbers: Each number that is queried; null if it lacks an answer or is undefined.
         plan: How the figures were computed, if that was asked.
     """
 
@@ -109,6 +110,7 @@ class ReportData(TypedDict):
     withheld_notes: list[str]
     unused_priors: list[str]
     uncovered: list[UncoveredData]
+    numbers: dict[str, float | None]
     plan: NotRequired[list[str]]
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from evshell.consult.notes import Amount
 from evshell.consult.report import HIGH_CONFLICT, Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import option
@@ -192,6 +193,17 @@ def _main_clause(verdict: Verdict) -> str:
         case "bayes", _, "faint" | "weak":
             return "bayes weak"
     return verdict.mode
+
+
+def amount_sentence(amount: Amount) -> str:
+    """`Body mass index: 24.221`, or why there is no figure."""
+    name = amount.quantity.label or amount.quantity.name
+    if amount.value is not None:
+        figure = decimal(amount.value)
+        return f"{name}: {figure if 'e' in figure else figure.rstrip('0').rstrip('.')}"
+    if amount.missing:
+        return f"{name}: not known without {listed([v.title for v in amount.missing])}"
+    return f"{name}: undefined for these answers"
 
 
 def conflict_sentence(report: Report) -> str:

@@ -33,7 +33,7 @@ class Shell:
         self.toolbar: str | None = None  # in place of the status line
         self.leader: tuple[Consultation | None, str] = None, ""  # the last one told, and of what
         self.saved: dict[Path, bytes] = {}  # what this shell last wrote to each file
-        self.safe: set[tuple[str, ...]] = {()}  # typed statements that can be left behind
+        self.safe: set[tuple[object, ...]] = {()}  # typed changes that can be left behind
 
     @property
     def screen(self) -> Screen:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evshell.consult.notes import Amount
 from evshell.consult.report import Report
 from evshell.language.model import Mode
 
@@ -13,6 +14,7 @@ class Explanation:
     # In the mode asked for or, where the file has priors, in mode bayes too. Its first row is
     # what is explained. None if the intervals say it all.
     beside: Report | None = None
+    amounts: tuple[Amount, ...] = ()  # the file's queried numbers
     error: float = 0.0  # the 95% bound of its estimates; 0 if it is exact
 
     @property

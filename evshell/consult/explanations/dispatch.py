@@ -20,13 +20,15 @@ from evshell.consult.explanations.steps import steps
 from evshell.consult.explanations.why import why
 from evshell.consult.explanations.whynot import whynot
 from evshell.consult.inference import Inference
+from evshell.consult.notes import amounts
 from evshell.consult.report import make_report
 from evshell.errors import Error
 from evshell.language.model import Mode, Query
 from evshell.language.propositions import mentioned
 from evshell.language.queries import each_value
-from evshell.language.reading import read_queries
+from evshell.language.reading import read_reported
 from evshell.language.variables import Variable
+from evshell.words import shown
 
 Kind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -49,7 +51,9 @@ def explain(
     `more` shortens the steps far less, and adds the certainty-factor arithmetic to a comparison.
     Total conflict is raised, except by the kinds `conflict` and `combine` and in mode `cf`.
     """
-    queries = read_queries(inference.kb, about) if about else ()
+    queries, quantities = read_reported(inference.kb, about) if about else ((), ())
+    if quantities and not queries:
+        raise Error(f"{shown(quantities[0].name)} is a number, not a belief; `query` reports it")
     query = None
     found: Explanation
     match kind:
@@ -72,7 +76,8 @@ def explain(
                 found = _OF_A_PROPOSITION[kind](inference, query)
         case _:
             raise Error(f"no explanation is called {kind!r}; choose from {', '.join(KINDS)}")
-    found = replace(found, mode=mode, priors=tuple(inference.kb.priors))
+    numbers = amounts(inference, inference.kb.quantities)
+    found = replace(found, mode=mode, priors=tuple(inference.kb.priors), amounts=numbers)
     if kind == "compare" or (mode == "ds" and not found.priors):
         return found
     modes: list[Mode] = ["ds", "bayes" if mode == "ds" else mode]

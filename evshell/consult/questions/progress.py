@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evshell.consult.inference import Inference
 from evshell.consult.questions.open_questions import OpenQuestions
-from evshell.consult.questions.ranking import NextQuestion, next_questions
+from evshell.consult.questions.ranking import NextQuestion, ranked_questions, with_notes
 from evshell.consult.questions.stopping import standing
 from evshell.consult.report import chosen_modes
 from evshell.errors import LimitError, TotalConflict
@@ -14,7 +14,7 @@ from evshell.language.model import Mode
 
 @dataclass(frozen=True, slots=True)
 class NextStep:
-    questions: tuple[NextQuestion, ...]  # those that could still change a verdict, the best first
+    questions: tuple[NextQuestion, ...]  # those that could change a verdict or bring up a note
     left: int  # all the questions that could yet be asked
 
     @property
@@ -36,26 +36,29 @@ def next_step(
     """
     modes = modes or chosen_modes(inference.kb, None)
     questions: list[NextQuestion] = []
-    failures = []
+    failures: dict[Mode, Exception] = {}
     for mode in modes:
         try:
             questions = questions or _deciding(inference, mode, passed)
         except (TotalConflict, LimitError) as failure:
             # A mode with no figures has no verdict to settle, so another may stand in for it.
-            failures.append(failure)
+            failures[mode] = failure
             if len(failures) == len(modes) or (mode == modes[0] and inference.total_conflict):
-                raise failures[0] from None
-    return NextStep(tuple(questions), len(OpenQuestions(inference, modes[0], passed).open))
+                raise next(iter(failures.values())) from None
+    working = next(mode for mode in modes if mode not in failures)
+    remaining = OpenQuestions(inference, working, passed)
+    return NextStep(tuple(with_notes(questions, remaining)), len(remaining.open))
 
 
 def _deciding(inference: Inference, mode: Mode, passed: Collection[str]) -> list[NextQuestion]:
     deciding = standing(inference, mode, passed).deciding
     if not deciding:
         return []
-    ranked = [each for each in next_questions(inference, mode, passed) if each.name in deciding]
+    remaining = OpenQuestions(inference, mode, passed)
+    ranked = [each for each in ranked_questions(remaining) if each.name in deciding]
     if ranked:
         return ranked
     # The ranking is a heuristic, and may see no worth in a question that can decide.
-    ready = (name for name in OpenQuestions(inference, mode, passed).ready if name in deciding)
+    ready = (name for name in remaining.ready if name in deciding)
     asked = inference.kb.questions
     return [NextQuestion(name, asked[name].text, asked[name].cost) for name in ready]

@@ -24,12 +24,13 @@ import numpy as np
 from evshell.consult.explanations.contributors import descending
 from evshell.consult.inference import Inference
 from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
+from evshell.consult.questions.for_notes import needed_by_notes
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of, rows_of
 from evshell.consult.report import each_value, figures_of
 from evshell.engine import Budget, Cases, Floats, ground, solve
 from evshell.errors import LimitError
 from evshell.language.expressions import Constant, Expression
-from evshell.language.model import Answer, Mode, Source
+from evshell.language.model import Answer, Mode, Note, Source
 from evshell.language.propositions import (
     And,
     AtLeast,
@@ -57,6 +58,7 @@ class NextQuestion:
     rules: tuple[Source, ...] = ()  # the live rules that wait for it, the most telling first
     chain: tuple[Source, ...] = ()  # from the first of those rules on to a goal
     unlocks: tuple[str, ...] = ()  # the questions whose `when` waits for it
+    notes: tuple[Note, ...] = ()  # those that wait for it
 
     @property
     def score(self) -> float:
@@ -66,9 +68,25 @@ class NextQuestion:
 def next_questions(
     inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()
 ) -> list[NextQuestion]:
-    """The questions that can be asked now and could bear on the queries, the best first."""
+    """The questions that can be asked now and bear on a query or a note, the best first."""
     remaining = OpenQuestions(inference, mode, passed)
-    if not remaining.ready:
+    return with_notes(ranked_questions(remaining), remaining)
+
+
+def with_notes(questions: list[NextQuestion], remaining: OpenQuestions) -> list[NextQuestion]:
+    """These questions, and then those that only a note needs."""
+    found = {question.name: question for question in questions}
+    for name, notes in needed_by_notes(remaining).items():
+        asked = remaining.kb.questions[name]
+        question = found.get(name) or NextQuestion(name, asked.text, asked.cost)
+        found[name] = replace(question, notes=tuple(notes))
+    return list(found.values())
+
+
+def ranked_questions(remaining: OpenQuestions) -> list[NextQuestion]:
+    """The ready questions that could bear on the queries, the best first."""
+    mode = remaining.mode
+    if not remaining.ready or not remaining.goals:
         return []
     credit = _Credit(remaining)
     for name, moved in _tried(remaining):

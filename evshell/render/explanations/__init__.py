@@ -26,7 +26,7 @@ from evshell.render.explanations import (
     whynot,
 )
 from evshell.render.explanations.english import FigureWriter, quoted
-from evshell.render.wording import caveats, verdict_sentence
+from evshell.render.wording import amount_sentence, caveats, verdict_sentence
 
 _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
     Why: why.blocks,
@@ -43,6 +43,8 @@ _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
 
 def explanation_document(explanation: Explanation) -> Document:
     blocks = list(_WRITERS[type(explanation)](explanation))
+    known = (each for each in explanation.amounts if each.value is not None)
+    blocks += (Paragraph(f"{amount_sentence(each)}, from the answers.") for each in known)
     if (report := explanation.beside) is None:
         return blocks
     if report.modes[1:] and explanation.mode == "ds":

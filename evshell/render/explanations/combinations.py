@@ -26,6 +26,8 @@ _IDEAS = {
     "pcr5": "Returns each clash to the sets that caused it, in proportion to their masses.",
     "pcr6": "As pcr5, but a set that several sources name claims the sum of their masses.",
     "murphy": "Averages the sources, then applies Dempster's rule to copies of the average.",
+    "deng": "As murphy, but a source counts as far as the others support it.",
+    "er": "Each source decides only its weight's share; what stays undecided is dropped.",
     "cautious": "For sources that may share evidence: what is said twice counts once.",
 }
 _MOST_VALUES, _MOST_SETS, _MOST_SOURCES = 9, 6, 12

@@ -1,0 +1,60 @@
+"""The questions that could still bring up a note, whether or not they bear on a verdict."""
+
+from collections.abc import Iterator
+
+from evshell.consult.questions.open_questions import OpenQuestions
+from evshell.consult.report import make_report
+from evshell.language.model import Note, Source
+from evshell.language.propositions import FALSE, TRUE, Is, Proposition, conditions, mentioned
+
+
+def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
+    """The ready questions, in the order of the file, each with the notes that wait for it."""
+    kb = remaining.kb
+    queried = {frame for query in kb.queries for frame in mentioned(query.proposition)}
+
+    def follows_verdict(note: Note) -> bool:
+        return note.above is None and queried.issuperset(mentioned(note.proposition))
+
+    notes = [note for note in kb.notes if note.when != TRUE or not follows_verdict(note)]
+    if not notes or not remaining.ready:
+        return {}
+    report = make_report(remaining.inference, modes=(remaining.mode,))
+    waiting: dict[str, list[Note]] = {}
+    for note in notes:
+        left = remaining.remainder(note.when)
+        if note.text in report.notes or left is FALSE:
+            continue
+        if note in report.awaiting:
+            names = {variable.name for variable in mentioned(left)}
+        elif follows_verdict(note):
+            continue
+        else:
+            names = set(_leading_to(remaining, note.proposition))
+        for name in remaining.with_prerequisites(names & remaining.open):
+            waiting.setdefault(name, []).append(note)
+    return {name: waiting[name] for name in remaining.ready if name in waiting}
+
+
+def _leading_to(remaining: OpenQuestions, goal: Proposition) -> Iterator[str]:
+    """The names that a goal waits for, through any chain of rules that could support it."""
+    pending = list(conditions(goal))
+    seen: set[Source] = set()
+    while pending:
+        wanted = pending.pop()
+        for variable in mentioned(wanted):
+            yield variable.name
+            for source in remaining.concluding.get(variable, ()):
+                if source not in seen and _could_support(source, wanted):
+                    seen.add(source)
+                    yield from remaining.awaited(source)
+                    pending += conditions(remaining.live[source])
+
+
+def _could_support(source: Source, wanted: Proposition) -> bool:
+    def excludes(p: Proposition) -> bool:
+        if not isinstance(p, Is) or not isinstance(wanted, Is):
+            return False
+        return p.variable is wanted.variable and not p.holds & wanted.holds
+
+    return not all(excludes(claim.conclusion) for claim in source.claims)
