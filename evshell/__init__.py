@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evshell.api.building import import_file as import_file
     from evshell.api.building import learn as learn
     from evshell.api.consultation import Consultation as Consultation
+    from evshell.api.history import History as History
     from evshell.api.knowledge_base import KnowledgeBase as KnowledgeBase
     from evshell.api.knowledge_base import load as load
     from evshell.api.knowledge_base import loads as loads
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from evshell.belief.frame import Frame as Frame
     from evshell.belief.mass import Mass as Mass
     from evshell.consult.verdict import Verdict as Verdict
+    from evshell.web.publishing import publish as publish
+    from evshell.web.server import serve as serve
+    from evshell.web.server import web_app as web_app
 else:
     # Imported on first use, so that `evshell --help` and users of Mass alone load no parser.
     _MODULES = {
@@ -34,6 +38,7 @@ else:
         "Draft": "api.building",
         "Exercise": "api.teaching.exercises",
         "Frame": "belief.frame",
+        "History": "api.history",
         "KnowledgeBase": "api.knowledge_base",
         "Layers": "api.maps",
         "Mass": "belief.mass",
@@ -46,6 +51,9 @@ else:
         "learn": "api.building",
         "load": "api.knowledge_base",
         "loads": "api.knowledge_base",
+        "publish": "web.publishing",
+        "serve": "web.server",
+        "web_app": "web.server",
     }
     __all__ = ["Error", "LimitError", "TotalConflict", *_MODULES]
 

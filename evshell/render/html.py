@@ -30,7 +30,7 @@ _TONES = {"strong": "strong", "faint": "faint", "aside": "faint", "warning": "no
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"
 _COLOURS = {"supported": BELIEVED, "possible": POSSIBLE, "against": "#c2412d"}
 _BAR = 160  # pixels
-_VOID = ("img", "hr")
+_VOID = ("hr", "img", "input", "link", "meta")
 
 
 class Html(str):

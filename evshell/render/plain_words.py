@@ -1,0 +1,256 @@
+"""A report for a reader who has never heard of Bel and Pl, in the current language."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from evshell.consult.report import HIGH_CONFLICT, Report, Row
+from evshell.consult.verdict import Strength, Verdict
+from evshell.language.model import Mode
+from evshell.language.variables import Variable as Variable
+from evshell.language.writing import write_number
+from evshell.render.translation import _, counted, current_language, marked
+from evshell.render.wording import decimal, digits, value_labels
+
+Tone = Literal["firm", "leaning", "open"]
+
+_STRENGTHS: dict[Strength, str] = {
+    "certain": marked("The only possibility left"),
+    "strong": marked("Strongly supported"),
+    "moderate": marked("Supported, with room for doubt"),
+    "weak": marked("In the lead, but far from certain"),
+    "faint": marked("In the lead, with little support"),
+    "none": marked("Least doubted, with no support of its own"),
+}
+_MOST_NAMED = 4
+_DECIMAL_COMMA = ("es", "id")
+
+
+@dataclass(frozen=True, slots=True)
+class Possibility:
+    name: str
+    query: str  # as the rule language writes it
+    interval: tuple[float, ...] | None  # Bel and Pl
+    chance: float | None  # the Bayesian figure
+    summary: str  # the figures in words
+    in_play: bool  # the verdict names it
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The verdict on one frame."""
+
+    subject: str
+    headline: str
+    standing: str  # how firmly the headline stands
+    tone: Tone
+    sentences: Sequence[str]
+    possibilities: Sequence[Possibility]  # by rank
+
+
+def findings(report: Report) -> list[Finding]:
+    """One for each frame that is queried whole and has a verdict."""
+    verdicts = (by_mode[report.modes[0]] for by_mode in report.verdicts.values())
+    return [_Wording(report, verdict).finding() for verdict in verdicts if verdict]
+
+
+def statements(report: Report) -> list[Possibility]:
+    """The queries that are no frame's value."""
+    rows = (row for row in report.rows if not row.query.whole)
+    return [_possibility(report, row, row.query.label or readable(row.query.text)) for row in rows]
+
+
+def cautions(report: Report) -> list[str]:
+    sentences = []
+    if not report.exact:
+        error = percent(max(report.error, 0.01))
+        sentences.append(
+            _("Figures marked ~ are estimates, and may be out by about {error}.", error=error)
+        )
+    if report.opposed:
+        sentences.append(
+            _("The evidence points in different directions. The result rests on where it agrees.")
+        )
+    elif (report.conflict or 0) >= HIGH_CONFLICT:
+        sentences.append(_("Much of the evidence did not fit together, and was set aside."))
+    if report.withheld:
+        sentences.append(_("Some advice is held back, since the usual rates make it unlikely."))
+    return sentences
+
+
+class _Wording:
+    def __init__(self, report: Report, verdict: Verdict) -> None:
+        self.report, self.verdict = report, verdict
+        frame = verdict.frame
+        self.bayes = report.verdicts[frame.name].get("bayes")
+        self.names = value_names(frame)
+        rows = [row for row in report.rows if row.query.whole is frame]
+        self.rows = dict(zip(frame.values, rows, strict=True))
+
+    def finding(self) -> Finding:
+        verdict = self.verdict
+        headline, standing, tone = self._lead()
+        named = {*verdict.best, *verdict.running, *(self.bayes.best if self.bayes else ())}
+        order = sorted(verdict.ranking, key=lambda value: value not in named)
+        possibilities = [
+            _possibility(self.report, self.rows[value], self.names[value], value in named)
+            for value in order
+        ]
+        sentences = [*self._evidence(), *self._chances()]
+        return Finding(title(verdict.frame), headline, standing, tone, sentences, possibilities)
+
+    def _lead(self) -> tuple[str, str, Tone]:
+        verdict, leading = self.verdict, self.verdict.leading_set
+        if verdict.reversal:
+            both = self._either([*verdict.best, *verdict.reversal.best])
+            return both, _("The evidence and the usual rates disagree"), "open"
+        if verdict.kind == "nothing_known":
+            return _("Not known yet"), _("Nothing points either way"), "open"
+        if verdict.kind == "too_close":
+            return self._either(verdict.running), _("Too close to call"), "open"
+        stands_alone = len(verdict.best) == 1 and verdict.strength not in ("none", "faint")
+        if leading and not stands_alone and len(leading.values) <= _MOST_NAMED:
+            if leading.bel > 0.5:
+                return self._either(leading.values), _("Probably one of these"), "leaning"
+            return self._either(leading.values), _("Possibly one of these"), "open"
+        if not verdict.best:
+            return _("Undecided"), _("The evidence does not settle it"), "open"
+        if len(verdict.best) > _MOST_NAMED:
+            return _("Undecided"), _("Many possibilities are level"), "open"
+        if verdict.kind == "tied":
+            return (
+                self._either(verdict.best),
+                _("The evidence does not choose between them"),
+                "open",
+            )
+        name = self.names[verdict.best[0]]
+        if verdict.strength in ("none", "faint"):
+            return name, _(_STRENGTHS[verdict.strength]), "open"
+        if verdict.kind == "narrow":
+            return name, _("Only just in the lead"), "open"
+        # Belief that the priors cut to an even chance, or worse, is not to be called firm.
+        chance = self.rows[verdict.best[0]].figures.get("bayes")
+        strength = "weak" if chance and chance[0] <= 0.5 else verdict.strength
+        tone: Tone = "firm" if strength in ("certain", "strong") else "leaning"
+        return name, _(_STRENGTHS[strength]), tone
+
+    def _evidence(self) -> list[str]:
+        verdict, sentences = self.verdict, []
+        if verdict.mode != "ds":
+            return []
+        if len(verdict.best) == 1 and (interval := self.rows[verdict.best[0]].figures["ds"]):
+            sentence = _(
+                "{name}: {support} of the evidence is for it, and {against} is against it.",
+                name=self.names[verdict.best[0]],
+                support=self._percent(interval[0], "ds"),
+                against=self._percent(1 - interval[1], "ds"),
+            )
+            sentences.append(sentence)
+        if leading := verdict.leading_set:
+            names, support = self._either(leading.values), self._percent(leading.bel, "ds")
+            sentences.append(
+                _(
+                    "{support} of the evidence says that it is {names}.",
+                    names=names,
+                    support=support,
+                )
+            )
+        elif verdict.best and verdict.running:
+            sentences.append(_("It could still be {names}.", names=self._either(verdict.running)))
+        return sentences
+
+    def _chances(self) -> list[str]:
+        """The Bayesian figure, which a report has whenever the rules have priors."""
+        if "bayes" not in self.report.modes:
+            return []
+        if self.bayes is None:
+            return [_("The usual rates could not be counted here, so this result leaves them out.")]
+        likeliest = self.bayes.ranking[0]
+        chances = []
+        for value in dict.fromkeys([likeliest, *self.verdict.best[:1]]):
+            figure = self.rows[value].figures["bayes"]
+            assert figure
+            chances.append((self.names[value], self._percent(figure[0], "bayes")))
+        (name, chance), *others = chances
+        sentence = _(
+            "Counting the usual rates too, the chance of {name} is {chance}.",
+            name=name,
+            chance=chance,
+        )
+        rest = [_("That of {name} is {chance}.", name=n, chance=c) for n, c in others]
+        return [" ".join([sentence, *rest])]
+
+    def _percent(self, figure: float, mode: Mode) -> str:
+        return percent(figure, estimated=bool(self.report.errors[mode]))
+
+    def _either(self, values: Sequence[str]) -> str:
+        names = [self.names[value] for value in values]
+        if len(names) > _MOST_NAMED:
+            more = len(names) - _MOST_NAMED + 1
+            names[_MOST_NAMED - 1 :] = [counted("{count} other", "one of {count} others", more)]
+        if len(names) == 1:
+            return names[0]
+        return _("{several} or {last}", several=", ".join(names[:-1]), last=names[-1])
+
+
+def _possibility(report: Report, row: Row, name: str, in_play: bool = True) -> Possibility:
+    interval, bayes = row.figures.get("ds"), row.figures.get("bayes")
+    parts = []
+    if interval:
+        rough = bool(report.errors["ds"])
+        support, against = percent(interval[0], rough), percent(1 - interval[1], rough)
+        parts.append(_("{support} for, {against} against", support=support, against=against))
+    if bayes:
+        parts.append(_("chance {chance}", chance=percent(bayes[0], bool(report.errors["bayes"]))))
+    chance = bayes[0] if bayes else None
+    return Possibility(name, row.query.text, interval, chance, " · ".join(parts), in_play)
+
+
+def percent(figure: float, estimated: bool = False) -> str:
+    """To the nearest whole. Only nothing is 0%, and only everything is 100%."""
+    figure = round(figure, 12)  # 1 - Pl may be rounding noise
+    with digits(2):
+        text = decimal(figure) if 0.01 <= figure <= 0.99 or figure in (0, 1) else None
+    whole = f"{Decimal(text) * 100:.0f}" if text else "<1" if figure < 0.5 else ">99"
+    return f"{'~' * estimated}{whole}%"
+
+
+def decimal_mark() -> str:
+    return "," if current_language() in _DECIMAL_COMMA else "."
+
+
+def number(figure: float) -> str:
+    return write_number(figure).replace(".", decimal_mark())
+
+
+def readable(name: str) -> str:
+    """A name that has no label: `flat_battery` is shown as `Flat battery`, and `pH` as it is."""
+    words = re.sub(r"(?<=\w)_(?=\w)", " ", name)
+    return words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
+
+
+def title(variable: Variable) -> str:
+    return readable(variable.name) if variable.title == variable.name else variable.title
+
+
+def question(variable: Variable) -> str:
+    """Its `ask`, unless that only echoes its name."""
+    if variable.ask is None or variable.ask.rstrip("?") == variable.name:
+        is_yes_no = variable.yes is not None and not title(variable).endswith("?")
+        return _("{sign}?", sign=title(variable)) if is_yes_no else title(variable)
+    return variable.ask
+
+
+def value_names(variable: Variable) -> dict[str, str]:
+    """Each value's label or, failing that, its name. Two that look alike keep their codes."""
+    names = {value: readable(value) for value in variable.values}
+    if variable.yes is not None:
+        names[variable.values[variable.yes]] = _("Yes")
+        names[variable.values[1 - variable.yes]] = _("No")
+    names |= value_labels(variable)
+    if len(set(names.values())) == len(names):
+        return names
+    shown = list(names.values())
+    return {v: f"{name} ({v})" if shown.count(name) > 1 else name for v, name in names.items()}
