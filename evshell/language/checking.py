@@ -11,7 +11,7 @@ from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language.cases import case
 from evshell.language.declarations import declare
 from evshell.language.logic import value_index
-from evshell.language.model import Quantity, Query, RuleBase, Source
+from evshell.language.model import Quantity, Query, RuleBase, Source, Table, WithTables
 from evshell.language.notes import note
 from evshell.language.propositions import mentioned
 from evshell.language.queries import distinct, each_value, quantity, queries
@@ -21,6 +21,7 @@ from evshell.language.roles import constant
 from evshell.language.scope import Scope
 from evshell.language.sources import sources, unique_labels
 from evshell.language.syntax import Program, Syntax, copies_of, parts
+from evshell.language.tables import tables
 from evshell.language.variables import Span, Variable
 from evshell.words import listed, percent_hint, shown
 
@@ -38,6 +39,7 @@ def check(program: Program, report: Reporter) -> RuleBase:
     scope, declared = declare(program.statements, report, language)
     asking = questions(scope, declared, of_type["checklist"])
     rules = sources(scope, of_type["source"])
+    stated_tables = tables(scope, of_type["table"])
     wanted, quantities = _reported(scope, of_type["query"])
     unique_labels(scope, [parts(statement)[1] for statement in of_type["case"]], "case")
     kb = RuleBase(
@@ -45,10 +47,10 @@ def check(program: Program, report: Reporter) -> RuleBase:
         variables=scope.variables,
         questions=asking,
         lets={name: scope.lets[name] for name in declared if name in scope.lets},
-        sources=rules,
+        sources=WithTables(rules, stated_tables) if stated_tables else rules,
         priors=_priors(scope, of_type["prior"]),
         notes=_passing(partial(note, scope), of_type["note"]),
-        queries=wanted or _default_queries(scope, rules),
+        queries=wanted or _default_queries(scope, rules, stated_tables),
         cases=_passing(partial(case, scope, asking), of_type["case"]),
         texts=program.texts,
         program=program,
@@ -99,9 +101,12 @@ def _passing(check: Callable[[Syntax], T], items: Sequence[Syntax]) -> tuple[T, 
     return tuple(result for item in items if (result := attempt(check, item)) is not None)
 
 
-def _default_queries(scope: Scope, rules: Sequence[Source]) -> tuple[Query, ...]:
+def _default_queries(
+    scope: Scope, rules: Sequence[Source], stated: Sequence[Table]
+) -> tuple[Query, ...]:
     frames = [variable for variable in scope.variables.values() if variable.kind == "frame"]
     in_premises = {variable for rule in rules for variable in mentioned(rule.premise)}
+    in_premises.update(parent for table in stated for parent in table.parents)
     ends = [frame for frame in frames if frame not in in_premises]
     return tuple(query for frame in ends or frames for query in each_value(frame))
 

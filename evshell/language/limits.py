@@ -7,6 +7,7 @@ INCLUDE_DEPTH = 50
 INCLUDES = 10_000  # counting each copy
 VALUES = 20_000  # of one frame or input: a bit mask for each takes memory as their number squared
 ALL_VALUES = 100_000
+PROBABILITIES = 4_000_000  # in all tables, counting each copy
 DEPTH = 100  # of a proposition or expression, so that code may walk one by recursion
 OPEN_SYMBOLS = 1_000  # on the parser's stack
 LET_SIZE = 100_000  # terms in one `let`, written out

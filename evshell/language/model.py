@@ -1,15 +1,18 @@
 """A checked, immutable rule base: what the engine and the explanations read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
-from evshell.language.expressions import Expression, variables_read
+from evshell.language.expressions import Constant, Expression, variables_read
 from evshell.language.frozen import FrozenDict
-from evshell.language.propositions import TRUE, Proposition
-from evshell.language.syntax import Program
+from evshell.language.propositions import TRUE, Is, Proposition, all_of
+from evshell.language.syntax import File, Program
 from evshell.language.variables import Span, Variable
 from evshell.words import by_fold, fold
 
@@ -54,6 +57,68 @@ def numbers_needed(source: Source) -> tuple[Variable, ...]:
     """The numbers without which a source has no masses."""
     expressions = (source.reliability, *(claim.mass for claim in source.claims))
     return tuple({v: None for expression in expressions for v in variables_read(expression)})
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Table:
+    """A frame's probabilities given its parents. It stands for one rule for each row."""
+
+    frame: Variable
+    parents: tuple[Variable, ...]
+    chances: NDArray[np.float64]  # rows by values; the last parent changes fastest
+    span: Span
+    file: File
+    extents: tuple[tuple[int, int], ...]  # where each row starts and ends in the file
+
+    def rule(self, row: int) -> Source:
+        from evshell.language.writing import quote_value, write_condition
+
+        places = np.unravel_index(row, [len(parent.values) for parent in self.parents])
+        given = [Is(v, 1 << int(place)) for v, place in zip(self.parents, places, strict=True)]
+        chances = self.chances[row].tolist()
+        stated = {Is(self.frame, 1 << i): chance for i, chance in enumerate(chances) if chance}
+        values = ", ".join(quote_value(*p.variable.named(p.mask)) for p in given)
+        claims = ", ".join(f"{write_condition(p)} @ {chance:.12g}" for p, chance in stated.items())
+        return Source(
+            f"{self.frame.name} given {values}",
+            all_of(given),
+            tuple(Claim(p, Constant(chance)) for p, chance in stated.items()),
+            Constant(1.0),
+            text=f"if {' and '.join(map(write_condition, given))} then {claims}",
+            span=self.file.span(*self.extents[row]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class WithTables(Sequence[Source]):
+    """Some sources, and then the rows of tables, which become rules only if they are read."""
+
+    stated: tuple[Source, ...]
+    tables: tuple[Table, ...]
+
+    @cached_property
+    def _all(self) -> tuple[Source, ...]:
+        rows = (table.rule(row) for table in self.tables for row in range(len(table.chances)))
+        return (*self.stated, *rows)
+
+    def __len__(self) -> int:
+        return len(self.stated) + sum(len(table.chances) for table in self.tables)
+
+    def __iter__(self) -> Iterator[Source]:
+        return iter(self._all)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._all[place]
+
+
+class Kept(dict[str, Any]):
+    """What the engine keeps between cases, for some sources and priors. It is not pickled."""
+
+    def __init__(self, sources: object = None, priors: object = None) -> None:
+        self.sources, self.priors = sources, priors
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kept, (self.sources, self.priors)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +180,7 @@ class RuleBase:
     variables: Mapping[str, Variable]  # in declared order
     questions: Mapping[str, Question]  # every input and number, and each frame with `ask`
     lets: Mapping[str, Proposition | Expression]
-    sources: tuple[Source, ...]
+    sources: Sequence[Source]
     priors: Mapping[str, tuple[float, ...]]  # by frame, in the order of its values; sum 1
     notes: tuple[Note, ...]
     queries: tuple[Query, ...]  # never empty if there is a frame: the default is filled in
@@ -124,12 +189,24 @@ class RuleBase:
     program: Program | None = None  # what it was checked from, so that it can be extended
     language: str = "en"
     quantities: tuple[Quantity, ...] = ()
+    kept: Kept = field(default_factory=Kept)
     let_labels: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("variables", "questions", "lets", "priors", "texts", "let_labels"):
             if not isinstance(mapping := getattr(self, name), FrozenDict):
                 object.__setattr__(self, name, FrozenDict(mapping))
+        if self.kept.sources is not self.sources or self.kept.priors is not self.priors:
+            object.__setattr__(self, "kept", Kept(self.sources, self.priors))
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return self.sources.tables if isinstance(self.sources, WithTables) else ()
+
+    @property
+    def stated(self) -> Sequence[Source]:
+        """The sources that are not rows of a `table`."""
+        return self.sources.stated if isinstance(self.sources, WithTables) else self.sources
 
     @property
     def remarks(self) -> tuple[str, ...]:

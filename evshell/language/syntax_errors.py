@@ -59,6 +59,7 @@ _FORMS = {
     "if": "if fever then disease is flu @ 0.8",
     "evidence": "evidence swab: disease is flu @ 0.7",
     "prior": "prior disease = {flu: 0.2, cold: 0.8}",
+    "table": "table wet given rain [, then a line such as `yes: 0.9 0.1` for each value, then ]",
     "note": 'note disease is flu: "Rest."',
     "query": "query disease, viral",
     "case": "case winter: given fever = yes expect disease is flu: [0.8, 1]",
@@ -141,6 +142,8 @@ def _malformed(token: Token) -> _Complaint:
 
 
 def _wanted(expected: set[str]) -> str:
+    if "ROWS" in expected:
+        return "the table's rows, between `[` and `]`"
     if "frame" in expected:
         return "a statement, such as `frame`, `input` or `if`"
     if "(" in expected and "NAME" in expected:

@@ -9,12 +9,12 @@ from evshell.language.syntax import File, Token
 STATEMENTS = (
     *("frame", "input", "number", "let", "rule", "if", "evidence"),
     *("prior", "note", "query", "case", "title", "include"),
-    *("language", "group", "begin", "end"),
+    *("language", "group", "begin", "end", "table"),
 )
 RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "in"})
 # Where evshell writes these as names, it puts them in quotes to spare the reader.
 QUOTED = RESERVED | {
-    *STATEMENTS[:-4],
+    *STATEMENTS[:-5],
     *("ask", "when", "cost", "reliability", "because", "given", "expect", "within"),
 }
 KEYWORDS = QUOTED | {
@@ -39,6 +39,7 @@ _TOKEN = re.compile(
     | (?P<END>\Z))""",
     re.VERBOSE,
 )
+_ROWS = re.compile(rf'\[(?:[^\[\]"#]++|{STRING}|\#.*+)*+\]')
 _SIGNED_NUMBER = re.compile(rf"[-+]?{_NUMBER}")
 _ESCAPE = re.compile(r'\\(["\\nt]|u\{[0-9a-fA-F]{1,5}\}|u\{10[0-9a-fA-F]{4}\})|\n\s*')
 _ESCAPED = {'"': '"', "\\": "\\", "n": "\n", "t": "\t", None: " "}
@@ -46,16 +47,27 @@ _ESCAPED = {'"': '"', "\\": "\\", "n": "\n", "t": "\t", None: " "}
 
 def tokenize(file: File, start: int = 0) -> Iterator[Token]:
     """Never fails: what belongs to no token has a type that the grammar does not know."""
-    for match in _TOKEN.finditer(file.text, start):
-        kind = match.lastgroup or "END"
-        text = match[kind]
-        if kind == "STRING":
-            text = unquote(text)
-        elif kind == "NAME" and not text.isidentifier() and not is_path(text):
-            kind = "MALFORMED"
-        yield Token(kind, text, file, match.start(match.lastindex or 0), match.end())
-        if kind == "END":
-            return
+    in_heading = False  # of a table: after that word, with only names and commas since
+    while True:
+        for match in _TOKEN.finditer(file.text, start):
+            kind = match.lastgroup or "END"
+            text, first = match[kind], match.start(kind)
+            if kind == "NAME":
+                if not text.isidentifier() and not is_path(text):
+                    kind = "MALFORMED"
+                word = text.lower()
+                in_heading = word == "table" or (in_heading and word not in RESERVED)
+            elif kind == "STRING":
+                text = unquote(text)
+            elif in_heading and text != ",":
+                in_heading = False
+                if rows := _ROWS.match(file.text, first):
+                    start = rows.end()
+                    yield Token("ROWS", "[...]", file, first, start)
+                    break
+            yield Token(kind, text, file, first, match.end())
+            if kind == "END":
+                return
 
 
 def is_name(text: str) -> bool:
