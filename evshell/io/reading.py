@@ -14,7 +14,7 @@ import polars as pl
 
 from evshell.errors import Error, option
 from evshell.io.delimited import read_delimited
-from evshell.io.files import AnyPath, cause_of, checked_name, encoding_notes
+from evshell.io.files import AnyPath, cause_of, checked_name, encoding_notes, read_text
 from evshell.io.layout import loose_name
 from evshell.io.numbers import Clues, Mark
 from evshell.io.records import read_json_lines, read_parquet
@@ -24,6 +24,8 @@ from evshell.io.text import TextFile, encoding_of_file
 from evshell.words import shown
 
 BLOCK_ROWS = 1 << 14
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+DATABASES = (".sql", ".sqlite", ".sqlite3", ".db", ".db3")
 
 
 def read_table(
@@ -38,7 +40,54 @@ def read_table(
 
     `expected` column names help to find the header. `numbers.plain_number` reads the figures.
     """
-    blocks = list(read_blocks(path, encoding, sheet, expected, decimal=decimal))
+    return _whole(list(read_blocks(path, encoding, sheet, expected, decimal=decimal)))
+
+
+def read_tables(
+    path: AnyPath,
+    encoding: str | None = None,
+    sheets: Collection[str] = (),
+    expected: Collection[str] = (),
+    *,
+    decimal: Mark | None = None,
+) -> dict[str, Table]:
+    """Every table of a workbook, database or dump by its title; any other file's under "".
+
+    Hidden sheets are read only if they are among `sheets`. A dump's faults stay on their tables,
+    since most of those are never used.
+    """
+    from evshell.io import databases
+
+    name = checked_name(path)
+    suffix = Path(name).suffix.lower()
+    notes: list[str] = []
+    if suffix not in (*WORKBOOKS, *DATABASES):
+        return {"": read_table(path, encoding, None, expected, decimal=decimal)}
+    with _readable(name) as source:
+        if suffix in WORKBOOKS:
+            from evshell.io.workbooks import read_sheets
+
+            found = read_sheets(source, name, sheets, expected, decimal)
+            found = {
+                title: table.with_decimal(decimal).unpadded() for title, table in found.items()
+            }
+        elif suffix == ".sql":
+            text = read_text(path, encoding, databases.MOST_DUMP_BYTES, notes)
+            found = databases.read_dump(text, name)
+        else:
+            found = databases.read_sqlite(source, name)
+    return {
+        title: replace(
+            _whole([replace(table, faults={})]) if table.frame.width else table,
+            name=f"{shown(title)} in {name}" if len(found) > 1 else name,
+            notes=(*notes, *table.notes),
+            faults=table.faults,
+        )
+        for title, table in found.items()
+    }
+
+
+def _whole(blocks: list[Table]) -> Table:
     for block in blocks:
         for row, fault in block.faults.items():
             raise Error(f"{block.place(row)}: {fault}")
@@ -72,11 +121,18 @@ def read_blocks(
     rows of blank cells are skipped unless `padded`.
     """
     name = checked_name(path)
+    with _readable(name) as source:
+        read = partial(_by_format, source, name, encoding, sheet, expected, rows, decimal)
+        for block in _with_marks(read, numbers):
+            yield block if padded else block.unpadded()
+
+
+@contextmanager
+def _readable(name: str) -> Iterator[str]:
+    """A path to read, with the readers' failures put into words."""
     try:
         with _on_disk(name) as source:
-            read = partial(_by_format, source, name, encoding, sheet, expected, rows, decimal)
-            for block in _with_marks(read, numbers):
-                yield block if padded else block.unpadded()
+            yield source
     except OSError as error:
         raise Error(f"cannot read {name}: {cause_of(error)}") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -107,7 +163,7 @@ def _by_format(
     decimal: Mark | None,
 ) -> Iterator[Table]:
     suffix = Path(name).suffix.lower()
-    if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+    if suffix in WORKBOOKS:
         from evshell.io.workbooks import read_workbook
 
         blocks = read_workbook(path, name, sheet, expected, decimal).blocks(rows)

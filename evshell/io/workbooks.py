@@ -54,6 +54,20 @@ def read_workbook(
     return _table(best, name, decimal, [choice] if len(book.sheet_names) > 1 else [])
 
 
+def read_sheets(
+    path: str, name: str, also: Collection[str], expected: Collection[str], decimal: Mark | None
+) -> dict[str, Table]:
+    """The visible sheets that are not empty, and the hidden ones named in `also`."""
+    try:
+        with calamine.load_workbook(path) as book:
+            named = [title for title in book.sheet_names if fold(title) in map(fold, also)]
+            titles = dict.fromkeys([*_titles(book, name, None), *named])
+            loaded = [_load(book, path, name, title, expected) for title in titles]
+    except _DAMAGE as error:
+        raise Error(f"cannot read {name} as a workbook: {error}") from None
+    return {sheet.title: _table(sheet, name, decimal, []) for sheet in loaded if sheet}
+
+
 def _titles(book: calamine.CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     if sheet is None:
