@@ -1,7 +1,7 @@
 """Making a knowledge base: from a symptom table, a Bayesian network, or labelled cases."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -136,6 +136,8 @@ def learn(
     target: str | None = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
+    findings: str | Sequence[str] = (),
+    unlisted: Literal["unknown", "no"] = "unknown",
     folds: int | None = None,
     mode: ModeChoice | None = None,
     sheet: str | None = None,
@@ -148,10 +150,12 @@ def learn(
     `table` is a path, a pandas or polars frame, or a dict of columns. `start` is a knowledge base
     whose rules stay and whose masses are fitted, and `target` its frame that the labels belong to.
     With `folds`, the draft's `validation` holds cross-validated scores in that `mode`: by default
-    Dempster-Shafer's and, if `start` has priors, Bayes's too.
+    Dempster-Shafer's and, if `start` has priors, Bayes's too. `findings` and `unlisted` are as in
+    `KnowledgeBase.batch`.
     """
     from evshell.learning.folds import cross_validate
     from evshell.learning.learner import Learner
+    from evshell.run.matching import Listing
 
     if not isinstance(truth, str) or not truth.strip():
         raise Error("name the column that holds the labels")
@@ -167,12 +171,13 @@ def learn(
     kept = frozenset(cases.header[place] for place in _places(cases, keep))
     cases = _without(cases, _places(cases, ignore) - _places(cases, truth))
     sources = [table] if isinstance(table, str | os.PathLike) else []
+    listing = Listing.of(findings, unlisted)
     if start is None:
-        learner = Learner.from_scratch(cases, truth, kept)
+        learner = Learner.from_scratch(cases, truth, kept, listing)
     else:
         expert = start if isinstance(start, KnowledgeBase) else load(start)
         modes = chosen_modes(expert, mode)
-        learner = Learner.from_rules(expert, cases, truth, target, priors=[*modes] == ["bayes"])
+        learner = Learner.from_rules(expert, cases, truth, target, [*modes] == ["bayes"], listing)
         sources += expert.program.paths if expert.program else ()
     draft = Draft.of(learner.learn(cases, lambda done: progress("Fitting", done)), *sources)
     if folds is None:
@@ -185,19 +190,18 @@ def _as_table(
     table: Any, truth: str, sheet: str | None, encoding: str | None, decimal: Mark | None
 ) -> "Table":
     from evshell.io.reading import read_table
-    from evshell.io.table import Table
-    from evshell.run.memory import as_polars
+    from evshell.run.memory import as_table
 
     if isinstance(table, str | os.PathLike):
         return read_table(table, encoding, sheet, [truth], decimal=decimal)
-    return Table.of(as_polars(table), decimal)
+    return as_table(table, decimal)
 
 
 def _places(table: "Table", names: Iterable[str]) -> set[int]:
-    from evshell.run.matching import find_column
+    from evshell.run.matching import find_columns
 
     wanted = [names] if isinstance(names, str) else names
-    return {find_column(table.header, str(name), table.name) for name in wanted}
+    return {i for name in wanted for i in find_columns(table.header, str(name), table.name)}
 
 
 def _without(table: "Table", places: set[int]) -> "Table":

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from evshell.io.numbers import Mark
     from evshell.render.evaluation_result import Evaluation
     from evshell.run.batch import Summary
+    from evshell.run.matching import Unlisted
 
 
 class _PandasFrame(Protocol):
@@ -39,6 +40,8 @@ class BatchOptions(InferenceOptions, total=False):
     queries: str | Sequence[str]
     pignistic: bool
     truth: str | None
+    findings: str | Sequence[str]
+    unlisted: Unlisted
     digits: int | None
     decimal: Mark | None
     scheduler: str | None
@@ -86,6 +89,8 @@ def batch(
     queries: str | Sequence[str] = (),
     pignistic: bool = False,
     truth: str | None = None,
+    findings: str | Sequence[str] = (),
+    unlisted: Unlisted = "unknown",
     digits: int | None = None,
     decimal: Mark | None = None,
     scheduler: str | None = None,
@@ -106,23 +111,29 @@ def batch(
     rounds the figures. `decimal` ("point" or "comma"), `encoding` and `sheet` say how to read the
     table. `scheduler` is a Dask cluster's address. The other options are those of `infer`.
 
+    `findings` names the columns that list findings, where that is not plain. A finding that is not
+    listed is unanswered, unless `unlisted` is "no".
+
     With a file, `output` streams the results to a path, or as CSV to a function that takes bytes,
     and a summary is returned. `same_dialect` keeps the input's separator, decimal mark and
     encoding. Someone's own work is written over only with `replace`.
     """
+    from evshell.run.matching import Listing
     from evshell.run.memory import run_in_memory
     from evshell.run.outcomes import RowSolver
 
     _check_truth("" if truth is None else truth)
     if digits not in (None, *range(1, 15)):
         raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
-    options = checked_options(**given)
+    options, listing = checked_options(**given), Listing.of(findings, unlisted)
     texts = [queries] if isinstance(queries, str) else queries
     asked = [query for text in texts for query in read_queries(kb, text)]
     solver = RowSolver(kb, chosen_modes(kb, mode), options, pignistic, asked, digits)
     if not isinstance(table, str | os.PathLike):
         _refuse_in_memory(output=output, encoding=encoding, sheet=sheet, same_dialect=same_dialect)
-        result, notes = run_in_memory(solver, table, truth, decimal, scheduler, options.progress)
+        result, notes = run_in_memory(
+            solver, table, truth, decimal, scheduler, options.progress, listing
+        )
         _warn(notes)
         return result
 
@@ -136,6 +147,7 @@ def batch(
         table,
         frames if output is None else output,
         truth=truth,
+        listing=listing,
         encoding=encoding,
         sheet=sheet,
         decimal=decimal,
@@ -155,6 +167,8 @@ def evaluate(
     mode: ModeChoice | None = None,
     *,
     frame: str | None = None,
+    findings: str | Sequence[str] = (),
+    unlisted: Unlisted = "unknown",
     against: RuleBase | None = None,
     report: AnyPath | None = None,
     replace: bool = False,
@@ -172,7 +186,7 @@ def evaluate(
     from evshell.io.reading import read_blocks
     from evshell.render.evaluation import evaluation_page
     from evshell.render.evaluation_result import Evaluation
-    from evshell.run.matching import number_questions
+    from evshell.run.matching import Listing, headings_of
     from evshell.run.memory import blocks_of
     from evshell.scoring import scoring
 
@@ -184,8 +198,8 @@ def evaluate(
     inputs: list[AnyPath] = [path for version in versions for path in version.texts]
     if isinstance(table, str | os.PathLike):
         inputs.append(table)
-        numbers = [truth, *(name for version in versions for name in number_questions(version))]
-        expected = [truth, *kb.questions]
+        numbers = [truth, *(name for version in versions for name in headings_of(version, True))]
+        expected = [truth, *headings_of(kb)]
         blocks = read_blocks(table, encoding, sheet, expected, decimal=decimal, numbers=numbers)
     else:
         _refuse_in_memory(encoding=encoding, sheet=sheet)
@@ -194,7 +208,15 @@ def evaluate(
         check_writable(report, inputs, replace=replace)
     with closing(blocks):
         found = scoring.evaluate(
-            kb, blocks, truth, modes, options, target=frame, against=against, scheduler=scheduler
+            kb,
+            blocks,
+            truth,
+            modes,
+            options,
+            target=frame,
+            against=against,
+            scheduler=scheduler,
+            listing=Listing.of(findings, unlisted),
         )
     if report is not None:
         write_text(report, evaluation_page(found), inputs, replace=replace)

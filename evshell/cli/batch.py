@@ -13,6 +13,19 @@ from evshell.render.batch import summary_lines
 from evshell.render.terminal import printable_lines, show
 from evshell.words import printable
 
+findings_option = click.option(
+    "--findings",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column that lists findings, where that is not plain. `sign` covers sign_1, sign_2...",
+)
+unlisted_option = click.option(
+    "--unlisted",
+    type=click.Choice(["unknown", "no"]),
+    default="unknown",
+    help="What a finding is when a case's list leaves it out. Default: unknown.",
+)
+
 
 @click.command("batch")
 @shared.kb_argument
@@ -44,6 +57,8 @@ from evshell.words import printable
 @click.option(
     "--same-dialect", is_flag=True, help="Write with TABLE's separator, decimal mark and encoding."
 )
+@findings_option
+@unlisted_option
 @shared.sheet_option
 @shared.table_encoding_option
 @shared.decimal_option
@@ -61,8 +76,9 @@ def command(
     """Give a result for each row of a table.
 
     TABLE is a CSV, TSV, Excel, Parquet or JSON Lines file, or - for standard input. A column that
-    names a question holds its answers, and every column is passed through. A row with a bad cell
-    is marked in the column `status`, and the run goes on, to end with status 1.
+    names a question holds its answers, one such as `symptoms` may list findings, and every column
+    is passed through. A row that has a bad cell, or is out of reach, is marked in the column
+    `status`, and the run goes on, to end with status 1.
     """
     kb = shared.load_kb(kb_name)
     let_ctrl_c_end_waits()
@@ -80,7 +96,7 @@ def command(
             **options,
         )
     show("\n".join(map(printable, summary_lines(summary, output))), err=True)
-    sys.exit(1 if summary.counts.bad else 0)
+    sys.exit(1 if summary.counts.bad or summary.counts.unsolved else 0)
 
 
 def let_ctrl_c_end_waits() -> None:

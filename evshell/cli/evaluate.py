@@ -7,7 +7,7 @@ import click
 
 from evshell.api.options import InferenceOptions
 from evshell.cli import options as shared
-from evshell.cli.batch import let_ctrl_c_end_waits
+from evshell.cli.batch import findings_option, let_ctrl_c_end_waits, unlisted_option
 from evshell.render.batch import fault_lines
 from evshell.render.evaluation import evaluation_document
 from evshell.render.terminal import Screen, show
@@ -26,6 +26,8 @@ from evshell.words import printable
 @shared.replace_option
 @shared.json_option
 @shared.digits_option
+@findings_option
+@unlisted_option
 @shared.sheet_option
 @shared.table_encoding_option
 @shared.decimal_option

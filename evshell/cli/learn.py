@@ -6,6 +6,7 @@ import click
 
 from evshell.api.building import check_output, learn
 from evshell.cli import options as shared
+from evshell.cli.batch import findings_option, unlisted_option
 from evshell.cli.import_ import deliver, output_option
 from evshell.render.drafts import validation_document
 from evshell.render.progress import ProgressBar
@@ -27,6 +28,8 @@ from evshell.render.text import document_text
 @shared.modes_option
 @shared.json_option
 @shared.digits_option
+@findings_option
+@unlisted_option
 @shared.sheet_option
 @shared.decimal_option
 @shared.encoding_option

@@ -1,15 +1,24 @@
 """Where a table stands among the first rows of a file: under a title, beside empty columns."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import takewhile
 
 from evshell.io.numbers import Clues, Mark
 from evshell.words import fold
 
 SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
+
+_LIST_HEADING = re.compile(
+    r"((list of|daftar|kode|observed|presenting) )?"
+    r"(symptom|sign|finding|complaint|gejala|keluhan|temuan)s?"
+    r"( (list|codes?|seen|observed|present|gejala|pasien|terpilih|(yang )?di(alami|pilih|amati)))?"
+)
+_ITEM = re.compile(r'[^,;|\n"]+')
 
 
 @dataclass(frozen=True)
@@ -62,10 +71,22 @@ def loose_name(name: str) -> str:
     return fold(tidy_name(name.replace("_", " ").replace("-", " ")))
 
 
+def stem_of(heading: str) -> str:
+    """The same for `Symptom_1` and `symptom 17`."""
+    return re.sub(r" ?(ke |#)?\d+$", "", loose_name(heading))
+
+
+def heads_a_list(heading: str) -> bool:
+    return bool(_LIST_HEADING.fullmatch(stem_of(heading)))
+
+
 def find_layout(
     rows: Rows, expected: Collection[str], separator: str | None = None
 ) -> Layout | None:
-    """The header holds most `expected` names or, failing that, is the first row of full width."""
+    """The header holds most `expected` names or, failing that, is the first row of full width.
+
+    A case that lists its findings holds such names too, and is told by the cells around them.
+    """
     counts = {i: n for i, row in enumerate(rows) if (n := sum(bool(c.strip()) for c in row))}
     if not counts:
         return None
@@ -79,13 +100,37 @@ def find_layout(
         wide = len(rows[i]) >= usual or counts[i] == most
         return matches, wide and (2 * counts[i] > most or _heads_an_index(rows[i], most))
 
+    def lists_names(cell: str) -> bool:
+        return any(loose(item) in wanted for item in _ITEM.findall(cell) if not item.isdigit())
+
     at = max(counts, key=likeness)
+    named = [j for j, cell in enumerate(rows[at]) if loose(cell) in wanted]
+    above = [i for i in counts if i < at]
+    if named and above and _is_a_case([rows[i] for i in above], rows[at:], named, lists_names):
+        headed = [i for i in above if counts[i] > 1 and any(map(heads_a_list, rows[i]))]
+        plain = takewhile(lambda i: not any(map(lists_names, rows[i])), above)
+        at = max(headed or list(plain) or above, key=likeness)
     below = [rows[i] for i in counts if i >= at]
     kept = [j for j in range(len(rows[at])) if any(r[j].strip() for r in below if j < len(r))]
     regular = sum(len(row) == len(rows[at]) for row in below)
     fit = (likeness(at)[0], len(kept) > 1, regular, len(kept))
     matched = tuple(j for j in kept if loose(rows[at][j]) in wanted)
     return Layout(rows, separator, at, tuple(kept), matched, fit)
+
+
+def _is_a_case(
+    above: Rows, rows: Rows, named: Sequence[int], lists_names: Callable[[str], bool]
+) -> bool:
+    """Whether the first of `rows` is one. Under a header's `named` columns, there are answers."""
+    over = [[row[j] for j in named if j < len(row) and row[j].strip()] for row in above]
+    headed = [cells for cells in over if len(cells) == len(named)]
+    if len(above[-1]) > 1 and any(heads_a_list(cell) for cells in headed for cell in cells):
+        return True
+    under = [row[j] for row in rows if row != rows[0] for j in named if j < len(row)]
+    filled = [cell for cell in under if cell.strip()]
+    if filled:
+        return 2 * sum(map(lists_names, filled)) >= len(filled)
+    return bool(headed) or not under
 
 
 def _heads_an_index(row: Sequence[str], most: int) -> bool:

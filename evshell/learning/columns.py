@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,19 +15,20 @@ from evshell.io.layout import tidy_name
 from evshell.io.numbers import Mark
 from evshell.io.table import as_text
 from evshell.language.answers import choose
+from evshell.language.locales import LOCALES
 from evshell.language.model import Answer
 from evshell.language.tokens import as_number
 from evshell.language.variables import YES_NO, Variable
 from evshell.language.writing import quote, write_number
 from evshell.run.cells import plain_cell
 from evshell.run.series import code_series
+from evshell.run.ticks import Ticks
 from evshell.words import fold
 
 MOST_GRADES = 11  # whole numbers in a narrower range are listed, as on a scale from 0 to 10
 MOST_VALUES = 1000  # a column with more holds free text
 MOST_TYPOS = 0.1  # the share of words that a column of measurements may hold
 _ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]|=[A-Z(].*")  # or a formula that was never computed
-_YES_NO = Variable("", "input", YES_NO)
 _NUMBER = Variable("", "number")
 _DEGREE = re.compile(r"\s*@\s*[\d.,]+$")
 _NAMES_ROWS = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|mrn)$|^id[\W_]|^(?:no|nr)\.?$)|[a-z]I[dD]$")
@@ -38,7 +40,9 @@ class ColumnKind:
     unfit: str = ""  # why it should be left out
 
 
-def describe_column(cells: pl.Series, name: str, mark: Mark | None) -> ColumnKind:
+def describe_column(
+    cells: pl.Series, name: str, mark: Mark | None, language: str = "en"
+) -> ColumnKind:
     measured = _measurements(cells, mark)
     if measured is not None:
         return ColumnKind(f"number {quote(name)}", _numbering(name, measured))
@@ -52,7 +56,7 @@ def describe_column(cells: pl.Series, name: str, mark: Mark | None) -> ColumnKin
         for word in words:  # they are reported as bad cells when the rows are read
             del counts[word]
     unfit = _unfit(name, counts, len(cells), numeric=len(numbers) == len(counts))
-    if _is_yes_or_no(counts):
+    if is_yes_or_no(counts, language):
         return ColumnKind(declaration("input", name), unfit)
     if len(numbers) < len(counts):
         return ColumnKind(declaration("input", name, sorted(counts, key=_natural)), unfit)
@@ -88,23 +92,36 @@ def spellings(cells: pl.Series, mark: Mark | None, answers: bool = False) -> Cou
 def hypotheses(cells: pl.Series, mark: Mark | None) -> list[str]:
     counts = spellings(cells, mark)
     meanings = {_as_yes_or_no(value) for value in counts}
-    if len(counts) > 2 and _is_yes_or_no(counts) and len(meanings) == 2:
+    if len(counts) > 2 and all(meanings) and is_yes_or_no(counts) and len(meanings) == 2:
         return list(YES_NO)  # `y` in one row, and `yes` in another
     return sorted(counts, key=_natural)
 
 
-def _as_yes_or_no(text: str) -> int | None:
+def _as_yes_or_no(text: str, language: str = "en") -> int | None:
     """1 for yes, 2 for no, 0 for any other answer and None for no answer."""
     try:
-        answer = choose(_YES_NO, [text])
+        answer = choose(Variable("", "input", YES_NO, language=language), [text])
     except Error:
         return 0
     return answer.mask if isinstance(answer, Answer) else None
 
 
-def _is_yes_or_no(counts: Counter[str]) -> bool:
-    """`x` is a tick, unless it stands beside `y`."""
-    return all(map(_as_yes_or_no, counts)) and not {"x", "y"} <= set(map(fold, counts))
+def is_yes_or_no(texts: Collection[str], language: str = "en") -> bool:
+    """`x` is a mark, unless it stands beside `y`."""
+    words = [word for word in map(Ticks([list(texts)]).meaning, texts) if isinstance(word, str)]
+    are_answers = all(_as_yes_or_no(word, language) != 0 for word in words)
+    return are_answers and not {"x", "y"} <= set(map(fold, texts))
+
+
+def language_of(columns: Iterable[Iterable[str]]) -> str:
+    """The one in which most columns say yes and no. Single letters could be any codes."""
+    votes: Counter[str] = Counter()
+    for column in columns:
+        words = {" ".join(text.casefold().split()) for text in column}
+        for tag, locale in LOCALES.items():
+            own = words.intersection(locale.yes + locale.no) - {"yes", "no"}
+            votes[tag] += any(len(word) > 1 for word in own) and is_yes_or_no(words, tag)
+    return max(LOCALES, key=votes.__getitem__)
 
 
 def _natural(value: str) -> tuple[float, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -41,12 +42,13 @@ def cross_validate(
         raise Error(f"the folds must number from 2 to the {table.frame.height:,} rows, not {folds}")
     _, truths = read_labels(learner.frame, table, find_column(table.header, learner.truth))
     truth, target = learner.truth, learner.frame.name
+    score = partial(evaluate, truth=truth, modes=modes, target=target, listing=learner.listing)
     fold_of = np.arange(table.frame.height) % folds
     found, rules = [], []
     for fold in np.unique(fold_of[truths >= 0]).tolist():
         written = learner.learn(table.only(fold_of != fold), lambda _: None)
         kb = read_text(written.text, folder=written.folder)
-        found.append(evaluate(kb, table.only(fold_of == fold), truth, modes, target=target))
+        found.append(score(kb, table.only(fold_of == fold)))
         rules.append(len(kb.sources))
         progress((fold + 1) / folds)
     labels = sum((Counter(each.labels) for each in found), Counter[str]())
@@ -57,7 +59,7 @@ def cross_validate(
         float(np.mean(rules)),
         majority_scores(labels),
         {mode: _pooled(found, mode) for mode in modes},
-        evaluate(expert, table, truth, modes, target=target).modes if expert else None,
+        score(expert, table).modes if expert else None,
     )
 
 

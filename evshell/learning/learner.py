@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from evshell.engine import Cases
@@ -13,16 +14,17 @@ from evshell.errors import Error, option
 from evshell.importers import drafting
 from evshell.importers.drafting import Written
 from evshell.io.layout import tidy_name
-from evshell.io.table import Table
+from evshell.io.table import Table, as_text
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
 from evshell.language.variables import Variable
-from evshell.learning.columns import describe_column, hypotheses
+from evshell.learning.columns import describe_column, hypotheses, language_of
 from evshell.learning.conditions import Truths
+from evshell.learning.lists import findings_in, holds_lists, list_columns
 from evshell.learning.refitting import refit
 from evshell.learning.rules import learn_rules
-from evshell.run.matching import find_column, match_columns
-from evshell.run.series import cases_of, coded_columns
+from evshell.run.matching import Listing, find_column
+from evshell.run.series import cases_of, match_table
 from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import fold, listed, shown
 
@@ -39,9 +41,12 @@ class Learner:
     expert: RuleBase | None = None
     keep: frozenset[str] = frozenset()  # columns to use, whatever they look like
     priors: bool = False  # the expert's masses are fitted for the Bayesian mode
+    listing: Listing = Listing()  # noqa: RUF009
 
     @classmethod
-    def from_scratch(cls, table: Table, truth: str, keep: frozenset[str]) -> "Learner":
+    def from_scratch(
+        cls, table: Table, truth: str, keep: frozenset[str], listing: Listing
+    ) -> "Learner":
         place = find_column(table.header, truth, table.name)
         values = hypotheses(table.frame.to_series(place), table.mark(place))
         if len(values) < 2:
@@ -53,14 +58,23 @@ class Learner:
                 f"{table.frame.height:,} rows; it should name a few kinds, each with many cases"
             )
         name = tidy_name(table.header[place])
-        return cls(truth, Variable(name, "frame", tuple(values)), keep=keep)
+        if not listing.columns:
+            lists = [table.header[column] for column in list_columns(table, place)]
+            listing = replace(listing, columns=[each for each in lists if each not in keep])
+        return cls(truth, Variable(name, "frame", tuple(values)), keep=keep, listing=listing)
 
     @classmethod
     def from_rules(
-        cls, expert: RuleBase, table: Table, truth: str, target: str | None, priors: bool
+        cls,
+        expert: RuleBase,
+        table: Table,
+        truth: str,
+        target: str | None,
+        priors: bool,
+        listing: Listing,
     ) -> "Learner":
         frame = scored_frame(expert, table, find_column(table.header, truth, table.name), target)
-        return cls(truth, frame, expert, priors=priors)
+        return cls(truth, frame, expert, priors=priors, listing=listing)
 
     def learn(self, table: Table, progress: Callable[[float], None]) -> Written:
         labels, truths = read_labels(
@@ -92,35 +106,52 @@ class Learner:
 
     def _cases(self, kb: RuleBase, table: Table, remarks: list[str]) -> Cases:
         frame = kb.variables[self.frame.name]
-        matching = match_columns(kb, table.header, self.truth, table.name, frame)
-        cases, faults = cases_of(kb, table, coded_columns(kb, table, matching))
+        matching = match_table(kb, table, self.truth, frame, self.listing)
+        cases, faults = cases_of(table, matching)
         remarks += matching.notes
         if faults:
             remarks.append(f"Rows with bad cells, which were taken as unanswered: {len(faults):,}.")
             remarks += [f"{table.place(r)}: {faults[r]}" for r in sorted(faults)[:SHOWN_FAULTS]]
         return cases
 
-    def _declarations(self, table: Table, remarks: list[str]) -> dict[str, str]:
+    def _declarations(
+        self, table: Table, lists: list[int], language: str, remarks: list[str]
+    ) -> dict[str, str]:
         label = find_column(table.header, self.truth, table.name)
-        declared, unfit = {}, dict[str, list[str]]()
-        for place, (cells, heading) in enumerate(zip(table.frame, table.header, strict=True)):
+        declared, unfit, columns = {}, dict[str, list[str]](), dict[str, list[int]]()
+        for place, heading in enumerate(table.header):
             name = tidy_name(heading)
-            if place != label and name and fold(name) != fold(self.frame.name):
-                column = describe_column(cells, name, table.mark(place))
-                if column.declaration and (not column.unfit or heading in self.keep):
-                    declared[name] = column.declaration
-                else:
-                    unfit.setdefault(column.unfit, []).append(name)
-            elif not name:
-                unfit.setdefault("having no heading", []).append(cells.name)
+            if not name:
+                unfit.setdefault("having no heading", []).append(table.frame.columns[place])
+            elif place not in (label, *lists) and fold(name) != fold(self.frame.name):
+                columns.setdefault(name, []).append(place)
+        for name, places in columns.items():
+            cells = table.frame.to_series(places[0])
+            if len(places) > 1:
+                cells = pl.concat([as_text(table.frame.to_series(place)) for place in places])
+            column = describe_column(cells, name, table.mark(places[0]), language)
+            if column.declaration and (not column.unfit or table.header[places[0]] in self.keep):
+                declared[name] = column.declaration
+            else:
+                unfit.setdefault(column.unfit, []).append(name)
+            if holds_lists(table, places[:1]):
+                hint = option("--findings", "findings=")
+                remarks.append(f"If {shown(name)} lists findings, name it with {hint}.")
         remarks += [f"Left out as {why}: {listed(names)}." for why, names in unfit.items()]
-        if not declared:
-            raise Error(" ".join([f"{table.name} has no column to learn from.", *remarks]))
         return declared
 
     def _new(self, table: Table, truths: Truths, remarks: list[str]) -> Written:
-        declared = self._declarations(table, remarks)
+        texts = (as_text(cells).unique().drop_nulls() for cells in table.frame)
+        language = language_of(own for own in texts if len(own) <= 20)
+        lists = self.listing.places(table.header, table.name)
+        declared = self._declarations(table, lists, language, remarks)
+        findings = findings_in(table, lists, [self.frame.name, *declared])
+        declared |= {name: drafting.declaration("input", name) for name in findings}
+        if not declared:
+            raise Error(" ".join([f"{table.name} has no column to learn from.", *remarks]))
         frame = [drafting.declaration("frame", self.frame.name, self.frame.values)]
+        if language != "en":
+            frame.insert(0, f'language "{language}"')
         kb = read_text(drafting.document(frame, declared.values()))
         inputs = [kb.variables[name] for name in declared]
         cases = self._cases(kb, table, remarks)
@@ -134,7 +165,11 @@ class Learner:
             f"Learned from {cases.count:,} cases ({Path(table.name).name}). The masses were "
             "fitted together: each allows for what the other rules say."
         )
-        used = [declared[variable.name] for variable in rules or inputs]
+        if self.listing.unlisted == "no":
+            heading += drafting.comment("A finding that a case did not list was taken as a no.")
+        # A finding with no rule stays declared, so that lists which hold it can still be read.
+        needed = {variable.name for variable in rules or inputs}.union(findings)
+        used = [declaration for name, declaration in declared.items() if name in needed]
         return Written(drafting.document(heading, frame, used, *rules.values()))
 
     def _refitted(

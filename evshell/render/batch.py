@@ -16,7 +16,8 @@ def summary_lines(summary: Summary, output: str | None) -> list[str]:
     marked = {
         "with bad values": counts.bad,
         "in total conflict": counts.in_conflict,
-        "with a mode out of reach": counts.out_of_reach,
+        "out of reach": counts.unsolved,
+        "with a mode out of reach": counts.out_of_reach - counts.unsolved,
         "approximate": counts.approximate,
     }
     parts = [f"{count:,} {what}" for what, count in marked.items() if count]

@@ -10,7 +10,7 @@ from evshell.render.document import Bar, Block, Group, Heading, Paragraph, Pictu
 from evshell.render.formats import rendered
 from evshell.render.terminal import Screen
 from evshell.render.text_tables import fits
-from evshell.render.wording import MODE_NAMES, counted, decimal
+from evshell.render.wording import MODE_NAMES, counted, decimal, value_labels
 from evshell.scoring.scores import NO_VERDICT, Scores
 from evshell.scoring.scoring import Evaluation
 from evshell.words import in_words
@@ -30,16 +30,16 @@ _LONGEST_LIST = 1000  # rows on a page
 
 
 def evaluation_page(found: Evaluation) -> str:
-    title = f"Evaluation: {found.title or found.frame.name}"
+    title = f"Evaluation: {found.title or found.frame.title}"
     return rendered("html", title, evaluation_document(found))
 
 
 def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iterator[Block]:
     """In full for a page, or in brief for a `screen`."""
     full = screen is None
-    commonest = next(iter(found.labels))
+    commonest = _named(found, next(iter(found.labels)))
     yield Paragraph(
-        f"{counted(found.cases, 'case')} of {found.frame.name} in {found.table}. "
+        f"{counted(found.cases, 'case')} of {found.frame.label or found.frame.name} in {found.table}. "
         f"The baseline always says {commonest}."
     )
     if full:  # the command line prints these to standard error
@@ -54,12 +54,12 @@ def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iter
         if matrix and (screen is None or fits(matrix, screen)):
             yield Heading("Confusion" + suffix)
             yield matrix
-        elif (commonest_confusions := _confusion_list(scores, 60 if full else 10)).rows:
+        elif (commonest_confusions := _confusion_list(found, scores, 60 if full else 10)).rows:
             yield Heading("Commonest confusions" + suffix)
             yield commonest_confusions
         if scores.worst:
             yield Heading("Worst misses" + suffix)
-            yield _misses(scores, _LONGEST_LIST if full else 5)
+            yield _misses(found, scores, _LONGEST_LIST if full else 5)
         if found.before:
             yield Heading("Changes" + suffix)
             yield from _changes(found, mode, _LONGEST_LIST if full else 50)
@@ -85,14 +85,17 @@ def _caveats(found: Evaluation) -> Iterator[str]:
         yield f"Bad values in {counted(found.bad_rows, 'row')}: a bad cell counts as unanswered."
     if foreign := found.foreign_labels:
         yield (
-            f"Missed, since the label is not a value of {found.frame.name}: "
+            f"Missed, since the label is not a value of {found.frame.label or found.frame.name}: "
             f"{counted(sum(foreign.values()), 'case')} ({in_words(list(foreign))})."
         )
     for mode, scores in found.modes.items():
-        if scores.no_figures:
+        if missed := found.missed.get(mode, 0):
+            cases = counted(missed, "case")
+            yield f"{MODE_NAMES[mode]}: out of reach for {cases}, counted as missed."
+        if scores.no_figures > missed:
             cause = "no certainty factor" if mode == "cf" else "total conflict"
             yield (
-                f"{MODE_NAMES[mode]}: no figures for {counted(scores.no_figures, 'case')} "
+                f"{MODE_NAMES[mode]}: no figures for {counted(scores.no_figures - missed, 'case')} "
                 f"({cause} or invalid masses), counted as missed."
             )
 
@@ -118,8 +121,12 @@ def _score(scores: Scores, measure: str) -> str:
     return f"~{text}" if scores.approximate else text
 
 
-def _verdict_name(verdict: str) -> str:
-    return verdict or "(none)"
+def _named(found: Evaluation, verdict: str) -> str:
+    """A value, or tied values, by their labels."""
+    labels = value_labels(found.frame)
+    if verdict in labels:
+        return labels[verdict]
+    return "|".join(labels.get(value, value) for value in verdict.split("|")) or "(none)"
 
 
 def _confusion_matrix(found: Evaluation, scores: Scores) -> Table | None:
@@ -130,28 +137,31 @@ def _confusion_matrix(found: Evaluation, scores: Scores) -> Table | None:
         return None
     rows, shades = [], {}
     for row, (truth, counts) in enumerate(scores.confusion.items()):
-        rows.append([truth, *(f"{counts.get(verdict, 0):,}" for verdict in verdicts)])
+        rows.append(
+            [_named(found, truth), *(f"{counts.get(verdict, 0):,}" for verdict in verdicts)]
+        )
         for verdict, count in counts.items():
             sign = 1 if verdict == truth else -1 if verdict else 0
             shades[row, verdicts.index(verdict) + 1] = sign * count / found.labels[truth]
-    headings = ["truth \\ verdict", *map(_verdict_name, verdicts)]
+    headings = ["truth \\ verdict", *(_named(found, verdict) for verdict in verdicts)]
     return Table(headings, rows, "l" + "r" * len(verdicts), shades=shades)
 
 
-def _confusion_list(scores: Scores, most: int) -> Table:
+def _confusion_list(found: Evaluation, scores: Scores, most: int) -> Table:
     wrong: Counter[tuple[str, str]] = Counter()
     for truth, counts in scores.confusion.items():
         for verdict in counts:
             if verdict != truth:
-                wrong[truth, _verdict_name(verdict)] = counts[verdict]
+                wrong[_named(found, truth), _named(found, verdict)] += counts[verdict]
     rows = [[*pair, f"{count:,}"] for pair, count in wrong.most_common(most)]
     return Table(["truth", "verdict", "cases"], rows, "llr")
 
 
-def _misses(scores: Scores, most: int) -> Table:
+def _misses(found: Evaluation, scores: Scores, most: int) -> Table:
     def with_figures(names: Sequence[str], figures: Sequence[float]) -> str:
         text = ", ".join(map(decimal, figures))
         text = f"[{text}]" if len(figures) > 1 else text
+        names = [_named(found, name) for name in names]
         return f"{in_words(names, 3)} {'~' if scores.approximate else ''}{text}"
 
     rows = []
@@ -174,7 +184,7 @@ def _changes(found: Evaluation, mode: Mode, most: int) -> Iterator[Block]:
     )
     changes.sort(key=lambda change: change.effect)  # broken ones first
     rows = [
-        [str(c.line), c.case, c.truth, _verdict_name(c.before), _verdict_name(c.after), c.effect]
+        [str(c.line), c.case, *(_named(found, v) for v in (c.truth, c.before, c.after)), c.effect]
         for c in changes[:most]
     ]
     yield Group([summary, _case_table(["line", "case", "truth", "before", "after", ""], rows)])

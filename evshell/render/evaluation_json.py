@@ -73,6 +73,7 @@ class EvaluationData(TypedDict):
     approximate: int
     disagreements: int
     out_of_reach: list[Mode]
+    cases_out_of_reach: dict[Mode, int]
     before: NotRequired[dict[Mode, MeasuresData]]
     changes: NotRequired[list[ChangeData]]
 
@@ -92,6 +93,7 @@ def evaluation_data(found: Evaluation) -> EvaluationData:
         "approximate": found.approximate,
         "disagreements": found.disagreements,
         "out_of_reach": list(found.out_of_reach),
+        "cases_out_of_reach": dict(found.missed),
     }
     if found.before:
         data["before"] = {mode: _measures(scores) for mode, scores in found.before.items()}

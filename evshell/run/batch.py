@@ -14,9 +14,16 @@ from evshell.io.reading import BLOCK_ROWS, read_blocks
 from evshell.io.table import Table, filled
 from evshell.io.writing import Format, Target, could_be_formula, open_output
 from evshell.run.blocks import run_blocks
-from evshell.run.matching import Matching, match_columns, number_questions
+from evshell.run.matching import Listing, Matching, headings_of
 from evshell.run.outcomes import Counts, RowSolver, renaming_notes
-from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults, result_series
+from evshell.run.series import (
+    SHOWN_FAULTS,
+    cases_of,
+    coded_columns,
+    first_faults,
+    match_table,
+    result_series,
+)
 from evshell.words import printable
 
 # In UTF-8, the characters that steer a terminal, and every byte that cannot start one.
@@ -38,6 +45,7 @@ class _Done(NamedTuple):
     blank_rows: int
     faults: list[str]
     share: float  # of the file
+    refusal: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +59,8 @@ class _Work:
 
     def __call__(self, table: Table) -> _Done:
         table = table if self.by_position else table.unpadded()
-        columns = coded_columns(self.solver.kb, table, self.matching)
-        found = self.solver(*cases_of(self.solver.kb, table, columns))
+        columns = coded_columns(table, self.matching)
+        found = self.solver(*cases_of(table, self.matching, columns))
         no_verdict = None if self.form.kind == "csv" else ""
         results = result_series(found.figures, found.labels, no_verdict)
         frame = table.frame.rename(self.renamed).hstack(results)
@@ -61,7 +69,7 @@ class _Work:
         distinct = {name: labels.texts for name, labels in found.labels.items()}
         if table.separator:
             names = frame.columns
-            distinct |= {names[i]: columns[name].values for name, i in self.matching.answered}
+            distinct |= {names[place]: column.values for place, column in columns.items()}
         harmless = [
             name
             for name, texts in distinct.items()
@@ -71,7 +79,7 @@ class _Work:
         if self.streamed:
             packed = _without_controls(packed)
         faults = first_faults(table, found.faults)
-        return _Done(packed, found.counts, table.blank_rows, faults, table.done)
+        return _Done(packed, found.counts, table.blank_rows, faults, table.done, found.refusal)
 
 
 def run_batch(
@@ -80,6 +88,7 @@ def run_batch(
     target: Target,
     *,
     truth: str | None = None,
+    listing: Listing = Listing(),  # noqa: B008
     encoding: str | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
@@ -91,13 +100,13 @@ def run_batch(
     kb = solver.kb
     form = Format.of(target)
     rows = min(solver.solver.best_size, BLOCK_ROWS)
-    numbers = number_questions(kb)
+    expected, numbers = headings_of(kb), headings_of(kb, numbers_only=True)
     blocks = read_blocks(
-        source, encoding, sheet, kb.questions, rows, padded=True, decimal=decimal, numbers=numbers
+        source, encoding, sheet, expected, rows, padded=True, decimal=decimal, numbers=numbers
     )
     with closing(blocks):
         first = next(blocks)
-        matching = match_columns(kb, first.header, truth, first.name)
+        matching = match_table(kb, first, truth, None, listing)
         if same_dialect and first.separator and form.kind == "csv":
             form = Format("csv", first.separator, first.decimal_comma, first.encoding)
         renamed = solver.renamed(first.frame.columns)
@@ -108,17 +117,18 @@ def run_batch(
         work = _Work(solver, matching, renamed, form, _by_position(first, matching), streamed)
         finished = run_blocks(work, chain([first], blocks), scheduler, progress=progress)
         output = open_output(target, form, names, [source, *kb.texts], replace=replace)
-        counts, blank_rows = Counts(), 0
+        counts, blank_rows, refusal = Counts(), 0, ""
         faults: list[str] = []
         with output as write, closing(finished):
             for done in finished:
                 write(done.packed)
                 counts += done.counts
+                refusal = refusal or done.refusal
                 blank_rows += done.blank_rows
                 faults = (faults + done.faults)[:SHOWN_FAULTS]
                 if progress:
                     progress(f"{counts.rows:,} rows", done.share)
-    notes = (*first.notes, *matching.notes, *renaming_notes(renamed))
+    notes = (*first.notes, *matching.notes, *renaming_notes(renamed), *refusal.splitlines())
     return Summary(counts, blank_rows, tuple(faults), notes)
 
 
@@ -131,7 +141,7 @@ def _without_controls(text: bytes) -> bytes:
 
 def _by_position(first: Table, matching: Matching) -> bool:
     """Where the cases carry something beside answers, such as a name, a blank row is no case."""
-    rows, answers = first.unpadded().frame, {place for _, place in matching.answered}
+    rows, answers = first.unpadded().frame, matching.used
     others = (rows[:, [place]] for place in range(rows.width) if place not in answers)
     return not any(filled(column).sum() >= 0.9 * rows.height for column in others)
 

@@ -12,14 +12,17 @@ from evshell.engine import Cases, Choices
 from evshell.errors import Error
 from evshell.io.numbers import Mark, plain_number
 from evshell.language.answers import Given, match_value, parse_answer
+from evshell.language.locales import LOCALES
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
+from evshell.run.naming import called
 from evshell.words import shown
 
 Faults = dict[int, str]  # what is wrong, by row
 
 FEW = 6  # distinct cells, up to which comparing beats sorting
 _BLANKS = frozenset({"#n/a", "null", "<na>"})  # as spreadsheets, databases and pandas export one
+_UNTICKED = frozenset({"0", "0.0", "false"})
 _PIECE = re.compile(r"(@?)([^@|]+)")
 _MARKED = re.compile(r"\d[.,]\d")
 
@@ -74,10 +77,47 @@ def code_objects(cells: list[Any]) -> Coded:
     return Coded(list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells)))
 
 
-def read_cases(kb: RuleBase, columns: Mapping[str, Coded], count: int) -> tuple[Cases, Faults]:
+def merged(kb: RuleBase, variable: Variable, columns: Sequence[Coded]) -> Coded:
+    """One column from all that answer a question. Where they disagree, the cell is an Error."""
+    if len(columns) == 1:
+        return columns[0]
+    rows = code_objects(list(zip(*(_answers(kb, variable, c) for c in columns), strict=True)))
+    return Coded([_agreed(variable, answers) for answers in rows.values], rows.codes)
+
+
+def _answers(kb: RuleBase, variable: Variable, column: Coded) -> list[Any]:
+    read: list[Any] = []
+    for cell in column.values:
+        try:
+            answer = _read_cell(kb, variable, cell, column.mark)
+            unticked = variable.yes is not None and str(cell).strip().lower() in _UNTICKED
+            read.append(False if unticked else answer)
+        except Error as error:
+            read.append(error)
+    answers = [read[code] for code in column.codes.tolist()]
+    if column.figures is not None:
+        for row in np.flatnonzero(~np.isnan(column.figures)).tolist():
+            answers[row] = float(str(column.figures[row]))
+    return answers
+
+
+def _agreed(variable: Variable, answers: Sequence[Any]) -> Any:
+    """A box left unticked gives way to an answer elsewhere in the row; the word `no` does not."""
+    given = [answer for answer in answers if answer is not None and answer is not False]
+    if errors := [answer for answer in given if isinstance(answer, Error)]:
+        return errors[0]
+    if len(set(given)) > 1:
+        return Error(f"{shown(variable.name)} has two different answers in this row")
+    if given:
+        return given[0]
+    return False if any(answer is False for answer in answers) else None
+
+
+def read_cases(
+    kb: RuleBase, columns: Mapping[str, Coded], count: int, faults: Faults
+) -> tuple[Cases, Faults]:
     """A bad cell is left unanswered, and its row gets a fault."""
     choices, numbers = {}, {}
-    faults: Faults = {}
     for name, column in columns.items():
         variable = kb.variables[name]
         answers, complaints = _read_values(kb, variable, column.values, column.mark)
@@ -113,11 +153,22 @@ def _read_values(
         except Error as error:
             answers.append(None)
             name = shown(variable.name)
-            complaints[code] = str(error) if name in str(error) else f"for {name}, {error}"
+            complaint = str(error) if name in str(error) else f"for {name}, {error}"
+            complaints[code] = complaint.replace(name, called(variable), 1) + _hint(variable, value)
     return answers, complaints
 
 
+def _hint(variable: Variable, cell: Any) -> str:
+    word = str(cell).strip().casefold()
+    for tag, locale in LOCALES.items():
+        if variable.yes is not None and word in (locale.yes[0], locale.no[0]):
+            return f'; to read this word, add `language "{tag}"` to the knowledge base'
+    return ""
+
+
 def _read_cell(kb: RuleBase, variable: Variable, cell: Any, mark: Mark | None) -> Given:
+    if isinstance(cell, Error):
+        raise Error(str(cell))
     if isinstance(cell, str) and match_value(variable, cell) is None:
         cell = plain_cell(variable, cell, mark)
     elif isinstance(cell, np.floating):  # a float32 means the decimal that it prints as

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,9 +20,9 @@ from evshell.io.layout import unique_names
 from evshell.io.numbers import Mark
 from evshell.language.variables import Variable
 from evshell.run.blocks import run_blocks
-from evshell.run.cells import Coded, code_array, read_cases
+from evshell.run.cells import Coded, code_array
 from evshell.run.labels import Labels
-from evshell.run.matching import match_columns
+from evshell.run.matching import Listing, Matching, match_columns
 from evshell.run.outcomes import Outcomes, RowSolver, renaming_notes
 from evshell.words import shown
 
@@ -30,10 +30,11 @@ if TYPE_CHECKING:
     from evshell.io.table import Table
 
 Cutter = Callable[[slice], Coded]  # some rows of one column
+_SAMPLE = 4096  # rows that show how the columns are to be read
 
 
-def _solve(solver: RowSolver, block: tuple[dict[str, Coded], int]) -> Outcomes:
-    return solver(*read_cases(solver.kb, *block))
+def _solve(solver: RowSolver, matching: Matching, block: tuple[dict[int, Coded], int]) -> Outcomes:
+    return solver(*matching.cases(*block))
 
 
 def run_in_memory(
@@ -43,15 +44,21 @@ def run_in_memory(
     decimal: Mark | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    listing: Listing = Listing(),  # noqa: B008
 ) -> tuple[Any, list[str]]:
     """The table with its result columns, and notes on how its columns were taken."""
     table = _checked(table)
     header, columns = _columns(table)
-    matching = match_columns(solver.kb, header, truth)
-    cutters = {
-        name: _cutter(columns[place], solver.kb.variables[name], decimal)
-        for name, place in matching.answered
-    }
+
+    def sample(place: int, variable: Variable) -> Coded:
+        column = columns[place]
+        if hasattr(column, "head"):
+            return _cutter(column.head(_SAMPLE), variable, "point")(slice(None))
+        top = column[:_SAMPLE] if isinstance(column, np.ndarray) else [*islice(column, _SAMPLE)]
+        return code_array(_as_array(top), variable)
+
+    matching = match_columns(solver.kb, header, sample, truth, listing=listing)
+    cutters = {place: _cutter(columns[place], v, decimal) for place, v in matching.used.items()}
     count, size = len(columns[0]), solver.solver.best_size
     # The first block runs alone while the plans are made, so it is a short one.
     edges = [0, *range(min(size, MANY_CASES), count, size), count]
@@ -59,9 +66,11 @@ def run_in_memory(
     blocks = (({n: cut(s) for n, cut in cutters.items()}, s.stop - s.start) for s in spans)
     figures = np.empty((len(solver.figure_names), count))
     labels = {name: Labels([], np.empty(count, np.intp)) for name in solver.label_names}
-    finished = run_blocks(partial(_solve, solver), blocks, scheduler, progress=progress)
+    finished = run_blocks(partial(_solve, solver, matching), blocks, scheduler, progress=progress)
+    refusal = ""
     with closing(finished):
         for span, found in zip(spans, finished, strict=True):
+            refusal = refusal or found.refusal
             for row, column in zip(figures, found.figures.values(), strict=True):
                 row[span] = column
             for name, part in found.labels.items():
@@ -70,17 +79,23 @@ def run_in_memory(
                 progress("Rows", span.stop / count)
     renamed = solver.renamed(header)
     result = _extended(table, renamed, solver.figure_names, figures, labels)
-    return result, [*matching.notes, *renaming_notes(renamed)]
+    return result, [*matching.notes, *renaming_notes(renamed), *refusal.splitlines()]
 
 
 def blocks_of(table: Any, decimal: Mark | None) -> Generator["Table", None, None]:
     """A table in memory, in blocks like those of a file."""
     from evshell.io.reading import BLOCK_ROWS
-    from evshell.io.table import Table
 
-    whole = Table.of(as_polars(table), decimal)
+    whole = as_table(table, decimal)
     marks = {place: whole.mark(place) for place in range(whole.frame.width)}
     yield from replace(whole, marks=marks).blocks(BLOCK_ROWS)
+
+
+def as_table(table: Any, decimal: Mark | None) -> "Table":
+    from evshell.io.table import Table
+
+    table = _checked(table)
+    return replace(Table.of(as_polars(table), decimal), header=tuple(_columns(table)[0]))
 
 
 def as_polars(table: Any) -> Any:
@@ -101,7 +116,7 @@ def as_polars(table: Any) -> Any:
 
 
 def _cell_text(cell: Any) -> str | None:
-    if isinstance(cell, set | frozenset | list | tuple):
+    if isinstance(cell, set | frozenset | list | tuple | np.ndarray):
         return "|".join(map(str, cell))
     return None if cell is None else str(cell)
 

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from evshell.engine import BlockSolver, Cases, Figures, Floats, Options
+from evshell.engine import BlockSolver, Cases, Floats, Options, number
 from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
@@ -14,10 +14,10 @@ from evshell.run.cells import Faults
 from evshell.run.columns import refuse_duplicates, result_columns
 from evshell.run.labels import Labels, joined_labels
 from evshell.run.pignistic import pignistic
-from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
+from evshell.run.solving import Solved, is_approximate, solve_in_reach, verdicts_of
 from evshell.words import fold, listed
 
-_CONFLICTS = ("", "total conflict", "total conflict with the priors")
+_CONFLICTS = ("ok", "total conflict", "total conflict with the priors")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,8 @@ class Counts:
     in_conflict: int = 0
     approximate: int = 0
     without_certainty: int = 0
-    out_of_reach: int = 0  # of one mode; the others have their figures
+    out_of_reach: int = 0  # of some mode
+    unsolved: int = 0  # out of every mode's reach
     disagreements: int = 0  # between Dempster-Shafer's verdict and Bayes'
 
     def __add__(self, other: "Counts") -> "Counts":
@@ -42,6 +43,7 @@ class Outcomes:
     labels: dict[str, Labels]  # the verdicts, and then the status
     faults: Faults
     counts: Counts
+    refusal: str = ""  # why some row is out of reach
 
 
 class RowSolver:
@@ -67,11 +69,16 @@ class RowSolver:
         verdicts = []
         for frame in self._first_rows:
             verdicts += [(self._best_column(frame, mode), frame.name) for mode in modes]
+            if frame.labels:
+                verdicts.append((_label_column(frame), frame.name))
             if "ds" in modes and "bayes" in modes:
                 verdicts.append((_agreement_column(frame), frame.name))
         figures = [(c.name, c.query.text) for c in self.results.columns if c.query]
-        refuse_duplicates(figures + verdicts)
+        self.quantities = () if queries else kb.quantities
+        numbers = [(quantity.column, quantity.name) for quantity in self.quantities]
+        refuse_duplicates([*figures, *verdicts, *numbers, ("conflict",) * 2, ("status",) * 2])
         self.figure_names = [column.name for column in self.results.columns]
+        self.figure_names += [name for name, _ in numbers]
         self.label_names = [*(name for name, _ in verdicts), "status"]
 
     def _best_column(self, frame: Variable, mode: Mode) -> str:
@@ -82,7 +89,8 @@ class RowSolver:
         labels = dict.fromkeys(self.label_names, Labels([""], np.zeros(cases.count, np.uint8)))
         if not cases.count:
             return Outcomes(dict.fromkeys(self.figure_names, np.zeros(0)), labels, {}, Counts())
-        found = solve_in_reach(self.solver, cases, faults)
+        solved = solve_in_reach(self.solver, cases, faults)
+        found = solved.figures
         if faults:  # without its bad cell, a row would get the figures of another case
             found.withhold(list(faults))
         differing = np.zeros(cases.count, bool)
@@ -90,52 +98,65 @@ class RowSolver:
             verdicts = verdicts_of(found, frame, row)
             for mode, verdict in verdicts.items():
                 labels[self._best_column(frame, mode)] = joined_labels(frame.values, verdict.best)
+            if frame.labels:
+                best = verdicts[self.modes[0]].best
+                labels[_label_column(frame)] = joined_labels(frame.labels, best)
             if "ds" in verdicts and "bayes" in verdicts:
                 differs = verdicts["ds"].differs_from(verdicts["bayes"])
                 compared = verdicts["ds"].best.any(axis=0) & verdicts["bayes"].best.any(axis=0)
                 codes = np.where(differs, 2, compared)
                 labels[_agreement_column(frame)] = Labels(["", "agree", "disagree"], codes)
                 differing |= differs
-        labels["status"], counts = self._status(found, faults, int(differing.sum()))
-        return Outcomes(self._figures(cases, found), labels, faults, counts)
+        labels["status"], counts = self._status(solved, faults, int(differing.sum()))
+        return Outcomes(self._figures(cases, solved), labels, faults, counts, solved.refusal)
 
-    def _figures(self, cases: Cases, found: Figures) -> dict[str, Floats]:
-        betp = None
+    def _figures(self, cases: Cases, solved: Solved) -> dict[str, Floats]:
+        found, betp = solved.figures, None
         if self.pignistic:
             solver = self.solver
+            in_reach = replace(found, invalid=found.invalid | solved.missed.get("ds", False))
             betp = pignistic(
-                self.kb, solver.propositions, cases, found, solver.options, solver.plans
+                self.kb, solver.propositions, cases, in_reach, solver.options, solver.plans
             )
         figures = {column.name: column.take(found, betp) for column in self.results.columns}
+        for quantity in self.quantities:
+            amounts = number(quantity.expression, cases)
+            is_known = np.isfinite(amounts) & ~found.invalid
+            figures[quantity.column] = np.where(is_known, amounts, np.nan)
         if self.digits is None:
             return figures
         return {name: rounded(column, self.digits) for name, column in figures.items()}
 
-    def _status(self, found: Figures, faults: Faults, disagreements: int) -> tuple[Labels, Counts]:
+    def _status(self, solved: Solved, faults: Faults, disagreements: int) -> tuple[Labels, Counts]:
+        found = solved.figures
         sound = ~(found.invalid | found.total_conflict)
+        missed = {mode: rows & sound for mode, rows in solved.missed.items()}
         conflicts = found.total_conflict.astype(np.uint8)  # places in _CONFLICTS
-        conflicts[np.isnan(found.probability).any(axis=0) & sound] = 2
-        missing = [f"mode {mode} is out of reach" for mode in self.modes if mode not in found.modes]
-
-        def status(conflict: int, estimate: str = "") -> str:
-            return "; ".join(filter(None, [_CONFLICTS[conflict], *missing, estimate])) or "ok"
-
+        no_chances = np.isnan(found.probability).any(axis=0)
+        conflicts[no_chances & sound & np.logical_not(missed.get("bayes", False))] = 2
         bounds = np.broadcast_to(found.error, sound.shape)
-        estimates = {
-            row: status(conflicts[row], f"approximate, to within {bounds[row]:.2g}")
-            for row in np.flatnonzero(is_approximate(found, bounds)).tolist()
-        }
+        estimated = is_approximate(found, bounds)
+        out_of_reach = np.any(list(missed.values()), axis=0)
+
+        def status(row: int) -> str:
+            parts = [_CONFLICTS[conflicts[row]]] if conflicts[row] else []
+            parts += [f"mode {mode} is out of reach" for mode in missed if missed[mode][row]]
+            if estimated[row]:
+                parts.append(f"approximate, to within {bounds[row]:.2g}")
+            return "; ".join(parts)
+
+        marked = {row: status(row) for row in np.flatnonzero(estimated | out_of_reach).tolist()}
         counts = Counts(
             rows=len(sound),
             bad=len(faults),
             in_conflict=int(np.count_nonzero(conflicts)),
-            approximate=len(estimates),
+            approximate=int(estimated.sum()),
             without_certainty=int((np.isnan(found.certainty).any(axis=0) & sound).sum()),
-            out_of_reach=len(sound) - len(faults) if missing else 0,
+            out_of_reach=int(out_of_reach.sum()),
+            unsolved=int(np.all(list(missed.values()), axis=0).sum()),
             disagreements=disagreements,
         )
-        statuses = Labels([status(conflict) for conflict in range(len(_CONFLICTS))], conflicts)
-        return statuses.replaced(estimates | faults), counts
+        return Labels(list(_CONFLICTS), conflicts).replaced(marked | faults), counts
 
     def renamed(self, columns: Sequence[str]) -> dict[str, str]:
         """New names for the table's own columns that a result would overwrite."""
@@ -150,6 +171,10 @@ class RowSolver:
                 taken.add(fold(name))
                 names[column] = name
         return names
+
+
+def _label_column(frame: Variable) -> str:
+    return f"{column_name(frame.name)}_best_label"
 
 
 def _agreement_column(frame: Variable) -> str:
@@ -176,7 +201,9 @@ def rounded(figures: Floats, places: int) -> Floats:
         for_small = max(2, places - 1) - 1 - np.floor(np.log10(size))
         for_nearly_one = -np.floor(np.log10(1 - size) + 1e-6)
         needed = np.select(
-            [size < unit, 1 - size < unit * 0.501], [for_small, for_nearly_one], places
+            [size < unit, (size < 1) & (1 - size < unit * 0.501)],
+            [for_small, for_nearly_one],
+            places,
         )
         scale = 10.0**needed
         # 0.85 * 0.75 falls a hair short of 0.6375 in binary, so a hair is added.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,34 @@ from evshell.io.numbers import Mark
 from evshell.io.table import Table, nameless
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
-from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects, read_cases
+from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects
 from evshell.run.labels import Labels
-from evshell.run.matching import Matching
+from evshell.run.matching import Listing, Matching, match_columns
 
 SHOWN_FAULTS = 5
 
 
-def coded_columns(kb: RuleBase, table: Table, matching: Matching) -> dict[str, Coded]:
-    columns = {}
-    for name, place in matching.answered:
-        variable = kb.variables[name]
-        mark = table.mark(place) if variable.kind == "number" else None
-        coded = code_series(table.frame.to_series(place), variable, mark)
-        columns[name] = replace(coded, mark=table.mark(place)) if coded.has_marks else coded
-    return columns
+def coded_column(table: Table, place: int, variable: Variable) -> Coded:
+    mark = table.mark(place) if variable.kind == "number" else None
+    coded = code_series(table.frame.to_series(place), variable, mark)
+    return replace(coded, mark=table.mark(place)) if coded.has_marks else coded
 
 
-def cases_of(kb: RuleBase, table: Table, columns: Mapping[str, Coded]) -> tuple[Cases, Faults]:
-    cases, faults = read_cases(kb, columns, table.frame.height)
+def coded_columns(table: Table, matching: Matching) -> dict[int, Coded]:
+    return {place: coded_column(table, place, v) for place, v in matching.used.items()}
+
+
+def match_table(
+    kb: RuleBase, first: Table, truth: str | None, scored: Variable | None, listing: Listing
+) -> Matching:
+    sample = partial(coded_column, first.unpadded())
+    return match_columns(kb, first.header, sample, truth, first.name, scored, listing)
+
+
+def cases_of(
+    table: Table, matching: Matching, columns: Mapping[int, Coded] | None = None
+) -> tuple[Cases, Faults]:
+    cases, faults = matching.cases(columns or coded_columns(table, matching), table.frame.height)
     add_faults(faults, table.faults.items())
     return cases, faults
 

@@ -18,8 +18,8 @@ from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay, run_blocks
 from evshell.run.labels import Labels, joined_labels
-from evshell.run.matching import find_column, match_columns, variable_named
-from evshell.run.series import SHOWN_FAULTS, cases_of, coded_columns, first_faults
+from evshell.run.matching import Listing, find_column, variable_named
+from evshell.run.series import SHOWN_FAULTS, cases_of, first_faults, match_table
 from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
 from evshell.scoring.firing import fired, frame_conditions
 from evshell.scoring.scores import Scores, Sums, majority_scores, sum_block
@@ -55,6 +55,7 @@ class Evaluation:
     baseline: Scores  # of always naming the commonest
     modes: Mapping[Mode, Scores]
     out_of_reach: tuple[Mode, ...]  # the modes that were asked for and have no scores
+    missed: Mapping[Mode, int]  # in the other modes, the cases that are out of reach
     never_fired: tuple[Source, ...]
     unlabelled: int  # rows left out
     bad_rows: int  # scored with their bad cells unanswered
@@ -82,6 +83,7 @@ def evaluate(
     target: str | None = None,
     against: RuleBase | None = None,
     scheduler: str | None = None,
+    listing: Listing = Listing(),  # noqa: B008
 ) -> Evaluation:
     """Score `kb` on a table, or on its blocks, whose column `truth` holds the labels.
 
@@ -90,11 +92,11 @@ def evaluate(
     """
     blocks = table.blocks(BLOCK_ROWS) if isinstance(table, Table) else iter(table)
     first = next(blocks)
-    new = _Version(kb, first, truth, modes, options, target)
+    new = _Version(kb, first, truth, modes, options, target, listing)
     old = None
     if against is not None:
         same_name = next(iter(against.variables_named(new.frame.name)), None)
-        old = _Version(against, first, truth, modes, options, same_name)
+        old = _Version(against, first, truth, modes, options, same_name, listing)
     scorer = _Scorer(new, old, _identifier(first, new))
     tally = _Tally()
     tallies = run_blocks(scorer, chain([first], blocks), scheduler, progress=options.progress)
@@ -113,9 +115,9 @@ def evaluate(
             f"no label in the column {shown(truth)} ({listed(tally.labels)}) is a value of "
             f"{shown(new.frame.name)} ({listed(new.frame.values)})"
         )
-    scored = [mode for mode in modes if mode not in tally.out_of_reach]
+    scored = [mode for mode in modes if tally.missed[mode] < cases]
     if not scored:
-        raise LimitError("each mode is out of reach for some of these cases")
+        raise LimitError(tally.refusal)
     before = None
     if old is not None:
         before = {mode: tally.before[mode].scores(cases, old.frame.values) for mode in scored}
@@ -128,13 +130,14 @@ def evaluate(
         baseline=majority_scores(tally.labels),
         modes={mode: tally.sums[mode].scores(cases, new.frame.values) for mode in scored},
         out_of_reach=tuple(mode for mode in modes if mode not in scored),
+        missed={mode: tally.missed[mode] for mode in scored if tally.missed[mode]},
         never_fired=tuple(source for source in kb.sources if source.name not in tally.fired),
         unlabelled=tally.rows["unlabelled"],
         bad_rows=tally.rows["bad"],
         faults=tuple(tally.faults),
         approximate=tally.rows["approximate"],
         disagreements=tally.rows["disagreements"],
-        notes=(*first.notes, *new.matching.notes),
+        notes=(*first.notes, *new.matching.notes, *tally.refusal.splitlines()),
         before=before,
         changes=tuple(change for change in tally.changes if change.mode in scored),
     )
@@ -146,7 +149,8 @@ class _Tally:
 
     sums: dict[Mode, Sums] = field(default_factory=dict)
     before: dict[Mode, Sums] = field(default_factory=dict)
-    out_of_reach: set[Mode] = field(default_factory=set)
+    missed: Counter[Mode] = field(default_factory=Counter)  # cases that are out of reach
+    refusal: str = ""
     labels: Counter[str] = field(default_factory=Counter)
     rows: Counter[str] = field(default_factory=Counter)  # how many are of each kind
     fired: set[str] = field(default_factory=set)
@@ -158,7 +162,8 @@ class _Tally:
         for ours, theirs in ((self.sums, other.sums), (self.before, other.before)):
             for mode, sums in theirs.items():
                 ours[mode] = ours[mode] + sums if mode in ours else sums
-        self.out_of_reach |= other.out_of_reach
+        self.missed += other.missed
+        self.refusal = self.refusal or other.refusal
         self.labels += other.labels
         self.rows += other.rows
         self.fired |= other.fired
@@ -177,24 +182,26 @@ class _Version:
         modes: Sequence[Mode],
         options: Options,
         target: str | None,
+        listing: Listing,
     ) -> None:
         self.kb, self.modes = kb, modes
         self.column = find_column(first.header, truth, first.name)
         self.frame = scored_frame(kb, first, self.column, target)
-        self.matching = match_columns(kb, first.header, truth, first.name, self.frame)
+        self.matching = match_table(kb, first, truth, self.frame, listing)
         self.conditions = frame_conditions(kb)
         asked = [*each_value(self.frame), *self.conditions]
         self.solver = BlockSolver(kb, asked, modes, replace(options, progress=relay))
 
     def score(self, table: Table, names: Sequence[str | None]) -> tuple[_Tally, dict[Mode, Labels]]:
         """The tally of labelled rows, and each mode's verdict on each."""
-        cases, faults = cases_of(self.kb, table, coded_columns(self.kb, table, self.matching))
+        cases, faults = cases_of(table, self.matching)
         labels, truth = read_labels(self.frame, table, self.column)
         truth[truth < 0] = len(labels)  # `unknown` is a value in the other version alone
         labels.append("unknown")
-        figures = solve_in_reach(self.solver, cases, faults)
-        size = len(self.frame.values)
-        tally = _Tally(out_of_reach=set(self.modes) - set(figures.modes))
+        solved = solve_in_reach(self.solver, cases, faults)
+        figures, size = solved.figures, len(self.frame.values)
+        missed = Counter({mode: int(rows.sum()) for mode, rows in solved.missed.items()})
+        tally = _Tally(missed=missed, refusal=solved.refusal)
         verdicts = verdicts_of(figures, self.frame)
         best = {}
         for mode, verdict in verdicts.items():
@@ -209,17 +216,19 @@ class _Version:
         tally.labels = +Counter(dict(zip(labels, np.bincount(truth).tolist(), strict=False)))
         tally.faults = first_faults(table, faults)
 
-        mode = figures.modes[0]
+        mode = min(self.modes, key=missed.__getitem__)
         least = self.solver.options.threshold + TOLERANCE if mode == "cf" else 0.0
-        # A case in total conflict has no figures, but any rule may have had a part in it.
-        supported = (figures.of(mode)[0][size:] > least) | figures.total_conflict
+        # In a case that has no figures, any rule may have had a part.
+        supported = (
+            (figures.of(mode)[0][size:] > least) | figures.total_conflict | solved.missed[mode]
+        )
         tally.fired = fired(self.kb, cases, dict(zip(self.conditions, supported, strict=True)))
         return tally, best
 
 
 def _identifier(first: Table, version: _Version) -> int | None:
     """The first column that is neither an answer nor the label, and that tells cases apart."""
-    used = {version.column, *(place for _, place in version.matching.answered)}
+    used = {version.column, *version.matching.used}
     top = first.frame.head(1000)
     for place, column in enumerate(top.iter_columns()):
         with suppress(Error):  # it cannot be written as text
@@ -254,7 +263,8 @@ class _Scorer:
             return tally
         older, before = self.old.score(table, names)
         tally.before = older.sums
-        tally.out_of_reach |= older.out_of_reach
+        if older.refusal and not tally.refusal:
+            tally.refusal = f"Before the edit, some cases are out of reach. {older.refusal}"
         tally.rows["approximate"] = max(tally.rows["approximate"], older.rows["approximate"])
         labels, truth = read_labels(self.new.frame, table, self.new.column)
         for mode in filter(before.__contains__, after):

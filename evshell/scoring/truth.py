@@ -14,7 +14,9 @@ from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
 from evshell.run.cells import plain_cell
 from evshell.run.matching import variable_named
+from evshell.run.naming import Names
 from evshell.run.series import code_text
+from evshell.run.ticks import Ticks
 from evshell.words import listed, shown
 
 
@@ -23,18 +25,28 @@ def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], 
     coded = code_text(as_text(table.frame.to_series(column)))
     places = {value: place for place, value in enumerate(frame.values)}
     mark = table.mark(column) if coded.has_marks else None
+    texts = coded.values
+    if frame.yes is not None:
+        meanings = map(Ticks([texts]).meaning, texts)
+        texts = ["x?" if isinstance(meaning, Error) else meaning for meaning in meanings]
+    pairs = zip(frame.values, frame.labels or frame.values, strict=True)
+    names = Names({value: [title] for value, title in pairs})
     found = []
-    for text in coded.values:
-        label = _label(frame, text or "", mark)
+    for text in texts:
+        label = _label(frame, text or "", mark, names)
         found.append(-1 if label is None else places.setdefault(label, len(places)))
     return list(places), np.array(found, np.intp).take(coded.codes)
 
 
-def _label(frame: Variable, text: str, mark: Mark | None) -> str | None:
+def _label(frame: Variable, text: str, mark: Mark | None, names: Names) -> str | None:
     for spelling in (text, text.strip().removesuffix(".") or text):
         with suppress(Error):
             answer = choose(frame, [plain_cell(frame, spelling, mark)])
             return frame.named(answer.mask)[0] if isinstance(answer, Answer) else None
+    with suppress(Error):
+        # A sign tells labels apart, as in `-1` or `A-`.
+        if "-" not in (text.strip()[:1], text.strip()[-1:]) and (value := names.find(text)):
+            return value
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
