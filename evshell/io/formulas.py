@@ -1,4 +1,4 @@
-"""What calamine does not tell of an .xlsx sheet: its formulas, and how far it reaches."""
+"""What calamine does not tell of a sheet: formulas and extent in .xlsx, merged cells in .ods."""
 
 from string import digits
 from xml.etree import ElementTree
@@ -10,6 +10,7 @@ from evshell.words import shown
 
 MOST_CELLS = 30_000_000  # calamine holds the whole rectangle, at 32 bytes a cell
 MOST_BYTES = 2 << 30
+_ODS = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
 
 
 def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tuple[object, ...]]:
@@ -52,6 +53,34 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
         )
     stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     return dict.fromkeys(map(_position, formulas), (None, 0) if stale else (None,))
+
+
+def find_ods_merges(path: str, sheet: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The first and last cell of each merged range, as rows and columns from 0."""
+    merges = []
+    title, row, next_row, column = "", 0, 0, 0
+
+    def on_element(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal title, row, next_row, column
+
+        def count(what: str) -> int:
+            return int(attributes.get(f"{_ODS}number-{what}", 1))
+
+        if tag == f"{_ODS}table":
+            title, next_row = attributes.get(f"{_ODS}name", ""), 0
+        elif tag == f"{_ODS}table-row":
+            row, next_row, column = next_row, next_row + count("rows-repeated"), 0
+        elif tag in (f"{_ODS}table-cell", f"{_ODS}covered-table-cell"):
+            last = row + count("rows-spanned") - 1, column + count("columns-spanned") - 1
+            if title == sheet and last != (row, column):
+                merges.append(((row, column), last))
+            column += count("columns-repeated")
+
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler = on_element
+    with ZipFile(path) as archive, archive.open("content.xml") as part:
+        parser.ParseFile(part)
+    return merges
 
 
 def _position(cell: str) -> tuple[int, int]:

@@ -18,8 +18,7 @@ from evshell.io.files import AnyPath, cause_of, checked_name, encoding_notes, re
 from evshell.io.layout import loose_name
 from evshell.io.numbers import Clues, Mark
 from evshell.io.records import read_json_lines, read_parquet
-from evshell.io.table import Table
-from evshell.io.table import as_text as as_text
+from evshell.io.table import Table, as_text
 from evshell.io.text import TextFile, encoding_of_file
 from evshell.words import shown
 

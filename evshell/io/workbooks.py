@@ -14,7 +14,7 @@ import python_calamine as calamine
 from numpy.typing import NDArray
 
 from evshell.errors import Error, option
-from evshell.io.formulas import find_formulas
+from evshell.io.formulas import find_formulas, find_ods_merges
 from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout, tidy_name, unique_names
 from evshell.io.numbers import Clues, Mark
 from evshell.io.table import Table
@@ -82,8 +82,9 @@ def _load(
 ) -> _Sheet | None:
     is_xlsx = path.lower().endswith((".xlsx", ".xlsm"))
     formulas = find_formulas(path, name, title) if is_xlsx else {}
-    has_merges = not path.lower().endswith(".ods")  # calamine does not read them there
-    sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+    is_ods = path.lower().endswith(".ods")
+    sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
+    merges = find_ods_merges(path, title) if is_ods else sheet.merged_cell_ranges
     cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     grid = np.array(cells, object, ndmin=2)
     # A formula may lie beyond the last cell that has a value.
@@ -96,7 +97,7 @@ def _load(
     if (layout := find_layout(sample, expected)) is None:
         return None
     # A merged cell holds for all that it covers, but a title or a note does not spread sideways.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
+    for (top, left), (bottom, right) in merges:
         if top != layout.row:
             end = right if top > layout.row and left > layout.kept[0] else left
             grid[top : bottom + 1, left : end + 1] = grid[top : top + 1, left : left + 1]

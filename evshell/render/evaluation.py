@@ -39,7 +39,7 @@ def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iter
     full = screen is None
     commonest = _named(found, next(iter(found.labels)))
     yield Paragraph(
-        f"{counted(found.cases, 'case')} of {found.frame.label or found.frame.name} in {found.table}. "
+        f"{counted(found.cases, 'case')} of {_subject(found)} in {found.table}. "
         f"The baseline always says {commonest}."
     )
     if full:  # the command line prints these to standard error
@@ -66,6 +66,10 @@ def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iter
     yield from _never_fired(found, full)
 
 
+def _subject(found: Evaluation) -> str:
+    return found.frame.label or found.frame.name
+
+
 def _caveats(found: Evaluation) -> Iterator[str]:
     for mode in found.out_of_reach:
         yield f"{MODE_NAMES[mode]} is out of reach for these cases, and has no scores."
@@ -85,7 +89,7 @@ def _caveats(found: Evaluation) -> Iterator[str]:
         yield f"Bad values in {counted(found.bad_rows, 'row')}: a bad cell counts as unanswered."
     if foreign := found.foreign_labels:
         yield (
-            f"Missed, since the label is not a value of {found.frame.label or found.frame.name}: "
+            f"Missed, since the label is not a value of {_subject(found)}: "
             f"{counted(sum(foreign.values()), 'case')} ({in_words(list(foreign))})."
         )
     for mode, scores in found.modes.items():

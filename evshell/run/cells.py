@@ -42,6 +42,11 @@ class Coded:
         return any(isinstance(value, str) and _MARKED.search(value) for value in self.values)
 
 
+def holds_dates(column: Any) -> bool:
+    """Such a column lists no findings, and polars panics on spelling some dates."""
+    return "date" in str(getattr(column, "dtype", "")).lower()
+
+
 def code_array(cells: NDArray[Any], variable: Variable) -> Coded:
     kind = cells.dtype.kind
     if kind == "b":

@@ -23,7 +23,7 @@ _ITEM = re.compile(r"(.*?)\s*(?:(\(\s*[-+]\s*\)|-)|(@.*))?", re.DOTALL)
 _DENIAL = re.compile(r"(?i)(?:no|not|without|tidak(?: ada)?|tanpa|tdk)[\s_]+(.+)")
 _JOINERS = (re.compile(r"(?i)[+&]|\s(?:and|dan)\s"), re.compile(r"\s"))
 _BLANKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "unknown"})
-_NOTHING = frozenset({"-", "–", "0", "none", "nil", "tidak ada"})
+_NOTHING = frozenset({"-", "\u2013", "0", "none", "nil", "tidak ada"})
 
 
 def items_of(cell: Any) -> list[str]:

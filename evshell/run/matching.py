@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from numbers import Number
+from typing import Literal
 
 from evshell.engine import Cases
 from evshell.errors import Error, option
@@ -21,7 +22,7 @@ Cells = Callable[[int, Variable], Coded]  # a block's column, by its place and i
 LIST = Variable("", "input")  # in place of a question, for a column of findings
 
 _MOST_PAIRS = 100_000  # of names compared in search of near misses
-_SAMPLE = 200  # distinct cells that show whether a column is a list
+_SAMPLE = 50  # distinct cells that show whether a column is a list
 # As forms are exported: `3. Do you cough?` and `Symptoms [Cough]`.
 _DECORATED = re.compile(r"(?i)q?\d+[.):]\s+(.+)|.*\[(.+)\]")
 
@@ -158,13 +159,18 @@ def _find_lists(
     for places in families.values():
         heading = header[places[0]]
         is_headed = heads_a_list(heading)
-        cells: list[Any] = [cell for i in places for cell in sample(i, LIST).values[:_SAMPLE]]
+        cells = [cell for i in places for cell in sample(i, LIST).values[:_SAMPLE]]
+        if not is_headed:  # a figure is no finding, even if some question has it as its code
+            cells = [cell for cell in cells if not isinstance(cell, Number)]
         share = known_share(findings, cells, numbers=is_headed)
-        if (is_headed and share != 0) or (share and share >= 0.5 and not has_signs):
+        is_mostly_known = share is not None and share >= 0.5
+        if has_signs:
+            is_list = is_headed and (is_mostly_known or share is None)
+        else:
+            is_list = is_mostly_known or (is_headed and share != 0)
+        if is_list:
             lists += places
-        elif is_headed:
-            notes.append(f"The column {shown(heading)} was not used: it lists no known finding.")
-        elif share and share >= 0.25:
+        elif is_headed or (share and share >= 0.25):
             notes.append(
                 f"The column {shown(heading)} was not used; if it lists findings, name it with "
                 f"{_findings_option()}."

@@ -20,7 +20,7 @@ from evshell.io.layout import unique_names
 from evshell.io.numbers import Mark
 from evshell.language.variables import Variable
 from evshell.run.blocks import run_blocks
-from evshell.run.cells import Coded, code_array
+from evshell.run.cells import Coded, code_array, code_objects, holds_dates
 from evshell.run.labels import Labels
 from evshell.run.matching import Listing, Matching, match_columns
 from evshell.run.outcomes import Outcomes, RowSolver, renaming_notes
@@ -52,6 +52,8 @@ def run_in_memory(
 
     def sample(place: int, variable: Variable) -> Coded:
         column = columns[place]
+        if holds_dates(column):
+            return code_objects([])
         if hasattr(column, "head"):
             return _cutter(column.head(_SAMPLE), variable, "point")(slice(None))
         top = column[:_SAMPLE] if isinstance(column, np.ndarray) else [*islice(column, _SAMPLE)]

@@ -8,7 +8,7 @@ from evshell.io.layout import loose_name
 from evshell.language.variables import Variable
 from evshell.words import listed, shown
 
-_PUNCTUATION = re.compile(r"[()\[\]:,*¿–]|\.(?!\d)|(?<=^\d)\.0$|(?<=^\d\d)\.0$")
+_PUNCTUATION = re.compile(r"[()\[\]:,*¿\u2013]|\.(?!\d)|(?<=^\d)\.0$|(?<=^\d\d)\.0$")
 
 
 class Names:

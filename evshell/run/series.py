@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from evshell.io.numbers import Mark
 from evshell.io.table import Table, nameless
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
-from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects
+from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects, holds_dates
 from evshell.run.labels import Labels
 from evshell.run.matching import Listing, Matching, match_columns
 
@@ -34,7 +33,13 @@ def coded_columns(table: Table, matching: Matching) -> dict[int, Coded]:
 def match_table(
     kb: RuleBase, first: Table, truth: str | None, scored: Variable | None, listing: Listing
 ) -> Matching:
-    sample = partial(coded_column, first.unpadded())
+    top = first.unpadded()
+
+    def sample(place: int, variable: Variable) -> Coded:
+        if holds_dates(top.frame.to_series(place)):
+            return code_objects([])
+        return coded_column(top, place, variable)
+
     return match_columns(kb, first.header, sample, truth, first.name, scored, listing)
 
 

@@ -1,4 +1,4 @@
-"""The figures and verdicts of several modes for a block, but for the cases that are out of reach."""
+"""The figures and verdicts of several modes for a block, but for cases that are out of reach."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -8,8 +8,8 @@ from evshell.errors import Error
 from evshell.run.cells import Coded
 
 _TICKS = frozenset([*"✓✔☑✅√🗸vü○⭕+", "checked"])  # `ü` is a tick in the font Wingdings
-_EXES = frozenset("x×")
-_DASHES = frozenset("-–—")
+_EXES = frozenset("x\u00d7")
+_DASHES = frozenset("-\u2013—")
 _DENIALS = frozenset([*"✗✘❌✖✕☐", "unchecked"])
 _MEANINGS = dict.fromkeys([*_TICKS, *"☒●•"], "yes") | dict.fromkeys(_DENIALS, "no")
 MARKS = frozenset([*_MEANINGS, *_EXES, *_DASHES])

@@ -111,7 +111,6 @@ def test_an_invalid_mass_and_a_clash_with_priors_mark_their_rows(batch):
     ("cases", "more", "message"),
     [
         ("p,q\n1,2\n", ["-o", "out.csv"], "no column of in.csv names a question"),
-        ("x,X\nyes,no\n", ["-o", "out.csv"], "two columns for `x`"),
         ('x,y\nyes,"no\n', ["-o", "out.parquet"], "not closed"),
         (CASES, ["-o", "in.csv"], "will not overwrite"),
         (CASES, ["-o", "out.xls"], "cannot write a `.xls` table"),

@@ -76,8 +76,8 @@ def test_a_mode_out_of_reach_leaves_the_other(monkeypatch, lost, kept):
     assert found["status"][0] == f"mode {lost} is out of reach"
     evaluation = kb.evaluate({"positive": [True], "ill": ["no"]}, "ill")
     assert (list(evaluation.modes), evaluation.out_of_reach) == ([kept], (lost,))
-    with pytest.raises(evshell.LimitError):
-        kb.batch({"positive": [True]}, lost)
+    with pytest.raises(evshell.LimitError, match="too hard"):
+        kb.evaluate({"positive": [True], "ill": ["no"]}, "ill", lost)
 
 
 @pytest.mark.parametrize("seed", range(4))
