@@ -6,8 +6,8 @@ from typing import Literal
 
 from evshell.api.consultation import Consultation
 from evshell.api.options import MODE_CHOICES
-from evshell.language.answers import match_names
 from evshell.language.model import RuleBase
+from evshell.language.phrasing import value_names
 from evshell.language.tokens import KEYWORDS, STRING, unquote
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, quote_value
@@ -33,17 +33,19 @@ def last_word(text: str) -> str:
 def candidates(consultation: Consultation, expected: Expected, before: str) -> Candidates:
     """All that may follow the text `before`."""
     kb = consultation.kb
-    frames = _names(kb.frames)
+    frames = _titled(kb, kb.frames)
     if expected in ("answers", "proposition", "statement") and (variable := _valued(before, kb)):
-        return values_of(variable) | ({"unknown": ""} if expected == "answers" else {})
+        return values_of(variable, labels=expected != "statement") | (
+            {"unknown": ""} if expected == "answers" else {}
+        )
     match expected:
         case "answers":
             if before.rstrip().endswith(("@", "=")):
                 return {}
             open_first = sorted(kb.questions, key=lambda name: name in consultation.given)
-            return {f"{quote(name)}=": kb.questions[name].text or "" for name in open_first}
+            return {f"{name}=": about for name, about in _titled(kb, open_first).items()}
         case "answered":
-            return _names(consultation.given)
+            return _titled(kb, consultation.given)
         case "frame":
             return frames
         case "proposition":
@@ -58,16 +60,30 @@ def candidates(consultation: Consultation, expected: Expected, before: str) -> C
             return dict.fromkeys((*MODE_CHOICES, "default"), "")
 
 
-def values_of(variable: Variable) -> Candidates:
-    labels = variable.labels or [""] * len(variable.values)
-    return dict(zip(map(quote_value, variable.values), labels, strict=True))
+def values_of(variable: Variable, labels: bool = True) -> Candidates:
+    """Each value, and then each label, which may be typed in its place."""
+    names = {value: "" if name == value else name for value, name in value_names(variable).items()}
+    found = {quote_value(value): name for value, name in names.items()}
+    return found | {
+        quote_value(label): ""
+        for label in variable.labels or ()
+        if label and labels
+        if label not in names
+    }
+
+
+def _titled(kb: RuleBase, names: Iterable[str]) -> Candidates:
+    """Each name, and then each label or question, which may be typed in its place."""
+    variables = [kb.variables[name] for name in names]
+    found = {quote(v.name): v.ask or v.label or "" for v in variables}
+    return found | {quote(v.title): "" for v in variables if v.title != v.name}
 
 
 def _valued(before: str, kb: RuleBase) -> Variable | None:
     """The variable whose value comes next."""
     found = _VALUE_DUE.search(before[-_LONGEST:])
     name = "" if not found else unquote(found[1]) if found[1].startswith('"') else found[1]
-    matches = match_names(name, kb.variables)
+    matches = kb.variables_named(name)
     return kb.variables[matches[0]] if matches else None
 
 

@@ -22,13 +22,16 @@ from evshell.io.files import AnyPath
 from evshell.language import answers as parsing
 from evshell.language.answers import Given
 from evshell.language.frozen import FrozenDict
+from evshell.language.phrasing import name_of
 from evshell.language.propositions import mentioned
 from evshell.language.reading import read_queries
 from evshell.language.writing import write_answer
+from evshell.words import in_words
 
 if TYPE_CHECKING:
     from evshell.api.explained import Explained
     from evshell.consult.explanations.base import Explanation
+    from evshell.consult.questions.checklists import Checklist as Checklist
     from evshell.consult.questions.progress import NextStep
     from evshell.consult.questions.ranking import NextQuestion as NextQuestion
 
@@ -74,13 +77,37 @@ class Consultation:
     def answer(self, answers: AnyAnswers) -> Consultation:
         """With more answers. A new answer replaces the old one, and None passes a question."""
         parsed = parsed_answers(self.kb, answers)
-        return self._step(f"the answer to {', '.join(parsed)}", given={**self.given, **parsed})
+        given = {**self.given, **parsed}
+        return self._step(f"the answer to {self._named(list(parsed))}", given=given)
+
+    def tick(self, checklist: Checklist, seen: AnyAnswers) -> Consultation:
+        """With a checklist answered. `seen` holds the names or labels that apply, or is a mapping
+        from them to answers such as `yes @ 0.8`. The others that were shown become no.
+
+        If nothing is seen, a long list is done with: at its opening all of it becomes no, and
+        later what was never shown is passed.
+        """
+        if not isinstance(seen, Mapping):
+            seen = dict.fromkeys([seen] if isinstance(seen, str) else seen, "yes")
+        ticked = parsed_answers(self.kb, seen)
+        rest: dict[str, str | None] = dict.fromkeys(checklist.shown, "no")
+        if not ticked:
+            unshown = None if checklist.shown else "no"
+            rest = {name: rest.get(name, unshown) for name in checklist.names}
+        others = {name: answer for name, answer in rest.items() if name not in ticked}
+        given = {**self.given, **ticked, **parsed_answers(self.kb, others)}
+        return self._step("the answers to the checklist", given=given)
+
+    def _named(self, names: Sequence[str]) -> str:
+        return (
+            in_words([name_of(self.kb.variables[name]) for name in names]) if names else "nothing"
+        )
 
     def retract(self, *names: str) -> Consultation:
         """Without some answers, so that their questions are open again."""
         found = [parsing.find_variable(self.kb, name).name for name in names]
         kept = {name: given for name, given in self.given.items() if name not in found}
-        return self._step(f"retracting {', '.join(found)}", given=kept)
+        return self._step(f"retracting {self._named(found)}", given=kept)
 
     def reset(self) -> Consultation:
         return self._step("the reset", given={})
@@ -179,10 +206,15 @@ class Consultation:
         return self.result.report(*queries, mode=self.mode)
 
     def explain(
-        self, kind: ExplanationKind = "why", subject: str | None = None, *, full: bool = False
+        self,
+        kind: ExplanationKind = "why",
+        subject: str | None = None,
+        *,
+        full: bool = False,
+        by_answers: bool = False,
     ) -> Explained[Explanation]:
         """Any explanation, in the consultation's mode. See `Result.explain`."""
-        return self.result.explain(kind, subject, mode=self.mode, full=full)
+        return self.result.explain(kind, subject, mode=self.mode, full=full, by_answers=by_answers)
 
     @property
     def questions(self) -> dict[str, QuestionState]:
@@ -231,8 +263,18 @@ class Consultation:
         return self.next_step.question
 
     @property
+    def checklist(self) -> Checklist | None:
+        """The questions to ask together, in place of `next_question`, if it is one of them."""
+        from evshell.consult.questions.checklists import checklist
+        from evshell.consult.questions.open_questions import OpenQuestions
+
+        ranked = [question.name for question in self.next_step.questions]
+        ready = OpenQuestions(self.inference, self.modes[0], self.given).ready
+        return checklist(self.inference.kb, ranked, ready)
+
+    @property
     def settled(self) -> bool:
-        """Whether no answers to the remaining questions could change a verdict."""
+        """Whether no answers to the remaining questions could change a verdict or add a note."""
         return self.next_step.settled
 
     def save(self, path: AnyPath, *, replace: bool = False) -> Saved:

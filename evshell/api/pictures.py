@@ -13,6 +13,9 @@ from evshell.errors import Error, LimitError, TotalConflict
 from evshell.extras import needs_extra
 from evshell.io.files import AnyPath, atomic_output, check_writable
 from evshell.language.model import MODES, Query
+from evshell.language.phrasing import (
+    query_words,
+)
 from evshell.render.wording import counted, decimal, listed
 
 with needs_extra("plots", "Drawing a picture"):
@@ -77,7 +80,7 @@ def _prior_note(inference: Inference, queries: Sequence[Query]) -> list[str]:
         figures = figures_of(inference, "bayes", [query.proposition for query in queries])
     except (LimitError, TotalConflict):
         return [f"{opening} no figures."]
-    found = [(x[0], query.text) for x, query in zip(figures, queries, strict=True) if x]
+    found = [(x[0], query_words(query)) for x, query in zip(figures, queries, strict=True) if x]
     mark = "~" if inference.errors["bayes"] else ""
     likeliest = [f"P({text}) = {mark}{decimal(p)}" for p, text in nlargest(3, found)]
     return [f"{opening} {listed(likeliest)}."]

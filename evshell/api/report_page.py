@@ -12,9 +12,12 @@ from evshell.consult.report import make_report
 from evshell.errors import Error, LimitError
 from evshell.io.files import AnyPath, check_writable, write_text
 from evshell.language.model import Query, RuleBase, Source
+from evshell.language.phrasing import (
+    reply_words,
+)
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.reading import read_queries
-from evshell.language.writing import quote, write_answer
+from evshell.language.writing import quote
 from evshell.render.document import Block, Document, Heading, Listing, Paragraph, Picture, Table
 from evshell.render.explanations import explanation_document
 from evshell.render.html import sectioned_page
@@ -60,7 +63,7 @@ def report_page(inference: Inference, wanted: str | None, more: bool = False) ->
     contributors = Contributors(inference)
     sections: dict[str, Document] = {
         "Findings": list(report_blocks(make_report(inference, queries))),
-        "Answers": [_answers(kb, contributors)],
+        "Answers": [_answers(contributors)],
         "Pictures": list(_pictures(inference, queries, contributors)),
     }
     frame = next(iter(mentioned(query.proposition)))
@@ -82,12 +85,12 @@ def report_page(inference: Inference, wanted: str | None, more: bool = False) ->
     return sectioned_page(kb.title or "Consultation", notices, sections)
 
 
-def _answers(kb: RuleBase, contributors: Contributors) -> Block:
+def _answers(contributors: Contributors) -> Block:
     rows = []
     for given in contributors.given:
-        name = given.variable.name
-        answer = write_answer(given.variable, given.answer)
-        rows.append((name, answer, kb.questions[name].text or ""))
+        variable = given.variable
+        question = variable.ask if variable.ask != variable.title else None
+        rows.append((variable.title, reply_words(variable, given.answer), question or ""))
     if not rows:
         return Paragraph("No answers were given.")
     return Table(("name", "answer", "question"), rows, "lll")

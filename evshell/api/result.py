@@ -127,17 +127,20 @@ class Result(Renderable):
         *,
         mode: ModeChoice | None = None,
         full: bool = False,
+        by_answers: bool = False,
     ) -> Explained[Explanation]:
         """Any explanation in any mode. The methods below are short ways to call it.
 
         As the subject, a frame's name stands for its leading value, and None for the leader.
         `full` shortens steps far less, and adds the certainty-factor arithmetic to a comparison.
+        `by_answers` takes steps in the order of the answers, not of the file.
         """
         from evshell.consult.explanations.dispatch import explain
 
         about = None if subject is None else _text(subject)
         first_mode = "ds" if mode is None else modes_named(mode)[0]
-        return Explained(explain(self.inference, kind, about, first_mode, full), self.inference)
+        found = explain(self.inference, kind, about, first_mode, full, by_answers)
+        return Explained(found, self.inference)
 
     @overload
     def why(
@@ -157,9 +160,14 @@ class Result(Renderable):
         """The rules that could have supported a proposition, and what each lacks."""
         return cast("explained.WhyNot", self.explain("whynot", proposition))
 
-    def steps(self, frame: str | None = None, full: bool = False) -> explained.Steps:
+    def steps(
+        self, frame: str | None = None, full: bool = False, *, by_answers: bool = False
+    ) -> explained.Steps:
         """The intersection table of each combination. `full` shortens far less."""
-        return cast("explained.Steps", self.explain("steps", self._declared(frame), full=full))
+        return cast(
+            "explained.Steps",
+            self.explain("steps", self._declared(frame), full=full, by_answers=by_answers),
+        )
 
     def conflicts(self) -> explained.Conflict:
         """Who clashes with whom, and by how much."""

@@ -33,6 +33,7 @@ from evshell.words import printable
 )
 @click.option("--arithmetic", is_flag=True, help="--compare, with the certainty-factor arithmetic.")
 @click.option("--full", is_flag=True, help="--steps, shortened far less.")
+@click.option("--by-answers", is_flag=True, help="--steps, in the order of the answers.")
 @click.option("--report", metavar="FILE.html", help="Write all of them, with pictures, as a page.")
 @click.option(
     "--mode",
@@ -50,6 +51,7 @@ def command(
     wanted: tuple[str, ...],
     arithmetic: bool,
     full: bool,
+    by_answers: bool,
     report: str | None,
     mode: Mode | None,
     output: Output,
@@ -63,7 +65,7 @@ def command(
     temperature=38.5.
     """
     kinds["compare"] |= arithmetic
-    kinds["steps"] |= full
+    kinds["steps"] |= full or by_answers
     kind, *others = [name for name, chosen in kinds.items() if chosen] or ["why"]
     if others:
         raise click.UsageError(
@@ -87,7 +89,9 @@ def command(
     as_json = output.form == "json"
     try:
         with shared.progress_of(options):
-            found = result.explain(cast(ExplanationKind, kind), subject, mode=mode, full=full)
+            found = result.explain(
+                cast(ExplanationKind, kind), subject, mode=mode, full=full, by_answers=by_answers
+            )
             data = found.to_json() if as_json else None
     except TotalConflict as clash:
         if as_json:

@@ -52,6 +52,7 @@ class Report:
     gaps: tuple[str, ...]  # sentences on why some figures are None
     errors: Mapping[Mode, float]  # a 95% bound for each mode; 0 if it is exact
     plans: tuple[str, ...]
+    variables: Mapping[str, Variable] = field(compare=False, repr=False)  # for their labels
     # A frame's focal sets, or None if they would be slow to find. Few readers want them.
     masses: Callable[[Variable], Mapping[int, float] | None] = field(compare=False, repr=False)
 
@@ -158,6 +159,7 @@ def make_report(
         gaps=tuple(gaps),
         errors={mode: own.error for mode, own in by_mode.items()},
         plans=tuple(inference.plans),
+        variables=kb.variables,
         masses=inference.focal_sets_if_cheap,
     )
 

@@ -19,8 +19,8 @@ from evshell.engine.simplifying.pruning import prune, split
 from evshell.engine.targets import queried_sets, target
 from evshell.errors import TotalConflict
 from evshell.language.model import Mode, RuleBase, Source
-from evshell.language.propositions import Is, Proposition, any_of, mentioned
-from evshell.language.writing import quote, write_answer
+from evshell.language.phrasing import answer_words, is_labelled, name_of, proposition_words
+from evshell.language.propositions import TRUE, Is, Proposition, any_of, mentioned
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +81,10 @@ class Evidence:
         def line(name: str) -> str:
             if name in given:
                 variable = kb.variables[given[name]]
-                answer = write_answer(variable, answers[variable.name])
-                return f"the answer {quote(variable.name)} = {answer}"
+                return f"the answer {answer_words(variable, answers[variable.name])}"
             if name in stated:
-                return f"the prior on {quote(name.removeprefix('prior:'))}"
-            return f"{sources[name].span}: {' '.join(sources[name].text.split()) or name}"
+                return f"the prior on {name_of(kb.variables[name.removeprefix('prior:')])}"
+            return f"{sources[name].span}: {_stated(sources[name])}"
 
         names = _minimal([], [*sources, *stated, *given], clashes)
         lines = "".join(f"\n  {line(name)}" for name in names)
@@ -94,6 +93,16 @@ class Evidence:
             "Take one of them back, or give it a mass below 1.",
             tuple(names),
         )
+
+
+def _stated(source: Source) -> str:
+    """As it was written or, if that would show codes, in words."""
+    concluded = any_of(claim.conclusion for claim in source.claims)
+    if not is_labelled(source.premise) and not is_labelled(concluded):
+        return " ".join(source.text.split()) or source.name
+    if source.premise == TRUE:
+        return f"the evidence that {proposition_words(concluded)}"
+    return f"if {proposition_words(source.premise)}, then {proposition_words(concluded)}"
 
 
 def ground(kb: RuleBase, cases: Cases) -> Evidence:

@@ -46,7 +46,7 @@ class Variable:
     @property
     def title(self) -> str:
         """What people know it as: its label, or else its question, or else its name."""
-        echoes_name = self.ask is not None and self.ask.rstrip("?") == self.name
+        echoes_name = self.ask is not None and self.ask.rstrip("?").lower() == self.name.lower()
         return self.label or (None if echoes_name else self.ask) or self.name
 
     @property

@@ -1,5 +1,7 @@
 """The model back to text that reads as the same thing."""
 
+from collections.abc import Callable
+
 from evshell.language.expressions import Call, Constant, Expression, Read
 from evshell.language.model import MODES, Answer
 from evshell.language.propositions import And, AtLeast, Compare, Is, Or, Proposition, Relation
@@ -33,23 +35,25 @@ def write_number(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def write_expression(e: Expression, binding: int = 0) -> str:
-    """In brackets if it binds less tightly than `binding`."""
+def write_expression(
+    e: Expression, binding: int = 0, name: Callable[[Read | Call], str | None] | None = None
+) -> str:
+    """In brackets if it binds less tightly than `binding`. `name` may give words for any part."""
     if isinstance(e, Constant):
         return write_number(e.value)
+    if name and (words := name(e)):
+        return words
     if isinstance(e, Read):
         return quote(e.variable.name)
     if e.function == "negative":
-        return "-" + write_expression(e.arguments[0], 3)
+        return "-" + write_expression(e.arguments[0], 3, name)
     if e.function not in _BINDING:
-        return f"{e.function}({', '.join(map(write_expression, e.arguments))})"
-    text = _write_arithmetic(e)
-    return f"({text})" if _BINDING[e.function] < binding else text
-
-
-def _write_arithmetic(e: Call) -> str:
+        return f"{e.function}({', '.join(write_expression(x, 0, name) for x in e.arguments)})"
     (left, right), own = e.arguments, _BINDING[e.function]
-    return f"{write_expression(left, own)} {e.function} {write_expression(right, own + 1)}"
+    text = f" {e.function} ".join(
+        (write_expression(left, own, name), write_expression(right, own + 1, name))
+    )
+    return f"({text})" if own < binding else text
 
 
 def write_proposition(p: Proposition) -> str:

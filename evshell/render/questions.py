@@ -1,5 +1,6 @@
 """A consultation as terminal text: its questions, its answers and where it stands."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import isfinite
 from typing import TYPE_CHECKING
@@ -8,8 +9,17 @@ from evshell.consult.report import Figure, Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import TotalConflict
 from evshell.language.answers import Given
+from evshell.language.locales import locale_of
 from evshell.language.model import Mode, RuleBase
-from evshell.language.variables import Variable
+from evshell.language.phrasing import (
+    name_of,
+    query_words,
+    reply_words,
+    source_name,
+    value_names,
+    values_named,
+)
+from evshell.language.variables import YES_NO, Variable
 from evshell.language.writing import quote, write_answer, write_number
 from evshell.render.document import Block, Group, Paragraph, Table, Tone
 from evshell.render.terminal import Screen
@@ -21,13 +31,14 @@ from evshell.render.wording import (
     conflict_sentence,
     counted,
     decimal,
+    estimate,
     listed,
     set_name,
-    value_names,
     verdict_sentence,
 )
 
 if TYPE_CHECKING:
+    from evshell.consult.questions.checklists import Checklist
     from evshell.consult.questions.ranking import NextQuestion
 
 MOST_CHOICES = 12
@@ -41,12 +52,23 @@ def question_text(number: int, question: "NextQuestion", variable: Variable, scr
     return _text([asked, Paragraph(_choices(variable), lead=" " * len(label))], screen)
 
 
+def prompt_text(variable: Variable) -> str:
+    """A short label, or a name that is no code."""
+    is_code = variable.ask and any(letter.isdigit() for letter in variable.name)
+    short = variable.label or ("" if is_code else variable.name)
+    return short if 0 < len(short) <= 30 else "answer"
+
+
 def _text(blocks: Sequence[Block], screen: Screen) -> str:
     return document_text([Group(blocks)], screen)
 
 
 def _plain_question(variable: Variable) -> str:
-    return f"{variable.name}?" if variable.yes is not None else f"What is {variable.name}?"
+    return (
+        f"{variable.title.rstrip('?')}?"
+        if variable.yes is not None or variable.title.endswith("?")
+        else f"What is {variable.title}?"
+    )
 
 
 def _choices(variable: Variable) -> str:
@@ -55,6 +77,9 @@ def _choices(variable: Variable) -> str:
         ends = (f"{word} {write_number(x)}" for word, x in bounds.items() if isfinite(x))
         return " ".join(["a number", *ends])
     names = list(value_names(variable).values())
+    if variable.values == YES_NO and not variable.labels:
+        locale = locale_of(variable.language)
+        names = [locale.yes[0], locale.no[0]]
     more = f" / ... ({len(names):,} in all; Tab lists them)" * (len(names) > MOST_CHOICES)
     return " / ".join(names[:MOST_CHOICES]) + more
 
@@ -76,23 +101,31 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
         lines += (line(claim, 7) for claim in claims)
         if source.because:
             lines.append(line(f'"{source.because}"', 5, "faint"))
-    if others := [source.name for source in question.rules[1:]]:
+    if others := [source_name(source) for source in question.rules[1:]]:
         noun = "rules" if others[1:] else "rule"
         lines.append(line(f"It also matters to the {noun} {listed(others)}."))
     if question.unlocks:
-        lines.append(line(f"It decides whether to ask {listed(question.unlocks)}."))
+        unlocked = listed([name_of(kb.variables[name]) for name in question.unlocks])
+        lines.append(line(f"It decides whether to ask {unlocked}."))
     lines += (line(f'It decides whether to advise: "{note.text}"') for note in question.notes[:3])
-    queried = listed(list(dict.fromkeys(q.whole.name if q.whole else q.text for q in kb.queries)))
+    queried = listed(
+        list(dict.fromkeys(name_of(q.whole) if q.whole else query_words(q) for q in kb.queries))
+    )
     return _text(lines or [line(f"Its answer is evidence about {queried}.")], screen)
 
 
-def next_text(ranked: Sequence["NextQuestion"], most: int, screen: Screen) -> str:
+def next_text(ranked: Sequence["NextQuestion"], kb: RuleBase, most: int, screen: Screen) -> str:
     if not ranked:
         return "No question is left that bears on the queries."
     rows, best = [], ranked[0].score
     for question in ranked[:most]:
         score = decimal(question.score / best, 2) if best and question.worth else ""
-        rows.append((question.name, score, f"{question.cost:g}", question.text or ""))
+        title = kb.variables[question.name].title
+        text = question.text or ""
+        remark = "" if text.rstrip("?") == title.rstrip("?") else text
+        rows.append(
+            (title, score or "for a note" * bool(question.notes), f"{question.cost:g}", remark)
+        )
     blocks: list[Block] = [Table(("question", "score", "cost", ""), rows, "lrrl", indent=0)]
     if len(ranked) > most:
         blocks.append(Paragraph(f"... and {len(ranked) - most:,} more; `next all` lists them."))
@@ -100,8 +133,46 @@ def next_text(ranked: Sequence["NextQuestion"], most: int, screen: Screen) -> st
 
 
 def answers_text(kb: RuleBase, given: Mapping[str, Given], screen: Screen) -> str:
-    lines = (f"{quote(name)} = {write_answer(kb.variables[name], a)}" for name, a in given.items())
+    """Of a long list that was asked at once, the noes and the passes are only counted."""
+    replies = {name: _reply(kb.variables[name], answer) for name, answer in given.items()}
+    counts = Counter(replies.values())
+    many = [reply for reply in ("no", "unknown") if counts[reply] > MOST_SETS]
+    lines = [
+        f"{_typed(kb.variables[name])} = {reply}"
+        for name, reply in replies.items()
+        if reply not in many
+    ]
+    lines += (f"{counted(counts[reply], 'question')} = {reply}" for reply in many)
     return _text([Paragraph(line, hang=4) for line in lines], screen) or "No answers yet."
+
+
+def _typed(variable: Variable) -> str:
+    return quote(variable.name) if variable.title == variable.name else variable.title
+
+
+def _reply(variable: Variable, answer: Given) -> str:
+    return reply_words(variable, answer) if variable.labels else write_answer(variable, answer)
+
+
+def checklist_text(number: int, checklist: "Checklist", kb: RuleBase, screen: Screen) -> str:
+    label = f"{number}. "
+    indent = " " * len(label)
+    asked = "Do you see anything else?" if checklist.shown else "What do you see?"
+    how = "Type those that you see, between commas, or `none`. Tab completes."
+    if checklist.heading:
+        asked = f"{checklist.heading.rstrip(':')}: which of these apply?"
+        how = "Type their numbers or names, between commas, or `none`."
+    elif checklist.shown:
+        asked += " These would tell most:"
+        how = "Type numbers, or any other names, between commas; or `none`."
+    else:
+        how += f" `list` shows all {len(checklist.names):,}, and `ask` takes one at a time."
+    items = (
+        Paragraph(kb.variables[name].title, lead=f"{indent}{place:>2}) ", hang=len(indent) + 4)
+        for place, name in enumerate(checklist.shown, 1)
+    )
+    opening = Paragraph(asked, "strong", label, len(label))
+    return _text([opening, *items, Paragraph(how, lead=indent)], screen)
 
 
 def clash_text(clash: TotalConflict, screen: Screen) -> str:
@@ -113,7 +184,7 @@ def clash_text(clash: TotalConflict, screen: Screen) -> str:
 def _figure(figure: Figure, report: Report, mode: Mode) -> str:
     if figure is None:
         return "none"
-    text = ", ".join("~" * bool(report.errors.get(mode)) + decimal(x) for x in figure)
+    text = ", ".join(estimate(x, report.errors.get(mode, 0)) for x in figure)
     return f"[{text}]" if mode == "ds" else text
 
 
@@ -122,12 +193,12 @@ def status_text(report: Report) -> str:
     mode, *others = report.modes
     standings = []
     for name, by_mode in report.verdicts.items():
-        standing = f"{name}: {_standing(by_mode[mode], report)}"
+        standing = f"{report.variables[name].title}: {_standing(by_mode[mode], report)}"
         if "bayes" in others:
             standing += f", Bayes: {_standing(by_mode['bayes'], report)}"
         standings.append(standing)
     for row in () if report.verdicts else report.rows:
-        standing = f"{row.query.text} {_figure(row.figures[mode], report, mode)}"
+        standing = f"{query_words(row.query)} {_figure(row.figures[mode], report, mode)}"
         if "bayes" in others:
             standing += f", Bayes: {_figure(row.figures['bayes'], report, 'bayes')}"
         standings.append(standing)
@@ -157,7 +228,11 @@ def _standing(verdict: Verdict | None, report: Report) -> str:
         return "undecided"
     best, *tied = verdict.best
     if tied:
-        return f"{len(verdict.best):,} values tied" if tied[2:] else f"{listed(verdict.best)} tied"
+        return (
+            f"{len(verdict.best):,} values tied"
+            if tied[2:]
+            else f"{listed(values_named(verdict.frame, verdict.best))} tied"
+        )
     rows = [row for row in report.rows if row.query.whole is verdict.frame]
     figure = rows[verdict.frame.values.index(best)].figures[verdict.mode]
     return f"{value_names(verdict.frame)[best]} {_figure(figure, report, verdict.mode)}"
@@ -167,13 +242,13 @@ def masses_text(frame: Variable, masses: Mapping[int, float], screen: Screen) ->
     ranked = sorted(masses.items(), key=lambda item: (-item[1], item[0]))
     rows = []
     for mask, mass in ranked[:MOST_SETS]:
-        names = f"{{{', '.join(frame.named(mask))}}}"
+        names = f"{{{', '.join(values_named(frame, frame.named(mask)))}}}"
         if mask == frame.everything and len(frame.values) > 1:
             names = f"{names if len(frame.values) < 7 else 'any value'} (ignorance)"
         rows.append((decimal(mass), names))
     if rest := [mass for _, mass in ranked[MOST_SETS:]]:
         rows.append((decimal(sum(rest)), f"in {counted(len(rest), 'more set')}"))
-    return _text([Table(("mass", f"set of {frame.name}"), rows, "rl")], screen)
+    return _text([Table(("mass", f"set of {name_of(frame)}"), rows, "rl")], screen)
 
 
 def whatif_text(before: Report, after: Report, screen: Screen) -> str:
@@ -198,7 +273,7 @@ def _moves(before: Report, after: Report, mode: Mode) -> Iterator[Block]:
         now = _figure(old.figures.get(mode), before, mode)
         then = _figure(new.figures[mode], after, mode)
         if now != then:
-            moved.append((f"  {old.query.text}", now, then))
+            moved.append((f"  {query_words(old.query)}", now, then))
     if moved:
         yield Table((MODE_NAMES[mode], "now", "would be"), moved[:MOST_MOVES], "lll", indent=0)
     else:

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from evshell.consult.report import HIGH_CONFLICT, Figure, Report, Row
 from evshell.language.model import Mode
+from evshell.language.phrasing import (
+    query_words,
+    value_names,
+)
 from evshell.render.document import BAR_KEY, Bar, Block, Group, Heading, Paragraph, bar_table
 from evshell.render.wording import (
     MODE_NAMES,
@@ -13,8 +17,8 @@ from evshell.render.wording import (
     conflict_sentence,
     counted,
     decimal,
+    estimate,
     set_name,
-    value_names,
     verdict_sentence,
 )
 
@@ -82,8 +86,8 @@ def ranked_tables(report: Report, top: int) -> Iterator[RankedTable]:
         verdict = report.verdicts[name][report.modes[0]]
         ranking = verdict.ranking if verdict else frame.values
         shown = [(names[value], by_value[value]) for value in ranking[: top or None]]
-        yield RankedTable(name, shown, len(ranking) - len(shown), name)
-    if others := [(row.query.text, row) for row in report.rows if not row.query.whole]:
+        yield RankedTable(frame.title, shown, len(ranking) - len(shown), name)
+    if others := [(query_words(row.query), row) for row in report.rows if not row.query.whole]:
         yield RankedTable("proposition", others)
 
 
@@ -117,5 +121,4 @@ def _bar(report: Report, label: str, row: Row) -> Bar:
 def _cells(report: Report, mode: Mode, figure: Figure) -> list[str]:
     if figure is None:
         return ["none"] * len(_HEADINGS[mode])
-    mark = "~" if report.errors[mode] else ""
-    return [mark + decimal(part) for part in figure]
+    return [estimate(part, report.errors[mode]) for part in figure]

@@ -4,12 +4,21 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
+from math import ceil, floor
 
 from evshell.consult.notes import Amount
 from evshell.consult.report import HIGH_CONFLICT, Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import option
 from evshell.language.model import Mode
+from evshell.language.phrasing import (
+    either,
+    is_labelled,
+    name_of,
+    proposition_words,
+    subject_of,
+    value_names,
+)
 from evshell.language.variables import Variable
 from evshell.language.writing import write_proposition
 from evshell.words import in_words
@@ -96,6 +105,22 @@ def decimal(figure: float, places: int = 3) -> str:
     return (">0." if number > 0 else "<-0.") + "9" * most
 
 
+def estimate(figure: float, error: float, places: int = 3) -> str:
+    """A share that is marked if it has an error. Near 0 or 1, only a bound is known of it."""
+    if not error:
+        return decimal(figure, places)
+    scale = 10 ** (_digits.get() or places)
+    if 0 <= figure < error and figure + error < 0.5:
+        return "<" + decimal(ceil((figure + error) * scale) / scale, places)
+    if figure > 1 - error and figure - error > 0.5:
+        return ">" + decimal(floor((figure - error) * scale) / scale, places)
+    return "~" + decimal(figure, places)
+
+
+def frames_named(report: Report, names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    return listed([name_of(report.variables[name]) for name in names], most)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -106,26 +131,13 @@ def value_labels(frame: Variable) -> dict[str, str]:
     return {value: label for value, label in pairs if label not in (value, "")}
 
 
-def value_names(frame: Variable) -> dict[str, str]:
-    """Each value as people read it: a code is followed by its label."""
-    labelled = {value: f"{value} ({label})" for value, label in value_labels(frame).items()}
-    return {value: labelled.get(value, value) for value in frame.values}
-
-
-def either(names: Sequence[str]) -> str:
-    """`a, b or c`, or the first few and a count of the others."""
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"one of {len(names) - _MOST_NAMED + 1:,} others"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
-
-
 def set_name(frame: Variable, values: Collection[str]) -> str:
     """A set of values or, if it is long and they are few, the values outside it."""
     names, inside = value_names(frame), set(values)
     outside = [name for value, name in names.items() if value not in inside]
     if len(outside) <= _MOST_NAMED - 2 < len(inside):
-        return f"anything but {either(outside)}"
-    return either([names[value] for value in values])
+        return f"anything but {either(outside, _MOST_NAMED)}"
+    return either([names[value] for value in values], _MOST_NAMED)
 
 
 def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VERDICTS) -> str:
@@ -137,7 +149,7 @@ def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VER
         return join([names[value] for value in values]) if values else ""
 
     words = {
-        "frame": frame.name,
+        "frame": name_of(frame),
         "best": named(verdict.best),
         "rivals": named(_rivals(verdict)),
         "contenders": named(verdict.running, either),
@@ -202,7 +214,7 @@ def amount_sentence(amount: Amount) -> str:
         figure = decimal(amount.value)
         return f"{name}: {figure if 'e' in figure else figure.rstrip('0').rstrip('.')}"
     if amount.missing:
-        return f"{name}: not known without {listed([v.title for v in amount.missing])}"
+        return f"{name}: not known without {listed([name_of(v) for v in amount.missing])}"
     return f"{name}: undefined for these answers"
 
 
@@ -240,22 +252,31 @@ def caveats(report: Report) -> list[str]:
             f"estimated by sampling, to within {report.error:.2g} (95% bound)."
         )
     if report.unused_priors:
-        frames = listed(report.unused_priors)
+        frames = frames_named(report, report.unused_priors)
         sentences.append(f"These figures leave out the prior on {frames}; only Bayes counts it.")
     if report.even_odds:
-        sentences.append(f"Bayes assumed even odds for {listed(report.even_odds, 8)} (no prior).")
-    for gap in report.uncovered[:_MOST_CAVEATS]:
-        effect, values = gap.effect.name, set_name(gap.cause, gap.values)
         sentences.append(
-            f"No rule says what {effect} is when {gap.cause.name} is {values}, so there Bayes "
+            f"Bayes assumed even odds for {frames_named(report, report.even_odds, 8)} (no prior)."
+        )
+    for gap in report.uncovered[:_MOST_CAVEATS]:
+        cause = subject_of(gap.cause)
+        effect, values = subject_of(gap.effect), set_name(gap.cause, gap.values)
+        sentences.append(
+            f"No rule says what {effect} is when {cause} is {values}, so there Bayes "
             f"took every value of {effect} to be fully possible (a likelihood of 1)."
         )
     if more := report.uncovered[_MOST_CAVEATS:]:
-        effects = list(dict.fromkeys(gap.effect.name for gap in more))
+        effects = list(dict.fromkeys(name_of(gap.effect) for gap in more))
         sentences.append(f"Bayes filled other gaps in the rules for {listed(effects)} likewise.")
     for each in report.withheld:
+        p = each.note.proposition
+        subject = (
+            f"the finding that {proposition_words(p)}"
+            if is_labelled(p)
+            else f"`{write_proposition(p)}`"
+        )
         sentences.append(
-            f"The note on `{write_proposition(each.note.proposition)}` is withheld: with the "
+            f"The note on {subject} is withheld: with the "
             f"priors, its probability is only {decimal(each.probability)}."
         )
     return [*sentences, *report.gaps]

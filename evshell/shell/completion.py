@@ -11,15 +11,20 @@ from evshell.api.consultation import Consultation
 from evshell.api.phrases import STATEMENTS
 from evshell.shell.console import Suggestion
 from evshell.shell.registry import QUESTION_WORDS, REPLACE, Command, command_word
+from evshell.words import fold
+
+Asking = str | tuple[str, ...] | None  # the name of a question, or those of a checklist
 
 
 def complete(
     text: str,
     consultation: Consultation,
     commands: Mapping[str, Command[Any]],
-    asking: str | None = None,
+    asking: Asking = None,
 ) -> list[Suggestion]:
-    """`text` stands before the cursor, and `asking` names the question that it answers."""
+    """`text` stands before the cursor, and `asking` is what it answers."""
+    if isinstance(asking, tuple):
+        return _findings(text, consultation, asking)
     typed = last_word(text)
     before = text.removesuffix(typed)
     first, _, rest = before.lstrip().partition(" ")
@@ -49,6 +54,19 @@ def complete(
         for candidate, about in found.items()
         if candidate.lower().lstrip('"').startswith(start)
     ]
+
+
+def _findings(text: str, consultation: Consultation, names: tuple[str, ...]) -> list[Suggestion]:
+    """The titles that hold every word typed since the last comma, or whose name starts so."""
+    typed = text.rpartition(",")[2].lstrip()
+    words, kb = fold(typed).split(), consultation.kb
+    found = []
+    for name in names:
+        title = kb.variables[name].title
+        if all(word in fold(title) for word in words) or fold(name).startswith(fold(typed)):
+            unique = kb.variables_named(title) == [name]
+            found.append(Suggestion(title if unique else name, len(typed), "" if unique else title))
+    return sorted(found, key=lambda each: not fold(each.text).startswith(fold(typed)))
 
 
 def _files(typed: str) -> Candidates:

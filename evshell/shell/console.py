@@ -21,6 +21,7 @@ class Prompt(NamedTuple):
     status: str  # the line under it
     commands: Collection[str]  # the names to show in bold
     complete: Callable[[str], list[Suggestion]]
+    draft: str = ""  # text to start from
 
 
 class Console:

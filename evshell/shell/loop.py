@@ -10,7 +10,7 @@ from evshell.errors import Error, LimitError
 from evshell.render.messages import error_text
 from evshell.render.terminal import Screen
 from evshell.render.wording import counted
-from evshell.shell.completion import complete
+from evshell.shell.completion import Asking, complete
 from evshell.shell.console import Console, Prompt, Suggestion
 from evshell.shell.registry import Command, Registry, command_word
 from evshell.words import did_you_mean, printable, shown
@@ -68,10 +68,10 @@ class Shell:
             self.leave()
             return ""
 
-    def read(self, prompt: str, asking: str | None = None) -> str:
-        """One line, with those that a final backslash joins to it. `asking` names a question."""
+    def read(self, prompt: str, asking: Asking = None, draft: str = "") -> str:
+        """One line, with those that a final backslash joins to it."""
         self._clear_progress()
-        lines = [self._read_line(prompt, asking)]
+        lines = [self._read_line(prompt, asking, draft)]
         while lines[-1].rstrip().endswith("\\"):
             lines[-1] = lines[-1].rstrip()[:-1]
             try:
@@ -80,12 +80,14 @@ class Shell:
                 break
         return "\n".join(lines)
 
-    def _read_line(self, prompt: str, asking: str | None) -> str:
+    def _read_line(self, prompt: str, asking: Asking, draft: str = "") -> str:
         def completions(text: str) -> list[Suggestion]:
             return complete(text, self.consultation, self.commands, asking)
 
         status = self.toolbar or self.status_line()
-        return self.console.read(Prompt(prompt, bool(asking), status, self.commands, completions))
+        return self.console.read(
+            Prompt(prompt, bool(asking), status, self.commands, completions, draft)
+        )
 
     def status_line(self) -> str:
         """It computes nothing, so that the prompt never waits."""
@@ -154,6 +156,10 @@ class Shell:
                 self.consultation = before
             raise
 
+    def _answers_by_label(self, line: str) -> bool:
+        """A label may start with a command's word, as `change of voice` does."""
+        return names_question(self.consultation.kb, line.partition("=")[0].strip())
+
     def parse(self, line: str) -> tuple[Command["Shell"], str]:
         """The command that a line means, and its argument."""
         line = line.strip()
@@ -161,11 +167,17 @@ class Shell:
         word = command_word(first)
         if is_answer(line):
             return self.commands["observe"], line
+        if (
+            "=" in line
+            and word not in ("observe", "whatif", "add")
+            and self._answers_by_label(line)
+        ):
+            return self.commands["observe"], line
         if word in self.commands:
             return self.commands[word], rest
         if word in STATEMENTS or line.startswith("#"):
             return self.commands["add"], line
-        if names_question(self.consultation.kb, line.partition("=")[0].strip()):
+        if self._answers_by_label(line):
             return self.commands["observe"], line
         if word in ("stop", "back", "unknown"):
             raise Error(f"`{word}` is for a question, and none is being asked; see `help consult`")

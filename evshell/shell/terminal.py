@@ -43,6 +43,7 @@ class Terminal(Console):
             style=_STYLE,
             include_default_pygments_style=False,
             bottom_toolbar=prompt.status,
+            default=prompt.draft,
         )
 
 

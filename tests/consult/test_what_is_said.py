@@ -65,12 +65,12 @@ def test_a_narrow_lead(query):
 
 def test_the_best_supported_set_comes_first(query):
     text, data = query("crop", "S1=yes")
-    assert "1 D1 (Leaf rust) or D2 (Leaf blight) 0.850 1.000" in text
-    assert "Verdict: the best-supported finding is D1 (Leaf rust) or D2 (Leaf blight)" in text
+    assert "1 Leaf rust or Leaf blight 0.850 1.000" in text
+    assert "Verdict: the best-supported finding is Leaf rust or Leaf blight" in text
     assert data["masses"]["disease"][0] == {"values": ["D1", "D2"], "mass": pytest.approx(0.85)}
     text, _ = query("crop", "S1=yes", "S2=yes")
-    assert "D1 (Leaf rust) 0.638" in text and "finding" not in text
-    assert "D1 (Leaf rust) 0.6375" in query("crop", "S1=yes", "S2=yes", "--digits", 4)[0]
+    assert "Leaf rust 0.638" in text and "finding" not in text
+    assert "Leaf rust 0.6375" in query("crop", "S1=yes", "S2=yes", "--digits", 4)[0]
 
 
 @pytest.mark.parametrize("mode", ["ds", "cf"])
@@ -128,7 +128,7 @@ def test_certainty_factors_that_cancel(query):
 
 def test_bayes_says_what_it_assumed_where_no_rule_applies(query):
     text, data = query("prisoners", "guard_names=b", "--mode", "bayes")
-    assert "No rule says what guard_names is when pardoned is a" in text
+    assert 'what the answer to "Whom does the guard name?" is when pardoned is a' in text
     assert data["results"][0]["p"] == pytest.approx(0.5)
     coin = "if pardoned is a then guard_names is b @ 0.5, guard_names is c @ 0.5"
     text, data = query("prisoners", "guard_names=b", "--mode", "bayes", more=coin)

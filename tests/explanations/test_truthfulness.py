@@ -59,7 +59,7 @@ def test_a_prior_that_the_evidence_rules_out_is_named():
 
 
 def test_bayesian_why():
-    assert "No rule says what guard_names is" in said(
+    assert 'No rule says what the answer to "Whom does the guard name?" is' in said(
         case("prisoners.ev", guard_names="b"), mode="bayes"
     )
     found = explain(case("rare_disease.ev", positive="yes"), "why", "ill", "bayes")

@@ -38,7 +38,7 @@ def start(tmp_path):
 
 def prompt(child):
     """The name in the next prompt, which starts by turning bracketed paste on."""
-    child.expect(r"(?s)\x1b\[\?2004h.*?(?:\x1b\[[0-9;?]*[a-zA-Z])([a-z_]+)>")
+    child.expect(r"(?s)\x1b\[\?2004h.*?(?:\x1b\[[0-9;?]*[a-zA-Z])([A-Za-z_ ]+)>")
     return child.match[1]
 
 

@@ -16,7 +16,7 @@ from evshell.consult.explanations.conflict import conflict
 from evshell.consult.explanations.influence import Influence, influence
 from evshell.consult.explanations.leader import leader, subject
 from evshell.consult.explanations.sensitivity import sensitivity
-from evshell.consult.explanations.steps import steps
+from evshell.consult.explanations.steps import arrival, steps
 from evshell.consult.explanations.why import why
 from evshell.consult.explanations.whynot import whynot
 from evshell.consult.inference import Inference
@@ -45,10 +45,12 @@ def explain(
     about: str | None = None,
     mode: Mode = "ds",
     more: bool = False,
+    by_answers: bool = False,
 ) -> Explanation:
     """`about` is a proposition or a frame; by default, the leader of the file's first query.
 
     `more` shortens the steps far less, and adds the certainty-factor arithmetic to a comparison.
+    `by_answers` takes the steps in the order of the answers, not of the file.
     Total conflict is raised, except by the kinds `conflict` and `combine` and in mode `cf`.
     """
     queries, quantities = read_reported(inference.kb, about) if about else ((), ())
@@ -65,9 +67,9 @@ def explain(
             found = combinations(inference, _one_frame(kind, queries))
             queries = queries or tuple(each_value(found.frame))
         case "steps" if mode == "cf":
-            found = certainty_steps(inference, queries)
+            found = certainty_steps(_by_answers(inference) if by_answers else inference, queries)
         case "steps":
-            found = steps(inference, _one_frame(kind, queries), more)
+            found = steps(inference, _one_frame(kind, queries), more, by_answers)
         case "why" | "whynot" | "sensitivity":
             query = subject(inference, about or None, mode)
             if kind == "why" and mode != "ds":
@@ -77,7 +79,9 @@ def explain(
         case _:
             raise Error(f"no explanation is called {kind!r}; choose from {', '.join(KINDS)}")
     numbers = amounts(inference, inference.kb.quantities)
-    found = replace(found, mode=mode, priors=tuple(inference.kb.priors), amounts=numbers)
+    kb = inference.kb
+    found = replace(found, mode=mode, priors=tuple(kb.priors), amounts=numbers)
+    found = replace(found, variables=kb.variables, all_sources=kb.sources)
     if kind == "compare" or (mode == "ds" and not found.priors):
         return found
     modes: list[Mode] = ["ds", "bayes" if mode == "ds" else mode]
@@ -89,6 +93,14 @@ def explain(
         asked = [query] if others else [query, *each_value(frame)]
         found = replace(found, beside=make_report(inference, asked, modes))
     return found
+
+
+def _by_answers(inference: Inference) -> Inference:
+    """The same case, with the sources in the order in which the answers complete them."""
+    sources = sorted(inference.kb.sources, key=arrival(inference))
+    return Inference(
+        replace(inference.kb, sources=tuple(sources)), inference.answers, inference.options
+    )
 
 
 def _one_frame(kind: Kind, queries: Sequence[Query]) -> Variable | None:

@@ -17,6 +17,7 @@ from evshell.consult.report import each_value
 from evshell.consult.verdict import judge_one
 from evshell.errors import LimitError, TotalConflict
 from evshell.language.model import Answers, Query, Source, numbers_needed
+from evshell.language.phrasing import value_names
 from evshell.language.propositions import mentioned
 from evshell.language.variables import Variable
 
@@ -125,5 +126,5 @@ def _leaders(
             remark = (
                 " (too close to call)" if verdict.too_close else " (tied)" * bool(verdict.best[1:])
             )
-            name = value + remark
+            name = value_names(frame)[value] + remark
             yield frame, (name, bounds[frame.values.index(value)])

@@ -10,7 +10,7 @@ marginals of the groups on that frame combine to the marginal of the whole (Shen
 third axiom). So each group enters the table as one operand, which the engine works out.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from evshell.belief.focal import WorkLimit, normalised
@@ -33,7 +33,7 @@ from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
 from evshell.engine import GroundRule, connected, prune
 from evshell.errors import Error
-from evshell.language.model import Answer, Source
+from evshell.language.model import Answer, Source, numbers_needed
 from evshell.language.propositions import Is, mentioned, tidy
 from evshell.language.variables import Variable
 
@@ -87,6 +87,7 @@ class Stage:
     sources_left_out: int  # on this frame, and in `result`, but without a table
     result: ListedMasses | None  # None if the sets are too many to list
     intervals: Mapping[str, Interval]  # by value
+    unworked: tuple[Contributor, ...]  # the sources that are left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +95,15 @@ class Steps(Explanation):
     stages: tuple[Stage, ...]  # premises first; the last is the frame asked for
     frames_left_out: bool
     conflict: float
+    unused: tuple[Observation, ...]  # the answers that play no part in the frame's figures
 
 
-def steps(inference: Inference, frame: Variable | None = None, full: bool = False) -> Steps:
+def steps(
+    inference: Inference,
+    frame: Variable | None = None,
+    full: bool = False,
+    by_answers: bool = False,
+) -> Steps:
     """The working for a frame, or for the first that the file queries. `full` shortens less."""
     frame = frame or next((v for q in inference.kb.queries for v in mentioned(q.proposition)), None)
     if frame is None:
@@ -109,7 +116,7 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
     while waiting and len(stages) < limits.frames and room > 0:
         current, case = waiting.pop(0)
         room -= len(case.evidence.rules)
-        stage = _stage(case, current, contributors, limits, partial=bool(stages))
+        stage = _stage(case, current, contributors, limits, bool(stages), by_answers)
         error = max(error, case.error)
         if stage.operands or stage.sources_left_out or not stages:
             stages.append(stage)
@@ -121,23 +128,53 @@ def steps(inference: Inference, frame: Variable | None = None, full: bool = Fals
             if earlier.kind == "frame" and earlier not in seen:
                 seen.add(earlier)
                 waiting.append((earlier, restricted(inference, rest)))
-    return Steps(tuple(reversed(stages)), skipped or bool(waiting), inference.conflict, error=error)
+    shortened, unused = skipped or bool(waiting), _unused(inference, frame, contributors)
+    return Steps(tuple(reversed(stages)), shortened, inference.conflict, unused, error=error)
+
+
+def _read(contributor: Contributor) -> tuple[Variable, ...]:
+    if isinstance(contributor, Observation):
+        return (contributor.variable,)
+    return (*mentioned(contributor.premise), *numbers_needed(contributor))
+
+
+def arrival(inference: Inference) -> Callable[[Contributor], int]:
+    """The place of the last answer that a source reads; -1 if it reads none."""
+    places = {name: place for place, name in enumerate(inference.answers)}
+    return lambda source: max((places.get(v.name, -1) for v in _read(source)), default=-1)
+
+
+def _unused(
+    inference: Inference, frame: Variable, contributors: Contributors
+) -> tuple[Observation, ...]:
+    bearing = inference.evidence.bearing_on(each_value(frame)) & contributors.by_name.keys()
+    used = {variable for name in bearing for variable in _read(contributors.by_name[name])}
+    return tuple(given for given in contributors.given if given.variable not in used)
 
 
 def _stage(
-    case: Inference, frame: Variable, contributors: Contributors, limits: StepLimits, partial: bool
+    case: Inference,
+    frame: Variable,
+    contributors: Contributors,
+    limits: StepLimits,
+    partial: bool,
+    by_answers: bool,
 ) -> Stage:
     operands: list[Operand] = []
     so_far: dict[int, float] | None = None
-    left_out = 0
-    for group in _groups(case.evidence.rules, frame):
+    left_out: list[GroundRule] = []
+    groups, place = list(_groups(case.evidence.rules, frame)), arrival(case)
+    if by_answers:
+        known = contributors.by_name
+        groups.sort(key=lambda group: max(place(known[r.name]) for r in group if r.name in known))
+    for group in groups:
         own = [each for each in group if frame in each.frames]
         if left_out or len(operands) == limits.operands or len(so_far or ()) > 2 * limits.sets:
-            left_out += len(own)
+            left_out += own
             continue
         masses, conflict = _masses(case, group, frame)
         if masses is None:
-            left_out += len(own)
+            left_out += own
         elif list(masses) != [frame.everything]:
             table, so_far = (
                 _combine(frame, so_far, masses, limits.sets) if so_far else (None, masses)
@@ -150,7 +187,8 @@ def _stage(
     result = _listed(frame, final, limits.sets) if final else None
     bounds = _bounds(frame, final) if partial and final else case.bounds(each_value(frame))
     intervals = dict(zip(frame.values, bounds, strict=True))
-    return Stage(frame, partial, tuple(operands), left_out, result, intervals)
+    unworked = tuple(contributors.by_name[each.name] for each in left_out)
+    return Stage(frame, partial, tuple(operands), len(unworked), result, intervals, unworked)
 
 
 def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:

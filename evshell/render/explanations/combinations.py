@@ -6,6 +6,11 @@ from heapq import nlargest
 from evshell.belief.mass import Mass
 from evshell.consult.explanations.combinations import Combinations, Pooled
 from evshell.consult.report import HIGH_CONFLICT
+from evshell.language.phrasing import (
+    name_of,
+    source_name,
+    values_named,
+)
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Group, Heading, Paragraph, Table
 from evshell.render.explanations.english import FigureWriter, left_out
@@ -38,7 +43,9 @@ _figure = FigureWriter(places=4)
 
 def blocks(data: Combinations) -> Iterator[Block]:
     if not data.sources:
-        yield Paragraph(f"No source speaks about {data.frame.name}: there is nothing to combine.")
+        yield Paragraph(
+            f"No source speaks about {name_of(data.frame)}: there is nothing to combine."
+        )
         return
     yield Group(list(_sources(data)))
     yield from _intervals(data)
@@ -49,7 +56,7 @@ def _masses(frame: Variable, mass: Mass) -> str:
     def name(mask: int) -> str:
         if mask in (0, frame.everything):
             return "the whole frame" if mask else "the empty set"
-        values = frame.named(mask)
+        values = values_named(frame, frame.named(mask))
         return f"{{{', '.join(values[:6])}{', ...' * (len(values) > 6)}}}"
 
     heaviest = nlargest(_MOST_SETS, mass.masks.items(), lambda item: (round(item[1], 12), -item[0]))
@@ -59,12 +66,18 @@ def _masses(frame: Variable, mass: Mass) -> str:
 
 
 def _sources(data: Combinations) -> Iterator[Block]:
-    yield Heading(f"Sources about {data.frame.name}", 2)
+    named = {name for name, _ in data.sources}.union(data.left_out)
+    names = {s.name: source_name(s) for s in data.all_sources if s.name in named}
+    names |= {f"answer:{name}": f"answer:{v.title}" for name, v in data.variables.items()}
+    yield Heading(f"Sources about {name_of(data.frame)}", 2)
     for name, mass in data.sources[:_MOST_SOURCES]:
-        yield Paragraph(f"{name}: {_masses(data.frame, mass)}", lead="  ", hang=4)
+        yield Paragraph(f"{names.get(name, name)}: {_masses(data.frame, mass)}", lead="  ", hang=4)
     yield from left_out(len(data.sources) - _MOST_SOURCES, "more source")
-    if data.left_out:
-        yield Paragraph(f"Left out, as about other frames: {listed(data.left_out)}.", hang=2)
+    if others := [names.get(name, name) for name in data.left_out]:
+        yield Paragraph(
+            f"Left out, as about other frames: {listed(others)}.",
+            hang=2,
+        )
     if data.conflict == 0:
         yield Paragraph("Conflict: none.")
     elif data.conflict:
@@ -91,7 +104,8 @@ def _intervals(data: Combinations) -> Iterator[Block]:
         else:
             cells = ["no result"] * len(shown)
         rows.append((rule.rule, *cells))
-    headings = ("\nrule", *(f"{data.frame.values[place]}\nBel    Pl" for place in shown))
+    values = values_named(data.frame, data.frame.values)
+    headings = ("\nrule", *(f"{values[place]}\nBel    Pl" for place in shown))
     yield Table(headings, rows, "l" * len(headings), indent=0, split=True)
     yield from left_out(len(scores) - len(shown), "more value", ", ranked no higher")
 

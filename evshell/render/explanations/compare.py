@@ -9,16 +9,32 @@ from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Verdict
 from evshell.engine import Firing, Step, Trace
 from evshell.language.model import TOLERANCE
+from evshell.language.phrasing import (
+    brief,
+    name_of,
+    proposition_words,
+    query_words,
+    value_names,
+    values_named,
+)
+from evshell.language.propositions import Is
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
     FigureWriter,
-    brief,
     capital,
     label,
     left_out,
     quoted,
 )
-from evshell.render.wording import MODE_NAMES, caveats, counted, decimal, listed, verdict_sentence
+from evshell.render.wording import (
+    MODE_NAMES,
+    caveats,
+    counted,
+    decimal,
+    frames_named,
+    listed,
+    verdict_sentence,
+)
 
 MOST_ROWS, MOST_STEPS = 12, 30
 MOST_OF_A_KIND = 2
@@ -47,7 +63,7 @@ def _figures(report: Report) -> Iterator[Block]:
         ds, bayes, cf = map(row.figures.get, MODE_NAMES)
         bounds = map(FigureWriter(report.errors["ds"]), ds) if ds else ("none", "none")
         chance = FigureWriter(report.errors["bayes"])(bayes[0]) if bayes else "none"
-        return row.query.text, *bounds, chance, decimal(cf[0]) if cf else "none"
+        return query_words(row.query), *bounds, chance, decimal(cf[0]) if cf else "none"
 
     def rank(row: Row) -> tuple[bool, float]:
         return not row.query.whole, -round(sum(row.figures.get("ds") or ()), 9)
@@ -65,7 +81,10 @@ def _verdicts(report: Report) -> Iterator[Block]:
         lines = (f"{MODE_NAMES[mode]}: {verdict_sentence(v)}" for mode, v in verdicts.items())
         yield Items(tuple(map(Item, lines)))
     elif report.verdicts:
-        rows = [(frame, *map(_best, each.values())) for frame, each in report.verdicts.items()]
+        rows = [
+            (report.variables[frame].title, *map(_best, each.values()))
+            for frame, each in report.verdicts.items()
+        ]
         headings = ("verdict on", *(MODE_NAMES[mode] for mode in report.modes))
         yield Table(headings, rows[:MOST_ROWS], "l" * len(headings))
         yield from left_out(len(rows) - MOST_ROWS, "more frame")
@@ -75,10 +94,10 @@ def _best(verdict: Verdict | None) -> str:
     if verdict is None:
         return "no figures"
     if len(verdict.best) > 1:
-        return f"a tie of {listed(verdict.best, 3)}"
+        return f"a tie of {listed(values_named(verdict.frame, verdict.best), 3)}"
     if verdict.too_close:
         return "too close to call"
-    return verdict.best[0] if verdict.best else "undecided"
+    return value_names(verdict.frame)[verdict.best[0]] if verdict.best else "undecided"
 
 
 def _assumptions(comparison: Comparison) -> Iterator[str]:
@@ -88,9 +107,11 @@ def _assumptions(comparison: Comparison) -> Iterator[str]:
     )
     starts = []
     if comparison.priors:
-        starts.append(f"the prior on {listed(comparison.priors)}")
+        starts.append(f"the prior on {frames_named(comparison.report, comparison.priors)}")
     if comparison.report.even_odds:
-        starts.append(f"even odds for {listed(comparison.report.even_odds)}")
+        starts.append(
+            f"even odds for {frames_named(comparison.report, comparison.report.even_odds)}"
+        )
     start = f"starts from {', and '.join(starts)}" if starts else "has no prior here"
     yield f"Bayes must give one figure. It {start}, and weighs each value by its plausibility."
     yield (
@@ -113,7 +134,7 @@ def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]
 
 def _difference(found: Difference, figure: FigureWriter) -> str:
     query = quoted(found.query) if found.query else ""
-    name = found.variable.name if found.variable else ""
+    name = name_of(found.variable) if found.variable else ""
     rules = listed([label(source) for source in found.sources], 3) if found.sources else ""
     match found.cause:
         case "ignorance":
@@ -199,7 +220,9 @@ def _step(step: Step, firing: Firing | None) -> Item:
     details = [] if step.before == 0 else [f"Its factor is now {_combined(step)}."]
     if step.before and step.after is not None and abs(step.after) <= TOLERANCE:
         details.append("The evidence for it and the evidence against it cancel.")
-    return Item(f'{who} adds {adds} to "{step.frame.name} is {step.value}".', details)
+    words = proposition_words(Is(step.frame, 1 << step.frame.values.index(step.value)))
+    subject = f"the finding that {words}" if '"' in words else f'"{words}"'
+    return Item(f"{who} adds {adds} to {subject}.", details)
 
 
 def _combined(step: Step) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from evshell.consult.explanations.conflict import Clash, Conflict
 from evshell.consult.explanations.contributors import Contributor, Observation
 from evshell.consult.report import HIGH_CONFLICT
+from evshell.language.phrasing import (
+    proposition_words,
+)
 from evshell.language.propositions import Proposition
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
@@ -14,7 +17,6 @@ from evshell.render.explanations.english import (
     label,
     left_out,
     named_sentence,
-    proposition_words,
 )
 
 MOST_SOURCES = 8

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 
 from evshell.consult.explanations.influence import Influence
+from evshell.language.phrasing import (
+    name_of,
+)
 from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.compare import arithmetic_blocks
 from evshell.render.explanations.english import FigureWriter, answer_words, left_out, quoted
@@ -21,7 +24,7 @@ def blocks(found: Influence) -> Iterator[Block]:
         if not found.answers:
             sentences.append("Taking back any one answer would not visibly move it.")
     if found.without_priors is not None:
-        prior = f"the prior on {listed(found.priors)}"
+        prior = f"the prior on {listed([name_of(found.variables[name]) for name in found.priors])}"
         sentences.append(f"Without {prior} it would be {figure(found.without_priors)}.")
     yield Paragraph(" ".join(sentences))
     rows = []

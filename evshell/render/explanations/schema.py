@@ -129,6 +129,7 @@ class StepsData(ExplanationData):
     stages: list[StageData]
     frames_left_out: bool
     conflict: float
+    unused: dict[str, str]
 
 
 class ClashData(TypedDict):

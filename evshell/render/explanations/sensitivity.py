@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from evshell.consult.explanations.sensitivity import MOST_RIVALS, Flip, Parameter, Sensitivity
 from evshell.language.model import Source
+from evshell.language.phrasing import (
+    name_of,
+    proposition_words,
+)
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
     FigureWriter,
     label,
     left_out,
-    proposition_words,
     quoted,
 )
 from evshell.render.wording import MOST_DIGITS, verdict_sentence
@@ -50,7 +53,7 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
 def parameter_words(parameter: Parameter) -> str:
     owner = parameter.contributor
     if not isinstance(owner, Source):
-        return f"answer to {owner.variable.name}"
+        return f"answer to {name_of(owner.variable)}"
     if len(owner.claims) == 1:
         return label(owner)
     return f"{label(owner)} ({proposition_words(owner.claims[parameter.claim].conclusion)})"
@@ -82,7 +85,9 @@ def _flips(found: Sensitivity, figure: FigureWriter) -> Iterator[Block]:
 def _flip(flip: Flip, figure: FigureWriter) -> Item:
     parameter, words = flip.parameter, proposition_words(flip.proposition)
     outcome = {
-        "level": f'"{words}" draws level with the leader',
+        "level": f'"{words}" draws level with the leader'
+        if '"' not in words
+        else f"the finding that {words} draws level with the leader",
         "falls": f"the belief that {words} falls to 0.5",
         "rises": f"the belief that {words} rises to 0.5",
     }[flip.turn]

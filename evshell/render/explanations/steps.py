@@ -11,18 +11,24 @@ from evshell.consult.explanations.steps import (
     Stage,
     Steps,
 )
+from evshell.language.phrasing import (
+    fewer_outside,
+    name_of,
+    value_names,
+    values_named,
+)
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Heading, Paragraph, Table, bar_table
 from evshell.render.explanations.english import (
     FigureWriter,
+    answer_words,
     capital,
-    fewer_outside,
     label,
     left_out,
 )
 from evshell.render.wording import counted, listed
 
-MOST_VALUES = 8
+MOST_VALUES, MOST_NAMED = 8, 12
 COLUMNS = 3  # of one intersection table; a wider one is cut into several
 _exact = FigureWriter(places=4)
 
@@ -40,6 +46,10 @@ def blocks(steps: Steps) -> Iterator[Block]:
     figure = FigureWriter(steps.error, 4)
     for stage in steps.stages:
         yield from _stage(stage, figure)
+    if steps.unused:
+        answers = listed([answer_words(given) for given in steps.unused], MOST_NAMED)
+        reason = f"no rule that leads to {name_of(steps.stages[-1].frame)} fires on them"
+        yield Paragraph(f"Answers left out, since {reason}: {answers}.", "aside")
     if steps.conflict:
         yield Paragraph(f"The conflict of the whole case is {figure.conflict(steps.conflict)}.")
     yield from figure.closing(steps.conflict)
@@ -48,7 +58,7 @@ def blocks(steps: Steps) -> Iterator[Block]:
 def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
     frame = stage.frame
     early = ", before the rules that build on it" if stage.partial else ""
-    yield Heading(f"Frame {frame.name}{early}")
+    yield Heading(f"Frame {name_of(frame)}{early}")
     if not stage.operands and not stage.sources_left_out:
         yield Paragraph("Nothing is known about it: all the mass is on the whole frame.")
     so_far = None
@@ -65,7 +75,8 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
             if stage.result
             else "The masses cannot be listed in reasonable time."
         )
-        yield Paragraph(f"Shortened: the working for {more} is left out. {end}")
+        who = listed([label(each) for each in stage.unworked], MOST_NAMED)
+        yield Paragraph(f"Shortened: the working for {more} is left out ({who}). {end}")
         yield from _masses(frame, stage.result) if stage.result else ()
     if not stage.partial:
         yield Paragraph(
@@ -73,14 +84,19 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
             "the sum over all the sets that hold it."
         )
         order = sorted(stage.intervals.items(), key=lambda item: -round(sum(item[1]), 9))
-        bars = (figure.bar(value, *interval) for value, interval in order[:MOST_VALUES])
-        yield bar_table(frame.name, list(bars))
+        bars = (
+            figure.bar(value_names(frame)[value], *interval)
+            for value, interval in order[:MOST_VALUES]
+        )
+        yield bar_table(frame.title, list(bars))
         yield from left_out(len(order) - MOST_VALUES, "more value", ", ranked no higher")
 
 
 def _introduction(operand: Operand) -> str:
     who = capital(listed([label(contributor) for contributor in operand.contributors], 4))
-    names = [v.name if v.kind == "frame" else f"the answer to {v.name}" for v in operand.through]
+    names = [
+        name_of(v) if v.kind == "frame" else f"the answer to {name_of(v)}" for v in operand.through
+    ]
     if len(operand.contributors) > 1:
         reading = f" They read {listed(names)}." if names else ""
         text = (
@@ -105,7 +121,7 @@ def _set(frame: Variable, values: Sequence[str]) -> str:
     if len(values) in (0, len(frame.values)):
         return "anything" if values else "conflict"
     outside = fewer_outside(frame, values)
-    return f"all but {_braced(outside)}" if outside else _braced(values)
+    return "all but " * bool(outside) + _braced(values_named(frame, outside or values))
 
 
 def _braced(values: Sequence[str]) -> str:

@@ -4,6 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from evshell.consult.explanations.contributors import ROUNDING, Observation
 from evshell.consult.explanations.why import ChainLink, Effect, Makeup, Why
+from evshell.language.phrasing import (
+    proposition_words,
+    set_words,
+    subject_of,
+)
 from evshell.language.propositions import Is, tidy
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table, bar_table
 from evshell.render.explanations.english import (
@@ -13,9 +18,7 @@ from evshell.render.explanations.english import (
     label,
     left_out,
     named_sentence,
-    proposition_words,
     quoted,
-    set_words,
     source_parts,
 )
 from evshell.render.wording import MOST_DIGITS, counted, listed
@@ -79,7 +82,7 @@ def _makeup(makeup: Makeup, figure: FigureWriter) -> Table:
         for place, (words, mass) in enumerate(parts):
             words = "anything (plain ignorance)" if words == "anything" else words
             rows.append(("" if place else side, figure(mass), words))
-    return Table(("", "weight", f"says that {makeup.frame.name} is"), rows, "lrl")
+    return Table(("", "weight", f"says that {subject_of(makeup.frame)} is"), rows, "lrl")
 
 
 def _chain(why: Why, figure: FigureWriter) -> Iterator[Block]:

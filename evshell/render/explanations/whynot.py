@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from evshell.consult.explanations.whynot import Candidate, Lack, WhyNot
+from evshell.language.phrasing import (
+    name_of,
+    proposition_words,
+)
 from evshell.render.document import Block, Heading, Item, Items, Paragraph
 from evshell.render.explanations.english import (
     FigureWriter,
     answer_words,
     left_out,
     named_sentence,
-    proposition_words,
     quoted,
 )
 from evshell.render.explanations.why import standing, without
@@ -60,7 +63,7 @@ def _blocked(candidate: Candidate, whynot: WhyNot, figure: FigureWriter) -> Item
 
 
 def _lack(lack: Lack, whynot: WhyNot, figure: FigureWriter) -> str:
-    open_ = [given.variable.name for given in lack.answers if given.answer is None]
+    open_ = [name_of(given.variable) for given in lack.answers if given.answer is None]
     given = [answer_words(given) for given in lack.answers if given.answer is not None]
     unanswered = f"{listed(open_)} {'are' if open_[1:] else 'is'} unanswered" if open_ else ""
     if lack.condition is None:

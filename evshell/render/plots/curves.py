@@ -8,6 +8,10 @@ import numpy as np
 
 from evshell.consult.explanations.contributors import Contributor, Observation
 from evshell.consult.explanations.curves import Arrival, Sweep
+from evshell.language.phrasing import (
+    name_of,
+    query_words,
+)
 from evshell.language.variables import Variable
 from evshell.render.explanations.english import FigureWriter, answer_words, label
 from evshell.render.explanations.sensitivity import parameter_words
@@ -28,7 +32,7 @@ def arrival_picture(found: Arrival, notes: Sequence[str] = ()) -> canvas.Canvas:
     *panels, clash = picture.subplots(1, count + 1, width_ratios=[*[1] * count, 0.15 * (count + 1)])
     for place, (axes, query) in enumerate(zip(panels, found.queries, strict=True)):
         draw_bars(axes, figures.belief[place].tolist(), figures.plausibility[place].tolist())
-        axes.set_title(canvas.folded(query.text, 22 if count > 1 else 44, 3), size=9)
+        axes.set_title(canvas.folded(query_words(query), 22 if count > 1 else 44, 3), size=9)
         axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
         axes.set_yticks([])
     first = (
@@ -67,7 +71,7 @@ def sweep_picture(found: Sweep, notes: Sequence[str] = ()) -> canvas.Canvas:
     for place, query in enumerate(found.queries):
         axes = picture.add_subplot(rows, columns, place + 1)
         _draw_band(axes, found, place)
-        axes.set_title(canvas.folded(query.text, 34), size=9)
+        axes.set_title(canvas.folded(query_words(query), 34), size=9)
         axes.set_xlabel(canvas.folded(name, 36 if count > 1 else 70))
     handles, words = picture.axes[0].get_legend_handles_labels()
     corner: Any = {
@@ -89,9 +93,9 @@ def _floor(picture: Any) -> float:
 
 def _swept(found: Sweep) -> str:
     if isinstance(found.swept, Variable):
-        return found.swept.name
+        return name_of(found.swept)
     if isinstance(given := found.swept.contributor, Observation):
-        return f"the confidence in the answer to {given.variable.name}"
+        return f"the confidence in the answer to {name_of(given.variable)}"
     return f"the mass of {parameter_words(found.swept)}"
 
 

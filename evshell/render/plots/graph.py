@@ -8,10 +8,13 @@ from typing import Any
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
-from evshell.consult.explanations.contributors import Observation
 from evshell.consult.explanations.graph import MOST_ARROWS, RuleGraph, RuleNode
+from evshell.language.phrasing import (
+    reply_words,
+    source_name,
+)
 from evshell.language.variables import Variable
-from evshell.render.explanations.english import FigureWriter, answer_words
+from evshell.render.explanations.english import FigureWriter
 from evshell.render.html import BELIEVED
 from evshell.render.plots import canvas
 from evshell.render.plots.layout import GraphLayout, layered
@@ -98,7 +101,7 @@ def _notes(graph: RuleGraph) -> Iterator[str]:
 
 
 def _rule_box(rule: RuleNode) -> _Box:
-    name = canvas.folded(rule.source.name, 28, 1)
+    name = canvas.folded(source_name(rule.source), 28, 1)
     if rule.masses is None:
         return _Box(name, "idle", rounded=False)
     written = [_without_zeros(decimal(mass)) for mass in rule.masses[:3]]
@@ -112,10 +115,13 @@ def _without_zeros(figure: str) -> str:
 
 
 def _variable_box(graph: RuleGraph, variable: Variable) -> _Box:
-    asked, name = variable in graph.asked, canvas.folded(variable.name, 28, 1)
+    asked, name = variable in graph.asked, canvas.folded(variable.title, 28)
     if (answer := graph.answers.get(variable.name)) is not None:
         return _Box(
-            canvas.folded(answer_words(Observation(variable, answer)), 28), "answered", True, asked
+            canvas.folded(f"{variable.title} = {reply_words(variable, answer)}", 28),
+            "answered",
+            True,
+            asked,
         )
     if variable in graph.leaders:
         value, interval = graph.leaders[variable]

@@ -38,7 +38,7 @@ def next_(shell: Shell, argument: str) -> None:
         raise Error("`next` takes how many questions to list, or `all`")
     ranked = shell.consultation.next_questions()
     most = len(ranked) if wanted == "all" else min(int(wanted), len(ranked))
-    shell.say(next_text(ranked, most, shell.screen))
+    shell.say(next_text(ranked, shell.consultation.kb, most, shell.screen))
 
 
 @commands.command("observe NAME=VALUE...", GROUP, "answers")

@@ -8,13 +8,17 @@ from evshell.shell.registry import Registry
 
 commands = Registry[Shell]()
 GROUP = "Explanations"
+BY_ANSWERS = "--by-answers"
 
 
 def _explain(shell: Shell, kind: ExplanationKind, argument: str, flag: str = "") -> None:
     """`flag` is the word, if the command has one, that asks for more detail."""
     now = shell.consultation
-    subject = argument.replace(flag, "").strip()
-    found = now.explain(kind, spelled_out(now.kb, subject) or None, full=subject != argument)
+    by_answers, full = kind == "steps" and BY_ANSWERS in argument, bool(flag) and flag in argument
+    subject = argument.replace(flag, "").replace(BY_ANSWERS * by_answers, "").strip()
+    found = now.explain(
+        kind, spelled_out(now.kb, subject) or None, full=full, by_answers=by_answers
+    )
     shell.say(document_text(found.document(), shell.screen))
 
 
@@ -37,7 +41,8 @@ def whynot(shell: Shell, argument: str) -> None:
 def steps(shell: Shell, argument: str) -> None:
     """Work Dempster's rule as one would by hand.
 
-    `steps --full` shortens long tables less. In mode cf, it works the certainty factors.
+    `steps --full` shortens long tables less, and `steps --by-answers` follows the order of the
+    answers. In mode cf, it works the certainty factors.
     """
     _explain(shell, "steps", argument, "--full")
 

@@ -1,11 +1,14 @@
 """Commands on the knowledge base and its files."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from evshell.api import knowledge_base
+from evshell.api.phrases import blocks_open, on_one_line, quote, source_words, uncommented
 from evshell.errors import Error
 from evshell.render.messages import diagnostic_text
 from evshell.render.questions import MOST_GOALS
@@ -48,7 +51,12 @@ def rules(shell: Shell, argument: str) -> None:
 
     kb = shell.consultation.kb
     found = kb.rules_about(_unquoted(argument)) if argument else kb.sources
-    shell.say("\n".join(highlighted(s.text, shell.screen) for s in found) or "There are no rules.")
+    # A rule that does not spell out its name is given it, so that it can be changed or deleted.
+    texts = (
+        s.text if s.name in s.text or quote(s.name) in s.text else f"{s.text}  # {s.name}"
+        for s in found
+    )
+    shell.say("\n".join(highlighted(text, shell.screen) for text in texts) or "There are no rules.")
 
 
 @commands.command("add STATEMENT", GROUP, "statement")
@@ -57,12 +65,46 @@ def add(shell: Shell, argument: str) -> None:
 
     Any statement of the language can be typed, such as `frame disease = {flu, cold}`,
     `input fever` or `if fever then disease is flu @ 0.6`. A final backslash continues the line.
+    After `begin NAME`, lines are gathered up to `end NAME`.
     """
+    with suppress(EOFError):
+        while blocks_open(argument):
+            argument += "\n" + shell.read("...> ")
     before = shell.consultation.kb
     shell.consultation = shell.consultation.add(argument)
     shell.tell(f"Added. Now {_contents(shell)}.")
     if len(shell.consultation.kb.sources) > len(before.sources):
         say_status(shell)
+
+
+@commands.command("change RULE", GROUP, "rule")
+def change(shell: Shell, argument: str) -> None:
+    """Rewrite a rule, starting from its present text.
+
+    `change hot: if fever then flu @ 0.7` does it in one line. A rule with no name goes by its
+    place, such as `line 12`. `undo` takes the change back, and `save` keeps it.
+    """
+    now = shell.consultation
+    found = re.fullmatch(r"(.+?):\s*((?:if|rule|evidence)\b.*)", argument, re.IGNORECASE)
+    rule = now.kb.rule(_unquoted(found[1].strip() if found else argument))
+    try:
+        statement = found[2] if found else shell.read("change> ", draft=on_one_line(rule.text))
+    except EOFError:
+        statement = ""
+    if not uncommented(statement):
+        raise Error("the rule is unchanged; `delete` removes one")
+    shell.consultation = now.change_rule(rule.name, statement)
+    shell.tell(f"Changed {source_words(rule)}.")
+    say_status(shell)
+
+
+@commands.command("delete RULE", GROUP, "rule")
+def delete(shell: Shell, argument: str) -> None:
+    """Remove a rule. `undo` brings it back."""
+    rule = shell.consultation.kb.rule(_unquoted(argument))
+    shell.consultation = shell.consultation.delete_rule(rule.name)
+    shell.tell(f"Deleted {source_words(rule)}. Now {_contents(shell)}.")
+    say_status(shell)
 
 
 @commands.command("check", GROUP)
