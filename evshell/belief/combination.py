@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from evshell.belief.checks import by_hypothesis, checked_frame, fraction
+from evshell.belief.checks import by_hypothesis, checked_frame, fraction, number
 from evshell.belief.focal import (
     MOST_DENSE,
     MOST_PRODUCTS,
@@ -15,34 +15,54 @@ from evshell.belief.focal import (
 )
 from evshell.belief.frame import Frame, Subset
 from evshell.belief.mass import Mass, same_frame, unchecked
-from evshell.belief.rules import RULES, Pool, conjunctive
+from evshell.belief.pool import Pool
+from evshell.belief.rules import RULES, WEIGHING, Rule, conjunctive
 from evshell.errors import Error, LimitError
 
-__all__ = ["RULES", "combine", "generalised_bayes"]
+__all__ = ["RULES", "Rule", "combine", "generalised_bayes"]
 
 
 def combine(
     masses: Iterable[Mass],
-    rule: str = "dempster",
+    rule: Rule = "dempster",
     *,
+    weights: Iterable[float] | None = None,
     open_world: bool = False,
     limit: float = MOST_PRODUCTS,
 ) -> Mass:
     """Pool mass functions on one frame, all at once: their order never matters.
 
+    `weights` give each source's importance to `murphy` or `er`; only their proportions count.
     With `open_world`, the rules that normalise leave the conflict on the empty set instead.
     Work of more than `limit` products of masses raises LimitError.
     """
-    if not isinstance(rule, str) or rule not in RULES:
-        raise Error(f"no rule of combination is called {rule!r}; choose from {', '.join(RULES)}")
+    check_rule(rule)
     sources = list(masses) if isinstance(masses, Iterable) else []
     if not sources or not all(isinstance(source, Mass) for source in sources):
         raise Error("combine takes a list of one or more Mass objects")
     if not isinstance(limit, int | float) or not limit > 0:
         raise Error(f"the limit is a number of products above 0, not {limit!r}")
     frame = same_frame(*sources)
-    pool = Pool([source._focal for source in sources], len(frame), WorkLimit(limit), open_world)
+    given = None if weights is None else _checked_weights(weights, rule, len(sources))
+    focals = [source._focal for source in sources]
+    pool = Pool(focals, len(frame), WorkLimit(limit), open_world, given)
     return unchecked(frame, RULES[rule](pool))
+
+
+def check_rule(rule: object) -> None:
+    if not isinstance(rule, str) or rule not in RULES:
+        raise Error(f"no rule of combination is called {rule!r}; choose from {', '.join(RULES)}")
+
+
+def _checked_weights(weights: Iterable[float], rule: str, count: int) -> list[float]:
+    if rule not in WEIGHING:
+        raise Error(f"`{rule}` takes no weights, as {' and '.join(WEIGHING)} do; use `discount`")
+    given = [number(each, "a weight") for each in weights] if isinstance(weights, Iterable) else []
+    if len(given) != count:
+        raise Error(f"give one weight for each of the {count} sources, not {len(given)}")
+    if min(given) < 0 or not any(given):
+        raise Error("no weight can be negative, and one must be above 0")
+    return given
 
 
 def generalised_bayes(

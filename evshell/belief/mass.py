@@ -282,7 +282,7 @@ class Mass:
         from evshell.belief import measures
 
         size = len(same_frame(self, other))
-        return measures.jousselme(self._focal, other._focal, size)
+        return float(measures.jousselme(self._focal, other._focal, size))
 
     def __getitem__(self, subset: Subset) -> float:
         return float(self._focal.get(self._frame.mask(subset), 0.0))

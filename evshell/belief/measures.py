@@ -1,6 +1,7 @@
 """Measures of uncertainty, in bits, and the distance between mass functions."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +38,11 @@ def deng_entropy(focal: Focal) -> float:
     )
 
 
-def jousselme(first: Focal, second: Focal, size: int) -> float:
-    """The root of half of d'Jd, for the difference d and the Jaccard indices J of the sets."""
+def jousselme(first: Focal, second: Focal, size: int) -> Any:
+    """The root of half of d'Jd, for the difference d and the Jaccard indices J of the sets.
+
+    Masses may be arrays over cases, and the distance is then one too.
+    """
     first, second = as_floats(first), as_floats(second)
     if max(len(first), len(second)) > MOST_COMPARED:
         raise LimitError(f"Jousselme's distance is for up to {MOST_COMPARED:,} focal sets")
@@ -48,8 +52,8 @@ def jousselme(first: Focal, second: Focal, size: int) -> float:
     packed = b"".join(mask.to_bytes(8 * width, "little") for mask in sets)
     words = np.frombuffer(packed, np.uint64).reshape(-1, width)
     counts = np.array([float(mask.bit_count()) for mask in sets])
-    square = float(gaps @ gaps)
+    square = (gaps * gaps).sum(axis=0)
     for i in range(1, len(sets)):
         shared = np.bitwise_count(words[:i] & words[i]).sum(axis=1)
-        square += 2 * gaps[i] * (gaps[:i] @ (shared / (counts[:i] + counts[i] - shared)))
-    return math.sqrt(max(square, 0.0) / 2)
+        square += 2 * gaps[i] * ((shared / (counts[:i] + counts[i] - shared)) @ gaps[:i])
+    return np.sqrt(np.maximum(square, 0.0) / 2)

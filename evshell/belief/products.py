@@ -28,7 +28,7 @@ def dempster(first: Focal, second: Focal, frame: Frame) -> Focal:
     if len(first) * len(second) <= _FEW_PAIRS and type(first) is dict:
         a, b = min(first.values()), min(second.values())
         if type(a) is float and type(b) is float and a * b > SMALLEST:
-            return without_conflict(_intersections(first, second))
+            return without_conflict(intersections(first, second))
     return normalised(product(first, second, len(frame), WorkLimit()))
 
 
@@ -44,10 +44,10 @@ def product(
             return found
     with multiplying(sorted([first, second], key=len)) as (few, many):
         budget.spend(pairs * (1 + is_wide(few) + size // 256))
-        return (_unions if union else _intersections)(few, dict(many.items()))
+        return (unions if union else intersections)(few, dict(many.items()))
 
 
-def _intersections(first: Focal, second: Focal) -> dict[int, Any]:
+def intersections(first: Focal, second: Focal) -> dict[int, Any]:
     products: dict[int, Any] = {}
     for a, x in first.items():
         for b, y in second.items():
@@ -58,8 +58,8 @@ def _intersections(first: Focal, second: Focal) -> dict[int, Any]:
     return products
 
 
-def _unions(first: Focal, second: Focal) -> Focal:
+def unions(first: Focal, second: Focal) -> Focal:
     def complements(focal: Focal) -> Focal:
         return {~mask: mass for mask, mass in focal.items()}
 
-    return complements(_intersections(complements(first), complements(second)))
+    return complements(intersections(complements(first), complements(second)))

@@ -1,43 +1,25 @@
-"""The rules of combination, each by its definition for any number of sources."""
+"""The rules of combination, each by its definition for any number of sources.
+
+Each is written once, on the arithmetic of a `Pool`: its masses are numbers for one case, or arrays
+for many.
+"""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import combinations
 from itertools import product as every_choice
 from operator import add, mul
-from typing import Any
+from typing import Any, Literal, cast
 
-from evshell.belief.focal import Focal, WorkLimit, mixture, moved, multiplying, normalised
-from evshell.belief.products import product
-from evshell.errors import Error
+from evshell.belief.focal import Focal, moved
+from evshell.belief.pool import Pool
 
-_FEW_WEIGHTS = 256
-
-
-@dataclass(frozen=True, slots=True)
-class Pool:
-    """Sources on a frame of `size` hypotheses. In an open world, conflict is not normalised."""
-
-    sources: Sequence[Focal]
-    size: int
-    budget: WorkLimit
-    open_world: bool = False
-
-    @property
-    def everything(self) -> int:
-        return (1 << self.size) - 1
-
-    def folded(self, sources: Sequence[Focal], normalise: bool, union: bool = False) -> Focal:
-        pooled = sources[0]
-        for source in sources[1:]:
-            pooled = product(pooled, source, self.size, self.budget, union)
-            pooled = normalised(pooled) if normalise else pooled
-        return normalised(pooled) if normalise else pooled
-
-    def require_normal(self) -> None:
-        if any(0 in source for source in self.sources):
-            raise Error("this rule needs sources with no mass on the empty set")
+Rule = Literal[
+    "dempster", "conjunctive", "disjunctive", "yager", "dubois_prade",
+    "pcr5", "pcr6", "murphy", "deng", "er", "cautious",
+]  # fmt: skip
 
 
 def dempster(pool: Pool) -> Focal:
@@ -66,7 +48,7 @@ def dubois_prade(pool: Pool) -> Focal:
         {mask | (everything & ~mask) << size: mass for mask, mass in source.items()}
         for source in pool.sources
     ]
-    both = conjunctive(Pool(doubled, 2 * size, pool.budget))
+    both = conjunctive(replace(pool, sources=doubled, size=2 * size))
     return moved(both, lambda pair: pair & everything or everything & ~(pair >> size))
 
 
@@ -91,12 +73,12 @@ def _redistributed(pool: Pool, join: Callable[[Any, Any], Any]) -> Focal:
         return conjunctive(pool)
     pool.budget.spend(2 * (2 + len(pool.sources)) * math.prod(map(len, pool.sources)))
     masses: dict[int, Any] = defaultdict(int)
-    with multiplying(pool.sources) as sources:
+    with pool.multiplying() as sources:
         for choice in every_choice(*(source.items() for source in sources)):
             common, weight = -1, 1
             for mask, mass in choice:
                 common &= mask
-                weight *= mass
+                weight = weight * mass
             if common:
                 masses[common] += weight
                 continue
@@ -104,62 +86,78 @@ def _redistributed(pool: Pool, join: Callable[[Any, Any], Any]) -> Focal:
             for mask, mass in choice:
                 claims[mask] = join(claims[mask], mass) if mask in claims else mass
             total = sum(claims.values())
+            total = total + (total == 0)  # in a block, a case may give all these sets no mass
             for mask, claim in claims.items():
                 masses[mask] += weight * (claim / total)
-    return {mask: mass for mask, mass in masses.items() if mass}
+    return pool.listed(masses)
 
 
 def murphy(pool: Pool) -> Focal:
-    """The average of n sources, combined with itself n - 1 times by Dempster's rule."""
+    """Murphy (2000): the average of n sources, combined with itself n - 1 times."""
+    return _averaged(pool, pool.shares)
+
+
+def deng(pool: Pool) -> Focal:
+    """Deng, Shi, Zhu and Liu (2004): as `murphy`, but a source counts as the others support it.
+
+    Its support is the sum of 1 - d over the other sources, where d is Jousselme's distance.
+    """
+    from evshell.belief.measures import jousselme
+
     count = len(pool.sources)
-    average = mixture((1 / count, source) for source in pool.sources)
-    return pool.folded([average] * count, not pool.open_world)
+    pool.budget.spend(count * sum(len(source) ** 2 for source in pool.sources))
+    support: list[Any] = [0.0] * count
+    for i, j in combinations(range(count), 2):
+        similarity = abs(1 - jousselme(pool.sources[i], pool.sources[j], pool.size))
+        support[i], support[j] = support[i] + similarity, support[j] + similarity
+    # Where no source supports any other, they count alike.
+    alike = sum(support) == 0
+    total = sum(support) + count * alike
+    return _averaged(pool, [pool.number((each + alike) / total) for each in support])
+
+
+def _averaged(pool: Pool, shares: Sequence[Any]) -> Focal:
+    average = pool.mixture(zip(shares, pool.sources, strict=True))
+    return pool.folded([average] * len(shares), not pool.open_world)
+
+
+def er(pool: Pool) -> Focal:
+    """The evidential reasoning algorithm of Yang and Xu (2002), with weights that sum to 1.
+
+    Each source keeps its weight's share of its masses and leaves the rest undecided. Dempster's
+    rule combines these, and what is still undecided is dropped. So, unlike discounting, a low
+    weight does not become ignorance.
+    """
+    pool.require_normal()
+    undecided = 2 * pool.everything + 1  # one hypothesis more than the frame, to tell them apart
+    weighted = [
+        pool.mixture([(share, source), (1 - share, pool.certain(undecided))])
+        for share, source in zip(pool.shares, pool.sources, strict=True)
+    ]
+    pooled = replace(pool, size=pool.size + 1).folded(weighted, normalise=True)
+    return pool.normalised(moved(pooled, lambda mask: 0 if mask == undecided else mask))
 
 
 def cautious(pool: Pool) -> Focal:
-    """Denœux's rule for sources that may overlap: the least conjunctive weight of each set."""
-    from evshell.belief import transforms
-
-    if not all(pool.everything in source for source in pool.sources):
-        raise Error(
-            "the cautious rule needs every source to leave some mass on the whole frame; "
-            "discount those that leave none"
-        )
-    logs = [transforms.log_weights(source, pool.size) for source in pool.sources]
-    least: dict[int, float] = {}
+    """Denœux (2008), for sources that may overlap: the least conjunctive weight of each set."""
+    logs = [pool.log_weights(source) for source in pool.sources]
+    least: dict[int, Any] = {}
     listings: Counter[int] = Counter()
     for each in logs:
         listings.update(each.keys())
         for mask, log in each.items():
-            least[mask] = min(log, least.get(mask, log))
+            least[mask] = pool.least(log, least.get(mask, log))
     for mask, count in listings.items():
         if count < len(logs):  # a weight that is not listed is 1
-            least[mask] = min(least[mask], 0.0)
-    lacking = {mask: log - logs[0].get(mask, 0.0) for mask, log in least.items()}
-    lacking = {mask: log for mask, log in lacking.items() if log < -transforms.NO_WEIGHT}
-    if len(lacking) > _FEW_WEIGHTS:
-        return transforms.from_log_weights(least, pool.size, not pool.open_world)
-    # What the first source lacks is simple support, so adding it needs no subtraction.
-    supports = [
-        mixture(
-            [(-math.expm1(log), {mask: 1.0}), (transforms.exponential(log), {pool.everything: 1.0})]
-        )
-        for mask, log in lacking.items()
-    ]
-    return pool.folded([pool.sources[0], *supports], not pool.open_world)
+            least[mask] = pool.least(least[mask], 0.0)
+    return pool.with_log_weights(least, logs[0])
 
 
-RULES: dict[str, Callable[[Pool], Focal]] = {
-    rule.__name__: rule
+RULES: dict[Rule, Callable[[Pool], Focal]] = {
+    cast(Rule, rule.__name__): rule
     for rule in (
-        dempster,
-        conjunctive,
-        disjunctive,
-        yager,
-        dubois_prade,
-        pcr5,
-        pcr6,
-        murphy,
-        cautious,
+        *(dempster, conjunctive, disjunctive, yager, dubois_prade),
+        *(pcr5, pcr6, murphy, deng, er, cautious),
     )
 }
+WEIGHING = ("murphy", "er")  # the rules that take weights for their sources

@@ -70,10 +70,10 @@ class Family:
             return transform(values, supersets=supersets, inverse=inverse)
         related = self._within if supersets else self._within.T
         if not inverse:
-            return np.array([values[row].sum() for row in related])
+            return np.array([values[row].sum(axis=0) for row in related])
         found = values * 0
         for place in range(len(values))[:: -1 if supersets else 1]:
-            found[place] = values[place] - found[related[place]].sum()
+            found[place] = values[place] - found[related[place]].sum(axis=0)
         return found
 
 
@@ -173,6 +173,11 @@ def _log_weights(focal: Focal, family: Family) -> Vector:
         commonality = family.sums(family.vector(focal), supersets=True)
         wide = commonality.dtype == object
         logs = np.array([q.ln() for q in commonality], float) if wide else np.log(commonality)
+    return of_log_commonality(logs, family)
+
+
+def of_log_commonality(logs: Vector, family: Family) -> Vector:
+    """ln w(A) is the Möbius inverse of ln q(frame) - ln q(A). The first axis is the sets'."""
     weights = family.sums(logs[-1] - logs, supersets=True, inverse=True)
     weights[np.abs(weights) < NO_WEIGHT] = 0
     return weights

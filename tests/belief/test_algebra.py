@@ -61,11 +61,15 @@ def test_rules_follow_their_definitions_in_any_order(seed, rule):
     assert sum(pooled.masks.values()) == pytest.approx(1)
     assert_same(combine(rng.sample(sources, 4), rule), pooled)
     assert_same(combine(sources[:1], rule), sources[0])
-    if rule == "murphy":
-        total = sum((Counter(source.masks) for source in sources), Counter())
-        mean = Mass.from_masks(pooled.frame, {mask: x / 4 for mask, x in total.items()})
+    if rule in ("murphy", "deng"):
+        support = [sum(1 - a.distance(b) for b in sources if b is not a) for a in sources]
+        shares = [x / sum(support) for x in support] if rule == "deng" else [1 / 4] * 4
+        total = Counter()
+        for share, source in zip(shares, sources, strict=True):
+            total.update({mask: share * x for mask, x in source.masks.items()})
+        mean = Mass.from_masks(pooled.frame, total)
         assert_same(pooled, by_definition([mean] * 4, "dempster"))
-    elif rule != "cautious":
+    elif rule not in ("cautious", "er"):
         assert_same(pooled, by_definition(sources, rule))
 
 

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from evshell.belief.combination import RULES, combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
+from evshell.belief.rules import WEIGHING, Rule
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import mass_function
 from evshell.consult.inference import Inference
 from evshell.consult.verdict import Verdict, judge_one
 from evshell.engine import GroundRule
 from evshell.errors import Error, LimitError, TotalConflict
+from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
 
-LIMIT = 400_000  # products for each rule, so that all nine answer within a second or two
+LIMIT = 400_000  # products for each rule, so that all of them answer within a second or two
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +51,15 @@ def combinations(inference: Inference, frame: Variable | None = None) -> Combina
     alone = sum(v.kind == "frame" for v in inference.kb.variables.values()) == 1
     own = [each for each in active if chosen in each.frames or (alone and not each.frames)]
     for each in own:
-        _require_one_frame(each, chosen)
+        require_one_frame(each, chosen)
     hypotheses = Frame(chosen.values)
     sources = tuple(
         (each.name, Mass.from_masks(hypotheses, mass_function(each, chosen), open_world=True))
         for each in own
     )
     masses = [mass for _, mass in sources] or [Mass(hypotheses)]
-    rules = {rule: _pooled(rule, chosen, masses, sources) for rule in RULES}
+    weights = source_weights(inference.kb, [name for name, _ in sources]) or None
+    rules = {rule: _pooled(rule, chosen, masses, sources, weights) for rule in RULES}
     unnormalised, names = rules["conjunctive"].mass, {name for name, _ in sources}
     return Combinations(
         chosen,
@@ -66,6 +69,12 @@ def combinations(inference: Inference, frame: Variable | None = None) -> Combina
         unnormalised is not None and len(unnormalised) == 1 and [] in unnormalised,
         tuple(each.name for each in active if each.name not in names),
     )
+
+
+def source_weights(kb: RuleBase, names: Sequence[str]) -> list[float]:
+    """A source that states no `weight`, and an answer to the frame, weigh 1."""
+    stated = {source.name: source.weight for source in kb.sources if source.weight is not None}
+    return [stated.get(name, 1.0) for name in names]
 
 
 def _frame(inference: Inference, active: Sequence[GroundRule], frame: Variable | None) -> Variable:
@@ -83,7 +92,7 @@ def _frame(inference: Inference, active: Sequence[GroundRule], frame: Variable |
     return candidates[0]
 
 
-def _require_one_frame(rule: GroundRule, frame: Variable) -> None:
+def require_one_frame(rule: GroundRule, frame: Variable) -> None:
     if others := [v for v in rule.frames if v is not frame]:
         declared = [v.name for v in others if v.span]
         tie = (
@@ -99,7 +108,11 @@ def _require_one_frame(rule: GroundRule, frame: Variable) -> None:
 
 
 def _pooled(
-    rule: str, frame: Variable, masses: Sequence[Mass], sources: Sequence[tuple[str, Mass]]
+    rule: Rule,
+    frame: Variable,
+    masses: Sequence[Mass],
+    sources: Sequence[tuple[str, Mass]],
+    weights: Sequence[float] | None,
 ) -> Pooled:
     if rule == "cautious":
         for name, mass in sources:
@@ -107,7 +120,7 @@ def _pooled(
                 need = "it needs every source to leave some mass on the whole frame"
                 return Pooled(rule, reason=f"{need}, and `{name}` leaves none")
     try:
-        mass = combine(masses, rule, limit=LIMIT)
+        mass = combine(masses, rule, weights=weights if rule in WEIGHING else None, limit=LIMIT)
     except TotalConflict:
         return Pooled(rule, reason="the conflict is total, so nothing is left to rescale")
     except LimitError:
