@@ -59,6 +59,16 @@ SWEEP_WINDOW = 64  # only the latest candidates are weighed, which keeps a sweep
 BETTER_SWEEP = 0.8  # the queried frame is the best start, unless another costs this share or less
 EASY_SWEEP = 1000  # the cost for each frame under which no better order is sought
 
+# Hard spots in chains.
+MOST_HARD_SPOTS = 16  # frames that are taken by cases: each adds states to the frame it leads to
+RULES_A_HARD_SPOT = 40  # with fewer rules than this for each, a diagram is quicker
+DEEPEST_CASES = 3  # within one another: each doubles the rules that follow
+MOST_BRANCH_STATES = 64  # of a frame's copy in one branch
+MOST_BRANCH_MEETINGS = 64  # ways in which the other branches can meet one claim of the largest
+CUTS_TRIED = 8  # for one loop: each trial is a pass over it
+REWRITTEN_GROWTH = 4  # times as many rules as there were: one loop through them all takes 3
+REWRITTEN_RULES = 300  # and this many more, which take a few milliseconds
+
 # Sampling. The 95% bound of a figure is 0.98 / sqrt(surviving draws).
 WANTED_DRAWS = 100_000  # a bound of 0.003
 FEWEST_DRAWS = 1_000  # a bound of 0.03; a rougher estimate is refused

@@ -8,13 +8,13 @@ a state of its lattice, which rules that conclude it weigh by commonality, and i
 which premises read. A table has an axis for each of its variables, and then one for cases.
 
 One frame alone, chains of confirmed causes and Bayesian networks are all this one computation.
+Cycles and reasoning by cases are first rewritten as chains (see `straightening.py`).
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from math import isqrt, prod
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -25,19 +25,16 @@ from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Tape, Traced
 from evshell.engine.routes.elimination import Elimination
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.states import States, closure
+from evshell.engine.routes.straightening import Straightened
 from evshell.engine.rules import Component, GroundRule
-from evshell.engine.tables import along, can_list, grid, truth
+from evshell.engine.tables import along, truth
 from evshell.language.propositions import (
     TRUE,
-    And,
     Is,
     Proposition,
     all_of,
-    conditions,
     conjuncts,
     mentioned,
-    negate,
 )
 from evshell.language.variables import Variable
 
@@ -65,14 +62,15 @@ class Lattice:
     subtracts = True
 
     def __init__(self, component: Component, job: Job) -> None:
-        self._component = component
         if job.differentiate and len(component.queried) > 1:
             raise Unsuited("it differentiates one queried frame at a time")
+        self._straight = Straightened(component, job)
+        self._component = component = self._straight.component
+        self._states = self._straight.states
         outcomes = [
             [_NOTHING if p is TRUE else _Outcome.of(p) for p in rule.outcomes]
             for rule in component.rules
         ]
-        self._states = _states(component, outcomes, job)
         # A frame's state is variable 2i, its representative 2i + 1. Those of size 1 are left out.
         self._number = {frame: 2 * i for i, frame in enumerate(component.frames)}
         self._sizes = {}
@@ -121,7 +119,7 @@ class Lattice:
         if len(self._states) <= 1:
             return f"one frame, whose claims intersect in {states:,} ways"
         return (
-            f"chains that need no reasoning by cases; at most {states:,} states a frame, "
+            f"{self._straight.reason()}; at most {states:,} states a frame, "
             f"and the largest table has {self._schedule.largest:,} entries"
         )
 
@@ -196,6 +194,9 @@ class Lattice:
         return self._schedule(tables).reshape((-1, ones.shape[0])), links
 
     def evaluate(self, weights: Array) -> Array:
+        return self._straight.wanted(self._evaluate(self._straight.weights(weights)))
+
+    def _evaluate(self, weights: Array) -> Array:
         if len(self._component.queried) <= 1:
             table, _ = self._contract(weights)
             return self._states[self._kept].readout @ table if self._kept else table
@@ -218,7 +219,7 @@ class Lattice:
 
     def masses(self, weights: Array) -> Array:
         assert self._kept is not None
-        return self._states[self._kept].masses(self._contract(weights)[0])
+        return self._states[self._kept].masses(self._contract(self._straight.weights(weights))[0])
 
 
 def _layers(indices: list[Index]) -> Index:
@@ -230,73 +231,3 @@ def _layers(indices: list[Index]) -> Index:
         else:
             layers[-1] = layers[-1] + index
     return np.stack(layers) if len(layers) > 1 else np.asarray(layers[0])[None]
-
-
-def _states(
-    component: Component, outcomes: list[list[_Outcome]], job: Job
-) -> dict[Variable, States]:
-    """Each frame's states. Frames that are alike share them."""
-    claimed: dict[Variable, set[int]] = defaultdict(set)
-    triggers: dict[Variable, set[int]] = defaultdict(set)
-    deciders: dict[Variable, list[GroundRule]] = defaultdict(list)
-    parents: dict[Variable, dict[Variable, None]] = defaultdict(dict)
-    for rule, own in zip(component.rules, outcomes, strict=True):
-        read = dict.fromkeys(mentioned(rule.premise))
-        tests = [negate(outcome.test) for outcome in own if outcome.test is not TRUE]
-        for p in conditions(And((rule.premise, *tests))):
-            if isinstance(p, Is):
-                triggers[p.variable].add(p.holds)
-            else:
-                for frame in mentioned(p):
-                    triggers[frame].update(1 << i for i in range(len(frame.values)))
-        for outcome in own:
-            for claim in outcome.claims:
-                claimed[claim.variable].add(claim.holds)
-                parents[claim.variable].update(read)
-        if rule.certain:
-            single = [{c.variable for c in o.claims if c.holds.bit_count() == 1} for o in own]
-            for frame in set.intersection(*single):
-                deciders[frame].append(rule)
-    if len(component.frames) > 1:
-        try:
-            TopologicalSorter(parents).prepare()
-        except CycleError as cycle:
-            raise Unsuited(f"the rules on {cycle.args[1][0].name} form a cycle") from None
-    # Reading figures off n states takes n² steps to plan: alone, a frame has cheaper routes.
-    most = (
-        limits.MOST_STATES
-        if len(component.frames) > 1
-        else min(limits.MOST_STATES, limits.MOST_LONE_STATES * isqrt(job.cases))
-    )
-    shared: dict[object, States] = {}
-    states = {}
-    for frame in component.frames:
-        size, queried = len(frame.values), component.queried.get(frame, ())
-        decided = size == 1 or _always_decided(deciders.get(frame, ()))
-        key = size, decided or frozenset(claimed[frame]), frozenset(triggers[frame]), queried
-        if decided and size > most:
-            raise Unsuited(f"{frame.name} has more than {most:,} states")
-        if key not in shared:
-            sets = (
-                [1 << i for i in range(size)]
-                if decided
-                else closure(claimed[frame], frame.everything, most)
-            )
-            shared[key] = States(frame, sets, key[2], queried)
-        states[frame] = shared[key]
-    return states
-
-
-def _always_decided(deciders: Sequence[GroundRule]) -> bool:
-    """Whether some rule that names a single value fires, whatever the other frames are."""
-    premises = [rule.premise for rule in deciders]
-    if TRUE in premises or len(premises) < 2:
-        return TRUE in premises
-    frames = mentioned(And(tuple(premises)))
-    if not can_list(frames):
-        return False
-    axes = grid(frames)
-    covered = np.False_
-    for premise in premises:
-        covered = covered | truth(premise, axes)
-    return bool(covered.all())

@@ -5,8 +5,8 @@ condition that another does not, that value is its representative: if any world 
 the representative does. So a state acts on later rules as that one value does.
 """
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,8 +14,50 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, concatenate
 from evshell.engine.routes.route import Unsuited
+from evshell.engine.rules import GroundRule
 from evshell.engine.tables import as_sets, membership
+from evshell.language.propositions import TRUE, And, Is, conditions, conjuncts, mentioned, negate
 from evshell.language.variables import Variable, members
+
+
+class NeedsCases(Unsuited):
+    """Some state of a frame has no representative."""
+
+
+def claims_of(rule: GroundRule) -> list[Is]:
+    """The parts of its outcomes that narrow one frame. The others can only be tested."""
+    return [p for outcome in rule.outcomes for p in conjuncts(outcome) if isinstance(p, Is)]
+
+
+def triggers_of(rule: GroundRule) -> Iterator[tuple[Variable, int]]:
+    """The sets of values that help to meet its premise, or to fail its tests."""
+    parts = (p for outcome in rule.outcomes for p in conjuncts(outcome))
+    failures = [negate(p) for p in parts if not isinstance(p, Is)]
+    if rule.premise is TRUE and not failures:
+        return
+    for p in conditions(And((rule.premise, *failures))):
+        if isinstance(p, Is):
+            yield p.variable, p.holds
+        else:
+            yield from ((v, 1 << i) for v in mentioned(p) for i in range(len(v.values)))
+
+
+def reads_of(rule: GroundRule) -> list[Variable]:
+    return [frame for frame, _ in triggers_of(rule)]
+
+
+@lru_cache(maxsize=1024)
+def needs_cases(size: int, claims: frozenset[int], triggers: frozenset[int]) -> bool:
+    """Whether the claims can leave a frame in a state that has no representative."""
+    if len(triggers) < 2:
+        return False
+    representative = _representative(size, triggers)
+    try:
+        for state in closure(claims, (1 << size) - 1, limits.MOST_STATES):
+            representative(state)
+    except Unsuited:
+        return True
+    return False
 
 
 def closure(claims: Iterable[int], everything: int, most: int) -> list[int]:
@@ -48,7 +90,7 @@ class States:
             raise Unsuited("too many sets are asked of too many states")
         met = self._array[:, None] & as_sets(wanted, frame)
         if triggers:
-            representative = _representative(frame, triggers)
+            representative = _representative(len(frame.values), triggers)
             found = np.array([representative(state) for state in met.ravel().tolist()]).reshape(
                 met.shape
             )
@@ -96,11 +138,11 @@ class States:
         return found
 
 
-def _representative(frame: Variable, triggers: Iterable[int]) -> Callable[[int], int]:
+def _representative(size: int, triggers: Iterable[int]) -> Callable[[int], int]:
     """A function from a state to the value that triggers least; -1 for the empty state."""
-    table = membership(list(triggers), len(frame.values)).T
+    table = membership(list(triggers), size).T
     triggered = [int.from_bytes(np.packbits(row).tobytes()) for row in table]
-    value_of = {conditions: value for value, conditions in enumerate(triggered)}
+    value_of = {met: value for value, met in enumerate(triggered)}
     known = {0: -1}
 
     def representative(state: int) -> int:
@@ -108,7 +150,7 @@ def _representative(frame: Variable, triggers: Iterable[int]) -> Callable[[int],
             ways = {triggered[value] for value in members(state)}
             fewest = min(ways, key=int.bit_count)
             if any(fewest & ~way for way in ways):
-                raise Unsuited(f"{frame.name} needs reasoning by cases")
+                raise NeedsCases
             known[state] = value_of[fewest]
         return known[state]
 
