@@ -2,7 +2,10 @@
 
 import random
 
+import evshell
 from benchmarks.field_workloads import tangle
+from benchmarks.measuring import Measurement, best_of
+from benchmarks.rows import SEED, Row
 from benchmarks.workloads import Rule, Workload, mass, plant
 
 SPOTS = 4
@@ -49,4 +52,26 @@ def make(shape: str, size: int, seed: int) -> tuple[str, dict[str, str]]:
     if shape != "plant":
         HARD_SPOTS[shape](work, rng)
     return str(work), case
-ROWS: list[object] = []
+
+
+def case(shape: str, size: int, seed: int) -> Measurement:
+    """Bel and Pl of the fault; in a tangle, of every frame."""
+    text, answers = make(shape, size, seed)
+
+    def work(kb: evshell.KnowledgeBase) -> list[float]:
+        result = kb.infer(answers, exact=shape != "tangle")
+        if shape == "tangle":
+            result.report(mode="ds")
+            return [result.error]
+        return [bound for interval in result.intervals("fault").values() for bound in interval]
+
+    return best_of(work, lambda: evshell.loads(text))
+
+
+def _with_hard_spots(shape: str) -> Row:
+    name = f"plant 3000 with {shape.replace('_', ' ')}"
+    ours, theirs = ("chains.case", shape, 3000, SEED), ("chains.case", "plant", 3000, SEED)
+    return Row(name, ours, "the plant without them", theirs, 1 / 3, same_work=False)
+
+
+ROWS = [*map(_with_hard_spots, HARD_SPOTS)]

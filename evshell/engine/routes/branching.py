@@ -4,7 +4,7 @@ The frame itself goes. Each of its values starts a branch, which holds copies of
 the value can affect. The branches meet again at one frame that nothing reads, such as a diagnosis.
 It is left with what some branch allows, and a branch that is in conflict allows nothing:
 
-    ⋃ᵥ ⋂ᵢ Aᵥᵢ = ⋂ {A₁ᵢ ∪ A₂ⱼ ∪ … : one claim from each branch}
+    (A₁ and A₂ …) or (B₁ and B₂ …) = (A₁ or B₁) and (A₁ or B₂) and (A₂ or B₁) …
 """
 
 from collections import defaultdict
