@@ -12,7 +12,7 @@ BLOCK_RULE_WORK = 3e4  # and this much more for each rule, since only some fire 
 FITTING_WORK = 4e6  # for each case of a fit, which runs its plan dozens of times
 VARYING_WORK = 5e8  # for a plan that is run backwards once for each figure
 SEARCH_WORK = 3e9  # for building a diagram, which may come to nothing
-SAMPLING_WORK = 1.5e9  # for drawing, which comes after every exact route has been tried
+SAMPLING_WORK = 4e8  # for refining an estimate that is already fair
 REPORTED_WORK = 2e8  # half a second: from here on, progress is reported
 INNER_WORK = 1e8  # for the evidence outside a hierarchy, whose focal sets multiply the rest
 MARGIN = 10  # costs are rough, so a later route must be this many times cheaper to be chosen
@@ -69,12 +69,24 @@ CUTS_TRIED = 8  # for one loop: each trial is a pass over it
 REWRITTEN_GROWTH = 4  # times as many rules as there were: one loop through them all takes 3
 REWRITTEN_RULES = 300  # and this many more, which take a few milliseconds
 
-# Sampling. The 95% bound of a figure is 0.98 / sqrt(surviving draws).
+# Sampling. The 95% bound of a figure is 0.98 / sqrt(independent draws that survive).
 WANTED_DRAWS = 100_000  # a bound of 0.003
+FAIR_DRAWS = 12_000  # a bound under 0.01
 FEWEST_DRAWS = 1_000  # a bound of 0.03; a rougher estimate is refused
 VARIANT_DRAWS = 32_000  # for each of the many outcomes that an explanation varies
 FEWEST_VARIANT_DRAWS = 8_000  # enough survive of these unless the conflict passes 0.87
-DRAW_WORDS = 512  # of 64 draws each, made at once
+FEWEST_ISLANDS = 6  # by weight: with fewer, their spread says too little about the error
+DRAW_WORDS = 128  # of 64 draws each, in one island
+WORD_WORK = 0.25  # an operation on one word of draws
+CALL_WORK = 400  # a call to NumPy
+LISTED = 1 << 22  # worlds times outcomes, up to which draws may start from a world
+PLAIN_SHARE = 0.05  # if this share of plain draws survives, stages would gain little
+FIRST_STAGE = 1 / 8  # of the rules
+LEAST_STAGE_SHARE = 0.2  # a stage that leaves fewer of the draws is made shorter
+FULL_ISLAND = 0.6  # survivors are copied until this share of the places is taken
+ROUGHEST_VARIANT = 0.04  # a variant that the case's own draws give less well is drawn afresh
+AFRESH_EFFORT = 2  # times one estimate's, for all those together
+VARIANT_PATIENCE = 32  # times its share of the work, after which one of them is given up
 
 # Rounding.
 ULP = 2.0**-52  # the gap between 1 and the next float
