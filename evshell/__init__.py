@@ -12,10 +12,10 @@ __version__ = "0.1.0"
 # A type checker reads the first branch, and so refuses a name that is not there.
 if TYPE_CHECKING:
     from evshell.api.building import Draft as Draft
-    from evshell.api.building import import_file as import_file
     from evshell.api.building import learn as learn
     from evshell.api.consultation import Consultation as Consultation
     from evshell.api.history import History as History
+    from evshell.api.importing import import_file as import_file
     from evshell.api.knowledge_base import KnowledgeBase as KnowledgeBase
     from evshell.api.knowledge_base import load as load
     from evshell.api.knowledge_base import loads as loads
@@ -47,7 +47,7 @@ else:
         "combine": "belief.combination",
         "exercise": "api.teaching.exercises",
         "generalised_bayes": "belief.combination",
-        "import_file": "api.building",
+        "import_file": "api.importing",
         "learn": "api.building",
         "load": "api.knowledge_base",
         "loads": "api.knowledge_base",

@@ -1,9 +1,9 @@
-"""Making a knowledge base: from a symptom table, a Bayesian network, or labelled cases."""
+"""A rule file that is not yet saved, and learning one from labelled cases."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from evshell.io.table import Table
     from evshell.learning.folds import Validation
     from evshell.render.drafts import DraftData
-
-MOST_BIF_BYTES = 16 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,71 +59,6 @@ class Draft:
 def check_output(path: AnyPath, *inputs: AnyPath, replace: bool = False) -> None:
     """Raises what `Draft.save` would, but now, rather than after minutes of fitting."""
     files.check_writable(path, inputs, replace=replace)
-
-
-def import_file(
-    path: AnyPath,
-    *,
-    disease: str | None = None,
-    symptom: str | None = None,
-    weight: str | None = None,
-    rows: Literal["diseases", "symptoms"] | None = None,
-    scale: float = 1.0,
-    blank: float | None = None,
-    frame: str = "disease",
-    multiple: bool = False,
-    other: bool = False,
-    reliability: float = 1.0,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: Mark | None = None,
-) -> Draft:
-    """A symptom table, or a `.bif` network, as rules. The options are those of `evshell import`."""
-    if not isinstance(path, str | os.PathLike):
-        raise Error(f"import_file takes the path of a file, not a {type(path).__name__}")
-    origin = Path(path).name
-    if Path(path).suffix.lower() == ".bif":
-        named = disease, symptom, weight, rows, blank, sheet, decimal
-        given = any(each is not None for each in named) or multiple or other
-        if given or (scale, frame, reliability) != (1, "disease", 1):
-            only = option("--encoding", "encoding=")
-            raise Error(f"{path} is a network; the only option that applies to it is {only}")
-        return _import_network(path, encoding)
-    from evshell.importers.sheets import Reading, read_sheet
-    from evshell.importers.symptoms import Shape, write_symptoms
-    from evshell.io.reading import read_table
-
-    _check_number("the scale", scale, 1e-9, 1e9)
-    _check_number("the reliability", reliability, 0, 1)
-    _check_number("the weight for blanks", blank or 0, 0, 1)
-    if rows not in (None, "diseases", "symptoms"):
-        raise Error(f"the rows are `diseases` or `symptoms`, not {rows!r}")
-    if not isinstance(frame, str) or not frame.strip():
-        raise Error("the frame needs a name")
-    if multiple and other:
-        raise Error(
-            f"{option('--other', 'other=True')} is not needed with "
-            f"{option('--multiple', 'multiple=True')}: each disease may already be absent"
-        )
-    headings = [name for name in (disease, symptom, weight) if name]
-    table = read_table(path, encoding, sheet, headings, decimal=decimal)
-    found = read_sheet(table, Reading(disease, symptom, weight, rows, scale, blank))
-    return Draft.of(write_symptoms(found, Shape(frame, multiple, other, reliability), origin), path)
-
-
-def _import_network(path: AnyPath, encoding: str | None) -> Draft:
-    from evshell.importers.bif import read_network
-    from evshell.importers.networks import write_network
-
-    notes: list[str] = []
-    text = files.read_text(path, encoding, MOST_BIF_BYTES, notes)
-    written = write_network(read_network(text, os.fspath(path)), Path(path).name)
-    return Draft.of(replace(written, remarks=(*notes, *written.remarks)), path)
-
-
-def _check_number(what: str, given: object, low: float, high: float) -> None:
-    if not isinstance(given, Real) or not low <= float(given) <= high:
-        raise Error(f"{what} must be a number from {low:g} to {high:g}, not {given!r}")
 
 
 def learn(

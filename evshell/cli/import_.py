@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from evshell.api.building import Draft, import_file
+from evshell.api.building import Draft
+from evshell.api.importing import import_file
 from evshell.cli import options as shared
 from evshell.render.document import Group, Paragraph
 from evshell.render.drafts import saved_sentence
@@ -32,12 +33,15 @@ def deliver(draft: Draft, output: str | None, replace: bool) -> None:
 
 
 @click.command("import")
-@click.argument("path", metavar="FILE")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @output_option
 @shared.replace_option
 @click.option("--weight", metavar="COLUMN", help="The column of weights, if several could be.")
 @click.option("--disease", metavar="COLUMN", help="The column that names the diseases.")
 @click.option("--symptom", metavar="COLUMN", help="The column that names the symptoms.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Set aside a column, or a sheet.")
+@click.option("--split", metavar="COLUMN", multiple=True, help="Its cells are lists of names.")
+@click.option("--whole", metavar="COLUMN", multiple=True, help="Its cells are one name each.")
 @click.option(
     "--rows",
     type=click.Choice(["diseases", "symptoms"], case_sensitive=False),
@@ -51,16 +55,23 @@ def deliver(draft: Draft, output: str | None, replace: bool) -> None:
 @click.option("--multiple", is_flag=True, help="Let diseases coincide: each is a yes/no frame.")
 @click.option("--other", is_flag=True, help="Add a value for none of these diseases.")
 @click.option("--frame", default="disease", metavar="NAME", help="The frame, if not `disease`.")
-@shared.sheet_option
+@click.option("--language", metavar="CODE", help="The language of the tables, such as en or id.")
+@click.option(
+    "--sheet",
+    metavar="NAME",
+    multiple=True,
+    help="The sheet or table of links, if several could be.",
+)
 @shared.decimal_option
 @shared.encoding_option
-def command(path: str, output: str | None, replace: bool, **options: Any) -> None:
-    """Turn a symptom table, or a Bayesian network in a .bif file, into rules.
+def command(paths: tuple[str, ...], output: str | None, replace: bool, **options: Any) -> None:
+    """Turn an expert's tables, or a Bayesian network in a .bif file, into rules.
 
-    A table either lists pairs (disease, symptom, weight) or is a matrix of weights with the
-    diseases down one side and the symptoms along the other.
+    Lists of diseases and symptoms are joined on their codes with a table that links them: a row
+    for each pair or rule, or a matrix. They may be files, a workbook's sheets, a SQLite database
+    or a .sql dump. One table of links is enough.
     """
-    draft = import_file(path, **options)
+    draft = import_file(*paths, **options)
     deliver(draft, output, replace)
     if output is None:
         click.echo(draft.text.encode(), nl=False)

@@ -1,127 +1,116 @@
-"""What the columns of a symptom table hold, told from their headings and their cells."""
+"""What the words of a heading, or of a table's title, say that it holds."""
 
 import re
-from dataclasses import dataclass, replace
+from functools import cache
 
-import polars as pl
+from evshell.words import fold
 
-from evshell.errors import Error
-from evshell.io.layout import tidy_name, unique_names
-from evshell.io.table import Table
-from evshell.run import matching
-from evshell.words import fold, listed
+DISEASE, SYMPTOM = "disease", "symptom"
+SIDES = (DISEASE, SYMPTOM)
+DETAILS = ("advice", "description", "group", "question")
+WEIGHTS = {"weight", "mb", "md"}
 
-_SPELLINGS = {
-    "disease": "disease diagnosis diagnoses prognosis condition illness disorder fault cause "
-    "hypothesis hypotheses class pest penyakit hama kerusakan krankheit diagnose maladie "
-    "enfermedad enfermedades doenca malattia",
-    "symptom": "symptom sign finding evidence observation gejala symptome sintoma sintomo",
-    "weight": "weight mass belief cf certainty probability confidence score strength "
-    "bobot nilai densitas gewicht poids peso",
-    "code": "code id kode kd codigo codice",
-    "name": "name label nama nom nombre nome",
+_ENGLISH = {
+    DISEASE: "disease diagnosis diagnoses prognosis condition illness disorder fault cause "
+    "hypothesis hypotheses class pest problem then conclusion",
+    SYMPTOM: "symptom sign finding evidence observation if premise",
+    "weight": "weight mass belief bel cf certainty probability confidence score strength density",
+    "mb": "mb",
+    "md": "md disbelief",
+    "id": "id",
+    "code": "code",
+    "name": "name label",
+    "rule": "rule",
+    "advice": "advice treatment solution remedy action recommendation prevention control "
+    "management precaution",
+    "description": "description desc definition note detail explanation comment remark",
+    "group": "group category section part type",
+    "question": "question ask prompt",
+    "count": "count number patient case n year age page",
+    "aside": "total sum prior prevalence incidence base rate plausibility created updated deleted "
+    "image photo picture url slug user admin",
+    "filler": "of the at expert factor value pair measure list",
 }
-_WORDS = {word: role for role, words in _SPELLINGS.items() for word in words.split()}
-_COUNTERS = {"no", "no.", "nr", "nr.", "#", "index", "row", "unnamed: 0"}
-_FIGURE = re.compile(r"[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?\s*%?")
-MARKS = {
-    **dict.fromkeys(("x", "yes", "y", "true", "v", "+", "*", "ya", "✓", "✔", "√", "•"), 1.0),
-    **dict.fromkeys(("no", "n", "false", "-", "\u2013", "\u2014", "tidak"), 0.0),
+_INDONESIAN = {
+    DISEASE: "penyakit hama kerusakan gangguan diagnosa hipotesis masalah maka kesimpulan",
+    SYMPTOM: "gejala ciri jika kondisi premis",
+    "weight": "bobot nilai densitas probabilitas keyakinan kepercayaan",
+    "code": "kode kd",
+    "name": "nama nm",
+    "rule": "aturan kaidah",
+    "advice": "solusi saran srn penanganan pengobatan pengendalian pencegahan penanggulangan obat",
+    "description": "deskripsi keterangan ket definisi penjelasan pengertian det penyebab catatan",
+    "group": "kategori kelompok bagian jenis",
+    "question": "pertanyaan",
+    "count": "pasien kasus tahun umur usia",
+    "aside": "jumlah gambar foto tanggal",
+    "filler": "pakar dan daftar",
 }
-BLANKS = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+_OTHERS = {
+    DISEASE: "krankheit diagnose maladie enfermedad enfermedades doenca malattia",
+    SYMPTOM: "symptome sintoma sintomo",
+    "weight": "gewicht poids peso",
+    "code": "codigo codice",
+    "name": "nom nombre nome",
+}
+_ROLES = {
+    word: role
+    for language in (_ENGLISH, _INDONESIAN, _OTHERS)
+    for role, spellings in language.items()
+    for word in spellings.split()
+}
+_RECORDS = (
+    "user admin login account session migration history histories log result consultation patient "
+    "tmp temp pengguna riwayat histori hasil konsultasi pasien analisa"
+)
+_COMMON_INDONESIAN = (
+    "pada dan yang tidak atau dengan terdapat berwarna sakit nyeri demam batuk daun batang buah "
+    "akar bercak busuk layu mati kuning kulit mata sulit sering muncul gatal mual"
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Naming:
-    """The column that names a disease or a symptom and, if that is a code, its label's."""
-
-    name: str
-    label: str | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name, self.label] if self.label else [self.name]
-
-
-def roles(heading: str) -> list[str]:
-    """For each word, its role; an empty one if it has none."""
+@cache
+def words(heading: str) -> tuple[str, ...]:
+    """`idGejala` and `kodegejala` are two words each, as `id_gejala` is."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", " ", heading)
-    return _roles(heading) if any(_roles(heading)) else _roles(spaced)
+    plain = re.sub("[\u0300-\u036f]", "", fold(spaced))
+    found: list[str] = []
+    for word in re.findall(r"[^\W\d_]+", plain):
+        joined = re.fullmatch("(id|kode|kd|nama|nm)(.{4,})", word)
+        found += joined.groups() if joined and joined[2] in _ROLES else [word]
+    return tuple(found)
 
 
-def _roles(heading: str) -> list[str]:
-    words = re.findall("[a-z]+", re.sub("[\u0300-\u036f]", "", fold(heading)))
-    return [_WORDS.get(word) or _WORDS.get(word.removesuffix("s"), "") for word in words]
+@cache
+def roles(heading: str) -> tuple[str, ...]:
+    """For each word, its role; an empty one if it has none."""
+    return tuple(_ROLES.get(w) or _ROLES.get(w.removesuffix("s"), "") for w in words(heading))
+
+
+def is_known(heading: str) -> bool:
+    """Whether every word has a role, as in `disease code` but not in `weight loss` or `N1`."""
+    return bool(roles(heading)) and all(roles(heading)) and not heading[-1].isdigit()
 
 
 def side(heading: str) -> str | None:
     """`disease` or `symptom`, whichever comes first: a corner cell names its rows first."""
-    return next((role for role in roles(heading) if role in ("disease", "symptom")), None)
+    return next((role for role in roles(heading) if role in SIDES), None)
 
 
-def holds_weights(column: pl.Series) -> bool:
-    """Most cells decide, so that a slip of the hand is reported rather than hiding its column."""
-    cells = [cell for cell in column.drop_nulls() if fold(cell) not in BLANKS]
-    return 2 * sum(fold(c) in MARKS or bool(_FIGURE.fullmatch(c)) for c in cells) >= len(cells)
+def opposite(which: str) -> str:
+    return DISEASE if which == SYMPTOM else SYMPTOM
 
 
-def counts_rows(column: pl.Series) -> bool:
-    in_order = column.to_list() in (
-        [str(first + i) for i in range(len(column))] for first in (0, 1)
-    )
-    return fold(column.name) in _COUNTERS or (in_order and len(column) > 2)
+def names_records(title: str) -> bool:
+    """Whether a table is an application's own: its users, or its past consultations."""
+    return any(word.removesuffix("s") in _RECORDS.split() for word in words(title))
 
 
-def find_column(table: Table, name: str) -> str:
-    columns = table.frame.columns
-    return columns[matching.find_column(columns, name, table.name)]
-
-
-def under_groups(table: Table) -> Table:
-    """A first header may only group the columns, and the next row name them."""
-    below = tuple(tidy_name(cell or "") for cell in table.frame.row(0))
-    naming = [cell for cell in below if side(cell) and all(roles(cell))]
-    if all(table.header) or any(map(side, table.header)) or not naming or len(table.lines) < 2:
-        return table
-    body = table.only(table.lines > table.lines[0])
-    frame = body.frame.rename(dict(zip(body.frame.columns, unique_names(below), strict=True)))
-    note = f"Took the header from the row under the groups ({table.place(0)})."
-    return replace(body, frame=frame, header=below, notes=(*table.notes, note))
-
-
-def namings(table: Table, which: str, chosen: str | None) -> list[Naming]:
-    """Where the diseases or the symptoms are named. `Symptom 1`, `Symptom 2`... are several."""
-    found = [c.name for c in table.frame.iter_columns() if _names(c, which)]
-    codes = [name for name in found if "code" in roles(name)]
-    labels = [name for name in found if name not in codes]
-    if chosen is not None:
-        column = find_column(table, chosen)
-        codes, labels = ([column], labels) if column in codes else (codes, [column])
-    elif len(labels) > 1 and all(name[-1].isdigit() for name in labels):
-        return [Naming(name) for name in labels]
-    labels = [name for name in labels if all(roles(name))] or labels
-    if len(labels) > 1 or len(codes) > 1:
-        raise Error(
-            f"in {table.name}, any of {listed(found)} could name the {which}; "
-            f"choose one with --{which}"
-        )
-    if labels and not codes:
-        codes = _beside(table, labels[0], -1, "code")
-    elif codes and not labels:
-        labels = _beside(table, codes[0], 1, "name")
-    return [Naming(*codes, *labels)] if codes or labels else []
-
-
-def _names(column: pl.Series, which: str) -> bool:
-    """A matrix may have a column of weights called `Murphy's sign` or `Symptom 1`."""
-    own = roles(column.name)
-    if side(column.name) != which or "weight" in own:
-        return False
-    return (all(own) and not column.name[-1].isdigit()) or not holds_weights(column)
-
-
-def _beside(table: Table, column: str, step: int, role: str) -> list[str]:
-    """The neighbouring column, if its heading is a bare `code` or `name`."""
-    at = table.frame.columns.index(column) + step
-    near = table.frame.columns[at : at + 1] if at >= 0 else []
-    return [name for name in near if roles(name) == [role]]
+def is_indonesian(headings: list[str], names: list[str]) -> bool:
+    """By the names that a reader will see or, where those are few or codes, by the headings."""
+    common, english = set(_COMMON_INDONESIAN.split()), {"the", "of", "on", "and", "with", "is"}
+    ours = sum(not common.isdisjoint(words(name)) for name in names)
+    theirs = sum(not english.isdisjoint(words(name)) for name in names)
+    sides = {word for which in SIDES for word in _INDONESIAN[which].split()}
+    headed = any(sides.intersection(words(heading)) for heading in headings)
+    return ours >= theirs if headed else ours > max(theirs, len(names) / 5)

@@ -72,7 +72,7 @@ def test_every_layout_gives_the_same_weights(imported, text, options):
 def test_codes_keep_their_labels(imported, text):
     kb = imported(text).kb
     assert kb.variables["disease"].labels == ("Blast", "Rot")
-    assert kb.questions["G1"].text == "Spots?"
+    assert kb.variables["G1"].label == "Spots"
     assert_weights(kb, {"G1": (0.5, 0.2)}, ("P1", "P2"))
 
 
@@ -127,7 +127,7 @@ def test_other_keeps_what_no_rule_claims(imported):
 
 def test_blank_weights_are_reported(imported):
     text = LONG.replace("0.4", "")
-    assert "1 blank weight (line 3)" in imported(text).remarks[0]
+    assert "1 blank weight (line 3)" in imported(text).remarks[1]
     assert_weights(imported(text, blank=0.4).kb)
 
 
@@ -139,7 +139,7 @@ def test_weights_of_one_that_clash_are_pointed_out(imported):
     mended = imported(text, reliability=0.9)
     assert mended.kb.infer(both).conflict == pytest.approx(0.81)
     for harmless in (mended, imported(text.replace("Flu,1,", "Flu,1,1"))):
-        assert "clash" not in " ".join(harmless.remarks)
+        assert "can clash" not in " ".join(harmless.remarks)
 
 
 def test_any_name_stays_text(imported):
@@ -155,10 +155,10 @@ def test_any_name_stays_text(imported):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("disease,symptom,weight,cf\nA,b,.1,.2", "`weight`, `cf`; choose one with weight="),
+        ("disease,symptom,weight,cf\nA,b,.1,.2", '`weight="weight"` or `weight="cf"`'),
         (LONG + "Flu,cough,0.5", "line 6: `cough` weighs 0.5 for `Flu` here, but 0.4 at line 3"),
         (LONG + "Flu,ache,high", "line 6, column `weight`: `high` is not a weight"),
-        (LONG + "Flu,ache,80", "scale=100"),
+        (LONG + "Flu,ache,80", "`80` is past 1; correct that cell"),
         (",A,B\nc,.1,.2", 'rows="diseases"'),
         ("disease,thing,weight\nA,b,.1", "disease= and symptom="),
         ("disease_id,disease,symptom\n1,A,x1\n1,B,x2", "`1` is `B` here, but `A` above"),
