@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Flags
 from evshell.engine.budget import Budget
 from evshell.engine.cases import Cases, PerCase
@@ -15,6 +16,7 @@ from evshell.engine.options import Options
 from evshell.engine.planner import Planner
 from evshell.engine.premises import invalid_masses
 from evshell.engine.rules import GroundRule, ground_rule
+from evshell.engine.simplifying.definitions import mostly_gates
 from evshell.engine.simplifying.pruning import prune, split
 from evshell.engine.targets import queried_sets, target
 from evshell.errors import TotalConflict
@@ -36,6 +38,16 @@ class Evidence:
         for where in self.faulty.values():
             invalid |= where
         return invalid
+
+    @cached_property
+    def structure(self) -> frozenset[str]:
+        """The names of the rules that define a fault tree's gates, unless those are few.
+
+        Explanations take them as given: without one, the whole tree would have to be built anew.
+        """
+        gates = mostly_gates(self.rules).values()
+        many = len(gates) > limits.FEW_GATES
+        return frozenset(rule.name for gate in gates for rule in gate.rules if many)
 
     def fault(self, row: int = 0) -> str:
         """What is wrong with the masses in one case: a line for each source."""

@@ -16,15 +16,15 @@ from functools import partial
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Array, Floats, Index, concatenate, scatter
+from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index, concatenate, scatter
 from evshell.engine.arithmetic.tape import Tape
 from evshell.engine.arithmetic.wide import like, ratios
 from evshell.engine.budget import OutOfReach
-from evshell.engine.evaluation import clear_rounding, without_underflow
+from evshell.engine.evaluation import chunks, clear_rounding, without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
-from evshell.engine.planner import EXACT, choose, components, out_of_reach
+from evshell.engine.planner import EXACT, Gated, choose, components, out_of_reach
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.rules import Component, GroundRule, even_odds
@@ -125,12 +125,13 @@ def changed(
     """A column of figures for each change. Where rounding would spoil it, the conflict is NaN."""
     targets = [target(p) for p in propositions]
     found = Figures.blank(len(changes), len(targets))
-    surviving = np.ones(len(changes))
+    surviving, job = np.ones(len(changes)), Job(1, options, limits.FULL_WORK)
     # A tape serves one queried frame. The first also counts the components that are not queried.
     for turn, frame in enumerate(dict.fromkeys(each.frame for each in targets) or [None]):
         own = {i: each for i, each in enumerate(targets) if each.frame is frame}
         indicators = next((each.rules for each in own.values()), ())
-        for component in components([*rules, *indicators], queried_sets(list(own.values()))):
+        queried = queried_sets(list(own.values()))
+        for component in components([*rules, *indicators], queried, None if estimate else job):
             if turn and not component.queried:
                 continue
             component, rows = coarsened(component)
@@ -140,6 +141,8 @@ def changed(
                 wanted.append(1 + rows[Is(each.frame, each.plausible)][1])
             edits = _Edits.of(changes, component)
             left, figures, error = _edited(component, edits, wanted, options, estimate)
+            if not isinstance(component, Gated):
+                clear_rounding(figures[0::2], limits.ROUNDING * figures[1::2])
             if component.queried:
                 found.belief[list(own)] = figures[0::2]
                 found.plausibility[list(own)] = figures[1::2]
@@ -151,7 +154,6 @@ def changed(
     found.plausibility = np.clip(found.plausibility, 0, 1)
     found.belief = np.minimum(found.belief, found.plausibility)
     clear_rounding(found.conflict, limits.ULP * sum(len(rule.outcomes) for rule in rules))
-    clear_rounding(found.belief, limits.ROUNDING * found.plausibility)
     return found
 
 
@@ -168,12 +170,24 @@ def _edited(
         return rows[0], ratios(rows[wanted[1:]], rows[0]), error
     weights = component.weights(1)
     steps = edits.weights[:, None] - weights[edits.rows]
-    return *without_underflow(partial(_extrapolated, plan, edits, steps, wanted), weights), 0.0
+    extrapolated = partial(_extrapolated, plan, edits, steps, wanted)
+    surviving, figures, shrunk = without_underflow(extrapolated, weights)
+    if isinstance(component, Gated) and shrunk.any():
+        # A rare event's figure is not left to a difference of larger ones: the plan is run again.
+        columns = np.repeat(weights, np.count_nonzero(shrunk), axis=1)
+        own = shrunk[edits.changes]
+        columns[edits.rows[own], (np.cumsum(shrunk) - 1)[edits.changes[own]]] = edits.weights[own]
+        runs = [without_underflow(plan.evaluate, chunk) for chunk in chunks(columns, plan.width)]
+        figures[:, shrunk] = np.hstack(
+            [ratios(rows[np.array(wanted[1:])], rows[0]) for rows in runs]
+        )
+    return surviving, figures, 0.0
 
 
 def _extrapolated(
     plan: Plan, edits: _Edits, steps: Floats, wanted: list[int], weights: Array
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Flags]:
+    """The surviving mass and the figures; and the changes that leave little of some figure."""
     distinct, same_as = np.unique(wanted, return_inverse=True)
     # A column for each figure saves Python's time, which is most of it on small tables.
     width = min(limits.LARGEST_TABLE // max(plan.work, plan.width, 1), len(distinct))
@@ -195,10 +209,11 @@ def _extrapolated(
     total = found[0]
     figures = ratios(found[1:], total)
     # A figure that a change takes to 0 is left with the rounding of what it was.
-    clear_rounding(figures, limits.ROUNDING * ratios(now[wanted[1:]], total))
+    before = ratios(now[wanted[1:]], total)
+    clear_rounding(figures, limits.ROUNDING * before)
     surviving = ratios(total, like(total, np.ones(1)))
     surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
-    return surviving, figures
+    return surviving, figures, (figures < limits.LEAST_FIGURE * before).any(0)
 
 
 def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Floats, float]:

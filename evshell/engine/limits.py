@@ -69,6 +69,16 @@ CUTS_TRIED = 8  # for one loop: each trial is a pass over it
 REWRITTEN_GROWTH = 4  # times as many rules as there were: one loop through them all takes 3
 REWRITTEN_RULES = 300  # and this many more, which take a few milliseconds
 
+# Gates.
+MOST_EVENT_SETS = 64  # that the evidence on one frame can leave: each takes a bit
+ORDERING_WORK = 20_000_000  # wires that are followed to order the inputs by weight
+TINY_DIAGRAM = 1500  # steps that Python takes in the time that OxiDD needs to start
+DIAGRAM_ROUNDS = (1 << 15, 1), (1 << 19, 2), (1 << 21, 4), (1 << 24, 2)  # nodes, and orders tried
+NODE_WORK = 200  # for OxiDD to make a node
+PLAIN_STEP_WORK = 2000  # for a step in Python, counted high so as to keep within a browser's memory
+FEW_GATES = 8  # up to which explanations vary the gates' own rules, as they do any others
+KEPT_DIAGRAMS = 4  # so that further answers and explanations build nothing
+
 # Sampling. The 95% bound of a figure is 0.98 / sqrt(independent draws that survive).
 WANTED_DRAWS = 100_000  # a bound of 0.003
 FAIR_DRAWS = 12_000  # a bound under 0.01
@@ -91,4 +101,5 @@ VARIANT_PATIENCE = 32  # times its share of the work, after which one of them is
 # Rounding.
 ULP = 2.0**-52  # the gap between 1 and the next float
 ROUNDING = 16 * ULP  # of its terms: what a subtraction can leave of a figure that is really 0
+LEAST_FIGURE = 1e-5  # of what it was: a variant's figure below this keeps too few digits
 LEAST_SURVIVING = 1e-6  # a variant that leaves less of the surviving mass is solved afresh

@@ -12,12 +12,14 @@ from evshell.engine.routes.conditioning import Conditioning
 from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
+from evshell.engine.routes.gates.plan import Gates
 from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
 from evshell.engine.simplifying.coarsening import FigureRows, coarsened
+from evshell.engine.simplifying.definitions import may_define
 from evshell.engine.simplifying.narrowing import narrow
 from evshell.engine.simplifying.pruning import prune, split
 from evshell.errors import Error
@@ -37,8 +39,27 @@ ESTIMATING: Routes = {"sampling": Sampling}
 LISTING: Routes = {"focal": Focal, "lattice": Lattice, "diagram": Diagram}
 
 
-def components(rules: Sequence[GroundRule], queried: Queried) -> list[Component]:
-    return split(narrow(prune(rules, queried)), queried)
+@dataclass(frozen=True)
+class Gated(Component):
+    """Gates, which are planned whole: narrowing would hide that their rules determine them."""
+
+    plan: Gates
+
+
+def components(
+    rules: Sequence[GroundRule], queried: Queried, job: Job | None = None
+) -> list[Component]:
+    """With a job, those that are mostly gates come with their plan, if it is within reach."""
+    rules = prune(rules, queried)
+    if not job or job.options.route not in (None, "diagram") or not may_define(rules):
+        return split(narrow(rules), queried)
+    found: list[Component] = []
+    for whole in split(rules, queried):
+        try:
+            found.append(Gated(whole.rules, whole.queried, Gates(whole, job)))
+        except Unsuited:
+            found += split(narrow(whole.rules), whole.queried)
+    return found
 
 
 def choose(
@@ -49,6 +70,8 @@ def choose(
     A route learns its cost by making its plan, which takes time too. So each is held to a
     fraction of the best cost so far, and none is asked once asking would cost more than it saves.
     """
+    if isinstance(component, Gated):
+        return Choice(component, "diagram", component.plan, {})
     forced = job.options.route if component.frames else None
     cheap = max(limits.QUICK_WORK, limits.MARGIN * limits.PLANNING_WORK * len(component.rules))
     best = None
@@ -132,7 +155,7 @@ class Planner:
         if (forced := self.options.route) not in (None, *names):
             raise Error(f"There is no route {forced!r}. The routes are {', '.join(names)}.")
         tasks = []
-        for component in components(rules, queried):
+        for component in components(rules, queried, Job(cases, self.options, self.budget.each)):
             # A component that is not queried can change a share only by being in total conflict.
             if (
                 not self.relative
@@ -158,7 +181,7 @@ class Planner:
         self.budget.spend(planning * (cases == 1))
         coarse, rows = coarsened(component)
         choice = None
-        if self.relative and len(component.queried) == 1:
+        if self.relative and len(component.queried) == 1 and not isinstance(coarse, Gated):
             frame, *others = coarse.frames
             if not others and len(coarse.rules) * len(frame.values) > limits.LARGE_CONTOUR:
                 quick = replace(job, most_work=min(job.most_work, limits.INNER_WORK))
@@ -184,7 +207,8 @@ class Planner:
     def choose(
         self, component: Component, job: Job, routes: Routes, declined: dict[str, str]
     ) -> Choice | None:
-        return (self.plans.choose if self.plans else choose)(component, job, routes, declined)
+        plans = None if isinstance(component, Gated) else self.plans
+        return (plans.choose if plans else choose)(component, job, routes, declined)
 
     def _frame_by_frame(self, whole: Component, job: Job) -> list[Task]:
         """Fewer rules bear on one frame than on all, so each alone may be within exact reach."""

@@ -72,7 +72,7 @@ def conflict(inference: Inference) -> Conflict:
         return Conflict(1.0, True, (), False, tuple(blamed), error=error)
     if not whole:
         return Conflict(0.0, False, (), False, (), error=inference.error)
-    blamed, error = _blame(inference, contributors, list(contributors.by_name))
+    blamed, error = _blame(inference, contributors, list(contributors.varying))
     blamed = [each for each in blamed if whole - each.conflict_without > noise(whole) + error]
     blamed.sort(key=lambda each: round(each.conflict_without, 11))
     relief = {each.contributor.name: whole - each.conflict_without for each in blamed}

@@ -139,6 +139,8 @@ class Contributors:
         ]
         self.by_name: dict[str, Contributor] = {s.name: s for s in self.sources}
         self.by_name |= {given.name: given for given in self.given}
+        structure = inference.evidence.structure
+        self.varying = {name: c for name, c in self.by_name.items() if name not in structure}
         # The values of each frame that nothing speaks against.
         self._unopposed: dict[Variable, int] = {
             given.variable: given.answer.mask

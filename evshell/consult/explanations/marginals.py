@@ -63,7 +63,8 @@ def _from_beliefs(inference: Inference, frame: Variable) -> dict[int, float] | N
         return None
     bounds = inference.bounds(each_value(frame))
     masses = {1 << place: bel for place, (bel, _) in enumerate(bounds) if bel}
-    rest = 1 - sum(masses.values())
-    if rest <= ROUNDING:
-        return masses
-    return masses | {frame.everything: rest} if len(frame.values) == 2 else None
+    # What the rarer of two values leaves open keeps its digits, however small it is.
+    bel, pl = min(bounds, key=lambda bound: bound[1])
+    if len(frame.values) == 2 and pl - bel > ROUNDING * pl:
+        return masses | {frame.everything: pl - bel}
+    return masses if 1 - sum(masses.values()) <= ROUNDING else None

@@ -219,7 +219,7 @@ def _standing(
 
 
 def parameters_of(contributors: Contributors) -> Iterator[Parameter]:
-    for source in contributors.sources:
+    for source in (each for each in contributors.sources if each.name in contributors.varying):
         masses = contributors.masses(source)
         spare = max(1 - sum(masses), 0.0)
         for claim, mass in enumerate(masses):

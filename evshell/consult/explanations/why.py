@@ -122,10 +122,10 @@ def effects(
     """All whose removal changes the interval or that speak of its frames, and the error bound."""
     ((bel, pl),) = inference.bounds([p])
     asked = set(mentioned(p))
-    without = varied(inference, [p], [Without(name) for name in contributors.by_name])
+    without = varied(inference, [p], [Without(name) for name in contributors.varying])
     figures = zip(without.belief[0].tolist(), without.plausibility[0].tolist(), strict=True)
     found = []
-    for contributor, (low, high) in zip(contributors.by_name.values(), figures, strict=True):
+    for contributor, (low, high) in zip(contributors.varying.values(), figures, strict=True):
         change = abs(low - bel) + abs(high - pl)
         fired = contributors.has_fired(contributor)
         if change > noise(pl, high):

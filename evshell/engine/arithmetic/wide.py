@@ -38,6 +38,9 @@ class Wide:
     def __getitem__(self, index: Any) -> "Wide":
         return Wide(self.fraction[index], self.exponent[index])
 
+    def __setitem__(self, index: Any, rows: "Wide") -> None:
+        self.fraction[index], self.exponent[index] = rows.fraction, rows.exponent
+
     def reshape(self, shape: tuple[int, ...]) -> "Wide":
         return Wide(self.fraction.reshape(shape), self.exponent.reshape(shape))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evshell.engine.rules import Component, GroundRule, Queried, values_of
 from evshell.engine.tables import can_list, grid, truth
-from evshell.language.propositions import FALSE, TRUE, Is, Proposition, conjuncts, mentioned
+from evshell.language.propositions import FALSE, TRUE, Is, Proposition, conjuncts, mentioned, negate
 from evshell.language.variables import Variable
 
 
@@ -64,7 +64,12 @@ def _is_barren(frame: Variable, rules: Collection[GroundRule]) -> bool:
     if not all(p is TRUE or _is_on(p, frame) for rule in rules for p in rule.outcomes):
         return False
     parents = list({v: None for rule in rules for v in mentioned(rule.premise)})
-    if frame in parents or not can_list(parents):
+    if frame in parents:
+        return False
+    premises = [rule.premise for rule in rules]
+    if len(premises) == 1 or premises == [premises[0], negate(premises[0])]:
+        return True
+    if not can_list(parents):
         return False
     axes, fired = grid(parents), np.False_
     for rule in rules:
