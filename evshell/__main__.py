@@ -12,8 +12,6 @@ def run() -> None:
     gc.set_threshold(100_000)
     # Our matrix products are small: BLAS's threads only spin, and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # polars otherwise panics on a Parquet file whose time zone is an offset, such as +05:30.
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     # `kill` and `timeout` then unwind the stack, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     from evshell.cli.main import main

@@ -13,7 +13,7 @@ from evshell.consult.report import chosen_modes
 from evshell.errors import Error
 from evshell.io.files import AnyPath, check_writable, write_text
 from evshell.language.model import RuleBase
-from evshell.language.reading import read_queries
+from evshell.language.reading import read_reported
 
 if TYPE_CHECKING:
     import polars as pl
@@ -127,8 +127,10 @@ def batch(
         raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
     options, listing = checked_options(**given), Listing.of(findings, unlisted)
     texts = [queries] if isinstance(queries, str) else queries
-    asked = [query for text in texts for query in read_queries(kb, text)]
-    solver = RowSolver(kb, chosen_modes(kb, mode), options, pignistic, asked, digits)
+    reported = [read_reported(kb, text) for text in texts]
+    asked = [query for own, _ in reported for query in own]
+    quantities = [each for _, own in reported for each in own] if texts else kb.quantities
+    solver = RowSolver(kb, chosen_modes(kb, mode), options, pignistic, asked, digits, quantities)
     if not isinstance(table, str | os.PathLike):
         _refuse_in_memory(output=output, encoding=encoding, sheet=sheet, same_dialect=same_dialect)
         result, notes = run_in_memory(

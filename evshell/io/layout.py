@@ -14,9 +14,10 @@ SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
 
 _LIST_HEADING = re.compile(
-    r"((list of|daftar|kode|observed|presenting) )?"
+    r"((list of|daftar|kode|observed|presenting|main|other) )?"
     r"(symptom|sign|finding|complaint|gejala|keluhan|temuan)s?"
-    r"( (list|codes?|seen|observed|present|gejala|pasien|terpilih|(yang )?di(alami|pilih|amati)))?"
+    r"( (list|codes?|seen|observed|present|gejala|pasien|terpilih|utama|lain(nya)?"
+    r"|(yang )?di(alami|pilih|amati)))?"
 )
 _ITEM = re.compile(r'[^,;|\n"]+')
 
@@ -124,7 +125,11 @@ def _is_a_case(
     """Whether the first of `rows` is one. Under a header's `named` columns, there are answers."""
     over = [[row[j] for j in named if j < len(row) and row[j].strip()] for row in above]
     headed = [cells for cells in over if len(cells) == len(named)]
-    if len(above[-1]) > 1 and any(heads_a_list(cell) for cells in headed for cell in cells):
+    if headed and all(rows[0][j].strip().isdigit() for j in named):
+        return True
+    # One word over several columns heads a group of questions.
+    distinct = [cell for cells in headed if len(set(cells)) == len(cells) for cell in cells]
+    if len(above[-1]) > 1 and any(map(heads_a_list, distinct)):
         return True
     under = [row[j] for row in rows if row != rows[0] for j in named if j < len(row)]
     filled = [cell for cell in under if cell.strip()]

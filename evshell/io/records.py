@@ -1,6 +1,7 @@
 """Parquet and JSON Lines, whose columns have types."""
 
 import json
+import os
 import pickle
 import tempfile
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ _DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" el
 
 
 def read_parquet(path: str, name: str, rows: int) -> Iterator[Table]:
+    # Polars otherwise panics on a time zone that is an offset, and has no option for one call.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     with open(path, "rb") as file:  # polars would take some names for patterns or addresses
         scan = pl.scan_parquet(file)
         # Polars cannot write a zone that is a bare offset, such as +05:30.

@@ -107,10 +107,11 @@ def _as_yes_or_no(text: str, language: str = "en") -> int | None:
 
 
 def is_yes_or_no(texts: Collection[str], language: str = "en") -> bool:
-    """`x` is a mark, unless it stands beside `y`."""
+    """`x` and `v` are marks, unless they stand beside `y`."""
     words = [word for word in map(Ticks([list(texts)]).meaning, texts) if isinstance(word, str)]
     are_answers = all(_as_yes_or_no(word, language) != 0 for word in words)
-    return are_answers and not {"x", "y"} <= set(map(fold, texts))
+    letters = set(map(fold, texts))
+    return are_answers and not ("y" in letters and letters & {"x", "v"})
 
 
 def language_of(columns: Iterable[Iterable[str]]) -> str:

@@ -157,10 +157,15 @@ def _read_values(
             answers.append(_read_cell(kb, variable, value, mark))
         except Error as error:
             answers.append(None)
-            name = shown(variable.name)
-            complaint = str(error) if name in str(error) else f"for {name}, {error}"
-            complaints[code] = complaint.replace(name, called(variable), 1) + _hint(variable, value)
+            complaints[code] = _complaint(variable, str(error)) + _hint(variable, value)
     return answers, complaints
+
+
+def _complaint(variable: Variable, message: str) -> str:
+    for name in shown(variable.title), shown(variable.name):
+        if name in message:
+            return message.replace(name, called(variable), 1)
+    return f"for {called(variable)}, {message}"
 
 
 def _hint(variable: Variable, cell: Any) -> str:

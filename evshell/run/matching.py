@@ -25,6 +25,7 @@ _MOST_PAIRS = 100_000  # of names compared in search of near misses
 _SAMPLE = 50  # distinct cells that show whether a column is a list
 # As forms are exported: `3. Do you cough?` and `Symptoms [Cough]`.
 _DECORATED = re.compile(r"(?i)q?\d+[.):]\s+(.+)|.*\[(.+)\]")
+_NEGATIVE = re.compile(r"\b(no|not|without|tidak|tanpa|bukan|out)\b|n't|absen|negati|deni|exclu")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,9 +110,9 @@ def match_columns(
     missing = [v for v in questions if v not in answered and v not in barred]
 
     findings = Findings(kb)
-    if not lists:
-        has_signs = any(variable.yes is not None for variable in answered)
-        lists = _find_lists(findings, header, sample, unused, has_signs, notes)
+    lists = sorted(
+        lists + _find_lists(findings, header, sample, unused, bool(used or lists), notes)
+    )
     denied: list[str] = []
     if lists:
         _check_headings(findings, [header[place] for place in lists], name)
@@ -148,34 +149,36 @@ def _find_lists(
     header: Sequence[str],
     sample: Cells,
     unused: Sequence[int],
-    has_signs: bool,
+    has_answers: bool,
     notes: list[str],
 ) -> list[int]:
-    """By their headings or, if no yes/no question has a column, by what they hold."""
+    """By their headings or, if nothing else could answer, by what they hold."""
     families: dict[str, list[int]] = {}
     for place in unused:
         families.setdefault(stem_of(header[place]), []).append(place)
-    lists = []
-    for places in families.values():
-        heading = header[places[0]]
-        is_headed = heads_a_list(heading)
+    lists: list[int] = []
+    doubtful: dict[str, float] = {}  # by stem: the share of its items that are findings
+    for stem, places in families.items():
+        is_headed = heads_a_list(stem)
         cells = [cell for i in places for cell in sample(i, LIST).values[:_SAMPLE]]
         if not is_headed:  # a figure is no finding, even if some question has it as its code
             cells = [cell for cell in cells if not isinstance(cell, Number)]
         share = known_share(findings, cells, numbers=is_headed)
-        is_mostly_known = share is not None and share >= 0.5
-        if has_signs:
-            is_list = is_headed and (is_mostly_known or share is None)
-        else:
-            is_list = is_mostly_known or (is_headed and share != 0)
-        if is_list:
+        if is_headed and (share is None or share >= 0.5 or (share and not has_answers)):
             lists += places
         elif is_headed or (share and share >= 0.25):
-            notes.append(
-                f"The column {shown(heading)} was not used; if it lists findings, name it with "
-                f"{_findings_option()}."
-            )
-    return sorted(lists)
+            doubtful[stem] = share or 0
+    # Of two such columns, one may well list what was absent.
+    if len(doubtful) == 1 and not lists and not has_answers:
+        [(stem, share)] = doubtful.items()
+        if share >= 0.5 and not _NEGATIVE.search(stem):
+            return families[stem]
+    notes += [
+        f"The column {shown(header[families[stem][0]])} was not used; if it lists findings that "
+        f"were present, name it with {_findings_option()}."
+        for stem in doubtful
+    ]
+    return lists
 
 
 def _findings_option() -> str:

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from evshell.engine import BlockSolver, Cases, Floats, Options, number
-from evshell.language.model import Mode, Query, RuleBase
+from evshell.language.model import Mode, Quantity, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay
@@ -57,6 +57,7 @@ class RowSolver:
         pignistic: bool = False,
         queries: Sequence[Query] = (),
         digits: int | None = None,
+        quantities: Sequence[Quantity] = (),
     ) -> None:
         self.kb, self.modes, self.pignistic, self.digits = kb, modes, pignistic, digits
         self.results = result_columns(kb, modes, pignistic, queries=queries)
@@ -74,7 +75,7 @@ class RowSolver:
             if "ds" in modes and "bayes" in modes:
                 verdicts.append((_agreement_column(frame), frame.name))
         figures = [(c.name, c.query.text) for c in self.results.columns if c.query]
-        self.quantities = () if queries else kb.quantities
+        self.quantities = tuple({each.name: each for each in quantities}.values())
         numbers = [(quantity.column, quantity.name) for quantity in self.quantities]
         refuse_duplicates([*figures, *verdicts, *numbers, ("conflict",) * 2, ("status",) * 2])
         self.figure_names = [column.name for column in self.results.columns]

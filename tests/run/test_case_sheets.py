@@ -128,6 +128,7 @@ def test_a_queried_number_is_a_column(kb):
     found = kb.batch({"gejala": ["G1, suhu=20,126", "suhu=20,1262, G2", "G1"]}, digits=2)
     assert list(found["panas"]) == approx([np.nan, 40.25, np.nan], nan_ok=True)
     assert found["status"][0] != "ok"  # 20,126 could be twenty thousand
+    assert list(kb.batch({"suhu": [3]}, queries="panas")["panas"]) == [6]
 
 
 def test_the_shared_sheets():
@@ -213,3 +214,34 @@ def test_a_merged_cell_in_ods_holds_for_all_its_rows(kb, tmp_path):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     assert list(kb.batch(tmp_path / "cases.ods")["penyakit_P2_bel"]) == approx([0.5, 0.5, 0])
+
+
+def test_letter_codes_are_not_ticks():
+    table = {"spread": ["v", "y", "n"] * 9, "kind": ["a", "b", "c"] * 9}
+    kb = evshell.loads(evshell.learn(table, "kind").text)
+    assert kb.variables["spread"].values == ("n", "v", "y")
+
+
+def test_naming_one_list_does_not_hide_the_next(kb):
+    table = {"first": ["G1", "G3"], "gejala": ["G2", None]}
+    assert list(kb.batch(table, findings="first")["penyakit_P2_bel"]) == approx(LISTED)
+
+
+def test_a_list_of_what_was_absent_is_not_read_as_present(kb):
+    with pytest.warns(UserWarning, match="`lacking` was not used"):
+        found = kb.batch({"symptoms": ["G2"], "lacking": ["G3"]})
+    assert list(found["penyakit_P2_bel"]) == [0.5]
+    for table in {"seen": ["G2"], "lacking": ["G3"]}, {"ruled out": ["G3"]}:
+        with pytest.raises(evshell.Error, match="name it with findings="):
+            kb.batch(table)
+
+
+def test_a_word_over_several_codes_is_not_a_list(kb, tmp_path):
+    table = saved(tmp_path, "No,Gejala,Gejala,Gejala\n,G1,G2,G3\n1,v,v,\n2,,,v\n")
+    assert list(kb.batch(table)["penyakit_P2_bel"]) == approx(LISTED)
+
+
+def test_a_case_number_is_not_a_heading(tmp_path):
+    kb = evshell.loads('frame d = {a, b} input "1" input "12" if "12" then d is b @ 0.5')
+    found = kb.batch(saved(tmp_path, "id,seen\n1,1;12\n2,1\n"), findings="seen")
+    assert list(found["d_b_bel"]) == [0.5, 0]
