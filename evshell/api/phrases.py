@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from evshell.errors import Error
 from evshell.language.answers import find_variable, match_value
@@ -36,12 +37,9 @@ def on_one_line(statement: str) -> str:
 
 
 def blocks_open(text: str) -> bool:
-    """Whether a `begin` still awaits its `end`."""
-    words = re.findall(
-        rf"(?:^|\s)(begin|end)[ \t]+(?:{STRING}|\w+)", _COMMENT.sub('""', text), re.IGNORECASE
-    )
-    starts = re.match(r"\s*begin\s", text, re.IGNORECASE)
-    return bool(starts) and sum(1 if word.lower() == "begin" else -1 for word in words) > 0
+    """Whether the text starts with a `begin` that still awaits its `end`."""
+    words = [token.text.lower() for token in tokenize(File("", text)) if token.text]
+    return words[:1] == ["begin"] and len(words) > 1 and ("end", words[1]) not in pairwise(words)
 
 
 def is_answer(line: str) -> bool:
@@ -73,7 +71,7 @@ def names_in(kb: RuleBase, text: str) -> list[str]:
 
 
 def ticks_in(kb: RuleBase, shown: Sequence[str], text: str) -> dict[str, str]:
-    """The answers in a reply to a checklist: `1 3`, or `yellow leaves, G07 @ 0.8, cough=no`.
+    """The answers in a reply to a checklist: `1 3`, or `yellow leaves, G07 @ 0.8`.
 
     A number is a place among those `shown`, if any are.
     """
@@ -107,8 +105,8 @@ def ticks_in(kb: RuleBase, shown: Sequence[str], text: str) -> dict[str, str]:
 
 def _tick(text: str) -> tuple[str, str]:
     name, answer = text.strip(), "yes"
-    if found := re.fullmatch(r'(.*?)\s*(?:=([^="]+)|(@[^@"]+))', name):
-        name, answer = found[1], found[2] or f"yes {found[3]}"
+    if found := re.fullmatch(r'(.*)(@[^@"]+)', name):
+        name, answer = found[1].strip(), f"yes {found[2]}"
     return unquote(name) if re.fullmatch(STRING, name) else name, answer
 
 

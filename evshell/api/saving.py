@@ -144,7 +144,7 @@ def _comments(gap: str) -> str:
     tokens = list(tokenize(File("", gap)))
     ends = [0, *(token.end for token in tokens)]
     kept = "".join(gap[end : token.start] for end, token in zip(ends, tokens, strict=False))
-    return re.sub(r"\n\s*\n", "\n\n", kept) if tokens[1:] else kept
+    return re.sub(r"[ \t]*\n\s*\n", "\n", kept) if tokens[1:] else kept
 
 
 def _commented(text: str) -> str:

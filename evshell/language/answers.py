@@ -12,7 +12,7 @@ from evshell.errors import Error
 from evshell.language.expressions import Constant
 from evshell.language.locales import locale_of
 from evshell.language.model import Answer, RuleBase
-from evshell.language.phrasing import value_names
+from evshell.language.phrasing import short_name, value_names
 from evshell.language.tokens import RESERVED, STRING, as_number, unquote
 from evshell.language.variables import Variable
 from evshell.language.writing import quote, write_number
@@ -52,7 +52,7 @@ def find_variable(kb: RuleBase, name: str) -> Variable:
     hint = did_you_mean(name, [*titles, *kb.variables])
     if not hint and kb.questions:
         hint = (
-            f"the questions are {listed(kb.variables[each].label or each for each in kb.questions)}"
+            f"the questions are {listed(short_name(kb.variables[each]) for each in kb.questions)}"
         )
     raise Error(f"there is no frame, input or number {shown(name)}" + (f"; {hint}" if hint else ""))
 
@@ -82,10 +82,6 @@ def _index_spellings(variable: Variable) -> dict[object, int | None]:
     return spellings
 
 
-def _shown(variable: Variable) -> str:
-    return shown(variable.label or variable.name)
-
-
 def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
     """A message and a hint."""
     alike = match_names(text, dict.fromkeys(variable.values))
@@ -95,7 +91,7 @@ def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
     names = (*variable.values, *(variable.labels or ())) if as_number(text) is None else ()
     guess = did_you_mean(text, names)
     return (
-        f"{shown(text)} is not a value of {_shown(variable)}",
+        f"{shown(text)} is not a value of {shown(short_name(variable))}",
         guess or f"its values are {listed(value_names(variable).values())}",
     )
 
@@ -327,8 +323,9 @@ def _is_unknown(variable: Variable, text: str) -> bool:
 def _refusal(variable: Variable, text: str) -> str:
     number = as_number(text)
     if variable.yes is not None and number is not None and 0 < number < 1:
+        name = shown(short_name(variable))
         return (
-            f"a bare {text} is ambiguous for the yes/no question {_shown(variable)}; "
+            f"a bare {text} is ambiguous for the yes/no question {name}; "
             f"write `yes @ {text}` or `no @ {text}`"
         )
     return "; ".join(no_such_value(variable, text))
@@ -343,9 +340,11 @@ def _measure(variable: Variable, texts: Sequence[str], confidence: float | None)
         if _is_unknown(variable, text):
             return None
         hint = _number_hint(text) if "," in text else None
-        message = f"{_shown(variable)} takes a number, not {shown(text)}"
+        message = f"{shown(short_name(variable))} takes a number, not {shown(text)}"
         raise Error(f"{message}; {hint}" if hint else message)
     if not variable.low <= number <= variable.high:
         bounds = f"{write_number(variable.low)}..{write_number(variable.high)}"
-        raise Error(f"{write_number(number)} is outside the range {bounds} of {_shown(variable)}")
+        raise Error(
+            f"{write_number(number)} is outside the range {bounds} of {shown(short_name(variable))}"
+        )
     return number

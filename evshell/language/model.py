@@ -156,6 +156,10 @@ class Note:
     above: float | None = None  # the figure that calls for it, if the author set one
     when: Proposition = TRUE  # what the answers to inputs and numbers must make true
 
+    @property
+    def on_answers(self) -> bool:
+        return self.when != TRUE
+
 
 @dataclass(frozen=True, slots=True)
 class Expectation:

@@ -85,6 +85,12 @@ def name_of(variable: Variable) -> str:
     return f'"{variable.title}"' if in_quotes else variable.title
 
 
+def short_name(variable: Variable) -> str:
+    """For a prompt or a message: its label, or else its name unless that looks like a code."""
+    is_code = any(letter.isdigit() for letter in variable.name)
+    return variable.title if variable.label or is_code else variable.name
+
+
 def subject_of(variable: Variable) -> str:
     """What stands before `is`."""
     return f"the answer to {name_of(variable)}" if _is_question(variable) else name_of(variable)

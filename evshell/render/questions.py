@@ -15,6 +15,7 @@ from evshell.language.phrasing import (
     name_of,
     query_words,
     reply_words,
+    short_name,
     source_name,
     value_names,
     values_named,
@@ -53,10 +54,8 @@ def question_text(number: int, question: "NextQuestion", variable: Variable, scr
 
 
 def prompt_text(variable: Variable) -> str:
-    """A short label, or a name that is no code."""
-    is_code = variable.ask and any(letter.isdigit() for letter in variable.name)
-    short = variable.label or ("" if is_code else variable.name)
-    return short if 0 < len(short) <= 30 else "answer"
+    name = short_name(variable)
+    return name if len(name) <= 30 and not name.endswith("?") else "answer"
 
 
 def _text(blocks: Sequence[Block], screen: Screen) -> str:

@@ -101,7 +101,7 @@ def decimal(figure: float, places: int = 3) -> str:
     for shown in range(places, most + 1):
         rounded = number.quantize(Decimal(f"1e-{shown}"), context=Context(400, ROUND_HALF_UP))
         if abs(rounded) != 1 or abs(number) >= 1:
-            return f"{rounded:zf}"
+            return f"{rounded or abs(rounded):f}"  # Pyodide lacks the `z` option for a Decimal
     return (">0." if number > 0 else "<-0.") + "9" * most
 
 

@@ -23,7 +23,7 @@ from evshell.render.wording import counted
 from evshell.shell.completion import Asking
 from evshell.shell.loop import Shell
 from evshell.shell.registry import QUESTION_WORDS
-from evshell.shell.status import update_leader
+from evshell.shell.status import say_advice, update_leader
 from evshell.words import printable
 
 if TYPE_CHECKING:
@@ -154,7 +154,7 @@ class Interview:
     def _accept(self, turn: _Turn, answered: Consultation) -> None:
         shell = self.shell
         try:
-            leader = status_text(update_leader(shell, answered))
+            report = update_leader(shell, answered)
         except TotalConflict as clash:
             shell.say(clash_text(clash, shell.screen))
             shell.tell("So that answer is not taken. Give another, add `@ 0.9`, or go `back`.")
@@ -162,9 +162,10 @@ class Interview:
         new = tuple(name for name in answered.given if name not in shell.consultation.given)
         shell.consultation = answered
         self.asked.append(turn._replace(answered=new))
-        if leader != self.leader:
+        if (leader := status_text(report)) != self.leader:
             self.leader = leader
             shell.say(click.style(shell.screen.wrap(leader, "   "), dim=True))
+        say_advice(shell, report)
 
     def _leader(self) -> str:
         return status_text(update_leader(self.shell))

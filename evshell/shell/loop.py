@@ -32,6 +32,7 @@ class Shell:
         self.prompt: str | None = None  # in place of the knowledge base's name
         self.toolbar: str | None = None  # in place of the status line
         self.leader: tuple[Consultation | None, str] = None, ""  # the last one told, and of what
+        self.advised: set[str] = set()  # the notes on answers that stand, and have been told
         self.saved: dict[Path, bytes] = {}  # what this shell last wrote to each file
         self.safe: set[tuple[object, ...]] = {()}  # typed changes that can be left behind
 

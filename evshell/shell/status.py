@@ -20,9 +20,20 @@ def update_leader(shell: Shell, now: Consultation | None = None) -> Report:
     return report
 
 
+def say_advice(shell: Shell, report: Report) -> None:
+    """A note on the answers may be urgent, so it is told at once, and only once."""
+    due = [note.text for note in shell.consultation.kb.notes if note.on_answers]
+    standing = [text for text in report.notes if text in due]
+    for text in standing:
+        if text not in shell.advised:
+            shell.say(click.style(shell.screen.wrap(f"Note: {text}"), bold=True))
+    shell.advised = set(standing)
+
+
 def say_status(shell: Shell) -> None:
     """A clash or a limit is told here but is no error: the change that led to it stands."""
-    if not shell.consultation.kb.queries:
+    kb = shell.consultation.kb
+    if not (kb.queries or kb.quantities or kb.notes):
         return
     try:
         report = update_leader(shell)
@@ -33,6 +44,7 @@ def say_status(shell: Shell) -> None:
         shell.tell(f"No figures: {limit}")
     else:
         shell.tell(status_text(report))
+        say_advice(shell, report)
         if (report.conflict or 0) >= HIGH_CONFLICT:
             advice = "The conflict is high. `conflict` shows where it comes from."
             shell.say(click.style(shell.screen.wrap(advice), fg="yellow"))

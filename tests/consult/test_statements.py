@@ -103,3 +103,15 @@ def test_changed_rules_are_undone_reloaded_and_saved(cultures, tmp_path):
         now.save(tmp_path / "saved.ev", replace=True)
         for each in now, now.reload()[0], evshell.load(tmp_path / "saved.ev").resume():
             assert each.result.interval(EITHER)[0] == pytest.approx(belief)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_copies_give_the_figures_of_a_file_written_out(cultures, mode):
+    written = "".join(
+        f"frame i{n} = {{e_coli, other}} input g{n} = {{pos, neg}}\n"
+        f"if g{n} is neg then i{n} is e_coli @ 0.6\n"
+        for n in (1, 2)
+    )
+    by_hand = evshell.loads(written).consult("g1=neg g2=neg", mode).report()
+    copied = cultures.with_mode(mode).report()
+    assert [row.figures for row in copied.rows] == [row.figures for row in by_hand.rows]

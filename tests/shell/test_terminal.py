@@ -67,13 +67,13 @@ def leave(child):
 
 def test_a_car_with_its_lights_left_on(start, tmp_path):
     child = start("car")
-    answers = {"headlights": "dim", "left_on": "yes", "overheats": "never"}
-    answers |= {"cranking": "clicks", "resting_volts": "11.8", "jump_start_works": "yes"}
-    answers |= {"running_volts": "14.2", "fuel_gauge": "plenty"}
+    answers = {"headlight beam": "dim", "Left on or left standing": "yes", "overheating": "never"}
+    answers |= {"cranking": "clicks", "resting voltage": "11.8", "Jump start works": "yes"}
+    answers |= {"running voltage": "14.2", "fuel gauge": "plenty"}
     asked = consult(child, "car", answers)
     screen = leave(child)
-    assert asked[0] == "cranking" and len(set(asked)) == len(asked) and "spark" not in asked
-    assert "points to flat_battery" in screen and "Charge the battery" in screen
+    assert asked[0] == "cranking" and len(set(asked)) == len(asked) and "Tester sparks" not in asked
+    assert "points to flat battery" in screen and "Charge the battery" in screen
     (history,) = tmp_path.rglob("history")
     assert "+consult" in history.read_text() and history.stat().st_mode & 0o077 == 0
 
@@ -81,7 +81,7 @@ def test_a_car_with_its_lights_left_on(start, tmp_path):
 def test_the_first_organism_without_colour(start):
     child = start("emycin", "--mode", "cf", NO_COLOR="1")
     answers = {"gram": "neg", "shape": "rod", "air": "aerobic", "burn": "serious"}
-    asked = consult(child, "emycin", answers | {"blood_culture": "y", "compromised_host": "y"})
+    asked = consult(child, "emycin", answers | {"Blood culture": "y", "Compromised host": "y"})
     screen = leave(child)
     # Pseudomonas can reach 0.76 at most, so air settles it.
     assert sorted(asked) == ["air", "gram", "shape"]

@@ -14,6 +14,7 @@ from evshell.consult.verdict import Verdict, judge_one
 from evshell.engine import GroundRule
 from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import RuleBase
+from evshell.language.phrasing import short_name, source_name, source_words
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
 
@@ -51,7 +52,7 @@ def combinations(inference: Inference, frame: Variable | None = None) -> Combina
     alone = sum(v.kind == "frame" for v in inference.kb.variables.values()) == 1
     own = [each for each in active if chosen in each.frames or (alone and not each.frames)]
     for each in own:
-        require_one_frame(each, chosen)
+        require_one_frame(each, chosen, inference.kb)
     hypotheses = Frame(chosen.values)
     sources = tuple(
         (each.name, Mass.from_masks(hypotheses, mass_function(each, chosen), open_world=True))
@@ -92,17 +93,25 @@ def _frame(inference: Inference, active: Sequence[GroundRule], frame: Variable |
     return candidates[0]
 
 
-def require_one_frame(rule: GroundRule, frame: Variable) -> None:
+def require_one_frame(rule: GroundRule, frame: Variable, kb: RuleBase | None = None) -> None:
+    """With `kb`, the message has labels in place of codes."""
     if others := [v for v in rule.frames if v is not frame]:
-        declared = [v.name for v in others if v.span]
+        declared = [short_name(v) for v in others if v.span]
+        doubted, name = others[0].name.removeprefix("answer:"), short_name(frame)
+        who = f"`{rule.name}`"
+        if kb and doubted in kb.variables:
+            doubted = short_name(kb.variables[doubted])
+        for source in kb.sources if kb else ():
+            if source.name == rule.name != source_name(source):
+                who = source_words(source)
         tie = (
-            f"ties `{frame.name}` to the frame `{declared[0]}`"
+            f"ties `{name}` to the frame `{declared[0]}`"
             if declared
-            else f"rests on doubt about `{others[0].name.removeprefix('answer:')}`"
+            else f"rests on doubt about `{doubted}`"
         )
         raise Error(
-            f"this case is not on one frame: `{rule.name}` {tie}. The rules of combination are "
-            f"compared only for independent sources about `{frame.name}` alone; `query` has "
+            f"this case is not on one frame: {who} {tie}. The rules of combination are "
+            f"compared only for independent sources about `{name}` alone; `query` has "
             "Dempster's answer."
         )
 

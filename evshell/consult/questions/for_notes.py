@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.report import make_report
 from evshell.language.model import Note, Source
-from evshell.language.propositions import FALSE, TRUE, Is, Proposition, conditions, mentioned
+from evshell.language.propositions import FALSE, Is, Proposition, conditions, mentioned
 
 
 def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
@@ -16,7 +16,7 @@ def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
     def follows_verdict(note: Note) -> bool:
         return note.above is None and queried.issuperset(mentioned(note.proposition))
 
-    notes = [note for note in kb.notes if note.when != TRUE or not follows_verdict(note)]
+    notes = [note for note in kb.notes if note.on_answers or not follows_verdict(note)]
     if not notes or not remaining.ready:
         return {}
     report = make_report(remaining.inference, modes=(remaining.mode,))

@@ -17,7 +17,7 @@ from evshell.language.phrasing import (
     value_names,
     values_named,
 )
-from evshell.language.propositions import Is
+from evshell.language.propositions import Is, has_count
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
     FigureWriter,
@@ -200,9 +200,12 @@ def arithmetic_blocks(trace: Trace) -> Iterator[Block]:
     if not trace.steps:
         yield Paragraph("No rule adds anything to a factor.")
         return
+    counts = any(has_count(firing.source.premise) for firing in trace.firings)
     yield Paragraph(
         "A rule adds its strength times its premise's factor, the least over `and` and the "
         "greatest over `or`. Each addition is then combined with the factor so far."
+        + " Over `at least N of`, the factor is the Nth greatest."
+        * counts
     )
     firings = {firing.source.name: firing for firing in trace.firings}
     steps = [step for step in trace.steps if step.contribution]

@@ -13,6 +13,7 @@ from evshell.language.phrasing import (
     expression_words,
     proposition_words,
     query_words,
+    source_name,
     source_words,
 )
 from evshell.language.propositions import (
@@ -69,6 +70,8 @@ def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
 
 def quoted(query: Query) -> str:
     words = query_words(query)
+    if words.count('"') == 2 and words.startswith('"'):  # a finding's label says it all
+        return words.removesuffix(" applies")
     return words if '"' in words else f'"{words}"'
 
 
@@ -91,6 +94,8 @@ def named_sentence(source: Source, masses: Sequence[float] = ()) -> str:
     """`Rule chest: If ...`, or `Evidence swab says that ...`."""
     if source.premise == TRUE:
         return _sentence(source, masses, f"{capital(label(source))} says that")
+    if source_name(source) != source.name:  # a name made of codes only repeats the rule
+        return source_sentence(source, masses)
     return f"{capital(label(source))}: {source_sentence(source, masses)}"
 
 

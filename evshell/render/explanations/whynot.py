@@ -73,7 +73,8 @@ def _lack(lack: Lack, whynot: WhyNot, figure: FigureWriter) -> str:
     needed = proposition_words(lack.condition)
     if lack.gap == "unmet":
         reason = f"you answered {listed(given)}" if given else "that is ruled out"
-        return f"Not met: it applies only if {needed}, but {reason}."
+        verb = "counts" if "appl" in needed else "applies"
+        return f"Not met: it {verb} only if {needed}, but {reason}."
     bel, pl = whynot.beliefs.get(lack.condition, (0.0, 1.0))
     if not pl:
         text = f"Not met: the evidence rules out that {needed}"
