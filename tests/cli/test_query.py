@@ -67,7 +67,7 @@ def test_for_replaces_the_queries_and_a_mode_brings_only_its_keys(query):
 def test_table_is_ranked_and_labelled(query):
     lines = query(RULES, "other=yes", "sign=unknown").stdout.splitlines()
     assert [line[:11].strip() for line in lines[:5]] == ["x", "b or c", "b", "c", "Alpha"]
-    assert "Alpha   0.000   0.500" in lines[4]
+    assert "Alpha    0.000   0.500" in lines[4]
     assert lines[5].startswith("Verdict: the best-supported finding is b or c, with belief 0.500;")
 
 

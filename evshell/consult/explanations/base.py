@@ -1,6 +1,6 @@
 """What every explanation has, whatever its kind."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evshell.consult.notes import Amount
@@ -19,7 +19,7 @@ class Explanation:
     amounts: tuple[Amount, ...] = ()  # the file's queried numbers
     # The knowledge base's own, so that what is known by name can be put in words.
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
-    all_sources: tuple[Source, ...] = field(default=(), repr=False)
+    all_sources: Sequence[Source] = field(default=(), repr=False)
     error: float = 0.0  # the 95% bound of its estimates; 0 if it is exact
 
     @property
