@@ -192,7 +192,12 @@ class Consultation:
             queries = read_queries(kb, self.focus)
             sought = {frame.name for query in queries for frame in mentioned(query.proposition)}
             questions = {name: each for name, each in kb.questions.items() if name not in sought}
-            kb = replace(kb, queries=queries, questions=questions)
+            # Advice on other frames still shows, but is no reason to leave the focus.
+            notes = tuple(
+                replace(note, sought=all(v.name in sought for v in mentioned(note.proposition)))
+                for note in kb.notes
+            )
+            kb = replace(kb, queries=queries, questions=questions, notes=notes)
         known = {name: given for name, given in self.given.items() if given is not None}
         return Inference(kb, known, self.options)
 

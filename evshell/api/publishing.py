@@ -22,7 +22,7 @@ class Rules(TypedDict):
 
     text: str
     included: dict[str, str]  # by path from the main file's folder
-    added: list[str]
+    added: list[tuple[str, str | None]]  # statements, and the rule whose place they took
 
 
 def pack(kb: KnowledgeBase) -> Rules:
@@ -31,7 +31,8 @@ def pack(kb: KnowledgeBase) -> Rules:
     included = {
         Path(os.path.relpath(name, folder)).as_posix(): own for name, own in others if name != ADDED
     }
-    rules = Rules(text=text, included=included, added=list(kb.added))
+    added = [(statements, rule.name if rule else None) for statements, rule in kb.added]
+    rules = Rules(text=text, included=included, added=added)
     if included:
         try:
             unpack(rules)
@@ -44,7 +45,9 @@ def pack(kb: KnowledgeBase) -> Rules:
 def unpack(rules: Rules) -> KnowledgeBase:
     """It reads no file."""
     kb = loads(rules["text"], include=rules["included"])
-    return kb.extended("\n".join(rules["added"])) if rules["added"] else kb
+    for statements, rule in rules["added"]:
+        kb = kb.extended(statements) if rule is None else kb.with_rule(rule, statements)
+    return kb
 
 
 def version_of(rules: Rules) -> str:

@@ -62,7 +62,7 @@ def report_page(inference: Inference, wanted: str | None, more: bool = False) ->
     queries = [*kb.queries, *(() if own >= {each.proposition for each in extra} else extra)]
     contributors = Contributors(inference)
     sections: dict[str, Document] = {
-        "Findings": list(report_blocks(make_report(inference, queries))),
+        "Findings": list(report_blocks(make_report(inference, queries, None, kb.quantities))),
         "Answers": [_answers(contributors)],
         "Pictures": list(_pictures(inference, queries, contributors)),
     }

@@ -155,6 +155,7 @@ class Note:
     span: Span | None = None
     above: float | None = None  # the figure that calls for it, if the author set one
     when: Proposition = TRUE  # what the answers to inputs and numbers must make true
+    sought: bool = True  # whether questions are asked for its sake
 
     @property
     def on_answers(self) -> bool:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import evshell
+from evshell.api.publishing import pack, unpack
 
 CLINIC = """
 frame disease = {flu, cold}
@@ -115,3 +116,15 @@ def test_copies_give_the_figures_of_a_file_written_out(cultures, mode):
     by_hand = evshell.loads(written).consult("g1=neg g2=neg", mode).report()
     copied = cultures.with_mode(mode).report()
     assert [row.figures for row in copied.rows] == [row.figures for row in by_hand.rows]
+
+
+def test_a_focus_asks_nothing_for_notes_on_other_frames():
+    now = evshell.loads(CLINIC).consult("fever=yes bleeding=no").with_focus("urgent")
+    assert [question.name for question in now.next_step.questions] == ["faint"]
+
+
+def test_a_changed_rule_is_published(cultures):
+    kb = cultures.delete_rule("first.stain").add("input extra").kb
+    taken_elsewhere = unpack(json.loads(json.dumps(pack(kb))))
+    assert [source.name for source in taken_elsewhere.sources] == ["second.stain"]
+    assert "extra" in taken_elsewhere.questions

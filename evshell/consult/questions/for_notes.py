@@ -17,6 +17,7 @@ def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
         return note.above is None and queried.issuperset(mentioned(note.proposition))
 
     notes = [note for note in kb.notes if note.on_answers or not follows_verdict(note)]
+    notes = [note for note in notes if note.sought]
     if not notes or not remaining.ready:
         return {}
     report = make_report(remaining.inference, modes=(remaining.mode,))

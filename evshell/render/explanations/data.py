@@ -41,7 +41,7 @@ def explanation_json(explanation: Explanation, inference: Inference) -> dict[str
         return {**report_data(explanation.report), **own}
     if query := getattr(explanation, "query", None):
         modes = None if explanation.mode == "ds" else (explanation.mode,)
-        report = make_report(inference, [query], modes)
+        report = make_report(inference, [query], modes, inference.kb.quantities)
         error = max(report.error, explanation.error)
         return {**report_data(report), **own, "error": error, "exact": not error}
     return own
