@@ -14,7 +14,6 @@ from evshell.consult.inference import Inference
 from evshell.consult.notes import amounts
 from evshell.consult.report import (
     Report,
-    each_value,
     figures_of,
     make_report,
     modes_named,
@@ -56,7 +55,7 @@ class Result(Renderable):
     def intervals(self, frame: str) -> dict[str, tuple[float, float]]:
         """Bel and Pl of each value of a frame, in declared order."""
         found = self._frame(frame)
-        return dict(zip(found.values, self.inference.bounds(each_value(found)), strict=True))
+        return dict(zip(found.values, self.inference.intervals(found), strict=True))
 
     def masses(self, frame: str) -> Mass:
         """The combined evidence, as it bears on one frame."""

@@ -1,6 +1,6 @@
 """One case in all three modes. Each figure is worked out when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import isnan
@@ -10,7 +10,7 @@ from evshell import engine
 from evshell.engine import Budget, Cases, Evidence, Figures, Options
 from evshell.errors import Error, LimitError
 from evshell.language.model import MODES, Answers, Mode, RuleBase
-from evshell.language.propositions import Proposition
+from evshell.language.propositions import Is, Proposition
 from evshell.language.variables import Variable
 
 _BRIEF_WORK = 3e5  # multiplications: a few milliseconds, and enough for hundreds of focal sets
@@ -62,6 +62,26 @@ class Inference:
         """Bel and Pl of each proposition. Asking for many at once costs about as much as one."""
         return self._recall("ds", propositions)
 
+    def intervals(self, frame: Variable) -> list[tuple[float, float]]:
+        """Of each value of a frame. A network has them all ready after its first figure."""
+        if self._posterior is None:
+            return self.bounds([Is(frame, 1 << place) for place in range(len(frame.values))])
+        intervals, starts = self._posterior
+        return intervals[starts[frame] : starts[frame] + len(frame.values)]
+
+    @cached_property
+    def network(self) -> "engine.Findings | None":
+        """The case, if the knowledge base is a Bayesian network without the help of priors."""
+        return self.evidence.findings("ds", self.options)
+
+    @cached_property
+    def _posterior(self) -> tuple[list[tuple[float, float]], Mapping[Variable, int]] | None:
+        if self.network is None:
+            return None
+        self.check()
+        posterior = self.network.posterior("ds")
+        return [(p, p) for p in posterior.chances[:, 0].tolist()], posterior.starts
+
     def probabilities(self, propositions: Sequence[Proposition]) -> list[float]:
         return [chance for (chance,) in self._recall("bayes", propositions)]
 
@@ -102,7 +122,7 @@ class Inference:
 
     def focal_sets_if_cheap(self, frame: Variable) -> dict[int, float] | None:
         """For a report, which must take hardly longer with them than without."""
-        size = len(self.evidence.rules) * len(frame.values)
+        size = 0 if self.network else len(self.evidence.rules) * len(frame.values)
         if frame not in self._focal_sets and size <= _BRIEF_SIZE and not self.errors["ds"]:
             self._focal_sets[frame] = None
             with suppress(LimitError):

@@ -24,6 +24,7 @@ _HOMES = {
     "mycin.certainty": "factors",
     "mycin.trace": "Firing Step Trace trace",
     "rules": "GroundRule values_of",
+    "networks": "Family Findings",
     "planner": "Plans",
     "premises": "can_fire masses number",
     "simplifying.pruning": "connected prune",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from evshell.engine.marginals import marginal, pignistic
     from evshell.engine.mycin import factors
     from evshell.engine.mycin.trace import Firing, Step, Trace, trace
+    from evshell.engine.networks import Family, Findings
     from evshell.engine.planner import Plans
     from evshell.engine.premises import can_fire, masses, number
     from evshell.engine.rules import GroundRule, values_of
@@ -60,8 +62,9 @@ else:
 
 
 __all__ = [
-    "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Figures", "Firing",
-    "Flags", "Floats", "GroundRule", "Options", "OutOfReach", "PerCase", "Plans",
+    "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Family", "Figures",
+    "Findings", "Firing", "Flags", "Floats", "GroundRule", "Options", "OutOfReach",
+    "PerCase", "Plans",
     "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without", "answer_name",
     "as_set", "can_fire", "connected", "factors", "gradient", "ground", "marginal",
     "masses", "number", "pignistic", "prune", "solve", "trace", "values_of", "vary",

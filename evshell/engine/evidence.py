@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from evshell.engine.budget import Budget
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.evaluation import combine
 from evshell.engine.grounding import Grounder, answer_name, priors
+from evshell.engine.networks import Findings, network_of
 from evshell.engine.options import Options
 from evshell.engine.planner import Planner
 from evshell.engine.premises import invalid_masses
@@ -29,7 +31,7 @@ from evshell.language.propositions import TRUE, Is, Proposition, any_of, mention
 class Evidence:
     kb: RuleBase
     cases: Cases
-    rules: list[GroundRule]  # the sources that the answers have not silenced, and answers to frames
+    rules: Sequence[GroundRule]  # the sources that are not silenced, and the answers to frames
     faulty: Mapping[Source, PerCase]  # the cases in which a source's masses are not valid
 
     @cached_property
@@ -56,7 +58,13 @@ class Evidence:
         case = ground(self.kb, self.cases.select(slice(row, row + 1)))
         return "\n".join(invalid_masses(source, case.cases) for source in case.faulty)
 
-    def rules_in(self, mode: Mode) -> list[GroundRule]:
+    def findings(self, mode: Mode, options: Options | None = None) -> Findings | None:
+        """The cases, if in this mode the knowledge base is a Bayesian network."""
+        if not isinstance(self.rules, _OnNetwork) or mode not in self.rules.findings.network.modes:
+            return None
+        return self.rules.findings if not options or options.route in (None, "network") else None
+
+    def rules_in(self, mode: Mode) -> Sequence[GroundRule]:
         """The Bayesian mode has the priors as further rules."""
         return [*self.rules, *priors(self.kb)] if mode == "bayes" else self.rules
 
@@ -72,6 +80,11 @@ class Evidence:
 
     def in_total_conflict(self, mode: Mode = "ds") -> bool:
         """For one case. This is far cheaper than the conflict itself."""
+        if findings := self.findings(mode):
+            return bool(findings.posterior(mode).log_total[0] == -np.inf)
+        # Priors only take worlds away, so what survives them survives without them.
+        if self.findings("bayes") and not self.in_total_conflict("bayes"):
+            return False
         return _is_total(self.rules_in(mode if self.kb.priors else "ds"))
 
     def clash(self, mode: Mode = "ds") -> TotalConflict | None:
@@ -79,16 +92,21 @@ class Evidence:
         if not self.in_total_conflict(mode):
             return None
         kb, answers = self.kb, self.cases.answers(0)
-        certain = {rule.name: rule for rule in self.rules_in(mode) if rule.certain}
-        sources = {source.name: source for source in kb.sources if source.name in certain}
+        findings = self.findings(mode)
+        rules = findings.rules if findings else self.rules_in(mode)
+        certain = {rule.name: rule for rule in rules if rule.certain}
+        suspects = (findings.network.rest if findings else kb).sources
+        sources = {source.name: source for source in suspects if source.name in certain}
         stated = {name: rule for name, rule in certain.items() if name.startswith("prior:")}
         given = {answer_name(name): name for name in answers}
 
         def clashes(names: list[str]) -> bool:
             fewer = replace(kb, sources=tuple(sources[name] for name in names if name in sources))
             case = Cases.one({given[name]: answers[given[name]] for name in names if name in given})
-            own_priors = [stated[name] for name in names if name in stated]
-            return _is_total(ground(fewer, case).rules + own_priors)
+            left = Grounder(fewer, case).ground().rules
+            if findings:
+                return bool(replace(findings, rules=left).log_total(mode) == -np.inf)
+            return _is_total(left + [stated[name] for name in names if name in stated])
 
         def line(name: str) -> str:
             if name in given:
@@ -100,9 +118,11 @@ class Evidence:
 
         names = _minimal([], [*sources, *stated, *given], clashes)
         lines = "".join(f"\n  {line(name)}" for name in names)
+        cause = "these cannot all be right, and none leaves room for doubt"
+        if findings:
+            cause = f"the {'tables and priors' if kb.priors else 'tables'} give no chance to this"
         return TotalConflict(
-            f"Total conflict: these cannot all be right, and none leaves room for doubt.{lines}\n"
-            "Take one of them back, or give it a mass below 1.",
+            f"Total conflict: {cause}.{lines}\nTake one of them back, or give it a mass below 1.",
             tuple(names),
         )
 
@@ -117,10 +137,35 @@ def _stated(source: Source) -> str:
     return f"if {proposition_words(source.premise)}, then {proposition_words(concluded)}"
 
 
+@dataclass(frozen=True, eq=False)
+class _OnNetwork(Sequence[GroundRule]):
+    """A network's ground rules. The rows of its tables are ground only if something reads them."""
+
+    kb: RuleBase
+    cases: Cases
+    findings: Findings
+
+    @cached_property
+    def _all(self) -> list[GroundRule]:
+        return Grounder(self.kb, self.cases).ground().rules
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._all[place]
+
+
 def ground(kb: RuleBase, cases: Cases) -> Evidence:
     # A lone row is a consultation: what is silent in it need not be planned for.
     if cases.count == 1:
         cases = Cases.one(cases.answers(0))
+    if (network := network_of(kb)) and network.modes:
+        grounding = Grounder(network.rest, cases).ground()
+        # A doubt that several rules share ties their frames together, outside the tables.
+        if all(len(r.frames) == 1 and r.frames[0] in network.frames for r in grounding.rules):
+            findings = Findings(network, grounding.rules, cases.count)
+            return Evidence(kb, cases, _OnNetwork(kb, cases, findings), grounding.invalid)
     grounding = Grounder(kb, cases).ground()
     return Evidence(kb, cases, grounding.rules, grounding.invalid)
 

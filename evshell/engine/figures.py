@@ -2,13 +2,21 @@
 
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.routes.route import Choice
 from evshell.language.model import Mode
+
+
+class Chosen(Protocol):
+    """A plan that was used."""
+
+    @property
+    def route(self) -> str: ...
+
+    def describe(self) -> tuple[str, ...]: ...
 
 
 @dataclass(slots=True)
@@ -29,7 +37,7 @@ class Figures:
     # The 95% bound of each case, for the modes in which some case is an estimate.
     errors: dict[Mode, Floats] = field(default_factory=dict)
     reasons: tuple[str, ...] = ()  # why some certainty factors are missing
-    choices: list[Choice] = field(default_factory=list)  # the plans that were used
+    choices: list[Chosen] = field(default_factory=list)  # the plans that were used
 
     @classmethod
     def blank(cls, cases: int, rows: int = 0) -> "Figures":

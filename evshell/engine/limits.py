@@ -79,6 +79,15 @@ PLAIN_STEP_WORK = 2000  # for a step in Python, counted high so as to keep withi
 FEW_GATES = 8  # up to which explanations vary the gates' own rules, as they do any others
 KEPT_DIAGRAMS = 4  # so that further answers and explanations build nothing
 
+# Networks.
+SMALL_CLIQUE = 512  # entries, up to which one array is quicker than several NumPy calls
+LARGEST_READER = 1 << 15  # entries of a matrix that reads all the marginals of a clique at once
+LARGEST_CLIQUE = 1 << 32  # a clique is never written out, so this only stops a hopeless search
+LARGEST_JUNCTION_TREE = 200_000_000  # all the arrays of both passes
+MATRIX_SPEED = 8  # how much quicker a multiplication is inside a matrix product
+MOST_JOINT = 256  # combinations of values that are tried for a query over several frames
+LEAST_TOTAL = 1e-250  # of a network's surviving mass, below which its derivatives may overflow
+
 # Sampling. The 95% bound of a figure is 0.98 / sqrt(independent draws that survive).
 WANTED_DRAWS = 100_000  # a bound of 0.003
 FAIR_DRAWS = 12_000  # a bound under 0.01

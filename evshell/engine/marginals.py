@@ -29,6 +29,9 @@ def marginal(
     budget: Budget | None = None,
 ) -> dict[int, float]:
     """For one case, the mass of each set of the frame's values that has any."""
+    if findings := evidence.findings("ds", options):
+        chances = findings.posterior("ds").of(frame)[:, 0].tolist()
+        return {1 << value: chance for value, chance in enumerate(chances) if chance > 0}
     planner = Planner(options, budget or Budget())
     sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner)
     found: dict[int, float] = defaultdict(float)
@@ -52,6 +55,8 @@ def pignistic(
         sharing = held / held.sum(axis=0)
         return np.hstack([sharing @ chunk for chunk in masses])
 
+    if findings := evidence.findings("ds", options):
+        return findings.posterior("ds", [frame]).of(frame)
     component, cases = _component(evidence.rules, frame), evidence.cases.count
     try:
         return shared_out(component, cases, Planner(options, Budget(), plans))

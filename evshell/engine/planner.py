@@ -9,12 +9,12 @@ from evshell.engine import limits
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.options import Options
 from evshell.engine.routes.conditioning import Conditioning
-from evshell.engine.routes.contour import Contour
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.gates.plan import Gates
 from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.network import Network
 from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
@@ -29,7 +29,7 @@ Routes = Mapping[str, Callable[[Component, Job], Plan]]
 # In the order in which they are asked, which is that of the time that they take to answer.
 EXACT: Routes = {
     "lattice": Lattice,
-    "contour": Contour,
+    "network": Network,
     "hierarchy": Hierarchy,
     "focal": Focal,
     "conditioning": Conditioning,

@@ -28,6 +28,7 @@ def solve(
     plans: Plans | None = None,
 ) -> Figures:
     """Each proposition's figures in each case. The conflict comes with the mode `ds`."""
+    plans = plans or evidence.kb.kept.setdefault("plans", Plans())
     planner = Planner(options, budget or Budget(), plans)
     if "ds" in modes:
         found = _intervals(evidence, propositions, planner)
@@ -51,9 +52,21 @@ def solve(
     return found
 
 
+def _on_network(
+    evidence: Evidence, propositions: Sequence[Proposition], mode: Mode, planner: Planner
+) -> Figures | None:
+    findings = evidence.findings(mode, planner.options)
+    if not findings or not all(map(findings.can_answer, propositions)):
+        return None
+    planner.budget.spend(findings.network.work * findings.count)
+    return findings.figures(propositions, mode)
+
+
 def _intervals(
     evidence: Evidence, propositions: Sequence[Proposition], planner: Planner
 ) -> Figures:
+    if ready := _on_network(evidence, propositions, "ds", planner):
+        return ready
     targets = [target(p) for p in propositions]
     # A proposition over several frames ties them together, so each is solved on its own.
     plain = [i for i, each in enumerate(targets) if not each.rules]
@@ -81,6 +94,9 @@ def _probabilities(
 
     Cobb and Shenoy (2006), On the plausibility transformation method.
     """
+    if ready := _on_network(evidence, propositions, "bayes", planner):
+        _record(into, "bayes", ready)
+        return ready.plausibility
     rules, cases = evidence.rules_in("bayes"), evidence.cases.count
     probabilities = np.empty((len(propositions), cases))
     plain = {}

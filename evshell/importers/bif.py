@@ -16,7 +16,7 @@ from evshell.language.tokens import as_number
 from evshell.language.variables import Span
 from evshell.words import did_you_mean, listed, shown
 
-MOST_ENTRIES = 200_000  # probabilities in all tables
+MOST_ENTRIES = 1_000_000  # probabilities in all tables; written out, they fit a rule file
 ROUNDING = 0.0101  # how far from 1 a row may sum, as for a `prior`
 _WANTED = dict.fromkeys(("WORD", "STRING", "INTERVAL"), "a name or number")
 _WANTED["_PROPERTY"] = "`property`"

@@ -1,14 +1,47 @@
-"""A Bayesian network as priors and full tables of rules."""
+"""A Bayesian network as `evidence` for each root, and a `table` for each other frame."""
 
+import gzip
+import os
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from evshell.errors import Error, LimitError
 from evshell.importers import drafting
-from evshell.importers.bif import Network
-from evshell.importers.drafting import Written, among, figure
+from evshell.importers.bif import Network, read_network
+from evshell.importers.drafting import Written, among
+from evshell.io import files
 from evshell.language.writing import quote, quote_text, quote_value
+
+MOST_BYTES = 16 << 20
+
+
+def import_network(path: files.AnyPath, encoding: str | None) -> Written:
+    notes: list[str] = []
+    if Path(path).suffix.lower() == ".gz":
+        text = _unzipped(path, encoding)
+    else:
+        text = files.read_text(path, encoding, MOST_BYTES, notes)
+    written = write_network(read_network(text, os.fspath(path)), Path(path).name)
+    return replace(written, remarks=tuple(notes))
+
+
+def _unzipped(path: files.AnyPath, encoding: str | None) -> str:
+    try:
+        with gzip.open(path) as file:
+            data = file.read(MOST_BYTES + 1)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise Error(f"cannot read {path}: {files.cause_of(error)}") from None
+    if len(data) > MOST_BYTES:
+        raise LimitError(f"{path} holds more than the limit of {MOST_BYTES >> 20} MB")
+    with files.decoding(path, encoding):
+        return data.decode(encoding or files.encoding_of(data)).removeprefix("\ufeff")
 
 
 def write_network(network: Network, origin: str) -> Written:
     heading = drafting.comment(
-        f"Imported from {origin}. These are a Bayesian network's tables: use `--mode bayes`."
+        f"Imported from {origin}. This is a Bayesian network, so Bel and Pl are both the "
+        "probability. A table's columns are its frame's values, in their declared order."
     )
     if network.title not in ("", "unknown"):
         heading.append(f"title {quote_text(network.title)}")
@@ -16,21 +49,25 @@ def write_network(network: Network, origin: str) -> Written:
         drafting.declaration("frame", name, states, ask=f"{name}?")
         for name, states in network.states.items()
     ]
-    tables = [_table(network, name) for name in network.states]
+    tables = [(_table if network.parents[n] else _root)(network, n) for n in network.states]
     query = drafting.flowed("query ", list(map(quote, network.states)))
     return Written(drafting.document(heading, frames, *tables, [query]))
 
 
+def _root(network: Network, name: str) -> list[str]:
+    chances = zip(network.states[name], network.tables[name][()], strict=True)
+    # Every digit is kept, since masses that fall short of 1 would leave ignorance.
+    claims = [f"{among(name, [state])} @ {chance:.15g}" for state, chance in chances if chance]
+    return [drafting.flowed(f"evidence {quote(f'{name} at first')}: ", claims)]
+
+
 def _table(network: Network, name: str) -> list[str]:
-    states, parents, table = network.states[name], network.parents[name], network.tables[name]
-    if not parents:
-        items = [f"{quote_value(s)}: {figure(p)}" for s, p in zip(states, table[()], strict=True)]
-        return [drafting.flowed(f"prior {quote(name)} = {{", items, "}")]
-    return [
-        drafting.rule(
-            "",
-            " and ".join(among(p, [state]) for p, state in zip(parents, key, strict=True)),
-            [(among(name, [state]), p) for state, p in zip(states, row, strict=True) if p],
-        )
-        for key, row in table.items()
-    ]
+    parents = network.parents[name]
+    written = {state: quote_value(state) for each in parents for state in network.states[each]}
+    rows = {
+        ", ".join(map(written.__getitem__, key)) + ":": " ".join(map("{:.12g}".format, row))
+        for key, row in network.tables[name].items()
+    }
+    width = max(map(len, rows))
+    lines = (f"  {values:{width}} {figures}" for values, figures in rows.items())
+    return [f"table {quote(name)} given {', '.join(map(quote, parents))} [", *lines, "]"]

@@ -71,13 +71,13 @@ def test_the_conditioning_route_agrees_with_the_twin():
     assert sum(agreements(shape, range(100, 125), route="conditioning") for shape in shapes) > 100
 
 
-def test_the_contour_route_agrees_with_the_twin():
+def test_a_frame_with_a_prior_agrees_with_the_twin():
     compared = 0
     for model in (generate(seed, "one_frame") for seed in range(20)):
         twin = model.solve(model.cases[0])
         if twin.total_conflict or twin.probability(model.queries[0]) is None:
             continue
-        result = evshell.loads(model.text).infer(route="contour")
+        result = evshell.loads(model.text).infer(route="network")
         found = [result.probability(query) for query in model.queries]
         assert found == approx([twin.probability(q) for q in model.queries], rel=0, abs=1e-9)
         compared += 1

@@ -1,18 +1,16 @@
-"""The contour route: Pl of a single value is the product of each rule's own.
+"""The contour function: Pl of a single value is the product of each rule's own.
 
     Pl({x}) ∝ Π Plᵢ({x})
 
-Beside a rule that names single values only, such as a prior, that settles every figure. Shafer
-(1976) calls x ↦ Pl({x}) the contour function.
+Shafer (1976), A Mathematical Theory of Evidence.
 """
 
 import numpy as np
 
-from evshell.belief.frame import members
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, scatter
 from evshell.engine.arithmetic.products import Products
-from evshell.engine.routes.route import Job, Unsuited, assemble
+from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, values_of
 from evshell.engine.tables import membership
 
@@ -43,35 +41,3 @@ class SinglePlausibilities:
 
     def __call__(self, weights: Array) -> Array:
         return self._product(scatter(weights[self._rows], self._into, self.cells))
-
-
-class Contour:
-    subtracts = False
-
-    def __init__(self, component: Component, job: Job) -> None:
-        if len(component.frames) != 1:
-            raise Unsuited("it takes one frame")
-        frame = component.frames[0]
-        if not any(
-            all(values_of(outcome, frame).bit_count() <= 1 for outcome in rule.outcomes)
-            for rule in component.rules
-        ):
-            raise Unsuited("no source names single values only")
-        self._queried, self._singles = (
-            component.queried.get(frame, ()),
-            SinglePlausibilities(component),
-        )
-        self.work, self.width = 10 * self._singles.cells, 4 * self._singles.cells
-
-    def reason(self) -> str:
-        return "one frame, whose focal sets are all single values"
-
-    def evaluate(self, weights: Array) -> Array:
-        masses = self._singles(weights)
-
-        def total(mask: int) -> Array:
-            values = np.fromiter(members(mask), np.intp)
-            return scatter(masses[values], np.zeros_like(values), 1)
-
-        surviving = masses.sum(0).reshape((1, -1))
-        return assemble(self._queried, surviving, (masses, masses), total, total)
