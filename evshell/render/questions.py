@@ -9,6 +9,7 @@ from evshell.consult.report import Figure, Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import TotalConflict
 from evshell.language.answers import Given
+from evshell.language.expressions import variables_read
 from evshell.language.locales import locale_of
 from evshell.language.model import Mode, RuleBase
 from evshell.language.phrasing import (
@@ -107,10 +108,15 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
         unlocked = listed([name_of(kb.variables[name]) for name in question.unlocks])
         lines.append(line(f"It decides whether to ask {unlocked}."))
     lines += (line(f'It decides whether to advise: "{note.text}"') for note in question.notes[:3])
-    queried = listed(
-        list(dict.fromkeys(name_of(q.whole) if q.whole else query_words(q) for q in kb.queries))
-    )
-    return _text(lines or [line(f"Its answer is evidence about {queried}.")], screen)
+    for quantity in kb.quantities:
+        if any(number.name == question.name for number in variables_read(quantity.expression)):
+            lines.append(line(f"It is needed for {quantity.label or quantity.name}."))
+    if not lines and kb.queries:
+        goals = (
+            name_of(query.whole) if query.whole else query_words(query) for query in kb.queries
+        )
+        lines.append(line(f"Its answer is evidence about {listed(list(dict.fromkeys(goals)))}."))
+    return _text(lines or [line("It decides whether to ask another question.")], screen)
 
 
 def next_text(ranked: Sequence["NextQuestion"], kb: RuleBase, most: int, screen: Screen) -> str:

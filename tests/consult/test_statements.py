@@ -43,7 +43,7 @@ def test_a_note_needs_its_answers(answers, notes, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_questions_that_only_notes_need_are_asked(mode):
-    now = evshell.loads(CLINIC).consult("fever=yes", mode)
+    now = evshell.loads(CLINIC).consult("fever=yes weight=80 height=2", mode)
     assert [q.name for q in now.next_step.questions] == ["bleeding", "pale", "faint", "old"]
     assert [q.name for q in now.answer("bleeding=no").next_questions()] == ["faint", "old"]
     assert now.answer("bleeding=no faint=no old=no").settled
@@ -118,8 +118,15 @@ def test_copies_give_the_figures_of_a_file_written_out(cultures, mode):
     assert [row.figures for row in copied.rows] == [row.figures for row in by_hand.rows]
 
 
+def test_a_file_with_no_frame_is_consulted_for_its_numbers_and_notes(cli, tmp_path):
+    (tmp_path / "kb.ev").write_text('number w let x = 2 * w query x input b note b: "Go."')
+    output = cli("kb.ev", input="consult\nwhy\nyes\nwhy\n5\nsave kept.ev\n").output
+    for said in 'advise: "Go."', "needed for x.", "x: 10\n", "Saved 2 answers":
+        assert said in output
+
+
 def test_a_focus_asks_nothing_for_notes_on_other_frames():
-    now = evshell.loads(CLINIC).consult("fever=yes bleeding=no").with_focus("urgent")
+    now = evshell.loads(CLINIC).consult("fever=yes bleeding=no weight=?").with_focus("urgent")
     assert [question.name for question in now.next_step.questions] == ["faint"]
 
 

@@ -1,9 +1,10 @@
-"""The questions that could still bring up a note, whether or not they bear on a verdict."""
+"""The questions that could still bring up a note or a number, whether or not they bear on a verdict."""
 
 from collections.abc import Iterator
 
 from evshell.consult.questions.open_questions import OpenQuestions
 from evshell.consult.report import make_report
+from evshell.language.expressions import variables_read
 from evshell.language.model import Note, Source
 from evshell.language.propositions import FALSE, Is, Proposition, conditions, mentioned
 
@@ -35,6 +36,17 @@ def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
         for name in remaining.with_prerequisites(names & remaining.open):
             waiting.setdefault(name, []).append(note)
     return {name: waiting[name] for name in remaining.ready if name in waiting}
+
+
+def needed_by_numbers(remaining: OpenQuestions) -> list[str]:
+    """The ready questions that a queried number waits for, unless one of its own was passed."""
+    names: set[str] = set()
+    for quantity in remaining.kb.quantities:
+        read = {variable.name for variable in variables_read(quantity.expression)}
+        missing = read - remaining.inference.answers.keys()
+        if missing <= remaining.open:
+            names |= remaining.with_prerequisites(missing)
+    return [name for name in remaining.ready if name in names]
 
 
 def _leading_to(remaining: OpenQuestions, goal: Proposition) -> Iterator[str]:

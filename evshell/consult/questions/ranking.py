@@ -24,7 +24,7 @@ import numpy as np
 from evshell.consult.explanations.contributors import descending
 from evshell.consult.inference import Inference
 from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
-from evshell.consult.questions.for_notes import needed_by_notes
+from evshell.consult.questions.for_notes import needed_by_notes, needed_by_numbers
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of, rows_of
 from evshell.consult.report import each_value, figures_of
 from evshell.engine import Budget, Cases, Floats, ground, solve
@@ -74,12 +74,13 @@ def next_questions(
 
 
 def with_notes(questions: list[NextQuestion], remaining: OpenQuestions) -> list[NextQuestion]:
-    """These questions, and then those that only a note needs."""
+    """These questions, and then those that only a note or a queried number needs."""
     found = {question.name: question for question in questions}
-    for name, notes in needed_by_notes(remaining).items():
+    waiting = needed_by_notes(remaining)
+    for name in (*waiting, *needed_by_numbers(remaining)):
         asked = remaining.kb.questions[name]
         question = found.get(name) or NextQuestion(name, asked.text, asked.cost)
-        found[name] = replace(question, notes=tuple(notes))
+        found[name] = replace(question, notes=tuple(waiting.get(name, ())))
     return list(found.values())
 
 

@@ -32,7 +32,10 @@ def blocks(why: Why) -> Iterator[Block]:
     yield Paragraph(standing(why.bel, why.pl, figure, why.makeup))
     effects = [effect for effect in why.sources if effect.fired or effect.change]
     if not effects and not why.chain:
-        yield Paragraph("No rule or answer moves these figures. `whynot` lists rules that could.")
+        moves = "visibly moves" if why.error else "moves"
+        yield Paragraph(
+            f"No rule or answer {moves} these figures. `whynot` lists rules that could."
+        )
     elif why.makeup:
         if (why.bel, why.pl) == (0, 1) and why.makeup.open.count > 1:
             yield Paragraph("So far the evidence only narrows the field, and leaves it in.")
@@ -129,6 +132,6 @@ def without(
     yield bar_table("", bars)
     yield from left_out(len(effects) - MOST_EFFECTS, "other", ", of no more weight than these")
     if any(not effect.change for effect in effects[:MOST_EFFECTS]):
-        yield Paragraph(
-            "One that changes nothing has no bearing here, or others make up for it.", "aside"
-        )
+        remark = "One that changes nothing has no bearing here, or others make up for it."
+        small = " Or its effect is within the error of the estimate." if figure.error else ""
+        yield Paragraph(remark + small, "aside")
