@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, Is, conditions
 
-LONG = 15  # findings; fewer are as quickly asked one by one
+LONG = 10  # findings; fewer are as quickly asked one by one
 SHOWN = 8  # of a long list, at a time
 
 

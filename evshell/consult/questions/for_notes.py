@@ -1,4 +1,4 @@
-"""The questions that could still bring up a note or a number, whether or not they bear on a verdict."""
+"""The questions that could bring up a note or a number, though they may not bear on a verdict."""
 
 from collections.abc import Iterator
 
