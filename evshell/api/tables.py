@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar, Unpack, cast, overload
 
 from evshell.api.options import InferenceOptions, ModeChoice, checked_options
 from evshell.consult.report import chosen_modes
 from evshell.errors import Error
 from evshell.io.files import AnyPath, check_writable, write_text
-from evshell.language.model import RuleBase
+from evshell.language.model import Mode, RuleBase
 from evshell.language.reading import read_reported
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from evshell.belief.rules import Rule
     from evshell.io.numbers import Mark
     from evshell.render.evaluation_result import Evaluation
     from evshell.run.batch import Summary
@@ -38,6 +40,7 @@ Output = AnyPath | Callable[[bytes], object]
 
 class BatchOptions(InferenceOptions, total=False):
     queries: str | Sequence[str]
+    rule: Rule
     pignistic: bool
     truth: str | None
     findings: str | Sequence[str]
@@ -87,6 +90,7 @@ def batch(
     mode: ModeChoice | None = None,
     *,
     queries: str | Sequence[str] = (),
+    rule: Rule = "dempster",
     pignistic: bool = False,
     truth: str | None = None,
     findings: str | Sequence[str] = (),
@@ -111,6 +115,8 @@ def batch(
     rounds the figures. `decimal` ("point" or "comma"), `encoding` and `sheet` say how to read the
     table. `scheduler` is a Dask cluster's address. The other options are those of `infer`.
 
+    `rule` is another rule of combination, for a knowledge base with one frame.
+
     `findings` names the columns that list findings, where that is not plain. A finding that is not
     listed is unanswered, unless `unlisted` is "no".
 
@@ -130,13 +136,14 @@ def batch(
     reported = [read_reported(kb, text) for text in texts]
     asked = [query for own, _ in reported for query in own]
     quantities = [each for _, own in reported for each in own] if texts else kb.quantities
-    solver = RowSolver(kb, chosen_modes(kb, mode), options, pignistic, asked, digits, quantities)
+    modes, remarks = _modes_under(kb, mode, [rule])
+    solver = RowSolver(kb, modes, options, pignistic, asked, digits, quantities, rule)
     if not isinstance(table, str | os.PathLike):
         _refuse_in_memory(output=output, encoding=encoding, sheet=sheet, same_dialect=same_dialect)
         result, notes = run_in_memory(
             solver, table, truth, decimal, scheduler, options.progress, listing
         )
-        _warn(notes)
+        _warn([*notes, *remarks])
         return result
 
     import polars as pl
@@ -158,6 +165,7 @@ def batch(
         scheduler=scheduler,
         progress=options.progress,
     )
+    summary = dataclasses.replace(summary, notes=(*summary.notes, *remarks))
     _warn(summary.notes)
     return pl.concat(frames) if output is None else summary
 
@@ -169,6 +177,7 @@ def evaluate(
     mode: ModeChoice | None = None,
     *,
     frame: str | None = None,
+    rule: Rule | Literal["all"] | Sequence[Rule] = "dempster",
     findings: str | Sequence[str] = (),
     unlisted: Unlisted = "unknown",
     against: RuleBase | None = None,
@@ -183,6 +192,7 @@ def evaluate(
     """Score the verdicts on a table, as for `batch`, whose column `truth` holds the labels.
 
     `frame` names the frame that they are values of, and `against` is an earlier version.
+    Several rules of combination, or "all", are set side by side, and the first is scored in full.
     `report` is the path of an HTML page to write, over someone's own work only with `replace`.
     """
     from evshell.io.reading import read_blocks
@@ -195,7 +205,11 @@ def evaluate(
     _check_truth(truth)
     if against is not None and not isinstance(against, RuleBase):
         raise Error(f"`against` is a loaded knowledge base, not {type(against).__name__}")
-    modes, options = chosen_modes(kb, mode), checked_options(**given)
+    from evshell.belief.rules import RULES
+
+    named = [rule] if isinstance(rule, str) else list(rule) or ["dempster"]
+    rules = list(RULES) if "all" in named else cast("list[Rule]", list(dict.fromkeys(named)))
+    (modes, remarks), options = _modes_under(kb, mode, rules), checked_options(**given)
     versions = [kb] if against is None else [kb, against]
     inputs: list[AnyPath] = [path for version in versions for path in version.texts]
     if isinstance(table, str | os.PathLike):
@@ -219,10 +233,27 @@ def evaluate(
             against=against,
             scheduler=scheduler,
             listing=Listing.of(findings, unlisted),
+            rules=rules,
         )
+    found = dataclasses.replace(found, notes=(*found.notes, *remarks))
     if report is not None:
         write_text(report, evaluation_page(found), inputs, replace=replace)
     return Evaluation(**vars(found))
+
+
+def _modes_under(
+    kb: RuleBase, mode: ModeChoice | None, rules: Sequence[Rule]
+) -> tuple[tuple[Mode, ...], list[str]]:
+    """The modes, and a remark if a rule of combination leaves the priors out."""
+    from evshell.belief.combination import check_rule
+
+    for rule in rules:
+        check_rule(rule)
+    if rules[0] == "dempster":
+        return chosen_modes(kb, mode), []
+    if chosen_modes(kb, mode or "ds") != ("ds",):
+        raise Error(f"`{rules[0]}` combines masses, so it goes with the mode ds, not with {mode}")
+    return ("ds",), [f"The rule `{rules[0]}` leaves out the file's priors."] if kb.priors else []
 
 
 def _check_truth(truth: object) -> None:

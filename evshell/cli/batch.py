@@ -46,6 +46,12 @@ unlisted_option = click.option(
     multiple=True,
     help="A frame or proposition to report, in place of the file's queries. May be repeated.",
 )
+@click.option(
+    "--rule",
+    metavar="RULE",
+    default="dempster",
+    help="Another rule of combination, such as yager, pcr6, murphy, deng or er, for one frame.",
+)
 @click.option("--pignistic", is_flag=True, help="Add pignistic probabilities, as NAME_betp.")
 @click.option("--truth", metavar="COLUMN", help="A column of labels, never read as answers.")
 @click.option(

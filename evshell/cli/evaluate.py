@@ -21,6 +21,13 @@ from evshell.words import printable
 @click.option("--truth", metavar="COLUMN", required=True, help="The column of right answers.")
 @shared.modes_option
 @click.option("--for", "frame", metavar="FRAME", help="The frame to score, where it is not plain.")
+@click.option(
+    "--rule",
+    metavar="RULE",
+    multiple=True,
+    callback=lambda _, __, given: [rule.strip() for text in given for rule in text.split(",")],
+    help="Another rule of combination, for one frame. Several, or `all`, are set side by side.",
+)
 @click.option("--against", metavar="OLD", help="An earlier KB: list the verdicts that changed.")
 @click.option("--report", metavar="FILE.html", help="Also write a page, with the calibration.")
 @shared.replace_option

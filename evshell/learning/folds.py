@@ -69,5 +69,7 @@ def _pooled(found: list[Evaluation], mode: Mode) -> Scores:
     return Scores(
         **dict(zip(_SHARES, shares.tolist(), strict=True)),
         errors=sum(each.errors for each in scores),
+        log_loss=float(np.average([each.log_loss for each in scores], weights=sizes)),
+        auc=None,  # each fold has a model of its own, so their cases have no one order
         no_figures=sum(each.no_figures for each in scores),
     )

@@ -21,6 +21,8 @@ _MEASURES = (
     ("errors", "errors", "The cases, less what they earned."),
     ("top_three", "top three", "The truth is among the first three."),
     ("brier", "Brier score", "The squared error of the probabilities: 0 is best, 2 worst."),
+    ("log_loss", "log loss", "The mean of -ln of the truth's probability: 0 is best."),
+    ("auc", "AUC", "The chance that a value ranks a case of its own above another."),
     ("abstained", "abstains", "No one value is the verdict."),
     ("coverage", "truth in the running", "The values still in the running hold the truth."),
     ("set_size", "values in the running", "How many those are, on average."),
@@ -46,10 +48,13 @@ def evaluation_document(found: Evaluation, screen: Screen | None = None) -> Iter
         yield from (Paragraph(note, "faint") for note in (*found.notes, *found.faults))
     yield _scores(found, explained=full)
     yield from (Paragraph(sentence, "warning") for sentence in _caveats(found))
+    if found.rules:
+        yield Heading("Rules of combination")
+        yield _by_rule(found)
     if full:
         yield from _calibration(found)
     for mode, scores in found.modes.items():
-        suffix = f" ({MODE_NAMES[mode]})" if len(found.modes) > 1 else ""
+        suffix = f" ({_mode_name(found, mode)})" if len(found.modes) > 1 else ""
         matrix = _confusion_matrix(found, scores)
         if matrix and (screen is None or fits(matrix, screen)):
             yield Heading("Confusion" + suffix)
@@ -98,8 +103,9 @@ def _caveats(found: Evaluation) -> Iterator[str]:
             yield f"{MODE_NAMES[mode]}: out of reach for {cases}, counted as missed."
         if scores.no_figures > missed:
             cause = "no certainty factor" if mode == "cf" else "total conflict"
+            cases = counted(scores.no_figures - missed, "case")
             yield (
-                f"{MODE_NAMES[mode]}: no figures for {counted(scores.no_figures - missed, 'case')} "
+                f"{_mode_name(found, mode)}: no figures for {cases} "
                 f"({cause} or invalid masses), counted as missed."
             )
 
@@ -109,18 +115,34 @@ def _scores(found: Evaluation, explained: bool) -> Table:
     for measure, name, meaning in _MEASURES:
         columns = (*found.modes.values(), found.baseline)
         rows.append([name, *(_score(scores, measure) for scores in columns), meaning])
-        if found.before and measure in ("accuracy", "errors", "brier"):
+        if found.before and measure in ("accuracy", "errors", "brier", "log_loss"):
             before = (_score(scores, measure) for scores in found.before.values())
             rows.append(["  before the edit", *before, "", ""])
-    headings = ["", *(MODE_NAMES[mode] for mode in found.modes), "baseline"]
+    headings = ["", *(_mode_name(found, mode) for mode in found.modes), "baseline"]
     align = "l" + "r" * len(headings[1:])
     if explained:
         return Table([*headings, ""], rows, align + "l")
     return Table(headings, [row[:-1] for row in rows], align)
 
 
+def _mode_name(found: Evaluation, mode: Mode) -> str:
+    return found.rule if mode == "ds" and found.rule != "dempster" else MODE_NAMES[mode]
+
+
+def _by_rule(found: Evaluation) -> Table:
+    measures = ("accuracy", "brier", "log_loss", "auc", "abstained")
+    rows = [
+        [rule, *(_score(scores, measure) for measure in measures), f"{scores.no_figures:,}"]
+        for rule, scores in found.rules.items()
+    ]
+    headings = [name for measure, name, _ in _MEASURES if measure in measures]
+    return Table(["rule", *headings, "no result"], rows, "l" + "r" * (len(measures) + 1))
+
+
 def _score(scores: Scores, measure: str) -> str:
     figure = getattr(scores, measure)
+    if figure is None:
+        return "none"
     text = f"{figure:,.1f}".removesuffix(".0") if measure == "errors" else decimal(figure)
     return f"~{text}" if scores.approximate else text
 

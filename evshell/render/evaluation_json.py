@@ -14,6 +14,8 @@ class MeasuresData(TypedDict):
     errors: float
     top_three: float
     brier: float
+    log_loss: float
+    auc: float | None
     abstained: float
     coverage: float
     set_size: float
@@ -74,6 +76,8 @@ class EvaluationData(TypedDict):
     disagreements: int
     out_of_reach: list[Mode]
     cases_out_of_reach: dict[Mode, int]
+    rule: str
+    rules: NotRequired[dict[str, ScoresData]]
     before: NotRequired[dict[Mode, MeasuresData]]
     changes: NotRequired[list[ChangeData]]
 
@@ -94,7 +98,10 @@ def evaluation_data(found: Evaluation) -> EvaluationData:
         "disagreements": found.disagreements,
         "out_of_reach": list(found.out_of_reach),
         "cases_out_of_reach": dict(found.missed),
+        "rule": found.rule,
     }
+    if found.rules:
+        data["rules"] = {rule: _scores(scores) for rule, scores in found.rules.items()}
     if found.before:
         data["before"] = {mode: _measures(scores) for mode, scores in found.before.items()}
         data["changes"] = [_declared(ChangeData, change) for change in found.changes]

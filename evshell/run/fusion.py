@@ -19,7 +19,16 @@ from evshell.belief.focal import Focal, WorkLimit
 from evshell.belief.pool import DOGMATIC
 from evshell.belief.rules import RULES, WEIGHING, Rule, conjunctive
 from evshell.consult.explanations.combinations import LIMIT, require_one_frame, source_weights
-from evshell.engine import Cases, Figures, Floats, GroundRule, as_set, ground, values_of
+from evshell.engine import (
+    BlockSolver,
+    Cases,
+    Figures,
+    Floats,
+    GroundRule,
+    as_set,
+    ground,
+    values_of,
+)
 from evshell.errors import Error, LimitError, option
 from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, Proposition
@@ -38,6 +47,8 @@ class Fused:
 
 
 class Fusion:
+    """What a `BlockSolver` is for Dempster's rule."""
+
     def __init__(
         self, kb: RuleBase, propositions: Sequence[Proposition], rule: Rule, pignistic: bool = False
     ) -> None:
@@ -49,6 +60,7 @@ class Fusion:
             )
         self.kb, self.rule, self.frame = kb, rule, frames[0]
         self.pignistic = pignistic
+        self.best_size = BlockSolver(kb, propositions).best_size
         self.sets = [_values(p, self.frame) for p in propositions]
 
     def __call__(self, cases: Cases) -> Fused:

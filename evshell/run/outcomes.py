@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from evshell.belief.rules import Rule
 from evshell.engine import BlockSolver, Cases, Floats, Options, number
 from evshell.language.model import Mode, Quantity, Query, RuleBase
 from evshell.language.queries import column_name
@@ -12,6 +13,7 @@ from evshell.language.variables import Variable
 from evshell.run.blocks import relay
 from evshell.run.cells import Faults
 from evshell.run.columns import refuse_duplicates, result_columns
+from evshell.run.fusion import Fusion
 from evshell.run.labels import Labels, joined_labels
 from evshell.run.pignistic import pignistic
 from evshell.run.solving import Solved, is_approximate, solve_in_reach, verdicts_of
@@ -58,11 +60,16 @@ class RowSolver:
         queries: Sequence[Query] = (),
         digits: int | None = None,
         quantities: Sequence[Quantity] = (),
+        rule: Rule = "dempster",
     ) -> None:
         self.kb, self.modes, self.pignistic, self.digits = kb, modes, pignistic, digits
         self.results = result_columns(kb, modes, pignistic, queries=queries)
         options = replace(options, progress=relay)
-        self.solver = BlockSolver(kb, self.results.propositions, modes, options)
+        self.solver: BlockSolver | Fusion = BlockSolver(
+            kb, self.results.propositions, modes, options
+        )
+        if rule != "dempster":
+            self.solver = Fusion(kb, self.results.propositions, rule, pignistic)
         self._first_rows: dict[Variable, int] = {}  # of the frames that are queried whole
         for row, query in enumerate(self.results.queries):
             if query.whole:
@@ -112,9 +119,8 @@ class RowSolver:
         return Outcomes(self._figures(cases, solved), labels, faults, counts, solved.refusal)
 
     def _figures(self, cases: Cases, solved: Solved) -> dict[str, Floats]:
-        found, betp = solved.figures, None
-        if self.pignistic:
-            solver = self.solver
+        found, betp, solver = solved.figures, solved.pignistic, self.solver
+        if self.pignistic and isinstance(solver, BlockSolver):
             in_reach = replace(found, invalid=found.invalid | solved.missed.get("ds", False))
             betp = pignistic(
                 self.kb, solver.propositions, cases, in_reach, solver.options, solver.plans

@@ -11,6 +11,7 @@ from evshell.engine import BlockSolver, Cases, Figures, Flags, Floats, OutOfReac
 from evshell.language.model import Mode
 from evshell.language.variables import Variable
 from evshell.run.cells import Faults, add_faults
+from evshell.run.fusion import Fusion
 
 MOST_REFUSALS = 32  # of single cases, while no case of their block has been in reach
 
@@ -20,10 +21,15 @@ class Solved:
     figures: Figures
     missed: dict[Mode, Flags]  # the cases that are out of each mode's reach
     refusal: str = ""  # the engine's word on one of them
+    pignistic: Floats | None = None  # under another rule; Dempster's are the engine's to give
 
 
-def solve_in_reach(solver: BlockSolver, cases: Cases, faults: Faults) -> Solved:
-    """Cases whose masses are not valid are added to `faults`."""
+def solve_in_reach(solver: BlockSolver | Fusion, cases: Cases, faults: Faults) -> Solved:
+    """Cases whose masses are not valid, or do not suit the rule, are added to `faults`."""
+    if isinstance(solver, Fusion):
+        fused = solver(cases)
+        add_faults(faults, fused.faults.items())
+        return Solved(fused.figures, {"ds": np.zeros(cases.count, bool)}, "", fused.pignistic)
     try:
         solved = Solved(solver(cases), {mode: np.zeros(cases.count, bool) for mode in solver.modes})
     except OutOfReach:

@@ -1,5 +1,6 @@
 """How well one mode's verdicts match the labels: sums over a block, and the scores from them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,8 @@ from evshell.language.model import TOLERANCE
 BINS = 10
 WORST = 10
 NO_VERDICT = ""
-_MEANS = ("accuracy", "top_three", "brier", "abstained", "coverage", "set_size")
+_MEANS = ("accuracy", "top_three", "brier", "abstained", "coverage", "set_size", "log_loss")
+LEAST_CHANCE = 1e-15  # what the log loss takes a probability of 0 for, as is usual
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,8 @@ class Scores:
     coverage: float  # the values in the running hold the truth
     set_size: float  # how many are in the running, on average
     errors: float  # cases, less what they earned
+    log_loss: float  # the mean of -ln of the truth's probability
+    auc: float | None  # the mean over the labels, each against the rest; None if there is one label
     no_figures: int = 0  # cases in total conflict, with invalid masses or with no certainty factor
     approximate: int = 0  # cases whose figures are estimates
     confusion: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # truth, verdict
@@ -66,6 +70,8 @@ class Sums:
     bins: Floats  # the fields of Bin x bins
     confusion: Counter[tuple[str, str]]
     worst: list[Miss]
+    # Each block's probabilities and truths. An area under a curve needs the order of all cases.
+    ranked: list[tuple[Floats, NDArray[np.intp]]]
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -73,6 +79,7 @@ class Sums:
             self.bins + other.bins,
             self.confusion + other.confusion,
             nlargest(WORST, self.worst + other.worst, key=lambda miss: miss.margin),
+            self.ranked + other.ranked,
         )
 
     def scores(self, cases: int, values: Sequence[str]) -> Scores:
@@ -92,12 +99,27 @@ class Sums:
         return Scores(
             **{name: self.totals[name] / cases for name in _MEANS},
             errors=round(float(cases - self.totals["accuracy"]), 6),
+            auc=_mean_auc(self.ranked),
             no_figures=self.totals["no_figures"],
             approximate=self.totals["approximate"],
             confusion=confusion,
             calibration=calibration,
             worst=tuple(self.worst),
         )
+
+
+def _mean_auc(blocks: Sequence[tuple[Floats, NDArray[np.intp]]]) -> float | None:
+    """For each value, the chance that a case of it outranks a case of another. Ties are half."""
+    truth = np.concatenate([truths for _, truths in blocks])
+    areas = []
+    for value in np.unique(truth[truth < len(blocks[0][0])]).tolist():
+        # Rounded, so that equal probabilities tie however they were multiplied out.
+        chances = np.concatenate([rows[value] for rows, _ in blocks]).round(12)
+        own, others = np.sort(chances[truth == value]), np.sort(chances[truth != value])
+        if len(others):
+            below = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+            areas.append(below.mean() / (2 * len(others)))
+    return float(np.mean(areas)) if areas else None
 
 
 def probabilities(mode: str, figures: Sequence[Floats]) -> Floats:
@@ -148,6 +170,7 @@ def sum_block(
         "accuracy": earned,
         "top_three": np.clip((3 - above) / level, 0, 1) * ranked,
         "brier": ((chances - is_truth) ** 2).sum(axis=0) + (truth >= len(values)),
+        "log_loss": -np.log(np.maximum((chances * is_truth).sum(axis=0), LEAST_CHANCE)),
         "abstained": ~sole,
         "coverage": verdicts.running & is_truth,
         "set_size": verdicts.running,
@@ -175,7 +198,7 @@ def sum_block(
     bins = _binned([rows[:, has_figures].ravel() for rows in (chances, is_truth, *bounds)])
     verdict_names = np.array([*values, NO_VERDICT], object)[np.where(sole, leader, len(values))]
     confusion = Counter(zip(np.array(labels, object)[truth], verdict_names, strict=True))
-    return Sums(totals, bins, confusion, worst)
+    return Sums(totals, bins, confusion, worst, [(chances, truth)])
 
 
 def _binned(columns: Sequence[Floats]) -> Floats:
@@ -189,4 +212,14 @@ def majority_scores(counts: Mapping[str, int]) -> Scores:
     sizes = sorted(counts.values(), reverse=True)
     brier = 1 - sum((size / cases) ** 2 for size in sizes)
     right = sizes[0] / cases
-    return Scores(right, sum(sizes[:3]) / cases, brier, 0.0, right, 1.0, cases - sizes[0])
+    return Scores(
+        accuracy=right,
+        top_three=sum(sizes[:3]) / cases,
+        brier=brier,
+        abstained=0.0,
+        coverage=right,
+        set_size=1.0,
+        errors=cases - sizes[0],
+        log_loss=sum(size / cases * math.log(cases / size) for size in sizes),
+        auc=0.5 if len(sizes) > 1 else None,
+    )

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
+from evshell.belief.rules import Rule
 from evshell.consult.report import each_value
 from evshell.engine import BlockSolver, Options
 from evshell.errors import Error, LimitError
@@ -17,6 +18,7 @@ from evshell.io.table import Table, as_text
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay, run_blocks
+from evshell.run.fusion import Fusion
 from evshell.run.labels import Labels, joined_labels
 from evshell.run.matching import Listing, find_column, variable_named
 from evshell.run.series import SHOWN_FAULTS, cases_of, first_faults, match_table
@@ -25,6 +27,8 @@ from evshell.scoring.firing import fired, frame_conditions
 from evshell.scoring.scores import Scores, Sums, majority_scores, sum_block
 from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import listed, shown
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +69,8 @@ class Evaluation:
     notes: tuple[str, ...]  # on how the table was read
     before: Mapping[Mode, Scores] | None  # of the knowledge base that it is set against
     changes: tuple[Change, ...]
+    rule: Rule  # of combination, in the mode ds
+    rules: Mapping[Rule, Scores]  # of each, if there are several to set side by side
 
     @property
     def foreign_labels(self) -> dict[str, int]:
@@ -84,6 +90,7 @@ def evaluate(
     against: RuleBase | None = None,
     scheduler: str | None = None,
     listing: Listing = Listing(),  # noqa: B008
+    rules: Sequence[Rule] = ("dempster",),
 ) -> Evaluation:
     """Score `kb` on a table, or on its blocks, whose column `truth` holds the labels.
 
@@ -92,12 +99,14 @@ def evaluate(
     """
     blocks = table.blocks(BLOCK_ROWS) if isinstance(table, Table) else iter(table)
     first = next(blocks)
-    new = _Version(kb, first, truth, modes, options, target, listing)
+    new = _Version(kb, first, truth, modes, options, target, listing, rules[0])
     old = None
     if against is not None:
         same_name = next(iter(against.variables_named(new.frame.name)), None)
-        old = _Version(against, first, truth, modes, options, same_name, listing)
-    scorer = _Scorer(new, old, _identifier(first, new))
+        old = _Version(against, first, truth, modes, options, same_name, listing, rules[0])
+    compared = rules if len(rules) > 1 else ()
+    rivals = {r: _Version(kb, first, truth, ("ds",), options, target, listing, r) for r in compared}
+    scorer = _Scorer(new, old, rivals, _identifier(first, new))
     tally = _Tally()
     tallies = run_blocks(scorer, chain([first], blocks), scheduler, progress=options.progress)
     with closing(tallies):
@@ -140,6 +149,8 @@ def evaluate(
         notes=(*first.notes, *new.matching.notes, *tally.refusal.splitlines()),
         before=before,
         changes=tuple(change for change in tally.changes if change.mode in scored),
+        rule=rules[0],
+        rules={rule: sums.scores(cases, new.frame.values) for rule, sums in tally.by_rule.items()},
     )
 
 
@@ -149,6 +160,7 @@ class _Tally:
 
     sums: dict[Mode, Sums] = field(default_factory=dict)
     before: dict[Mode, Sums] = field(default_factory=dict)
+    by_rule: dict[Rule, Sums] = field(default_factory=dict)
     missed: Counter[Mode] = field(default_factory=Counter)  # cases that are out of reach
     refusal: str = ""
     labels: Counter[str] = field(default_factory=Counter)
@@ -159,9 +171,9 @@ class _Tally:
     done: float = 1.0  # the share of the file that had been read
 
     def add(self, other: "_Tally") -> None:
-        for ours, theirs in ((self.sums, other.sums), (self.before, other.before)):
-            for mode, sums in theirs.items():
-                ours[mode] = ours[mode] + sums if mode in ours else sums
+        _add_sums(self.sums, other.sums)
+        _add_sums(self.before, other.before)
+        _add_sums(self.by_rule, other.by_rule)
         self.missed += other.missed
         self.refusal = self.refusal or other.refusal
         self.labels += other.labels
@@ -169,6 +181,11 @@ class _Tally:
         self.fired |= other.fired
         self.changes += other.changes
         self.faults = (self.faults + other.faults)[:SHOWN_FAULTS]
+
+
+def _add_sums(ours: dict[Key, Sums], theirs: Mapping[Key, Sums]) -> None:
+    for key, sums in theirs.items():
+        ours[key] = ours[key] + sums if key in ours else sums
 
 
 class _Version:
@@ -183,14 +200,19 @@ class _Version:
         options: Options,
         target: str | None,
         listing: Listing,
+        rule: Rule,
     ) -> None:
-        self.kb, self.modes = kb, modes
+        self.kb, self.modes, self.threshold = kb, modes, options.threshold
         self.column = find_column(first.header, truth, first.name)
         self.frame = scored_frame(kb, first, self.column, target)
         self.matching = match_table(kb, first, truth, self.frame, listing)
         self.conditions = frame_conditions(kb)
         asked = [*each_value(self.frame), *self.conditions]
-        self.solver = BlockSolver(kb, asked, modes, replace(options, progress=relay))
+        self.solver: BlockSolver | Fusion = (
+            BlockSolver(kb, asked, modes, replace(options, progress=relay))
+            if rule == "dempster"
+            else Fusion(kb, asked, rule)
+        )
 
     def score(self, table: Table, names: Sequence[str | None]) -> tuple[_Tally, dict[Mode, Labels]]:
         """The tally of labelled rows, and each mode's verdict on each."""
@@ -217,7 +239,7 @@ class _Version:
         tally.faults = first_faults(table, faults)
 
         mode = min(self.modes, key=missed.__getitem__)
-        least = self.solver.options.threshold + TOLERANCE if mode == "cf" else 0.0
+        least = self.threshold + TOLERANCE if mode == "cf" else 0.0
         # In a case that has no figures, any rule may have had a part.
         supported = (
             (figures.of(mode)[0][size:] > least) | figures.total_conflict | solved.missed[mode]
@@ -243,6 +265,7 @@ class _Scorer:
 
     new: _Version
     old: _Version | None
+    rivals: Mapping[Rule, _Version]  # the new version under each rule that is compared
     identifier: int | None
 
     def __call__(self, block: Table) -> _Tally:
@@ -259,6 +282,8 @@ class _Scorer:
         if self.identifier is not None:
             names = as_text(table.frame.to_series(self.identifier)).to_list()
         tally, after = self.new.score(table, names)
+        for rule, version in self.rivals.items():
+            tally.by_rule[rule] = version.score(table, names)[0].sums["ds"]
         if self.old is None:
             return tally
         older, before = self.old.score(table, names)
