@@ -27,6 +27,7 @@ from evshell.engine.options import Options
 from evshell.engine.planner import EXACT, Gated, choose, components, out_of_reach
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
+from evshell.engine.routes.survivors.plan import Survivors
 from evshell.engine.rules import Component, GroundRule, even_odds
 from evshell.engine.simplifying.coarsening import coarsened
 from evshell.engine.targets import queried_sets, target
@@ -162,13 +163,21 @@ def _edited(
 ) -> tuple[Floats, Floats, float]:
     """The surviving mass under each change; the other wanted rows, normalised; and their error."""
     try:
-        plan = _differentiable(component, Job(1, options, limits.VARYING_WORK))
+        plan = _differentiable(component, Job(1, options, limits.VARYING_WORK, varying=True))
     except OutOfReach:
         if not estimate:
             raise
         rows, error = _sampled(component, edits, options)
         return rows[0], ratios(rows[wanted[1:]], rows[0]), error
     weights = component.weights(1)
+    if isinstance(plan, Survivors):
+        variants = np.tile(weights, edits.count)
+        variants[edits.rows, edits.changes] = edits.weights
+        try:
+            surviving, figures, bounds = plan.varied(weights, variants, np.array(wanted))
+        except Unsuited as reason:
+            raise out_of_reach(component, {"focal": str(reason)}) from None
+        return surviving, figures, bounds.max(initial=0)
     steps = edits.weights[:, None] - weights[edits.rows]
     extrapolated = partial(_extrapolated, plan, edits, steps, wanted)
     surviving, figures, shrunk = without_underflow(extrapolated, weights)

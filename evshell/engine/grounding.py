@@ -4,7 +4,8 @@ Doubt about an input becomes a switch: a hidden frame, on with the answer's conf
 every condition on that input needs. Rules that share the answer then share its doubt.
 """
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import prod
@@ -181,19 +182,19 @@ class Grounder:
 
     def _add_switches(self) -> None:
         rules = self.grounding.rules
-        uses = Counter(frame for rule in rules for frame in rule.frames)
+        used = {frame for rule in rules for frame in rule.frames}
         unfolded = {on.variable: chance for on, chance in self.switches.values()}
+        private = {frame: unfolded.pop(frame) for frame in _unshared(rules, unfolded, self.cases.count)}
         for i, rule in enumerate(rules):
             own = {
-                p.variable: unfolded.pop(p.variable)
+                p.variable: private[p.variable]
                 for p in conjuncts(rule.premise)
-                if isinstance(p, Is) and p.variable in unfolded and uses[p.variable] == 1
-                if _only_once(rule.premise, p)
+                if isinstance(p, Is) and p.variable in private
             }
             if own:
                 rules[i] = self._fold(rule, own)
         for frame, chance in unfolded.items():
-            if uses[frame]:
+            if frame in used:
                 rules.append(
                     ground_rule(frame.name, TRUE, [Is(frame, 1), TRUE], [chance, 1 - chance])
                 )
@@ -217,6 +218,27 @@ def discounted(weights: tuple[PerCase, ...], share: PerCase) -> tuple[PerCase, .
     return (*(weight * share for weight in weights[:-1]), weights[-1] * share + (1 - share))
 
 
+def _unshared(rules: list[GroundRule], switches: Collection[Variable], cases: int) -> list[Variable]:
+    """The switches that no case needs twice, as with `if s` and `if not s` in a block."""
+    users = defaultdict(list)
+    for rule in rules:
+        for frame in rule.frames:
+            if frame in switches:
+                users[frame].append(rule)
+
+    def fires(rule: GroundRule) -> PerCase:
+        return rule.certain or sum(rule.weights[:-1]) > 0
+
+    return [
+        frame
+        for frame, own in users.items()
+        if len(own) == 1 or (cases > 1 and not anywhere(sum(map(fires, own)) > 1))
+        if all(_only_once(rule.premise, Is(frame, 1)) for rule in own)
+    ]
+
+
 def _only_once(premise: Proposition, condition: Is) -> bool:
     others = (p for p in conjuncts(premise) if isinstance(p, Or | AtLeast))
-    return all(condition.variable not in mentioned(p) for p in others)
+    return condition in conjuncts(premise) and all(
+        condition.variable not in mentioned(p) for p in others
+    )

@@ -107,6 +107,24 @@ ROUGHEST_VARIANT = 0.04  # a variant that the case's own draws give less well is
 AFRESH_EFFORT = 2  # times one estimate's, for all those together
 VARIANT_PATIENCE = 32  # times its share of the work, after which one of them is given up
 
+# One frame with many focal sets.
+MOST_CROSSING = 16  # denials that a hierarchy takes outside its tree
+CROSSED_CELLS = 40_000  # focal sets times values, where those are a large share of its denials
+PLANNED_INTERSECTIONS = 6_000_000  # for one case; with more, it follows only the sets that matter
+FEW_INTERSECTIONS = 10_000  # the same for a block, or among denials, where that is far quicker
+FEW_SETS = 1 << 13  # intersections in one step of a case, up to which listing is tried first
+MOST_LISTED_RULES = 100  # that fire in a case: each is a step, so with more the series goes first
+MOST_DOUBLINGS = 22  # of a case's focal sets, past which listing them all is hopeless
+PROVEN = 1e-9  # a figure with a proven bound under this counts as exact
+CLOSE_ENOUGH = 1e-4  # a bound at which an estimate is no longer improved
+FAST_FALL = 3  # unless each round divides the bound by this, which will soon prove it
+LIGHTEST_TERM = 1e-17  # of the largest: a lighter one is never opened, only added to the bound
+SERIES_WORK = 8e5  # for the series of one case; a bound that is still wide then falls slowly
+LEADERS = (48, 24, 12, 6)  # the values that the series is narrowed to, until it can settle them
+DRAWING_WORK = 1.5e7  # for the draws of one case, unless their bound is still above the next figure
+WANTED_BOUND = 0.003
+CALLS_WORK = 40_000  # what Python spends on one round of either
+
 # Rounding.
 ULP = 2.0**-52  # the gap between 1 and the next float
 ROUNDING = 16 * ULP  # of its terms: what a subtraction can leave of a figure that is really 0

@@ -15,8 +15,9 @@ from evshell.engine.routes.gates.plan import Gates
 from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.network import Network
-from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
+from evshell.engine.routes.route import Choice, Estimator, Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
+from evshell.engine.routes.survivors.plan import focal_plan
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
 from evshell.engine.simplifying.coarsening import FigureRows, coarsened
 from evshell.engine.simplifying.definitions import may_define
@@ -31,7 +32,7 @@ EXACT: Routes = {
     "lattice": Lattice,
     "network": Network,
     "hierarchy": Hierarchy,
-    "focal": Focal,
+    "focal": focal_plan,
     "conditioning": Conditioning,
     "diagram": Diagram,
 }
@@ -84,6 +85,9 @@ def choose(
         except Unsuited as reason:
             declined[name] = str(reason)
             continue
+        if isinstance(plan, Estimator):
+            # It may not be exact, so it displaces no plan; and no later route would do better.
+            return best or Choice(component, name, plan, dict(declined))
         if best:
             declined[best.route] = f"it would take {best.plan.work:,} multiplications a case"
         best = Choice(component, name, plan, dict(declined))
@@ -171,7 +175,7 @@ class Planner:
         # Rounded down to a power of two, so that blocks of about one size share their plans.
         rounded = 1 << min(cases, limits.MANY_CASES).bit_length() - 1
         alone = limits.BLOCK_WORK + limits.BLOCK_RULE_WORK * len(component.rules)
-        return Job(rounded, self.options, min(self.budget.each, alone))
+        return Job(rounded, self.options, min(self.budget.each, alone), alone=self.budget.each)
 
     def _decide(
         self, component: Component, cases: int, job: Job, estimate: bool = True

@@ -15,12 +15,18 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import Job, Unsuited, assemble
-from evshell.engine.rules import Component, values_of
+from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import Sets, as_sets
 from evshell.language.variables import Variable
 
 INTERSECTION = 8  # multiplications that take as long as one
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
+
+
+def is_denial(rule: GroundRule, frame: Variable) -> bool:
+    """Whether it can exclude some values and yet leave most, which doubles the focal sets."""
+    sizes = (values_of(outcome, frame).bit_count() for outcome in rule.outcomes)
+    return any(len(frame.values) / 2 < size < len(frame.values) for size in sizes)
 
 
 class _Listing:
@@ -66,14 +72,14 @@ class _Combination:
 class Focal:
     subtracts = False
 
-    def __init__(self, component: Component, job: Job) -> None:
+    def __init__(self, component: Component, job: Job, most: float = limits.MOST_INTERSECTIONS) -> None:
         if len(component.frames) != 1:
             raise Unsuited("it takes one frame")
         self._frame = frame = component.frames[0]
         listing = _Listing(frame)
         # Past 64 values a set is one of Python's integers, which are slower and larger.
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
-        most = min(job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION)
+        most = min(most / cost, job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION)
         self._steps: list[_Combination] = []
         intersections = 0
         for rule, start in component.placed():

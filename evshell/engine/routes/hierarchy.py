@@ -17,7 +17,7 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
-from evshell.engine.routes.focal import Focal
+from evshell.engine.routes.focal import INTERSECTION, Focal, is_denial
 from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.route import Job, Marginal, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
@@ -112,10 +112,20 @@ class Hierarchy:
         if len(classes & denied.keys()) < fewest:
             raise Unsuited("the classes that have evidence against them are not nested")
         rest = [i for i, mask in enumerate(about) if mask not in classes]
+        # Each denial outside the tree doubles the focal sets, and listing them is slow to fail.
+        crossing = sum(is_denial(component.rules[i], frame) for i in rest)
+        if crossing > limits.MOST_CROSSING:
+            raise Unsuited("much of the evidence against classes is not nested")
+        if crossing >= limits.FEWEST_DENIED and 3 * crossing > len(classes & denied.keys()):
+            most_sets = limits.CROSSED_CELLS / len(frame.values)
+            job = replace(job, most_work=min(job.most_work, 50 * limits.CROSSED_CELLS))
+            most_inner = INTERSECTION * 2 * len(rest) * most_sets
+        else:
+            most_inner = limits.INNER_WORK
         rows = (row for i in rest for row in range(*component.starts[i : i + 2]))
         self._rest_rows = np.array([0, *rows])
         others = Component(tuple(component.rules[i] for i in rest), {frame: ()})
-        narrow = replace(job, most_work=min(job.most_work, limits.INNER_WORK), listing=True)
+        narrow = replace(job, most_work=min(job.most_work, most_inner), listing=True)
         self._rest: Marginal = (Focal if len(others.frames) == 1 else Lattice)(others, narrow)
         sets = self._rest.focal_sets()
         cells = len(sets) * len(frame.values)

@@ -30,6 +30,8 @@ class Job:
     options: Options
     most_work: float  # multiplications a case
     differentiate: bool = False  # whether it will run on a tape
+    varying: bool = False  # whether a plan with a `varied` of its own may stand in for the tape
+    alone: float = 0  # in a block, the work for a case that has to be worked out by itself
     listing: bool = False  # whether it must be a `Marginal`
 
     def afford(self, work: float) -> None:

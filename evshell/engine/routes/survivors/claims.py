@@ -48,6 +48,7 @@ class Claims:
         sizes = np.array([mask.bit_count() for mask in self.masks])
         self.speaks = sizes < self.size
         self.widest = np.maximum.reduceat(sizes * self.speaks, self.starts)  # of each rule's claims
+        self.denies = 2 * self.widest > self.size
         queried = component.queried.get(frame, ())
         others = [mask for mask in queried if mask.bit_count() != 1]
         self.asked = membership(others, self.size)  # the queried sets that are not single values
@@ -99,6 +100,22 @@ class Case:
     @property
     def lengths(self) -> Index:
         return self.claims.lengths[self.rules]
+
+    def running_sums(self) -> Floats:
+        """Rows by values: the weight of a rule's outcomes up to this one that spare the value."""
+        rows, lengths = self.rows, self.lengths
+        sums = self.claims.holds[rows] * self.weights[rows, None]
+        starts = np.cumsum(lengths) - lengths
+        for place in range(1, lengths.max(initial=0)):
+            later = starts[lengths > place] + place
+            sums[later] += sums[later - 1]
+        return sums
+
+    def log_plausibilities(self) -> Floats:
+        """Of each single value, before normalising."""
+        with np.errstate(divide="ignore"):
+            logs: Floats = np.log(self.running_sums()[np.cumsum(self.lengths) - 1]).sum(0)
+        return logs
 
 
 class Approximation(Protocol):

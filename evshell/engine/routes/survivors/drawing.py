@@ -1,21 +1,25 @@
 """Draws that are never rejected, however high the conflict.
 
 Draw a value x by its plausibility, and then each rule's outcome among those that spare x. A choice
-that leaves n values can be reached in n ways, so it weighs 1 / n:
+that leaves n values can be reached in n ways, so it weighs 1 / n. For a figure that counts f(S) of
+the survivors S, this is the method of Karp and Luby (1983) and Moral and Wilson (1996):
 
-    surviving = mean(1 / n) Σ Pl(x)        Bel(T) = mean([survivors ⊆ T] / n) Σ Pl(x)
+    figure = mean(f(S) / n) Σ Pl(x)
 
-Karp and Luby (1983); Moral and Wilson (1996). Pl of a single value needs no draws, only the
-divisor. Outcomes and survivors are bits: rows by words of 64 draws.
+The series has already summed f(S ∩ H), for the most plausible values H. So x and n range over the
+other values alone, and a draw counts f(S) - f(S ∩ H), which is far less to estimate.
+
+Outcomes and survivors are bits: rows by words of 64 draws.
 """
 
-from math import inf, sqrt
+from math import exp, inf, sqrt
 
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Floats, Index
+from evshell.engine.arithmetic.arrays import Array, Floats, Index
 from evshell.engine.routes.survivors.claims import Case, Words, packed, unpacked
+from evshell.engine.routes.survivors.series import Series
 
 _UNSEEN = 3  # draws that a kind of choice may be worth, at 95%, although none was made
 
@@ -23,83 +27,98 @@ _UNSEEN = 3  # draws that a kind of choice may be worth, at 95%, although none w
 class Draws:
     """The draws of one case. Each call of `grow` makes more."""
 
-    def __init__(self, case: Case, singles: Floats, seed: int) -> None:
-        """`singles` are the logarithms of the single values' Pl, not all of them of 0."""
-        self._case = case
+    def __init__(self, case: Case, series: Series | None, seed: int) -> None:
+        self._case, self._series = case, series
         self._random = np.random.default_rng(seed)
+        singles = series.singles if series else case.log_plausibilities()
         self.scale = float(singles.max())
         self._plausibilities = np.exp(singles - self.scale)
-        self._rows, lengths = case.rows, case.lengths
-        holds = case.claims.holds[self._rows]
-        self._starts = np.cumsum(lengths) - lengths
-        self._inner = np.delete(np.arange(len(holds)), self._starts + lengths - 1)
-        self._rule_of = np.repeat(np.arange(len(lengths)), lengths - 1)
-        running = holds * case.weights[self._rows, None]
-        for place in range(1, lengths.max()):
-            rows = self._starts[lengths > place] + place
-            running[rows] += running[rows - 1]
-        totals = running[self._starts + lengths - 1][self._rule_of]
-        shares = running[self._inner] / np.where(totals > 0, totals, 1)
-        # Given x, a rule is past an outcome if its random number is at or above this edge.
-        self._edges = np.rint(shares * 2**31).astype(np.uint32)
-        self._killers = [np.flatnonzero(~column) for column in holds.T]
-        self.cost = 2 * len(self._inner) + len(self._plausibilities)  # of one draw
-        self._batch = 64 * int(np.clip(limits.LARGEST_BLOCK // (32 * self.cost), 1, 64))
-        self.work = self.count = 0
-        self._kept: list[tuple[Words, Words, Floats]] = []
-        self._sums = np.zeros((2, 1 + 2 * case.claims.figures))  # of weights, and of their squares
+        self._summed = np.zeros(len(singles), bool)
+        self._summed[series.values if series else []] = True
+        self._known, self._known_bound = (series.rows, series.bound) if series else (0.0, 0.0)
+        chances = np.exp(np.where(self._summed, -inf, singles - singles[~self._summed].max()))
+        self._chances = chances / chances.sum()
+        self._total = self._plausibilities[~self._summed].sum()
 
-    def grow(self) -> bool:
-        claims, batch = self._case.claims, self._batch
-        counts = self._random.multinomial(batch, self._plausibilities / self._plausibilities.sum())
-        raw = self._random.bit_generator.random_raw((len(self._starts), batch // 2))
-        numbers = raw.view(np.uint32)
-        numbers >>= 1
-        if len(self._rule_of) > len(numbers) or self._case.lengths.min() < 2:
-            numbers = numbers[self._rule_of]
+        self._rows, ends = case.rows, np.cumsum(case.lengths) - 1
+        self._inner = np.delete(np.arange(len(self._rows)), ends)
+        self._rule_of = np.repeat(np.arange(len(ends)), case.lengths - 1)
+        running = case.running_sums()
+        totals = running[ends[self._rule_of]]
+        # Given x, a rule is past an outcome if its random number is at or above this edge.
+        self._edges = (running[self._inner] / (totals + (totals == 0)) * 2**31).astype(np.uint32)
+        self._killers = [np.flatnonzero(row) for row in ~case.claims.holds[self._rows].T]
+        self._cost = len(self._inner) + len(singles) + 10 * int(self._summed.sum())  # of one draw
+        self.work = self._count = 0
+        self._kept: list[tuple[Words, Words, Floats]] = []
+        # For each row, the sums of its scores, of their squares, and of their products with row 0's.
+        self._sums = np.zeros((3, 1 + 2 * case.claims.figures))
+
+    def grow(self) -> None:
+        claims = self._case.claims
+        most = min(64, limits.LARGEST_BLOCK // 64 // self._cost)
+        words = max(1, min(most, 8 + self._count // 64))
+        counts = self._random.multinomial(64 * words, self._chances)
+        numbers = self._random.bit_generator.random_raw((len(self._case.rules), 32 * words))
+        numbers = (numbers.view(np.uint32) >> 1)[self._rule_of]
         past = packed(numbers >= self._edges.repeat(counts, axis=1))
-        chosen = np.full((len(self._rows), batch // 64), ~np.uint64(0))
+        chosen = np.full((len(self._rows), words), ~np.uint64(0))
         chosen[self._inner] = ~past
         chosen[self._inner + 1] &= past
-        alive = ~np.array([np.bitwise_or.reduce(chosen[rows]) for rows in self._killers])
-        weights = 1 / unpacked(alive, batch).sum(0, dtype=np.int32)
-        lone = np.bitwise_count(alive & packed(weights == 1)).sum(1)
+        alive = ~np.array([np.bitwise_or.reduce(chosen.take(rows, 0)) for rows in self._killers])
+        weights = 1 / unpacked(alive[~self._summed], 64 * words).sum(0, dtype=np.int32)
+
+        leaders = unpacked(alive[self._summed], 64 * words)
+        leading = leaders.sum(0, dtype=np.int32)
+        lone = np.bitwise_count(alive & packed((weights == 1) & (leading == 0))).sum(1)
         self._sums[:, 1 : 1 + claims.size] += lone
+        # A leader that the series counted as alone was not.
+        spoiled = weights * (leading == 1)
+        self._sums[:2, 1 + np.flatnonzero(self._summed)] += [-spoiled, spoiled**2] @ leaders.T
         others = 1 + claims.size + np.arange(len(claims.asked))
+        surviving = self._scores(0, alive, weights)
         for row in (0, *others, *(others + claims.figures)):
             scores = self._scores(row, alive, weights)
-            self._sums[:, row] += scores.sum(), scores @ scores
+            self._sums[:, row] += scores.sum(), scores @ scores, scores @ surviving
         self._kept.append((chosen, alive, weights))
-        self.count += batch
-        self.work += batch * self.cost + limits.CALLS_WORK
-        return True
+        self._count += 64 * words
+        self.work += 64 * words * self._cost + limits.CALLS_WORK
 
     def _scores(self, row: int, alive: Words, weights: Floats) -> Floats:
-        """Each draw's weight if it counts for a row, and otherwise 0."""
+        """What each draw adds to a row."""
         is_pl, asked = self._case.claims.figure(row)
-        found = np.bitwise_or.reduce(alive[asked if is_pl else ~asked])
-        return weights * unpacked(found if is_pl else ~found, len(weights))
+
+        def counts(among: Array) -> Floats:
+            meets = np.bitwise_or.reduce(alive[among & asked])
+            if not is_pl:
+                meets &= ~np.bitwise_or.reduce(alive[among & ~asked])
+            return weights * unpacked(meets, len(weights))
+
+        return counts(True) - counts(self._summed)
 
     @property
     def rows(self) -> Floats:
         claims = self._case.claims
-        found: Floats = self._sums[0] * (self._plausibilities.sum() / self.count)
+        found: Floats = np.maximum(self._known + self._sums[0] * self._total / self._count, 0)
+        found[0] = max(found[0], 1.0)  # the leader's own plausibility
         found[1 + claims.figures :][: claims.size] = self._plausibilities
         return found
 
     @property
     def bound(self) -> float:
         """Two standard errors of the least certain figure, by the delta method."""
-        if not self.count:
+        if not self._count:
             return inf
-        sums, squares = self._sums
-        figures = sums / sums[0]
-        spread = squares * (1 - 2 * figures) + figures**2 * squares[0]
-        # The divisor's own error is all that the conflict and the single values' Pl have.
-        surviving = self.rows[0]
-        largest = max(1 / surviving, surviving * np.exp(self.scale))
-        of_divisor = largest**2 * (squares[0] - sums[0] ** 2 / self.count)
-        return float((2 * sqrt(max(spread.max(), of_divisor, 0)) + _UNSEEN) / sums[0])
+        (sums, squares, products), rows = self._sums, self.rows
+        figures = rows / rows[0]
+        figures[0] = 0  # the conflict has the error of row 0 alone, times that row
+        spread = squares - 2 * figures * products + figures**2 * squares[0]
+        spread -= (sums - figures * sums[0]) ** 2 / self._count
+        spread[0] *= (rows[0] * exp(self.scale)) ** 2
+        errors = 2 * sqrt(max(spread.max(), 0)) + _UNSEEN
+        drawn = errors * self._total / self._count / rows[0]
+        # An estimate never passes for a proof.
+        return float(max(self._known_bound + drawn, limits.PROVEN))
 
     def slopes(self, wanted: Index) -> Floats:
         """The share of a row that comes from draws of an outcome, over that outcome's weight."""
@@ -109,8 +128,8 @@ class Draws:
             sums += scores @ unpacked(chosen, len(weights)).astype(np.float32).T
         own = self._case.weights[self._rows]
         found = np.zeros((len(wanted), len(self._case.weights)))
-        found[:, self._rows] = sums / np.where(own > 0, own, inf)
-        return found * (self._plausibilities.sum() / self.count)
+        found[:, self._rows] = sums / np.where(own > 0, own, inf) * self._total / self._count
+        return found + self._series.slopes(wanted) if self._series else found
 
     def widened(self, ratios: Floats) -> Floats:
-        return self.bound * np.sqrt(ratios)
+        return self._known_bound * ratios + (self.bound - self._known_bound) * np.sqrt(ratios)

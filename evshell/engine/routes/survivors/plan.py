@@ -9,9 +9,9 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index
 from evshell.engine.arithmetic.wide import Wide
-from evshell.engine.routes.focal import Focal
+from evshell.engine.routes.focal import Focal, is_denial
 from evshell.engine.routes.route import Job, Plan, Unsuited
-from evshell.engine.routes.survivors.claims import Approximation, Case, Claims
+from evshell.engine.routes.survivors.claims import Approximation, Case, Claims, unpacked
 from evshell.engine.routes.survivors.drawing import Draws
 from evshell.engine.routes.survivors.listing import listed
 from evshell.engine.routes.survivors.series import Decomposition, Series
@@ -22,8 +22,11 @@ def focal_plan(component: Component, job: Job) -> Plan:
     """A plan for all the focal sets that there could be, if they are few; or else `Survivors`."""
     if len(component.frames) != 1 or job.listing or (job.differentiate and not job.varying):
         return Focal(component, job)
+    denials = sum(is_denial(rule, component.frames[0]) for rule in component.rules)
+    hopeful = job.cases == 1 and denials < limits.FEWEST_DENIED
     with suppress(Unsuited):
-        return Focal(component, job, limits.FEW_INTERSECTIONS)
+        most = limits.PLANNED_INTERSECTIONS if hopeful else limits.FEW_INTERSECTIONS
+        return Focal(component, job, most)
     return Survivors(component, job)
 
 
@@ -35,8 +38,7 @@ class Survivors:
         if rows * size > limits.LARGEST_PLAN:
             raise Unsuited("there are too many claims on too many values")
         self._claims, self._options = Claims(component), job.options
-        # A block's cases may each take as long as they would alone.
-        self._most_work = limits.FULL_WORK if job.cases > 1 else job.most_work
+        self._most_work = job.alone or job.most_work
         self.work = self.width = 50 * (rows + size)
 
     def reason(self) -> str:
@@ -120,39 +122,44 @@ class Survivors:
         return None
 
     def _solve(self, case: Case, proven: float = limits.PROVEN) -> Approximation | Floats:
-        """Exact rows, or the approximation with the tightest bound."""
-        singles = _log_plausibilities(case)
-        if singles.max() == -inf:
+        """Exact rows, or else an approximation with its bound."""
+        series = Series(case, self._decomposition) if self._decomposition else None
+        if (series.scale if series else case.log_plausibilities().max()) == -inf:
             return np.zeros(1 + 2 * case.claims.figures)
         exact = self._options.exact
-        series = Series(case, self._decomposition, singles) if self._decomposition else None
+        # Where denials are few, an exact answer is likely, and so worth waiting for.
+        patient = exact or _doublings(case) <= limits.MOST_DOUBLINGS
         if series:
-            most = self._most_work / 10 if exact else limits.SERIES_WORK
-            _refine(series, proven, proven if exact else limits.CLOSE_ENOUGH, most)
+            work = self._most_work / (10 if exact else 100) if patient else limits.SERIES_WORK
+            _refine(series, proven, proven if patient else limits.CLOSE_ENOUGH, work)
             if series.bound < limits.PROVEN:
                 return series
-        if exact or _doublings(case) <= limits.MOST_DOUBLINGS:
-            fires = case.claims.firing(case.weights[:, None])
-            most = min(limits.MOST_SETS, self._most_work / 200) / len(case.claims.words)
-            rows, done = listed(case.claims, case.weights[:, None], fires, most)
+        if patient or (_spared(case) > 1 and len(case.rules) <= 2 * limits.MOST_LISTED_RULES):
+            most = self._most_work / (1000 if exact else 10_000) if patient else 8 * limits.FEW_SETS
+            weights = case.weights[:, None]
+            rows, done = listed(case.claims, weights, case.claims.firing(weights), most)
             if done[0]:
                 return rows[:, 0]
         if exact:
             raise Unsuited("its focal sets are too many, and an exact answer was asked for")
-        if series and series.bound < limits.CLOSE_ENOUGH:
-            return series
-        return self._draw(case, singles, series)
+        return series if series and series.bound < limits.CLOSE_ENOUGH else self._draw(case, series)
 
-    def _draw(self, case: Case, singles: Floats, series: Series | None) -> Approximation:
-        draws = Draws(case, singles, self._options.seed)
-        while draws.bound > limits.CLOSE_ENOUGH and draws.work < limits.SAMPLING_WORK:
-            if draws.work > limits.DRAWING_WORK and draws.bound < limits.WANTED_BOUND:
+    def _draw(self, case: Case, series: Series | None) -> Approximation:
+        """The series keeps as many of the leading values as it can settle; draws add the rest."""
+        enough = limits.CLOSE_ENOUGH / 4
+        for size in limits.LEADERS:
+            if series and series.bound > enough:
+                series.narrow(min(size, len(series.values)))
+                work = inf if size == limits.LEADERS[-1] else series.work + limits.SERIES_WORK
+                _refine(series, enough, enough, work)
+        if series and len(series.values) == np.isfinite(series.singles).sum():
+            return series
+        draws = Draws(case, series, self._options.seed)
+        while (bound := draws.bound) > limits.CLOSE_ENOUGH and draws.work < limits.SAMPLING_WORK:
+            if draws.work > limits.DRAWING_WORK and bound < limits.WANTED_BOUND:
                 break
             draws.grow()
-            at_the_end = draws.bound * (draws.work / max(limits.DRAWING_WORK, draws.work)) ** 0.5
-            if series and series.bound < min(at_the_end, limits.WANTED_BOUND):
-                return series
-        return series if series and series.bound < draws.bound else draws
+        return draws
 
 
 def _stated(bound: Array) -> Array:
@@ -160,26 +167,22 @@ def _stated(bound: Array) -> Array:
     return np.minimum(bound, 1) * (bound >= limits.PROVEN)
 
 
-def _log_plausibilities(case: Case) -> Floats:
-    rows, lengths = case.rows, case.lengths
-    shares = case.claims.holds[rows] * case.weights[rows, None]
-    with np.errstate(divide="ignore"):
-        logs: Floats = np.log(np.add.reduceat(shares, np.cumsum(lengths) - lengths)).sum(0)
-    return logs
-
-
 def _refine(series: Series, proven: float, enough: float, most_work: float) -> None:
     """Goes on to a bound that is close enough, and further for as long as the bound falls fast."""
     before = inf
-    while (bound := series.bound) > proven and series.work < most_work:
-        if (bound < enough and bound > before / limits.FAST_FALL) or not series.grow():
+    while (bound := series.bound) > proven:
+        stalled = bound > before / limits.FAST_FALL
+        if (stalled and (bound < enough or series.work > most_work)) or not series.grow():
             return
         before = bound
 
 
+def _spared(case: Case) -> int:
+    """The number of values that no denial can exclude."""
+    spared = case.claims.spared[:, case.rules[case.claims.denies[case.rules]]]
+    return int(unpacked(np.bitwise_and.reduce(spared, axis=1), case.claims.size).sum())
+
+
 def _doublings(case: Case) -> int:
-    """How many times a case's focal sets can double, at most."""
-    spared = np.bitwise_and.reduce(case.claims.spared[:, case.rules], axis=1)
-    exposed = case.claims.size - int(np.bitwise_count(spared).sum())
-    wide = np.count_nonzero(2 * case.claims.widest[case.rules] >= case.claims.size)
-    return min(exposed, int(wide))
+    """How many times its denials can double a case's focal sets, at most."""
+    return min(case.claims.size - _spared(case), int(case.claims.denies[case.rules].sum()))

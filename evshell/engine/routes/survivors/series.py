@@ -53,6 +53,7 @@ class Decomposition:
             alike[length, len(sets), pattern].append((start, len(masks)))
             masks += sets[1:]
         self.keeps = membership(masks, claims.size)  # factors by values
+        self.excludes = 1.0 - self.keeps
         self._kinds = []
         for (length, count, pattern), places in alike.items():
             contains = np.frombuffer(pattern, bool).reshape(-1, count).astype(float)
@@ -61,17 +62,20 @@ class Decomposition:
             moebius = np.linalg.inv(contains[length:]).round()
             self._kinds.append(_Kind(rows, factors, contains[:length], moebius))
 
-    def logarithms(self, weights: Floats) -> Floats:
-        """Of each factor, in one case."""
-        found = np.empty(len(self.keeps))
+    def logarithms(self, weights: Floats) -> tuple[Floats, float]:
+        """Of each factor in one case, and of the whole frame's q."""
+        found, whole = np.empty(len(self.keeps)), 0.0
         for kind in self._kinds:
             own = weights[kind.rows]
             commonalities = own @ kind.inside
             if not commonalities[:, 0].all():
                 least = own.min(1, keepdims=True, where=own > 0, initial=1)
                 commonalities = np.maximum(commonalities, least * _NEXT_TO_NOTHING)
-            found[kind.factors] = -np.log(commonalities) @ kind.moebius[:, 1:]
-        return found
+                whole = -inf
+            logs = np.log(commonalities)
+            found[kind.factors] = -logs @ kind.moebius[:, 1:]
+            whole += logs[:, 0].sum()
+        return found, whole
 
     def slopes(self, weights: Floats, total: float, within: Floats) -> Floats:
         """The derivatives of a sum of terms, from the part of it `within` each factor's set."""
@@ -87,93 +91,101 @@ class Decomposition:
 class Series:
     """The tree of one case. Each call of `grow` opens more leaves."""
 
-    def __init__(self, case: Case, decomposition: Decomposition, singles: Floats) -> None:
-        """`singles` are the logarithms of the single values' q, not all of them of 0."""
-        self._case, self.scale = case, float(singles.max())
-        order = np.argsort(-singles, kind="stable")
-        self._values = order[: np.count_nonzero(singles > -inf)]
-        self._decomposition = decomposition
-        logs = decomposition.logarithms(case.weights)
+    def __init__(self, case: Case, decomposition: Decomposition) -> None:
+        self._case, self._decomposition = case, decomposition
+        logs, whole = decomposition.logarithms(case.weights)
         factors = np.flatnonzero(logs)
-        self._keeps = decomposition.keeps[factors].T[self._values]  # values by factors
-        self._factors = (~self._keeps * logs[factors]).T
-        size = len(self._values)
-        self.cost = size * (len(factors) // 50 + 6) + len(factors)  # of opening one leaf
-        self.work = 0
+        self._logs, self._excludes = logs[factors], decomposition.excludes[factors]
+        # The logarithm of each value's q, and the possible values from the most plausible down.
+        self.singles = (
+            case.log_plausibilities()
+            if whole == -inf
+            else whole - self._logs.sum() + self._logs @ self._excludes
+        )
+        order = np.argsort(-self.singles, kind="stable")
+        self.values = self._columns = order[: np.count_nonzero(self.singles > -inf)]
+        self.scale, self.work = float(self.singles.max()), 0
         # For each open set: its values, the factors that do not yet apply, and its children's terms.
-        self._members = np.zeros((1, size), bool)
+        self._members = np.zeros((1, len(self.values)), bool)
         self._unused = np.ones((1, len(factors)), bool)
-        self._terms = [np.exp(singles[self._values] - self.scale)[None]]
-        self._leaves = self._terms[0].ravel(), np.arange(size)
-        self._lost = np.zeros(2)  # leaves too light to keep: the odd and the even
-        self._surviving = self._terms[0].sum()
-        self._rounding = limits.ULP * (16 + 4 * np.abs(logs[factors]).sum())
-        self._all = self._surviving
+        self._terms = np.exp(self.singles[self.values] - self.scale)[None]
+        self._leaves = self._terms[0], np.arange(len(self.values))  # with their places in `_terms`
+        self._lost = 0.0  # leaves too light to keep
+        self._rounding = limits.ULP * (16 + 4 * np.abs(logs).sum())
 
     @property
     def bound(self) -> float:
-        terms = self._leaves[0]
-        total, balance = np.abs(terms).sum(), terms.sum()
-        error = (self._lost + np.array([total + balance, total - balance]) / 2).max()
-        error += self._rounding * self._all
-        return float(2 * error / max(self._surviving - error, 1.0))
+        """Odd leaves err upwards and even ones downwards, so the larger side bounds them all."""
+        terms, sums = self._leaves[0], self._terms.sum(1)
+        error = (np.abs(terms).sum() + abs(terms.sum())) / 2 + self._lost
+        error += self._rounding * np.abs(sums).sum()
+        return float(2 * error / max(sums.sum() - error, 1.0))
 
     def grow(self) -> bool:
         """Opens the heaviest leaves; False if there are none, or if there is no room."""
         terms, places = self._leaves
-        size, opened = len(self._values), len(self._members)
-        if not len(terms) or opened * max(size, self._unused.shape[1]) > limits.LARGEST_TABLE:
+        size, (opened, factors) = len(self.values), self._unused.shape
+        if not len(terms) or opened * max(size, factors) > limits.LARGEST_BLOCK:
             return False
         weight = np.abs(terms)
-        count = min(len(terms), 24 + opened // 2)
+        count = min(len(terms), 32 + opened // 2)
         chosen = np.argpartition(weight, -count)[-count:]
-        chosen = chosen[weight[chosen] >= weight[chosen].max() * 1e-4]
         parents, values = np.divmod(places[chosen], size)
         members = self._members[parents]
-        members[np.arange(len(values)), values] = True
-        unused = self._unused[parents] & self._keeps[values]
-        children = np.exp(unused.astype(float) @ self._factors)
+        members[np.arange(count), values] = True
+        unused = self._unused[parents] & (self._excludes.T[self._columns[values]] == 0)
+        children = np.exp((unused * self._logs @ self._excludes).take(self._columns, axis=1))
         children *= -terms[chosen, None]
         children *= np.arange(size) > values[:, None]
-        sums = children.sum(1)
-        heavy = np.flatnonzero(np.abs(children) > limits.LIGHTEST_TERM)
-        light = sums - np.bincount(heavy // size, children.ravel()[heavy], len(sums))
-        self._lost += [light[sums > 0].sum(), -light[sums < 0].sum()]
-        stays = np.ones(len(terms), bool)
-        stays[chosen] = False
+        # The last value has nothing below it, so its terms are never leaves.
+        weight = np.abs(children)
+        weight[:, -1] = 0
+        heavy = np.flatnonzero(weight > limits.LIGHTEST_TERM)
+        self._lost += (np.count_nonzero(weight) - len(heavy)) * limits.LIGHTEST_TERM
         self._leaves = (
-            np.concatenate([terms[stays], children.ravel()[heavy]]),
-            np.concatenate([places[stays], heavy + opened * size]),
+            np.concatenate([np.delete(terms, chosen), children.ravel()[heavy]]),
+            np.concatenate([np.delete(places, chosen), heavy + opened * size]),
         )
         self._members = np.concatenate([self._members, members])
         self._unused = np.concatenate([self._unused, unused])
-        self._terms.append(children)
-        self._surviving += sums.sum()
-        self._all += np.abs(sums).sum()
-        self.work += len(chosen) * self.cost + 4 * len(terms) + limits.CALLS_WORK
+        self._terms = np.concatenate([self._terms, children])
+        self.work += count * (size * (factors // 50 + 10) + factors) + limits.CALLS_WORK
         return True
+
+    def narrow(self, size: int) -> None:
+        """From now on, sums only over the sets of the `size` most plausible values."""
+        terms, places = self._leaves
+        parents, values = np.divmod(places, len(self.values))
+        kept = values < size - 1
+        self._leaves = terms[kept], (parents * size + values)[kept]
+        self._members, self._terms = self._members[:, :size], self._terms[:, :size]
+        excludes = self._excludes.take(self._columns[:size], axis=1)
+        used = np.flatnonzero(excludes.any(1))
+        self._logs, self._excludes = self._logs[used], excludes[used]
+        self._unused = self._unused.take(used, axis=1)
+        self.values, self._columns = self.values[:size], np.arange(size)
 
     @property
     def rows(self) -> Floats:
-        claims, terms = self._case.claims, np.concatenate(self._terms)
+        claims, terms = self._case.claims, self._terms
         sums = terms.sum(1)
         found = np.zeros((2, claims.figures))
-        found[0, self._values] = sums @ self._members + terms.sum(0)
-        found[1, self._values] = terms[0]
-        for place, asked in enumerate(claims.asked[:, self._values], claims.size):
+        found[0, self.values] = sums @ self._members + terms.sum(0)
+        found[1, self.values] = terms[0]
+        for place, asked in enumerate(claims.asked[:, self.values], claims.size):
             inside = terms @ asked
             found[0, place] = np.where(self._members[:, asked].any(1), sums, inside).sum()
             found[1, place] = inside[~self._members[:, ~asked].any(1)].sum()
         return np.append(sums.sum(), np.maximum(found, 0))
 
     def slopes(self, wanted: Index) -> Floats:
-        claims, terms = self._case.claims, np.concatenate(self._terms)
-        keeps = self._decomposition.keeps[:, self._values].T.astype(float)
+        claims, terms = self._case.claims, self._terms
+        keeps = self._decomposition.keeps[:, self.values].T.astype(float)
         open_within = self._members @ (1 - keeps) == 0
         found = []
         for row in wanted.tolist():
             is_pl, asked = claims.figure(row)
-            asked = asked[self._values]
+            asked = asked[self.values]
             if is_pl:
                 own = terms * (~self._members[:, ~asked].any(1)[:, None] & asked)
             else:
