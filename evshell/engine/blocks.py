@@ -29,7 +29,7 @@ class BlockSolver:
     @property
     def best_size(self) -> int:
         """The number of cases to give to a call."""
-        weights = 1 + sum(len(source.claims) + 1 for source in self.kb.sources)
+        weights = 1 + sum(len(source.claims) + 1 for source in self.kb.stated)
         fitting = limits.LARGEST_BLOCK // (weights + 2 * len(self.propositions))
         return max(limits.FEWEST_CASES, min(limits.MOST_CASES, fitting))
 

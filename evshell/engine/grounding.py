@@ -43,8 +43,9 @@ def answer_name(variable: str) -> str:
 
 def without_prior(kb: RuleBase) -> list[Variable]:
     """The frames that get even odds: those with no prior, and that no conclusion mentions."""
-    claims = (claim for source in kb.sources for claim in source.claims)
+    claims = (claim for source in kb.stated for claim in source.claims)
     concluded = {frame for claim in claims for frame in mentioned(claim.conclusion)}
+    concluded.update(table.frame for table in kb.tables)
     frames = (v for v in kb.variables.values() if v.kind == "frame")
     return [v for v in frames if v.name not in kb.priors and v not in concluded]
 
@@ -184,7 +185,9 @@ class Grounder:
         rules = self.grounding.rules
         used = {frame for rule in rules for frame in rule.frames}
         unfolded = {on.variable: chance for on, chance in self.switches.values()}
-        private = {frame: unfolded.pop(frame) for frame in _unshared(rules, unfolded, self.cases.count)}
+        private = {
+            frame: unfolded.pop(frame) for frame in _unshared(rules, unfolded, self.cases.count)
+        }
         for i, rule in enumerate(rules):
             own = {
                 p.variable: private[p.variable]
@@ -218,7 +221,9 @@ def discounted(weights: tuple[PerCase, ...], share: PerCase) -> tuple[PerCase, .
     return (*(weight * share for weight in weights[:-1]), weights[-1] * share + (1 - share))
 
 
-def _unshared(rules: list[GroundRule], switches: Collection[Variable], cases: int) -> list[Variable]:
+def _unshared(
+    rules: list[GroundRule], switches: Collection[Variable], cases: int
+) -> list[Variable]:
     """The switches that no case needs twice, as with `if s` and `if not s` in a block."""
     users = defaultdict(list)
     for rule in rules:

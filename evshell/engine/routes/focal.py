@@ -45,7 +45,7 @@ class _Listing:
             sets = (sets % 0xFFFFFFFFFFFFFFC5).astype(np.uint64)
         hashed = sets * _SPREAD
         hashed >>= np.uint64(65 - len(self._slots).bit_length())
-        return hashed.view(np.int64)
+        return hashed.view(np.int64).astype(np.intp, copy=False)
 
     def place(self, sets: Sets) -> Index:
         if len(self._slots) < 4 * len(self.sets):
@@ -72,14 +72,18 @@ class _Combination:
 class Focal:
     subtracts = False
 
-    def __init__(self, component: Component, job: Job, most: float = limits.MOST_INTERSECTIONS) -> None:
+    def __init__(
+        self, component: Component, job: Job, most: float = limits.MOST_INTERSECTIONS
+    ) -> None:
         if len(component.frames) != 1:
             raise Unsuited("it takes one frame")
         self._frame = frame = component.frames[0]
         listing = _Listing(frame)
         # Past 64 values a set is one of Python's integers, which are slower and larger.
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
-        most = min(most / cost, job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION)
+        most = min(
+            most / cost, job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION
+        )
         self._steps: list[_Combination] = []
         intersections = 0
         for rule, start in component.placed():

@@ -51,7 +51,7 @@ class Draws:
         self._cost = len(self._inner) + len(singles) + 10 * int(self._summed.sum())  # of one draw
         self.work = self._count = 0
         self._kept: list[tuple[Words, Words, Floats]] = []
-        # For each row, the sums of its scores, of their squares, and of their products with row 0's.
+        # For each row, the sums of its scores, their squares, and their products with row 0's.
         self._sums = np.zeros((3, 1 + 2 * case.claims.figures))
 
     def grow(self) -> None:
@@ -61,7 +61,7 @@ class Draws:
         counts = self._random.multinomial(64 * words, self._chances)
         numbers = self._random.bit_generator.random_raw((len(self._case.rules), 32 * words))
         numbers = (numbers.view(np.uint32) >> 1)[self._rule_of]
-        past = packed(numbers >= self._edges.repeat(counts, axis=1))
+        past = packed(numbers >= self._edges.repeat(counts.astype(np.intp), axis=1))
         chosen = np.full((len(self._rows), words), ~np.uint64(0))
         chosen[self._inner] = ~past
         chosen[self._inner + 1] &= past

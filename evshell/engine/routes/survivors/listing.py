@@ -95,7 +95,7 @@ def _merged(cases: Index, masses: Floats, sets: Words) -> tuple[Index, Floats, W
     # Sorting numbers is several times quicker than `argsort`, so each key carries its place.
     low = np.uint64((1 << len(keys).bit_length()) - 1)
     keys = np.sort(keys & ~low | np.arange(len(keys), dtype=np.uint64))
-    order = (keys & low).view(np.int64)
+    order = (keys & low).astype(np.intp)
     order = order[(masses > 0)[order]]
     cases, sets = cases[order], sets.take(order, axis=1)
     first = np.ones(len(order), bool)

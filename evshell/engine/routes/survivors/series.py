@@ -105,7 +105,7 @@ class Series:
         order = np.argsort(-self.singles, kind="stable")
         self.values = self._columns = order[: np.count_nonzero(self.singles > -inf)]
         self.scale, self.work = float(self.singles.max()), 0
-        # For each open set: its values, the factors that do not yet apply, and its children's terms.
+        # For each open set: its values, the factors that are yet to apply, and its children.
         self._members = np.zeros((1, len(self.values)), bool)
         self._unused = np.ones((1, len(factors)), bool)
         self._terms = np.exp(self.singles[self.values] - self.scale)[None]
