@@ -107,6 +107,8 @@ class Inference:
     @property
     def even_odds(self) -> tuple[str, ...]:
         """The frames to which Bayes gives a uniform prior."""
+        if self.network:
+            return ()
         return tuple(frame.name for frame in engine.without_prior(self.kb))
 
     @cached_property

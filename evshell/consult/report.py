@@ -45,6 +45,7 @@ class Report:
     amounts: tuple[Amount, ...]
     conflict: float | None  # None if it is out of reach
     total_conflict: bool  # only certainty factors are reported in spite of it
+    network: bool  # of full tables, where the conflict only says how rare the answers are
     opposed: bool  # the conflict is high, and two sources back different values of one frame
     even_odds: tuple[str, ...]  # the frames that Bayes gave a uniform prior
     uncovered: tuple[Uncovered, ...]  # where Bayes found no rule
@@ -59,6 +60,11 @@ class Report:
     @property
     def error(self) -> float:
         return max(self.errors.values())
+
+    @property
+    def high_conflict(self) -> bool:
+        """Whether it is worth a warning."""
+        return (self.conflict or 0) >= HIGH_CONFLICT and not self.network
 
     @property
     def exact(self) -> bool:
@@ -141,6 +147,7 @@ def make_report(
     }
     notes, withheld = _notes([note for note, met in due.items() if met], found)
     conflict = inference.conflict if "ds" in found else inference.conflict_if_cheap
+    high = (conflict or 0) >= HIGH_CONFLICT and not inference.network
     return Report(
         title=kb.title,
         modes=tuple(by_mode),
@@ -152,7 +159,8 @@ def make_report(
         amounts=amounts(inference, dict.fromkeys(quantities)),
         conflict=conflict,
         total_conflict=inference.total_conflict,
-        opposed=(conflict or 0) >= HIGH_CONFLICT and sources_are_opposed(inference.evidence),
+        network=bool(inference.network),
+        opposed=high and sources_are_opposed(inference.evidence),
         even_odds=inference.even_odds if "bayes" in found else (),
         uncovered=_uncovered(inference, propositions) if "bayes" in found else (),
         unused_priors=() if "bayes" in modes else tuple(kb.priors),
@@ -216,6 +224,8 @@ def _verdict(
     verdict = verdict_of(frame, mode, figures, inference.errors[mode])
     if verdict is None:
         return None
+    if mode == "ds" and inference.network:
+        return replace(verdict, precise=True)
     if verdict.nothing_known:
         cancelled = mode == "cf" and frame in inference.frames_given_a_factor
         return replace(verdict, kind="cancelled") if cancelled else verdict
@@ -282,6 +292,8 @@ def _is_called_for(note: Note, findings: _Findings) -> bool:
 def _uncovered(inference: Inference, asked: Sequence[Proposition]) -> tuple[Uncovered, ...]:
     """Of the frames that are observed, and then of those asked about that have no prior."""
     kb = inference.kb
+    if inference.evidence.findings("bayes"):  # its tables are full
+        return ()
     answered = [kb.variables[name] for name in inference.answers]
     evidence = [claim.conclusion for s in kb.sources if s.premise is TRUE for claim in s.claims]
     observed = answered + [frame for p in evidence for frame in mentioned(p)]

@@ -52,6 +52,7 @@ class Verdict:
     undecided: bool  # a yes/no frame on which neither side has Bel above 0.5
     leading_set: LeadingSet | None = None
     reversal: Reversal | None = None
+    precise: bool = False  # in mode ds on a network, where Bel and Pl are one probability
 
     @property
     def nothing_known(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from evshell.consult.report import HIGH_CONFLICT, Report, Row
+from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Strength, Verdict
 from evshell.language.model import Mode
 from evshell.language.variables import Variable as Variable
@@ -73,7 +73,7 @@ def cautions(report: Report) -> list[str]:
         sentences.append(
             _("The evidence points in different directions. The result rests on where it agrees.")
         )
-    elif (report.conflict or 0) >= HIGH_CONFLICT:
+    elif report.high_conflict:
         sentences.append(_("Much of the evidence did not fit together, and was set aside."))
     if report.withheld:
         sentences.append(_("Some advice is held back, since the usual rates make it unlikely."))

@@ -3,10 +3,39 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from evshell.consult.explanations.contributors import Contributor, Source
 from evshell.consult.notes import Amount
 from evshell.consult.report import Report
-from evshell.language.model import Mode, Source
+from evshell.language.model import Mode
 from evshell.language.variables import Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """A row of the table of the frame that is explained."""
+
+    rule: Source
+    chance: float  # that it gives to the proposition
+    premise: float  # the probability that it is the row that applies, given all that is known
+
+
+@dataclass(frozen=True, slots=True)
+class Surprise:
+    """How probable a network finds an answer, or what a rule beside its tables says."""
+
+    contributor: Contributor
+    alone: float
+    given_others: float
+
+
+@dataclass(frozen=True, slots=True)
+class NetworkFacts:
+    """What there is to add on a Bayesian network."""
+
+    at_first: float | None = None  # the figure from the tables alone, if anything else is known
+    situations: tuple[Situation, ...] = ()
+    chance: float = 1.0  # of all that is known
+    surprises: tuple[Surprise, ...] = ()  # the worst fit first
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +49,7 @@ class Explanation:
     # The knowledge base's own, so that what is known by name can be put in words.
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
     all_sources: Sequence[Source] = field(default=(), repr=False)
+    network: NetworkFacts | None = None
     error: float = 0.0  # the 95% bound of its estimates; 0 if it is exact
 
     @property

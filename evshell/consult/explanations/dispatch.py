@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, get_args
 
+from evshell.consult.explanations import networks
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.combinations import combinations
 from evshell.consult.explanations.compare import (
@@ -61,6 +62,8 @@ def explain(
     match kind:
         case "compare":
             found = compare(inference, queries, more)
+        case "conflict" if network := inference.network:
+            found = networks.conflict(inference, network)
         case "conflict":
             found = conflict(inference)
         case "combine":
@@ -75,7 +78,8 @@ def explain(
             if kind == "why" and mode != "ds":
                 found = influence(inference, query, mode)
             else:
-                found = _OF_A_PROPOSITION[kind](inference, query)
+                on_network = networks.explain(inference, kind, query)
+                found = on_network or _OF_A_PROPOSITION[kind](inference, query)
         case _:
             raise Error(f"no explanation is called {kind!r}; choose from {', '.join(KINDS)}")
     numbers = amounts(inference, inference.kb.quantities)

@@ -25,6 +25,7 @@ from evshell.consult.explanations.contributors import descending
 from evshell.consult.inference import Inference
 from evshell.consult.questions.completions import bearing, ceiling, questions_bearing
 from evshell.consult.questions.for_notes import needed_by_notes, needed_by_numbers
+from evshell.consult.questions.networks import information, network_case
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of, rows_of
 from evshell.consult.report import each_value, figures_of
 from evshell.engine import Budget, Cases, Floats, ground, solve
@@ -89,6 +90,12 @@ def ranked_questions(remaining: OpenQuestions) -> list[NextQuestion]:
     mode = remaining.mode
     if not remaining.ready or not remaining.goals:
         return []
+    if case := network_case(remaining):
+        asked, bits = remaining.kb.questions, information(remaining, case)
+        found = [
+            NextQuestion(name, asked[name].text, asked[name].cost, bits[name]) for name in bits
+        ]
+        return sorted(found, key=lambda question: descending(question.score))
     credit = _Credit(remaining)
     for name, moved in _tried(remaining):
         # Under Bayes the other frames have odds, so no rule waits for a second answer.

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from evshell.consult.inference import Inference
 from evshell.consult.questions.certainty import factors_hold
 from evshell.consult.questions.completions import Completions, bearing, most_mass, questions_bearing
+from evshell.consult.questions.networks import few_ways, network_case, uncertain_questions
 from evshell.consult.questions.open_questions import (
     OpenQuestions,
     hypotheses_of,
@@ -40,6 +41,9 @@ class Standing:
 
 def standing(inference: Inference, mode: Mode = "ds", passed: Collection[str] = ()) -> Standing:
     remaining = OpenQuestions(inference, mode, passed)
+    if (case := network_case(remaining)) and not few_ways(remaining, case):
+        uncertain = uncertain_questions(remaining, case)
+        return Standing(not uncertain, uncertain)
     sources, frames = bearing(remaining)
     questions = frozenset(questions_bearing(remaining, sources, frames))
     if not questions:
