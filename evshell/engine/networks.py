@@ -27,6 +27,7 @@ from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import membership, truth, worlds
 from evshell.language.model import Mode, RuleBase, Source, Table, numbers_needed
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
+from evshell.language.tables import row_rule
 from evshell.language.variables import Variable
 
 
@@ -40,7 +41,8 @@ class Family:
     owners: Index  # for each row, the place of the rule that states it
 
     def rule(self, place: int) -> Source:
-        return self.written.rule(place) if isinstance(self.written, Table) else self.written[place]
+        written = self.written
+        return row_rule(written, place) if isinstance(written, Table) else written[place]
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ from evshell.language.roles import constant
 from evshell.language.scope import Scope
 from evshell.language.sources import sources, unique_labels
 from evshell.language.syntax import Program, Syntax, copies_of, parts
-from evshell.language.tables import tables
+from evshell.language.tables import row_rule, tables
 from evshell.language.variables import Span, Variable
 from evshell.words import listed, percent_hint, shown
 
@@ -47,7 +47,7 @@ def check(program: Program, report: Reporter) -> RuleBase:
         variables=scope.variables,
         questions=asking,
         lets={name: scope.lets[name] for name in declared if name in scope.lets},
-        sources=WithTables(rules, stated_tables) if stated_tables else rules,
+        sources=WithTables(rules, stated_tables, row_rule) if stated_tables else rules,
         priors=_priors(scope, of_type["prior"]),
         notes=_passing(partial(note, scope), of_type["note"]),
         queries=wanted or _default_queries(scope, rules, stated_tables),

@@ -1,6 +1,6 @@
 """A checked, immutable rule base: what the engine and the explanations read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.belief.tolerance import TOLERANCE as TOLERANCE
-from evshell.language.expressions import Constant, Expression, variables_read
+from evshell.language.expressions import Expression, variables_read
 from evshell.language.frozen import FrozenDict
-from evshell.language.propositions import TRUE, Is, Proposition, all_of
+from evshell.language.propositions import TRUE, Proposition
 from evshell.language.syntax import File, Program
 from evshell.language.variables import Span, Variable
 from evshell.words import by_fold, fold
@@ -70,24 +70,6 @@ class Table:
     file: File
     extents: tuple[tuple[int, int], ...]  # where each row starts and ends in the file
 
-    def rule(self, row: int) -> Source:
-        from evshell.language.writing import quote_value, write_condition
-
-        places = np.unravel_index(row, [len(parent.values) for parent in self.parents])
-        given = [Is(v, 1 << int(place)) for v, place in zip(self.parents, places, strict=True)]
-        chances = self.chances[row].tolist()
-        stated = {Is(self.frame, 1 << i): chance for i, chance in enumerate(chances) if chance}
-        values = ", ".join(quote_value(*p.variable.named(p.mask)) for p in given)
-        claims = ", ".join(f"{write_condition(p)} @ {chance:.12g}" for p, chance in stated.items())
-        return Source(
-            f"{self.frame.name} given {values}",
-            all_of(given),
-            tuple(Claim(p, Constant(chance)) for p, chance in stated.items()),
-            Constant(1.0),
-            text=f"if {' and '.join(map(write_condition, given))} then {claims}",
-            span=self.file.span(*self.extents[row]),
-        )
-
 
 @dataclass(frozen=True, eq=False)
 class WithTables(Sequence[Source]):
@@ -95,10 +77,11 @@ class WithTables(Sequence[Source]):
 
     stated: tuple[Source, ...]
     tables: tuple[Table, ...]
+    row_rule: Callable[[Table, int], Source]
 
     @cached_property
     def _all(self) -> tuple[Source, ...]:
-        rows = (table.rule(row) for table in self.tables for row in range(len(table.chances)))
+        rows = (self.row_rule(t, row) for t in self.tables for row in range(len(t.chances)))
         return (*self.stated, *rows)
 
     def __len__(self) -> int:

@@ -12,13 +12,15 @@ import numpy as np
 from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language import limits
 from evshell.language.answers import match_value, no_such_value
-from evshell.language.model import Table
+from evshell.language.expressions import Constant
+from evshell.language.model import Claim, Source, Table
+from evshell.language.propositions import Is, all_of
 from evshell.language.reporter import attempt, each
 from evshell.language.scope import Scope
 from evshell.language.syntax import Syntax, Token, parts
 from evshell.language.tokens import STRING, as_number, unquote
 from evshell.language.variables import Variable
-from evshell.language.writing import quote_value
+from evshell.language.writing import quote_value, write_condition
 from evshell.words import listed, percent_hint, shown
 
 _ROW = re.compile(rf'((?:[^"#:]++|{STRING})*+)(?::([^#]*+))?+')
@@ -49,6 +51,23 @@ def tables(scope: Scope, statements: Sequence[Syntax]) -> tuple[Table, ...]:
     for statement in statements:
         attempt(add, statement)
     return tuple(found.values())
+
+
+def row_rule(table: Table, row: int) -> Source:
+    places = np.unravel_index(row, [len(parent.values) for parent in table.parents])
+    given = [Is(v, 1 << int(place)) for v, place in zip(table.parents, places, strict=True)]
+    chances = table.chances[row].tolist()
+    stated = {Is(table.frame, 1 << i): chance for i, chance in enumerate(chances) if chance}
+    values = ", ".join(quote_value(*p.variable.named(p.mask)) for p in given)
+    claims = ", ".join(f"{write_condition(p)} @ {chance:.12g}" for p, chance in stated.items())
+    return Source(
+        f"{table.frame.name} given {values}",
+        all_of(given),
+        tuple(Claim(p, Constant(chance)) for p, chance in stated.items()),
+        Constant(1.0),
+        text=f"if {' and '.join(map(write_condition, given))} then {claims}",
+        span=table.file.span(*table.extents[row]),
+    )
 
 
 def _frame(scope: Scope, word: Syntax) -> Variable:
