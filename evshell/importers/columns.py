@@ -58,9 +58,13 @@ class Column:
     def roles(self) -> tuple[str, ...]:
         return headings.roles(self.heading)
 
-    @property
+    @cached_property
     def is_code(self) -> bool:
-        return "id" in self.roles or "code" in self.roles
+        """A column of ticks under `error code 5` is not one."""
+        if "id" not in self.roles and "code" not in self.roles:
+            return False
+        is_plain = headings.is_known(self.heading) or not self.holds_weights
+        return is_plain or any(cell.isdecimal() and int(cell[:9]) > 1 for cell in self.filled)
 
     @cached_property
     def filled(self) -> list[str]:
@@ -70,6 +74,10 @@ class Column:
     def holds_weights(self) -> bool:
         """Most cells decide, so that a slip of the hand is reported and hides no column."""
         return 2 * sum(map(is_weight, self.filled)) >= len(self.filled)
+
+    @property
+    def is_unique(self) -> bool:
+        return len(set(self.filled)) == len(self.filled)
 
     @property
     def holds_ticks(self) -> bool:

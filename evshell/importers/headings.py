@@ -65,7 +65,9 @@ _RECORDS = (
 )
 _COMMON_INDONESIAN = (
     "pada dan yang tidak atau dengan terdapat berwarna sakit nyeri demam batuk daun batang buah "
-    "akar bercak busuk layu mati kuning kulit mata sulit sering muncul gatal mual"
+    "akar bercak busuk layu mati kuning kulit mata sulit sering muncul gatal mual "
+    "dari saat bisa kurang mudah gagal perut kepala ginjal kencing muntah kejang bengkak lemas "
+    "infeksi gangguan penyakit radang rusak tanaman"
 )
 
 

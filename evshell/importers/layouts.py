@@ -31,11 +31,16 @@ class Layout:
     across: list[Column] = field(default_factory=list)  # of a matrix, or of masses
     weights: list[Column] = field(default_factory=list)  # one, or MB and MD
     uses: dict[Column, str] = field(default_factory=dict)  # in words
+    through: Sheet | None = None  # the table that gave its rows their diseases
 
     @property
     def side(self) -> str:
         """What its rows are, unless they are pairs."""
         return next(iter(self.namings))
+
+    @property
+    def naming(self) -> Naming:
+        return self.namings[self.side][0]
 
     @property
     def rest(self) -> list[Column]:
@@ -80,8 +85,13 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     if not namings and not alone and (which := side_of_title(sheet, reading)):
         own = find_naming(sheet, which, [], reading)
         namings = {which: [own]} if own else {}
-    if not namings and rows and sheet.columns and (alone or not sheet.is_database):
-        namings = {rows: [leading_names(sheet)]}
+    if (
+        not namings
+        and rows
+        and sheet.columns
+        and (alone or reading.chooses(sheet) or not sheet.is_database)
+    ):
+        namings, is_forced = {rows: [leading_names(sheet)]}, True
     if not namings:
         return None
     layout = Layout(sheet, "list", namings)
@@ -95,7 +105,7 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     across = [c for c in layout.rest if c not in chosen and _is_across(c, layout)]
     if len(across) > (not alone):
         layout.kind, layout.across = "matrix", across
-    return layout
+    return None if is_forced and not layout.across and not alone else layout
 
 
 def unreadable(sheet: Sheet) -> Error:
@@ -103,13 +113,17 @@ def unreadable(sheet: Sheet) -> Error:
     columns = [column for column in sheet.columns if not column.counts_rows]
     texts = [c for c in columns if not c.holds_weights or c.is_code]
     cures = []
-    if len(texts) > 1:
+    figures = len(columns) - max(len(texts), 1)
+    if len(texts) > 1 and len(columns) <= 8 and figures <= 3:
         cures.append(f"if each row links a disease to a symptom, add {column_options()}")
-    if len(columns) - max(len(texts), 1) > (len(texts) > 1):
+    if figures > (len(texts) > 1) and all(column.is_unique for column in texts):
         rows = f"{flag('rows', 'diseases')} or {flag('rows', 'symptoms')}"
         cures.append(f"if it is a matrix of weights, say what its rows are, with {rows}")
         cures.append("if each row is a mass function, write the headings as sets, such as `{flu}`")
-    cure = "; ".join(cures) or "it needs a heading such as `disease`, and one such as `symptom`"
+    cure = "; ".join(cures) or (
+        "write `disease` and `symptom` over them or, if each row is one case, use "
+        + option("`evshell learn`", "learn")
+    )
     names = listed((column.name for column in sheet.columns), 4)
     return Error(
         f"the headings of {sheet.name} ({names}) do not say which are the diseases and which the "
@@ -156,7 +170,10 @@ def _masses(sheet: Sheet, reading: Reading) -> Layout | None:
         joins = len(own) > 1 and single.issuperset(map(key, own))
         return joins or lists.is_set(heading) or bool(re.match(r"m\d*[({]", heading))
 
-    if not any(is_set(column.heading) for column in across):
+    names_diseases = any(
+        headings.side(c.heading) == DISEASE for c in sheet.columns if c not in across
+    )
+    if names_diseases or not any(is_set(column.heading) for column in across):
         return None
     layout = Layout(sheet, "masses", {}, across)
     for column in across:
@@ -196,9 +213,16 @@ def _is_across(column: Column, layout: Layout) -> bool:
         is_count = "count" in roles and column.passes(sheet.scale)
         if is_count or roles & {*WEIGHTS, "aside"} or (roles & {*DETAILS} and not column.filled):
             return False
-    has_labels = not layout.namings[layout.side][0].name.cells[0]
+    has_labels = not layout.naming.name.cells[0]
     body = Column(column.heading, column.name, column.cells[1:]) if has_labels else column
     return body.holds_weights
+
+
+def _may_weigh(column: Column, layout: Layout) -> bool:
+    """Beside a pair, `prevalence` or `share of patients` can be its weight. A count cannot."""
+    is_other = {"prior", "plausibility"}.intersection(headings.words(column.heading))
+    is_count = column.passes(layout.sheet.scale) and not WEIGHTS.intersection(column.roles)
+    return layout.kind == "pairs" and column.holds_weights and not is_other and not is_count
 
 
 def find_weights(layout: Layout, reading: Reading, may_guess: bool) -> list[Column]:
@@ -207,8 +231,10 @@ def find_weights(layout: Layout, reading: Reading, may_guess: bool) -> list[Colu
     if chosen := sheet.find(reading.weight):
         return chosen[:1]
     rest = [c for c in layout.rest if c.filled and not c.counts_rows and not c.is_code]
-    rest = [c for c in rest if not {"count", "aside"}.intersection(c.roles)]
+    doubtful = [c for c in rest if {"count", "aside"}.intersection(c.roles)]
+    rest = [c for c in rest if c not in doubtful or _may_weigh(c, layout)]
     named = [c for c in rest if WEIGHTS.intersection(c.roles)]
+    named = [c for c in named if c not in doubtful] or named
     named = [c for c in named if c.holds_weights] or named
     against = [column for column in named if "md" in column.roles]
     found = [column for column in named if column not in against]

@@ -16,7 +16,7 @@ class MatrixReader(RowReader):
     def read(self) -> None:
         """A blank cell is no link. A tick takes its symptom's weight, if that has one."""
         layout, sheet, which = self.layout, self.sheet, self.layout.side
-        naming = layout.namings[which][0]
+        naming = layout.naming
         self._check_shape(naming.name)
         firsts = [column.cells[0] for column in layout.across]
         labelled = not naming.name.cells[0] and not any(map(is_weight, firsts))
@@ -78,11 +78,32 @@ class MatrixReader(RowReader):
                 "it is a symptom, give it a fuller name"
             )
         self.check_ticks(layout.across)
+        self._check_stray_figures()
+
+    def _check_stray_figures(self) -> None:
+        """One full column of figures among ticks is likely a weight under an unusual heading."""
+        layout, sheet = self.layout, self.sheet
+        ticks = [column for column in layout.across if column.holds_ticks]
+        others = [column for column in layout.across if column not in ticks]
+        if len(others) != 1 or len(ticks) < 2 or len(others[0].filled) < max(sheet.height, 2):
+            return
+        stray = others[0]
+        has_marks = any(tick(cell) for column in ticks for cell in column.filled)
+        is_coded = [bool(lists.CODE.fullmatch(column.heading)) for column in (stray, *ticks)]
+        if is_coded[0] or not (has_marks or all(is_coded[1:]) or "weight" in stray.roles):
+            return
+        cure = f"If it is no {headings.opposite(layout.side)}, add {flag('ignore', stray.name)}"
+        if layout.side == SYMPTOM and not stray.passes(sheet.scale):
+            cure += f"; if it weighs each symptom, add {flag('weight', stray.name)}"
+        raise Error(
+            f"in {sheet.name}, only {shown(stray.name)} holds figures, and the rest ticks. {cure}; "
+            "otherwise write each tick as 1.0"
+        )
 
     def _pairs_cure(self) -> str:
         texts = [column for column in self.layout.rest if not column.holds_weights]
         cure = f"; if each row links a disease to a symptom, add {column_options()}"
-        return cure if len(texts) == 1 or (texts and len(self.layout.across) == 1) else ""
+        return cure if texts and len(self.layout.across) <= 2 else ""
 
     def _across(self, labelled: bool) -> dict[Column, Entry]:
         """What each column is about. Labels are in the headings, or in the row under them."""
@@ -100,7 +121,7 @@ class MatrixReader(RowReader):
     def _own_weights(self, rows: list[int], across: dict[Column, Entry]) -> str | bool:
         """The column that weighs each symptom, or True if a row does, which then leaves `rows`."""
         layout = self.layout
-        names = layout.namings[layout.side][0]
+        names = layout.naming
         for row in rows if layout.side == DISEASE else ():
             name = self.texts(names, row)[0]
             if "weight" in headings.roles(name) and headings.is_known(name):

@@ -7,6 +7,7 @@ from evshell.importers import headings
 from evshell.importers.columns import Column, Sheet, flag
 from evshell.importers.headings import DETAILS, DISEASE, SIDES, SYMPTOM, WEIGHTS
 from evshell.importers.knowledge import key
+from evshell.words import fold
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,16 @@ class Reading:
 
     def chosen(self, which: str) -> str | None:
         return self.disease if which == DISEASE else self.symptom
+
+    def chooses(self, sheet: Sheet) -> bool:
+        return fold(sheet.title) in map(fold, self.sheets)
+
+    def own_words(self, which: str) -> set[str]:
+        return _unknown_words(self.chosen(which) or "")
+
+
+def _unknown_words(heading: str) -> set[str]:
+    return {word for word in headings.words(heading) if not any(headings.roles(word))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +56,14 @@ def _side_of(column: Column, sheet: Sheet, reading: Reading) -> str | None:
     for which in SIDES:
         if column in sheet.find(reading.chosen(which)):
             return which
+        # With `id_strategy` chosen, `strategy name` in another table is of the same side.
+        is_like = reading.own_words(which) == _unknown_words(column.heading) != set()
+        if is_like and (column.is_code or "name" in column.roles):
+            return which
     roles = set(column.roles)
     if roles & {*WEIGHTS, "count", "aside"} and column.holds_weights:
         return None
-    is_code = roles & {"id", "code"}
-    if column.holds_weights and not headings.is_known(column.heading) and not is_code:
+    if column.holds_weights and not headings.is_known(column.heading) and not column.is_code:
         return None
     if headings.words(column.heading) in (("condition",), ("conditions",)):
         others = {headings.side(c.heading) for c in sheet.columns if c is not column}
@@ -60,8 +74,7 @@ def _side_of(column: Column, sheet: Sheet, reading: Reading) -> str | None:
 
 def side_of_title(sheet: Sheet, reading: Reading) -> str | None:
     for which in SIDES:
-        own = set(headings.words(reading.chosen(which) or "")) - {"id", "kode", "code"}
-        if own.intersection(headings.words(sheet.title)):
+        if reading.own_words(which).intersection(headings.words(sheet.title)):
             return which
     sides = set(headings.roles(sheet.title)).intersection(SIDES)
     return sides.pop() if len(sides) == 1 else None

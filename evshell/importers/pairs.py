@@ -64,7 +64,7 @@ class PairReader(RowReader):
         if self.symptom_weights and not self.are_ticks and not self._conditions([symptom]):
             raise self.two_weights(weights, self.symptom_weights)
         short, long = sorted((disease.name, symptom.name), key=lambda column: len(column.filled))
-        are_unique = all(len(set(c.filled)) == len(c.filled) for c in (short, long))
+        are_unique = short.is_unique and long.is_unique
         stops_early = 1 < len(short.filled) < sheet.height - 1 and all(
             short.cells[: len(short.filled)]
         )

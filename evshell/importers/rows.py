@@ -39,7 +39,7 @@ class RowReader:
         self.remarks: list[str] = []
 
     def read(self) -> None:
-        which, naming = self.layout.side, self.layout.namings[self.layout.side][0]
+        which, naming = self.layout.side, self.layout.naming
         names = self.knowledge.names(which)
         for row in range(self.sheet.height):
             name, label = self.texts(naming, row)

@@ -45,6 +45,8 @@ INSERT INTO `tb_rules` VALUES (1,7,1,1.0,0.1,NULL),(2,7,2,0.6,0.2,NULL),(3,8,1,0
 (4,8,3,0.9,0.2,NULL),(5,8,2,0.5,0.0,'2020-01-01'),(6,99,2,0.5,0.0,NULL);
 CREATE TABLE `riwayat` (`id` int, `id_penyakit` int, `id_gejala` int, `nilai` float);
 INSERT INTO `riwayat` VALUES (1, 7, 3, 0.2);
+CREATE TABLE `diagnosa` (`id` int, `nama` text, `id_penyakit` int, `nilai` float);
+INSERT INTO `diagnosa` VALUES (1, 'rahasia', 7, 0.2), (2, 'rahasia juga', 8, 0.9);
 ALTER TABLE `tb_rules` ADD PRIMARY KEY (`id`);
 COMMIT;
 """
@@ -201,6 +203,21 @@ READ = {
         },
         BY_PAIR,
     ),
+    "rules and their details": (
+        {
+            "aturan.csv": "id,penyakit_id\n4,P1\n9,P2",
+            "detail.csv": "id,aturan_id,gejala_id,cf\n1,4,G1,.9\n2,4,G2,.4\n3,9,G1,.6\n4,9,G3,.7",
+        },
+        BY_PAIR,
+    ),
+    "headings that only look like codes or sets": (
+        "fault,error code 5,hum,hum/error code 5\nA,.9,.4,\nB,.6,,.7",
+        BY_PAIR,
+    ),
+    "a share of the patients": (
+        "disease,symptom,cases,prevalence\nA,s,50,90%\nA,t,50,40%\nB,s,20,60%\nB,u,20,70%",
+        BY_PAIR,
+    ),
     "a dump": ({"pakar.sql": DUMP}, BY_PAIR),
 }
 
@@ -243,7 +260,7 @@ def test_a_dump_gives_only_its_knowledge():
     assert draft.kb.variables["G1"].label == "Bercak; 'mata'"
     assert 'note disease is P1: "Semprot & bakar."' in draft.text
     said = " ".join(draft.remarks)
-    assert "Left out the tables `admin`, `riwayat`" in said and "lack: `99`" in said
+    assert "Left out the tables `admin`, `riwayat`, `diagnosa`" in said and "lack: `99`" in said
     assert "rahasia" not in draft.text + said
 
 
@@ -313,6 +330,7 @@ TWO_READINGS = {
     "unknown figures": ("disease,symptom,ward\nA,s,12\nA,t,12\nB,s,7\nB,u,7", [TICKED]),
     "a figure for each disease": ("disease,cf,symptom\nA,.5,s\n,,t\nB,.2,s\n,,u", [TICKED]),
     "figures in a matrix": ("disease,s,t,u,beds\nA,x,x,,30\nB,x,,x,12", [TICKED]),
+    "an unusual heading": ("sign,A,B,m\ns,x,x,.9\nt,x,,.4\nu,,x,.7", [TICKED, BY_SYMPTOM]),
     "a disease's weight": ("disease,s,t,u,weight\nA,x,x,,.3\nB,x,,x,.2", [TICKED]),
     "mostly blank": ("disease,symptom,cf\nA,s,.9\nA,t,\nA,u,", [[(0.9,), (0.5,), (0.5,)]]),
     "a column beside masses": ("sign,{a},{b},reliability\ns,.5,,.9", [[(0.5, 0)]]),
@@ -335,6 +353,11 @@ def test_every_hint_leads_to_the_reading_that_it_names(cli, tables, expected):
 def test_choosing_a_sheet_of_links_keeps_the_lists(cli):
     book = workbook(Gejala=SYMPTOMS, Lama=LINKS.replace("P1;G2\n", ""), Baru=LINKS)
     assert follow_hints(cli, [book]) == [[(0.9, 0.9), (0, 0), (0, 0.7)], BY_SYMPTOM]
+
+
+def test_the_only_table_is_read_whatever_its_sheet_is_called():
+    book = workbook(About="By;the ward\nVersion;3", Results=WEIGHED)
+    assert weights(evshell.import_file(book).kb) == BY_PAIR
 
 
 def test_a_scale_is_offered_only_if_most_weights_need_one():
