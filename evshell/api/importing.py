@@ -3,19 +3,16 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Literal
 
 from evshell.api.building import Draft
 from evshell.errors import Error, option
-from evshell.io import files
 from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
 from evshell.words import in_words
 
-MOST_BIF_BYTES = 16 << 20
 Names = str | Iterable[str] | None
 
 
@@ -49,7 +46,9 @@ def import_file(
         if not isinstance(each, str | os.PathLike):
             raise Error(f"import_file takes the paths of files, not a {type(each).__name__}")
     aside, lists, wholes, titles = map(_names, (ignore, split, whole, sheet))
-    if networks := [each for each in paths if Path(each).suffix.lower() == ".bif"]:
+    if networks := [p for p in paths if Path(p).name.lower().endswith((".bif", ".bif.gz"))]:
+        from evshell.importers.networks import import_network
+
         named = disease, symptom, weight, rows, blank, language, decimal
         given = any(each is not None for each in named) or multiple or other or more
         given = given or aside or lists or wholes or titles
@@ -58,7 +57,7 @@ def import_file(
                 f"{networks[0]} is a network, and is imported alone; the only option that applies "
                 f"to it is {option('--encoding', 'encoding=')}"
             )
-        return _import_network(path, encoding)
+        return Draft.of(import_network(path, encoding), path)
     from evshell.importers.columns import Sheet
     from evshell.importers.joining import join
     from evshell.importers.namings import Reading
@@ -98,16 +97,6 @@ def import_file(
 
 def _names(given: Names) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
-
-
-def _import_network(path: AnyPath, encoding: str | None) -> Draft:
-    from evshell.importers.bif import read_network
-    from evshell.importers.networks import write_network
-
-    notes: list[str] = []
-    text = files.read_text(path, encoding, MOST_BIF_BYTES, notes)
-    written = write_network(read_network(text, os.fspath(path)), Path(path).name)
-    return Draft.of(replace(written, remarks=(*notes, *written.remarks)), path)
 
 
 def _check_number(what: str, given: object, low: float, high: float) -> None:

@@ -81,17 +81,14 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     sides = [rows] if rows and alone else SIDES
     namings = {which: own for which in sides if (own := find_namings(sheet, which, reading))}
     if len(namings) == 2:
-        return Layout(sheet, "pairs", namings)
+        return _pairs(Layout(sheet, "pairs", namings), reading)
     if not namings and not alone and (which := side_of_title(sheet, reading)):
         own = find_naming(sheet, which, [], reading)
         namings = {which: [own]} if own else {}
-    if (
-        not namings
-        and rows
-        and sheet.columns
-        and (alone or reading.chooses(sheet) or not sheet.is_database)
-    ):
-        namings, is_forced = {rows: [leading_names(sheet)]}, True
+    may_force = alone or reading.chooses(sheet) or not sheet.is_database
+    is_forced = not namings and may_force and bool(sheet.columns)
+    if rows and is_forced:
+        namings = {rows: [leading_names(sheet)]}
     if not namings:
         return None
     layout = Layout(sheet, "list", namings)
@@ -106,6 +103,19 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     if len(across) > (not alone):
         layout.kind, layout.across = "matrix", across
     return None if is_forced and not layout.across and not alone else layout
+
+
+def _pairs(layout: Layout, reading: Reading) -> Layout:
+    """A wide table of cases may happen to have a column such as `nerve signs`."""
+    symptoms = layout.namings[SYMPTOM][0].name
+    unknown = [column for column in layout.rest if not any(column.roles)]
+    if len(unknown) > 8 and not headings.is_known(symptoms.heading) and not reading.symptom:
+        raise Error(
+            f"{layout.sheet.name} has too many other columns to be pairs of "
+            f"{shown(layout.naming.name.name)} and {shown(symptoms.name)}. If each row is one "
+            f"case, use {option('`evshell learn`', 'learn')}"
+        )
+    return layout
 
 
 def unreadable(sheet: Sheet) -> Error:

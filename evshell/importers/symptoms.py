@@ -87,7 +87,7 @@ def _frames(diseases: list[Entry], shape: Shape, language: str | None) -> list[s
         return [f"frame {quote(disease.name)}{_wording(disease)}" for disease in diseases]
     names = [disease.name for disease in diseases]
     labels = [disease.label or disease.name for disease in diseases]
-    label = ' label "penyakit"' if (language, shape.frame) == ("id", "disease") else ""
+    label = '\n  label "penyakit"' if (language, shape.frame) == ("id", "disease") else ""
     return [drafting.declaration("frame", shape.frame, names, labels) + label]
 
 

@@ -299,6 +299,10 @@ REFUSED = {
     "masses past 1": ("source,{a},{b}\ns,.7,.6", "sum to 1.3"),
     "masses the other way round": ('hypothesis,s1,s2\n{a},.6,.5\n"{a,b}",.4,.5', "is a set"),
     "masses in rows": ('evidence,hypothesis,mass\ne,{a},.3\ne,"{b,c}",.4', "several rows of sets"),
+    "a wide table of cases": (
+        "a,b,c,d,e,f,g,h,i,nerve signs,class\n" + "f," * 10 + "x",
+        "use learn",
+    ),
     "only a list": (SYMPTOMS, "no rows in t.csv link"),
     "a dump that is cut off": ({"t.sql": DUMP[: DUMP.index("Patah")]}, "cut off"),
     "a dump that edits its links": ({"t.sql": DUMP + "UPDATE tb_rules SET md = 0;"}, "never run"),
