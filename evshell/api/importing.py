@@ -80,7 +80,7 @@ def import_file(
         )
     headings = [name for name in (disease, symptom, weight) if name]
     sheets = []
-    for each in dict.fromkeys(map(os.fspath, paths)):
+    for each in dict.fromkeys(str(os.fspath(own)) for own in paths):
         tables = read_tables(each, encoding, titles, headings, decimal=decimal)
         is_database = Path(each).suffix.lower() in DATABASES
         sheets += [

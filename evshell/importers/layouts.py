@@ -83,8 +83,8 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     if len(namings) == 2:
         return _pairs(Layout(sheet, "pairs", namings), reading)
     if not namings and not alone and (which := side_of_title(sheet, reading)):
-        own = find_naming(sheet, which, [], reading)
-        namings = {which: [own]} if own else {}
+        naming = find_naming(sheet, which, [], reading)
+        namings = {which: [naming]} if naming else {}
     may_force = alone or reading.chooses(sheet) or not sheet.is_database
     is_forced = not namings and may_force and bool(sheet.columns)
     if rows and is_forced:
@@ -262,6 +262,12 @@ def find_weights(layout: Layout, reading: Reading, may_guess: bool) -> list[Colu
                 f"they are no weights, add {flag('ignore', found[0].name)}; if they are, give the "
                 f"one that means certain as `{option('--scale TOP', 'scale=TOP')}`"
             )
+    empty = [c for c in layout.rest if not c.filled and WEIGHTS.intersection(c.roles)]
+    if empty and not found and (may_guess or layout.kind == "matrix"):
+        raise Error(
+            f"in {sheet.name}, {shown(empty[0].name)} is empty. Fill it in, or add "
+            f"{flag('ignore', empty[0].name)} to do without it"
+        )
     if len(found) > 1:
         cures = " or ".join(flag("weight", column.name) for column in found[:6])
         raise Error(f"{sheet.name} has several columns that could be the weight; add {cures}")

@@ -27,7 +27,7 @@ class MatrixReader(RowReader):
         if not all(column.holds_ticks for column in ticks):
             if own is True:
                 raise Error(f"{sheet.name} has weights both in its cells and in a row; keep one")
-            raise self.two_weights([], own)
+            raise self.two_weights([], str(own))
         texts = {row: self.texts(naming, row) for row in rows}
         down = {
             row: self.entry(which, name, row, naming.name, label)

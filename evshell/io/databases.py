@@ -19,7 +19,7 @@ from evshell.words import printable, shown
 
 if TYPE_CHECKING:
     from sqlglot import exp
-    from sqlglot.tokens import Token
+    from sqlglot.tokenizer_core import Token
 
 MOST_ROWS = 1_000_000
 MOST_DUMP_BYTES = 16 << 20

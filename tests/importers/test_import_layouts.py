@@ -335,6 +335,7 @@ TWO_READINGS = {
     "a figure for each disease": ("disease,cf,symptom\nA,.5,s\n,,t\nB,.2,s\n,,u", [TICKED]),
     "figures in a matrix": ("disease,s,t,u,beds\nA,x,x,,30\nB,x,,x,12", [TICKED]),
     "an unusual heading": ("sign,A,B,m\ns,x,x,.9\nt,x,,.4\nu,,x,.7", [TICKED, BY_SYMPTOM]),
+    "an empty column of weights": ("sign,A,B,weight\ns,x,x,\nt,x,,\nu,,x,", [TICKED]),
     "a disease's weight": ("disease,s,t,u,weight\nA,x,x,,.3\nB,x,,x,.2", [TICKED]),
     "mostly blank": ("disease,symptom,cf\nA,s,.9\nA,t,\nA,u,", [[(0.9,), (0.5,), (0.5,)]]),
     "a column beside masses": ("sign,{a},{b},reliability\ns,.5,,.9", [[(0.5, 0)]]),
