@@ -75,18 +75,19 @@ def _count(scope: Scope, syntax: Syntax, depth: int) -> Proposition:
 
 
 def _named(scope: Scope, syntax: Syntax) -> Proposition:
-    meaning, name = scope.resolve(syntax), quote(syntax.text)
+    meaning = scope.resolve(syntax)
     if not isinstance(meaning, Variable | Constant | Read | Call):
         return meaning
     if isinstance(meaning, Variable) and meaning.values:
         yes = match_value(meaning, "yes") if meaning.yes is None else meaning.yes
         if yes is not None:
             return Is(meaning, 1 << yes)
+        name = quote(syntax.text)
         message = f"{shown(meaning.name)} is not a yes/no {meaning.kind}"
         hint = f"name a value, as in {shown(f'{name} is {quote_value(meaning.values[0])}')}"
     else:
         message = f"expected a proposition, but {shown(syntax.text)} is a number"
-        hint = f"compare it, as in {shown(f'{name} > 0')}"
+        hint = f"compare it, as in {shown(f'{quote(syntax.text)} > 0')}"
     scope.report.fail(syntax, "not-a-proposition", message, hint)
 
 

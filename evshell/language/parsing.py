@@ -1,11 +1,12 @@
 """Tokens to syntax trees, with lark. After an error, parsing resumes at the next statement."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
-from lark import Lark, UnexpectedToken
+from lark import Lark
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import Shift
 
@@ -30,20 +31,50 @@ class _NoLexer(Lexer):
         return iter(())
 
 
+class _Reduce(NamedTuple):
+    size: int
+    into: str
+    build: Callable[[list[Any]], Any] | None  # None if its one part stands for it
+
+
+class _Grammar(NamedTuple):
+    """Lark's tables in plain strings and numbers, which are run several times faster here."""
+
+    actions: dict[int, dict[str, Any]]  # by state and symbol: the next state, or a _Reduce
+    starts: dict[str, int]
+    ends: dict[str, int]
+    terminals: dict[str, str]  # of each keyword and symbol
+
+
 @cache
-def _grammar() -> tuple[Any, dict[str, str]]:
-    """The parser, and the terminal of each keyword and symbol."""
+def _grammar() -> _Grammar:
     text = (files("evshell") / "grammars" / "evshell.lark").read_text(encoding="utf-8")
     lark = Lark(
         text,
         parser="lalr",
         lexer=_NoLexer,
         start=["statement", "terms"],
-        tree_class=Node,
+        tree_class=lambda kind, children: Node(str(kind), children),  # lark's own compare slowly
         keep_all_tokens=True,
         maybe_placeholders=False,
     )
-    return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
+    built = lark.parse_interactive(start="terms").parser_state.parse_conf
+
+    @cache
+    def reduction(rule: Any) -> _Reduce:
+        first, size = rule.expansion[:1], len(rule.expansion)
+        passes = rule.options.expand1 and not rule.alias and size == 1 and first[0].name[0] != "_"
+        return _Reduce(size, str(rule.origin.name), None if passes else built.callbacks[rule])
+
+    actions = {
+        state: {
+            str(name): to if kind is Shift else reduction(to) for name, (kind, to) in row.items()
+        }
+        for state, row in built.states.items()
+    }
+    terminals = {terminal.pattern.value: str(terminal.name) for terminal in lark.terminals}
+    table = built.parse_table
+    return _Grammar(actions, table.start_states, table.end_states, terminals)
 
 
 def parse_statements(file: File, report: Reporter, start: int = 0) -> list[Syntax]:
@@ -66,7 +97,8 @@ def parse_terms(file: File, report: Reporter) -> Syntax:
 
 class _Parser:
     def __init__(self, file: File, report: Reporter, start: int) -> None:
-        self.lark, self.terminals = _grammar()
+        self.grammar = _grammar()
+        self.terminals = self.grammar.terminals
         self.report = report
         self.tokens = list(islice(tokenize(file, start), limits.WORDS + 2 - report.words))
         report.words += len(self.tokens) - 1  # the end is not one
@@ -76,30 +108,41 @@ class _Parser:
         self.place = 0
 
     def parse(self, goal: str) -> Syntax:
-        state = self.lark.parse_interactive(start=goal).parser_state
-        table, stack, first = state.parse_conf.states, state.state_stack, self.place
-        try:
-            while True:
-                token = self.tokens[self.place]
-                terminal = self._terminal(token, table[stack[-1]], goal)
-                if terminal == _END:
-                    end = Token(_END, "", token.file, token.start, token.start)
-                    tree: Syntax = state.feed_token(end, True)
-                    return tree
-                if len(token.text) > limits.CHARACTERS:
-                    message = f"longer than the limit of {limits.CHARACTERS:,} characters"
-                    self.report.refuse(token, message)
-                if terminal != token.type:
-                    token = Token(terminal, token.text, token.file, token.start, token.end)
-                state.feed_token(token)
-                self.place += 1
-                if len(stack) > limits.OPEN_SYMBOLS:
-                    self.report.refuse(token, f"nested deeper than the limit of {limits.DEPTH}")
-        except UnexpectedToken:
-            names = {name: text for text, name in self.terminals.items()}
-            expected = {names.get(t, t) for t in table[stack[-1]] if _fits(t, state)}
-            at, message, hint = describe_error(self.tokens, first, self.place, expected)
-            self.report.fail(at, "syntax", message, hint)
+        actions, end = self.grammar.actions, self.grammar.ends[goal]
+        first, states = self.place, [self.grammar.starts[goal]]
+        values: list[Syntax] = []
+        while True:
+            token = self.tokens[self.place]
+            terminal = self._terminal(token, actions[states[-1]], goal)
+            if terminal != _END and len(token.text) > limits.CHARACTERS:
+                message = f"longer than the limit of {limits.CHARACTERS:,} characters"
+                self.report.refuse(token, message)
+            while type(action := actions[states[-1]].get(terminal)) is _Reduce:
+                size, into, build = action
+                if build is None:
+                    states[-1] = actions[states[-2]][into]
+                else:
+                    kept = len(values) - size
+                    values[kept:] = [build(values[kept:])]
+                    states[kept + 1 :] = [actions[states[kept]][into]]
+                if terminal == _END and states[-1] == end:
+                    return values[-1]
+            if action is None:
+                self._complain(first, states, end)
+            if terminal != token.type:
+                token = Token(terminal, token.text, token.file, token.start, token.end)
+            states.append(action)
+            values.append(token)
+            self.place += 1
+            if len(states) > limits.OPEN_SYMBOLS:
+                self.report.refuse(token, f"nested deeper than the limit of {limits.DEPTH}")
+
+    def _complain(self, first: int, states: list[int], end: int) -> NoReturn:
+        names = {name: text for text, name in self.terminals.items()}
+        fitting = (t for t in self.grammar.actions[states[-1]] if _fits(t, list(states), end))
+        expected = {names.get(terminal, terminal) for terminal in fitting}
+        at, message, hint = describe_error(self.tokens, first, self.place, expected)
+        self.report.fail(at, "syntax", message, hint)
 
     def _terminal(self, token: Token, accepted: dict[str, Any], goal: str) -> str:
         if token.type == "SYMBOL":
@@ -150,17 +193,14 @@ class _Parser:
             self.place += 1
 
 
-def _fits(terminal: str, state: Any) -> bool:
+def _fits(terminal: str, states: list[int], end: int) -> bool:
     """Whether a terminal can really come next: an LALR state alone lists too many."""
     if not terminal.isupper():
         return False
-    table, stack = state.parse_conf.states, list(state.state_stack)
-    while terminal in table[stack[-1]]:
-        action, rule = table[stack[-1]][terminal]
-        if action is Shift:
+    actions = _grammar().actions
+    while isinstance(action := actions[states[-1]].get(terminal), _Reduce):
+        del states[len(states) - action.size :]
+        states.append(actions[states[-1]][action.into])
+        if states[-1] == end:
             return True
-        del stack[len(stack) - len(rule.expansion) :]
-        stack.append(table[stack[-1]][rule.origin.name][1])
-        if stack[-1] == state.parse_conf.end_state:
-            return True
-    return False
+    return action is not None

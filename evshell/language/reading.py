@@ -1,7 +1,9 @@
 """Files and texts to rule bases and queries."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -80,6 +82,7 @@ def read_queries(kb: RuleBase, text: str) -> tuple[Query, ...]:
 def read_reported(kb: RuleBase, text: str) -> tuple[tuple[Query, ...], tuple[Quantity, ...]]:
     """As `read_queries`, but numbers may be named too."""
 
+    @_without_collecting()
     def read(scope: Scope, syntax: Syntax) -> Quantity | list[Query]:
         return quantity(scope, syntax) or queries(scope, syntax)
 
@@ -117,6 +120,18 @@ def _tidy(text: str, file: str) -> str:
     if len(text) > limits.FILE_BYTES:
         raise LimitError(f"{file} is larger than the limit of {limits.FILE_BYTES >> 20} MB")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Reading keeps nearly all that it makes, and looking for garbage would double its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class _Reader:

@@ -56,18 +56,18 @@ class Node:
     type: str
     children: list["Syntax"]
 
-    def tokens(self, backwards: bool = False) -> Iterator[Token]:
+    def tokens(self) -> Iterator[Token]:
         waiting: list[Syntax] = [self]
         while waiting:
             item = waiting.pop()
             if isinstance(item, Token):
                 yield item
             else:
-                waiting += item.children if backwards else item.children[::-1]
+                waiting += item.children[::-1]
 
     def whole(self) -> Token:
         """One token that covers it all."""
-        first, last = next(self.tokens()), next(self.tokens(backwards=True))
+        first, last = _edge(self, 1), _edge(self, -1)
         text = first.file.text[first.start : last.end]
         return Token(self.type, text, first.file, first.start, last.end)
 
@@ -93,6 +93,16 @@ class Node:
 Syntax = Token | Node
 
 
+def _edge(syntax: Syntax, direction: int) -> Token:
+    """The first or the last token. A clause that was left out is a node with no children."""
+    while isinstance(syntax, Node):
+        for child in syntax.children[::direction]:
+            if isinstance(child, Token) or child.children:
+                break
+        syntax = child
+    return syntax
+
+
 def parts(syntax: Syntax) -> list[Syntax]:
     return syntax.children if isinstance(syntax, Node) else []
 
@@ -103,8 +113,7 @@ def clauses(syntax: Syntax) -> dict[str, Syntax]:
 
 
 def copies_of(syntax: Syntax) -> tuple[str, ...]:
-    token = syntax if isinstance(syntax, Token) else next(syntax.tokens())
-    return token.file.copies
+    return (syntax if isinstance(syntax, Token) else _edge(syntax, 1)).file.copies
 
 
 def qualified(name: Syntax) -> str:

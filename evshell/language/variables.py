@@ -56,6 +56,8 @@ class Variable:
     @property
     def yes(self) -> int | None:
         """The index of `yes` if the values are yes and no, in English or the file's language."""
+        if self.values == YES_NO:
+            return 0
         if len(self.values) != 2:
             return None
         folded = [value.casefold() for value in self.values]
