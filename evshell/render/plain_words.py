@@ -22,7 +22,6 @@ _STRENGTHS: dict[Strength, str] = {
     "moderate": marked("Supported, with room for doubt"),
     "weak": marked("In the lead, but far from certain"),
     "faint": marked("In the lead, with little support"),
-    "none": marked("Least doubted, with no support of its own"),
 }
 _MOST_NAMED = 4
 _DECIMAL_COMMA = ("es", "id")
@@ -62,6 +61,16 @@ def statements(report: Report) -> list[Possibility]:
     return [_possibility(report, row, row.query.label or readable(row.query.text)) for row in rows]
 
 
+def amounts(report: Report) -> dict[str, str]:
+    """Each number that the rules report, by its name."""
+    written = {}
+    for amount in report.amounts:
+        name = amount.quantity.label or readable(amount.quantity.name)
+        figure = _("Not known yet") if amount.value is None else decimal(amount.value)
+        written[name] = re.sub(r"\.0*$|(\.\d+?)0+$", r"\1", figure).replace(".", decimal_mark())
+    return written
+
+
 def cautions(report: Report) -> list[str]:
     sentences = []
     if not report.exact:
@@ -92,7 +101,9 @@ class _Wording:
     def finding(self) -> Finding:
         verdict = self.verdict
         headline, standing, tone = self._lead()
-        named = {*verdict.best, *verdict.running, *(self.bayes.best if self.bayes else ())}
+        leading = verdict.leading_set
+        rivals = leading.values if leading and leading.bel > 0.5 else verdict.running
+        named = {*verdict.best, *rivals, *(self.bayes.best if self.bayes else ())}
         order = sorted(verdict.ranking, key=lambda value: value not in named)
         possibilities = [
             _possibility(self.report, self.rows[value], self.names[value], value in named)
@@ -110,24 +121,17 @@ class _Wording:
             return _("Not known yet"), _("Nothing points either way"), "open"
         if verdict.kind == "too_close":
             return self._either(verdict.running), _("Too close to call"), "open"
-        stands_alone = len(verdict.best) == 1 and verdict.strength not in ("none", "faint")
-        if leading and not stands_alone and len(leading.values) <= _MOST_NAMED:
+        if leading and self._set_leads():
             if leading.bel > 0.5:
                 return self._either(leading.values), _("Probably one of these"), "leaning"
             return self._either(leading.values), _("Possibly one of these"), "open"
-        if not verdict.best:
-            return _("Undecided"), _("The evidence does not settle it"), "open"
-        if len(verdict.best) > _MOST_NAMED:
-            return _("Undecided"), _("Many possibilities are level"), "open"
+        if not verdict.best or self._is_unsupported() or len(verdict.best) > _MOST_NAMED:
+            return _("No clear answer yet"), _("The evidence does not settle it"), "open"
+        name = self._either(verdict.best)
         if verdict.kind == "tied":
-            return (
-                self._either(verdict.best),
-                _("The evidence does not choose between them"),
-                "open",
-            )
-        name = self.names[verdict.best[0]]
-        if verdict.strength in ("none", "faint"):
-            return name, _(_STRENGTHS[verdict.strength]), "open"
+            return name, _("The evidence does not choose between them"), "open"
+        if verdict.strength == "faint":
+            return name, _(_STRENGTHS["faint"]), "open"
         if verdict.kind == "narrow":
             return name, _("Only just in the lead"), "open"
         # Belief that the priors cut to an even chance, or worse, is not to be called firm.
@@ -136,28 +140,41 @@ class _Wording:
         tone: Tone = "firm" if strength in ("certain", "strong") else "leaning"
         return name, _(_STRENGTHS[strength]), tone
 
+    def _set_leads(self) -> bool:
+        """Whether a few values, taken together, make a better headline than any one."""
+        verdict, leading = self.verdict, self.verdict.leading_set
+        stands_alone = len(verdict.best) == 1 and verdict.strength not in ("none", "faint")
+        return bool(leading and not stands_alone and len(leading.values) <= _MOST_NAMED)
+
+    def _is_unsupported(self) -> bool:
+        """Whether the best values lead only because less speaks against them."""
+        strength = self.verdict.strength
+        return strength == "none" or (strength == "faint" and self.verdict.kind == "tied")
+
     def _evidence(self) -> list[str]:
         verdict, sentences = self.verdict, []
         if verdict.mode != "ds":
             return []
-        if len(verdict.best) == 1 and (interval := self.rows[verdict.best[0]].figures["ds"]):
+        best, leading = verdict.best, verdict.leading_set
+        if best and (self._is_unsupported() or len(best) > _MOST_NAMED):
+            if not (leading and leading.values == best):
+                sentences.append(_("Least doubted so far: {names}.", names=self._either(best)))
+        elif len(best) == 1 and (interval := self.rows[best[0]].figures["ds"]):
             sentence = _(
-                "{name}: {support} of the evidence is for it, and {against} is against it.",
-                name=self.names[verdict.best[0]],
+                "{support} of the evidence is for {name}, and {against} is against it.",
+                name=self.names[best[0]],
                 support=self._percent(interval[0], "ds"),
                 against=self._percent(1 - interval[1], "ds"),
             )
             sentences.append(sentence)
-        if leading := verdict.leading_set:
-            names, support = self._either(leading.values), self._percent(leading.bel, "ds")
-            sentences.append(
-                _(
-                    "{support} of the evidence says that it is {names}.",
-                    names=names,
-                    support=support,
-                )
+        if leading:
+            sentence = _(
+                "{support} of the evidence says that it is {names}.",
+                names=self._either(leading.values),
+                support=self._percent(leading.bel, "ds"),
             )
-        elif verdict.best and verdict.running:
+            sentences.insert(0 if self._set_leads() else len(sentences), sentence)
+        elif best and verdict.running and not verdict.reversal:
             sentences.append(_("It could still be {names}.", names=self._either(verdict.running)))
         return sentences
 

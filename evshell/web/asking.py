@@ -32,10 +32,12 @@ def question(visit: Visit, name: str, *, alone: bool = False) -> Screen:
     if not answered:
         opening = _("Answer what you can. You can change any answer, and stop at any time.")
         content.append(tag("p", opening, class_="aside"))
+        if len(visit.consultation.kb.questions) > _MOST_TOGETHER:
+            content.append(go("checklist", _("Or search the checklist"), style="button wide"))
     elif not alone:
         content += _so_far(visit)
     view = f"{'change' if alone else 'ask'}:{name}"
-    return Screen(view, "guide", step, content, then="result" if alone else "guide")
+    return Screen(view, "questions", step, content, then="result" if alone else "guide")
 
 
 def _asked_with(visit: Visit, name: str) -> list[str]:
@@ -61,7 +63,7 @@ def _single(visit: Visit, name: str) -> list[Html]:
     asked = heading(plain_words.question(variable))
     if variable.kind == "number":
         field = controls.number_field(visit, variable, "heading")
-        proceed = tag("button", _("Continue"), class_="button primary wide")
+        proceed = tag("button", _("Continue"), name="rest", value=PASSED, class_="button primary wide")
         return [asked, field, proceed, controls.dont_know(variable)]
     buttons = controls.answer_buttons(visit, variable)
     return [asked, buttons, controls.dont_know(variable), controls.degree_chooser(visit, variable)]
@@ -69,8 +71,8 @@ def _single(visit: Visit, name: str) -> list[Html]:
 
 def _group(visit: Visit, names: Sequence[str]) -> list[Html]:
     title = visit.consultation.kb.questions[names[0]].group or ""
-    rows = tag("div", *(controls.row(visit, name, PASSED) for name in names), class_="rows")
-    proceed = tag("button", _("Continue"), class_="button primary")
+    rows = tag("div", *(controls.row(visit, name) for name in names), class_="rows")
+    proceed = tag("button", _("Continue"), name="rest", value=PASSED, class_="button primary")
     rest = tag("button", _("No to all the rest"), name="rest", value="no", class_="button")
     hint = tag("p", _("Mark what you know, and leave the rest."), class_="aside")
     return [heading(title), hint, rows, tag("div", proceed, rest, class_="actions")]

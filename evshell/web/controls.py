@@ -72,7 +72,7 @@ def number_field(visit: Visit, variable: Variable, labelled_by: str) -> Html:
     value, _degree = visit.chosen(variable.name)
     typed = visit.mistakes.get(variable.name)
     hint = _range_in_words(variable)
-    if typed is not None:
+    if typed is not None and not (hint and typed.strip().isdecimal()):
         hint = f"{_('Type a plain number, with no thousands mark.')} {hint}"
     field = tag(
         "input",
@@ -88,14 +88,13 @@ def number_field(visit: Visit, variable: Variable, labelled_by: str) -> Html:
     return tag("div", field, tag("p", hint, id=_field(variable, "hint")), class_="number")
 
 
-def row(visit: Visit, name: str, unanswered: str = "") -> Html:
-    """A line of a checklist. Leaving it alone sends `unanswered`."""
+def row(visit: Visit, name: str) -> Html:
+    """A line of a checklist."""
     variable = visit.consultation.kb.variables[name]
     if variable.kind == "number":
         return _row(variable, number_field(visit, variable, _field(variable, "label")))
     value, degree = visit.chosen(name)
-    if name in visit.consultation.given and value is None:
-        unanswered = PASSED
+    unanswered = PASSED if name in visit.consultation.given and value is None else ""
     return _choice_row(variable, value, degree, unanswered, current_language())
 
 

@@ -5,7 +5,7 @@ from typing import cast
 from evshell.api.options import ExplanationKind
 from evshell.errors import LimitError
 from evshell.render import plain_words
-from evshell.render.document import Document, Paragraph
+from evshell.render.document import Document, Heading, Paragraph
 from evshell.render.html import Html, document_html, tag
 from evshell.render.translation import _, marked
 from evshell.web.layout import Screen, go, heading
@@ -43,7 +43,10 @@ def explanation(visit: Visit, kind: str, subject: str) -> Screen:
         document = [Paragraph(_("This explanation would take too long to work out."))]
     name = _(KINDS[kind])
     back = go("result", "← ", _("Back to the result"), style="link")
-    card = tag("section", heading(name), document_html(document, top=2), class_="card document")
+    title = name
+    if document and isinstance(document[0], Heading):
+        title, document = document[0].text, document[1:]
+    card = tag("section", heading(title), document_html(document, top=2), class_="card document")
     content = [tag("div", back, class_="step"), menu(kind, subject), card]
     return Screen(f"{kind}:{subject}", "result", name, content)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 from evshell.api.rule_file import RuleFile
 from evshell.render.html import Html, tag
 from evshell.render.translation import _, current_language
-from evshell.web.visit import Visit, encoded
+from evshell.web.visit import PASSED, Visit, encoded
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -60,13 +60,14 @@ def title_of(kb: RuleFile) -> str:
 
 def page(visit: Visit, screen: Screen, hosting: Hosting, *, recording: bool) -> str:
     kb = visit.consultation.kb
+    rest = "rest" if screen.tab == "questions" else None
     form = tag(
         "form",
         *(hidden(name, value) for name, value in visit.fields().items()),
         hidden("here", encoded(screen.view)),
         hidden("go", screen.then),
         # Enter presses a form's first button, which would otherwise be a tab.
-        tag("button", _("Continue"), class_="unseen", tabindex=-1, aria_hidden="true"),
+        tag("button", name=rest, value=PASSED, class_="unseen", tabindex=-1, aria_hidden="true"),
         _header(visit, screen),
         tag("main", *map(notice, visit.notices), *screen.content),
         _footer(hosting, recording),
@@ -97,7 +98,7 @@ def _head(title: str, hosting: Hosting) -> list[Html]:
 
 
 def _header(visit: Visit, screen: Screen) -> Html:
-    tabs = {"guide": _("Questions"), "checklist": _("Checklist"), "result": _("Result")}
+    tabs = {"questions": _("Questions"), "checklist": _("Checklist"), "result": _("Result")}
     buttons = (
         go(view, name, style="tab", aria_current="page" if view == screen.tab else None)
         for view, name in tabs.items()

@@ -1,6 +1,6 @@
 """The result, and the screens that stand in for it when there is none."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from evshell.errors import LimitError, TotalConflict
 from evshell.render import plain_words
@@ -22,12 +22,14 @@ def result(visit: Visit, saved: str | None) -> Screen:
     findings, statements = plain_words.findings(report), plain_words.statements(report)
     content = [_verdict(finding, first=not place) for place, finding in enumerate(findings)]
     if not findings:
-        content += [heading(_("Result")), _statements(statements, _("Findings"))]
+        content.append(heading(_("Result")))
+    if statements and not findings:
+        content.append(_card(_("Findings"), _key(statements), _bars(statements)))
     content += map(notice, plain_words.cautions(report))
-    content += [advice(report.notes), _next(visit)]
+    content += [advice(report.notes), _amounts(plain_words.amounts(report)), _next(visit)]
     content += [_possibilities(finding, named=len(findings) > 1) for finding in findings]
-    if findings:
-        content.append(_statements(statements, _("Other findings")))
+    if findings and statements:
+        content.append(_card(_("Other findings"), _bars(statements)))
     content.append(answers(visit))
     content.append(_card(_("Look closer"), details.menu(), style="screen-only"))
     if saved:
@@ -58,6 +60,11 @@ def advice(notes: Sequence[str]) -> Html:
     return _card(_("What to do"), *paragraphs, style="advice") if notes else Html()
 
 
+def _amounts(amounts: Mapping[str, str]) -> Html:
+    items = [tag("li", tag("span", name), " ", tag("strong", amounts[name])) for name in amounts]
+    return _card(_("Figures"), tag("ul", *items, class_="amounts")) if items else Html()
+
+
 def _next(visit: Visit) -> Html:
     consultation = visit.consultation
     try:
@@ -81,17 +88,13 @@ def _possibilities(finding: Finding, named: bool) -> Html:
     shown, folded = every[:count], every[count : count + _MOST_FOLDED]
     content = [_bars(shown)]
     if folded:
-        summary = tag("summary", counted("{count} more", "{count} more", len(folded)))
+        summary = tag("summary", counted("{count} more", "{count} more", len(every) - count))
         more = Html()
         if len(every) > count + len(folded):
             more = go("figures", _("All the figures"), style="link")
         content.append(tag("details", summary, _bars(folded), more, class_="screen-only"))
     title = _("What is possible") + (f": {finding.subject}" if named else "")
     return _card(title, _key(every), *content)
-
-
-def _statements(statements: Sequence[Possibility], title: str) -> Html:
-    return _card(title, _key(statements), _bars(statements)) if statements else Html()
 
 
 def _key(possibilities: Sequence[Possibility]) -> Html:
@@ -129,16 +132,23 @@ def _bar(possibility: Possibility) -> Html:
 
 def answers(visit: Visit, suspects: Collection[str] = ()) -> Html:
     """Each leads to its question, to be changed. `suspects` come first, and stand out."""
-    consultation, items = visit.consultation, []
-    for name in sorted(consultation.given, key=lambda name: name not in suspects):
-        asked = tag("span", plain_words.title(consultation.kb.variables[name]), dir="auto")
-        answer = tag("strong", controls.answer_in_words(visit, name), dir="auto")
-        style = "entry suspect" if name in suspects else "entry"
-        items.append(tag("li", go(f"change:{name}", asked, " ", answer, style=style)))
-    if not items:
-        return Html()
-    hint = tag("p", _("Choose one to change it."), class_="aside screen-only")
-    return _card(_("Your answers"), hint, tag("ul", *items, class_="entries"))
+    given, variables = visit.consultation.given, visit.consultation.kb.variables
+
+    def entries(names: Sequence[str]) -> Html:
+        items = []
+        for name in sorted(names, key=lambda name: name not in suspects):
+            asked = tag("span", plain_words.title(variables[name]), dir="auto")
+            answer = tag("strong", controls.answer_in_words(visit, name), dir="auto")
+            style = "entry suspect" if name in suspects else "entry"
+            items.append(tag("li", go(f"change:{name}", asked, " ", answer, style=style)))
+        return tag("ul", *items, class_="entries")
+
+    content = [tag("p", _("Choose one to change it."), class_="aside screen-only")]
+    content.append(entries([name for name in given if given[name] is not None]))
+    if passed := [name for name in given if given[name] is None]:
+        summary = tag("summary", counted("{count} not known", "{count} not known", len(passed)))
+        content.append(tag("details", summary, entries(passed)))
+    return _card(_("Your answers"), *content) if given else Html()
 
 
 def contradiction(visit: Visit, clash: TotalConflict) -> Screen:

@@ -20,7 +20,7 @@ from evshell.errors import Error
 # These go together: NumPy's wheel is built for this Pyodide's Python and platform.
 PYODIDE, NUMPY, PYTHON, PLATFORM = "314.0.8", "2.6.0", "3.14", "pyemscripten_2026_0_wasm32"
 # What a consultation imports besides NumPy. Each must work with no compiled part.
-LIBRARIES = ("lark", "polib", "wcwidth", "networkx")
+LIBRARIES = ("click", "lark", "networkx", "polib", "wcwidth")
 
 _PYODIDE_FILE = f"pyodide-{PYODIDE}.tgz"
 _NUMPY_FILE = f"numpy-{NUMPY}-*-{PLATFORM}.whl"

@@ -70,6 +70,9 @@ class Site:
                 return details.explanation(visit, view, subject)
             if view != "result" and (best := visit.consultation.next_question):
                 return asking.question(visit, best.name)
+            # Once the result is settled, a visitor may still want to go on answering.
+            if view == "questions" and (others := visit.consultation.next_questions()):
+                return asking.question(visit, others[0].name)
             return results.result(visit, self._record(visit))
         except TotalConflict as clash:
             return results.contradiction(visit, clash)

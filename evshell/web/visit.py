@@ -5,8 +5,9 @@ The fields, of which the last with a name counts:
     answers     those so far, in order, themselves encoded as a form
     is:NAME     a new answer; `?` for "don't know", and nothing to take an answer back
     sure:NAME   its degree
+    here        the `go` that shows this screen again
     go          `guide`, `checklist`, `result`, `ask:NAME`, `change:NAME`, `restart`, `why:QUERY`...
-    rest        `no` answers no to each yes/no question on the page that has no answer
+    rest        for the page's questions that were left alone: `?` passes them, and `no` denies them
     visit       a secret, by which the history knows one visitor's attempts
 
 Names and values are percent-encoded once more, since a form does not carry all text unchanged.
@@ -107,6 +108,8 @@ def _with_new_answers(
         variable = kb.variables[name]
         if typed in ("", PASSED) and form.get("rest") == "no" and variable.yes is not None:
             typed = encoded(variable.values[1 - variable.yes])
+        if not typed.strip() and "rest" in form:
+            typed = PASSED
         if not typed.strip():
             answers.pop(name, None)
             continue

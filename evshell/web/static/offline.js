@@ -35,7 +35,10 @@ async function dropEarlierVersions() {
 async function firstPage(request) {
   const kept = await caches.match(root, { cacheName: store });
   if (!kept) return fetch(request);
-  const options = { cache: /** @type {const} */ ("no-cache"), signal: AbortSignal.timeout(PATIENCE) };
+  const options = {
+    cache: /** @type {const} */ ("no-cache"),
+    signal: AbortSignal.timeout(PATIENCE),
+  };
   const newest = await fetch(root, options).catch(() => undefined);
   return newest?.ok && !newest.redirected ? newest : kept;
 }
