@@ -63,7 +63,9 @@ def _single(visit: Visit, name: str) -> list[Html]:
     asked = heading(plain_words.question(variable))
     if variable.kind == "number":
         field = controls.number_field(visit, variable, "heading")
-        proceed = tag("button", _("Continue"), name="rest", value=PASSED, class_="button primary wide")
+        proceed = tag(
+            "button", _("Continue"), name="rest", value=PASSED, class_="button primary wide"
+        )
         return [asked, field, proceed, controls.dont_know(variable)]
     buttons = controls.answer_buttons(visit, variable)
     return [asked, buttons, controls.dont_know(variable), controls.degree_chooser(visit, variable)]

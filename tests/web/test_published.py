@@ -1,0 +1,157 @@
+"""The published site, in Chromium, with the engine on Pyodide."""
+
+import gzip
+import json
+import os
+import shutil
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+import evshell
+from evshell.api.bundled import bundled
+from evshell.api.publishing import pack
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("npm") and not os.environ.get("EVSHELL_BROWSER_TESTS"), reason="needs npm"
+)
+CONFORMANCE = sorted((Path(__file__).parent.parent / "conformance").glob("*.ev"))
+COIN = (
+    'title "{}" language "es" frame side = {{a, b}} input seen rule r: if seen then side is a @ {}'
+)
+# Each file's own cases, then every screen after some answers.
+EVERYTHING = """
+import json
+from urllib.parse import urlencode
+from evshell.api.publishing import unpack
+from evshell.web.messages import Request
+from evshell.web.site import Site
+
+def check(rules):
+    kb = unpack(json.loads(rules))
+    outcomes = [outcome.passed for outcome in kb.test()]
+    first = {name: each.values[0] for name, each in kb.consult().questions.items() if each.values}
+    answers = urlencode(list(first.items())[:2])
+    site = Site(kb, {"assets": ""})
+    views = "guide checklist result why whynot steps compare figures".split()
+    pages = [site.respond(Request("POST", "", urlencode({"answers": answers, "go": go}))) for go in views]
+    return json.dumps([all(outcomes), len(outcomes), sorted({page.status for page in pages})])
+
+check
+"""
+IN_PYODIDE = """async ([app, runtime, code, files]) => {
+  const { loadPyodide } = await import(`${runtime}/pyodide.js`);
+  const createPyodideModule = (await import(`${runtime}/pyodide.asm.js`)).default;
+  const python = await loadPyodide({ indexURL: runtime, createPyodideModule });
+  for (const archive of [`${runtime}/libraries.zip`, `${app}/evshell.zip`]) {
+    python.unpackArchive(await (await fetch(archive)).arrayBuffer(), "zip");
+  }
+  const check = python.runPython(code);
+  return files.map((rules) => JSON.parse(check(rules)));
+}"""
+
+
+@contextmanager
+def static_host(folder):
+    """Gives its address, and a list of all that it was asked."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.requestline)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", asked
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def hosted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    evshell.publish(evshell.load("car"), folder / "a b" / "car")
+    return folder
+
+
+def wait_until_kept(page):
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
+
+
+def test_it_is_small_and_holds_nothing_of_this_machine(hosted):
+    files = [path for path in hosted.rglob("*") if path.is_file()]
+    assert sum(len(gzip.compress(path.read_bytes(), 1)) for path in files) < 16e6
+    (rules,) = hosted.rglob("rules.json")
+    assert str(Path(evshell.__file__).parent) not in rules.read_text()
+
+
+def test_a_consultation_under_a_sub_path_and_then_offline(hosted, visitor, queried):
+    with static_host(hosted) as (host, asked):
+        farmer = visitor(f"{host}/a b/car/")
+        assert farmer.heading.startswith("When you turn the key")
+        assert not farmer.page.locator("html.ready").count()  # the question came before the engine
+        farmer.press("Clicks", "Checklist")
+        farmer.mark("headlights", "Dim")
+        farmer.press("See the result")
+        farmer.check_accessible()
+        wait_until_kept(farmer.page)
+    assert all(line.startswith("GET /a%20b/car/") and "?" not in line for line in asked)
+    assert all(request.url.startswith(host) for request in farmer.requests)
+
+    farmer.page.context.new_cdp_session(farmer.page).send("Network.clearBrowserCache")
+    farmer.page.set_viewport_size({"width": 1280, "height": 800})
+    farmer.reload()
+    assert farmer.heading == "Flat battery"
+    farmer.press("All the figures")
+    farmer.check_accessible()
+    assert farmer.figures() == queried("car", "cranking=clicks", "headlights=dim")
+
+
+def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, visitor):
+    evshell.publish(evshell.loads(COIN.format("Una", 0.6)), tmp_path)
+    with static_host(tmp_path) as (host, asked):
+        farmer = visitor(host)
+        farmer.press("Sí")
+        assert "60% de los indicios" in farmer.page.inner_text("main")
+        wait_until_kept(farmer.page)
+        evshell.publish(evshell.loads(COIN.format("Otra", 0.9)), tmp_path)
+        os.utime(tmp_path / "index.html", (2e9, 2e9))  # the host tells time in whole seconds
+        asked.clear()
+        farmer.reload()
+        assert "90% de los indicios" in farmer.page.inner_text("main")
+    assert not [line for line in asked if "runtime-" in line]
+    assert len(list(tmp_path.glob("app-*"))) == 1
+
+
+def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
+    with (
+        static_host(hosted) as (host, asked),
+        browser.new_context(java_script_enabled=False) as off,
+    ):
+        page = off.new_page()
+        page.goto(f"{host}/a b/car/")
+        assert "needs JavaScript" in page.inner_text("body")
+        with page.expect_console_message(lambda line: "form-action" in line.text):
+            page.get_by_role("button", name="Clicks").click(no_wait_after=True)
+    assert all(line.startswith("GET") for line in asked)
+
+
+def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, visitor):
+    paths = [*bundled().values(), *CONFORMANCE]
+    files = [json.dumps(pack(evshell.load(path))) for path in paths]
+    app, runtime = (next(hosted.rglob(f"{name}-*")).name for name in ("app", "runtime"))
+    with static_host(hosted / "a b" / "car") as (host, _):
+        page = visitor(f"{host}/{app}/").page
+        found = page.evaluate(IN_PYODIDE, [f"{host}/{app}", f"{host}/{runtime}", EVERYTHING, files])
+    troubled = [
+        p.name
+        for p, (passed, _, seen) in zip(paths, found, strict=True)
+        if not passed or seen != [200]
+    ]
+    assert troubled == []
+    assert sum(count for _, count, _ in found) > 100
