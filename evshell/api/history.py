@@ -15,11 +15,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from evshell.api.consultation import Consultation
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.publishing import pack, unpack, version_of
+from evshell.api.rule_file import RuleFile
 from evshell.errors import Error
 from evshell.io.files import AnyPath, cause_of, checked_name
 from evshell.language.answers import find_variable, match_value, no_such_value
@@ -63,7 +64,7 @@ class History:
 
     def __init__(self, path: AnyPath, *, create: bool = False) -> None:
         self.path = Path(checked_name(path)).absolute()
-        self._versions: dict[KnowledgeBase, tuple[str, str]] = {}
+        self._versions: dict[RuleFile, tuple[str, str]] = {}
         try:
             # Only the owner may read what visitors have answered.
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT if create else os.O_RDONLY, 0o600))
@@ -92,7 +93,7 @@ class History:
         report = consultation.report()
         first = {frame: by_mode[report.modes[0]] for frame, by_mode in report.verdicts.items()}
         verdicts = {frame: verdict.best if verdict else None for frame, verdict in first.items()}
-        version, source = self._version(cast(KnowledgeBase, consultation.kb))
+        version, source = self._version(consultation.kb)
         answers, mode = consultation.answers, consultation.mode
         secret = visit or secrets.token_hex()
         attempt = json.dumps([secret, version, mode, answers], sort_keys=True)
@@ -118,7 +119,7 @@ class History:
             ).fetchone()
         if not found:
             raise NoSuchConsultation(f"there is no consultation {shown(id)}")
-        confirmed = _checked_diagnosis(unpack(json.loads(found[0])), diagnosis)
+        confirmed = _checked_diagnosis(unpack(found[0]), diagnosis)
         with self._transaction(writing=True) as database:
             rows = [(id, frame, value, _now()) for frame, value in confirmed.items()]
             database.executemany("INSERT INTO diagnoses VALUES (?, ?, ?, ?)", rows)
@@ -147,7 +148,7 @@ class History:
         with self._transaction() as database:
             found = database.execute("SELECT source FROM rules WHERE version = ?", (version,))
             for (source,) in found:
-                return unpack(json.loads(source))
+                return unpack(source)
         raise Error(f"there are no rules of version {shown(version)}")
 
     def table(self, *, superseded: bool = False) -> "pl.DataFrame":
@@ -181,10 +182,10 @@ class History:
             write(form.packed(table))
         return table.height
 
-    def _version(self, kb: KnowledgeBase) -> tuple[str, str]:
+    def _version(self, kb: RuleFile) -> tuple[str, str]:
         if kb not in self._versions:
             rules = pack(kb)
-            self._versions[kb] = version_of(rules), json.dumps(rules)
+            self._versions[kb] = version_of(rules), rules
         return self._versions[kb]
 
     @contextmanager

@@ -1,14 +1,13 @@
-"""Taking a knowledge base elsewhere: its rules as plain data, and a folder that holds a site."""
+"""Taking a knowledge base elsewhere: its rules as one text, and a folder that holds a site."""
 
 import json
-import os
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
-from typing import TypedDict
 
+from evshell.api import saving
 from evshell.api.knowledge_base import KnowledgeBase, loads
-from evshell.api.rule_file import ADDED
+from evshell.api.rule_file import RuleFile
 from evshell.errors import Error, option
 from evshell.io.files import AnyPath as AnyPath
 from evshell.io.files import WouldReplace, atomic_output, cause_of, checked_name
@@ -17,42 +16,21 @@ CONTENTS = ".evshell-site.json"  # what was written to a folder, so that it can 
 _CONTENTS_FORMAT = 1
 
 
-class Rules(TypedDict):
-    """All the text of a knowledge base, with nothing of the machine that it was read on."""
-
-    text: str
-    included: dict[str, str]  # by path from the main file's folder
-    added: list[tuple[str, str | None]]  # statements, and the rule whose place they took
-
-
-def pack(kb: KnowledgeBase) -> Rules:
-    (main, text), *others = kb.texts.items()
-    folder = os.path.dirname(main) or os.curdir
-    included = {
-        Path(os.path.relpath(name, folder)).as_posix(): own for name, own in others if name != ADDED
-    }
-    added = [(statements, rule.name if rule else None) for statements, rule in kb.added]
-    rules = Rules(text=text, included=included, added=added)
-    if included:
-        try:
-            unpack(rules)
-        except Error as error:
-            advice = "write each `include` as a plain path from the file that holds it"
-            raise Error(f"these rules cannot be taken elsewhere; {advice}.\n{error}") from None
-    return rules
+def pack(kb: RuleFile) -> str:
+    """The rules as one text, with included files and later changes written in place."""
+    if len(kb.texts) == 1 and not kb.added:
+        return next(iter(kb.texts.values()))
+    return "".join(saving._flattened(kb, ()))
 
 
-def unpack(rules: Rules) -> KnowledgeBase:
+def unpack(rules: str) -> KnowledgeBase:
     """It reads no file."""
-    kb = loads(rules["text"], include=rules["included"])
-    for statements, rule in rules["added"]:
-        kb = kb.extended(statements) if rule is None else kb.with_rule(rule, statements)
-    return kb
+    return loads(rules, include=False)
 
 
-def version_of(rules: Rules) -> str:
+def version_of(rules: str) -> str:
     """Twelve hexadecimal digits, which change with any change to the text."""
-    return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:12]
+    return sha256(rules.encode()).hexdigest()[:12]
 
 
 def write_folder(folder: AnyPath, files: Mapping[str, bytes], *, replace: bool = False) -> None:

@@ -58,14 +58,14 @@ def findings(report: Report) -> list[Finding]:
 def statements(report: Report) -> list[Possibility]:
     """The queries that are no frame's value."""
     rows = (row for row in report.rows if not row.query.whole)
-    return [_possibility(report, row, row.query.label or readable(row.query.text)) for row in rows]
+    return [_possibility(report, row, readable(row.query.label or row.query.text)) for row in rows]
 
 
 def amounts(report: Report) -> dict[str, str]:
     """Each number that the rules report, by its name."""
     written = {}
     for amount in report.amounts:
-        name = amount.quantity.label or readable(amount.quantity.name)
+        name = readable(amount.quantity.label or amount.quantity.name)
         figure = _("Not known yet") if amount.value is None else decimal(amount.value)
         written[name] = re.sub(r"\.0*$|(\.\d+?)0+$", r"\1", figure).replace(".", decimal_mark())
     return written
@@ -244,12 +244,17 @@ def number(figure: float) -> str:
 
 def readable(name: str) -> str:
     """A name that has no label: `flat_battery` is shown as `Flat battery`, and `pH` as it is."""
-    words = re.sub(r"(?<=\w)_(?=\w)", " ", name)
+    return _capitalised(re.sub(r"(?<=\w)_(?=\w)", " ", name))
+
+
+def _capitalised(words: str) -> str:
     return words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
 
 
 def title(variable: Variable) -> str:
-    return readable(variable.name) if variable.title == variable.name else variable.title
+    return (
+        readable(variable.name) if variable.title == variable.name else _capitalised(variable.title)
+    )
 
 
 def question(variable: Variable) -> str:
@@ -266,7 +271,7 @@ def value_names(variable: Variable) -> dict[str, str]:
     if variable.yes is not None:
         names[variable.values[variable.yes]] = _("Yes")
         names[variable.values[1 - variable.yes]] = _("No")
-    names |= value_labels(variable)
+    names |= {value: _capitalised(label) for value, label in value_labels(variable).items()}
     if len(set(names.values())) == len(names):
         return names
     shown = list(names.values())

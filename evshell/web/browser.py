@@ -8,6 +8,6 @@ from evshell.web.site import Settings, Site
 
 
 def start(rules: str, hosting: str) -> Callable[[str], str]:
-    """From JSON, gives a function from a form's fields to the next page."""
-    site = Site.of(Settings(rules=json.loads(rules), hosting=json.loads(hosting)))
+    """Gives a function from a form's fields to the next page."""
+    site = Site.of(Settings(rules=rules, hosting=json.loads(hosting)))
     return lambda form: site.respond(Request("POST", "", form)).body

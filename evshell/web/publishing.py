@@ -32,7 +32,7 @@ def publish(
 def site_files(kb: KnowledgeBase, progress: Callable[[str], object]) -> dict[str, bytes]:
     """In an order that leaves the site working at every moment while they are written."""
     own = {
-        "rules.json": json.dumps(pack(kb)).encode(),
+        "rules.txt": pack(kb).encode(),
         "evshell.zip": runtime.own_code(),
         "engine.js": (STATIC / "engine.js").read_bytes(),
         "manifest.json": _manifest(kb),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from evshell.api.knowledge_base import KnowledgeBase
-from evshell.api.publishing import Rules, unpack
+from evshell.api.publishing import unpack
 from evshell.errors import Error, LimitError, TotalConflict
 from evshell.render.translation import _, language
 from evshell.web import asking, details, json_api, results
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Settings(TypedDict):
     """All that a worker needs to build the site, as JSON."""
 
-    rules: Rules
+    rules: str
     hosting: Hosting
     history: NotRequired[str]
 

@@ -66,7 +66,7 @@ def visitor(browser):
 class Visitor:
     def __init__(self, page, address):
         self.page, self.problems, self.requests = page, [], []
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("console", lambda line: "Content Security" in line.text and self._note(line.text))
         page.context.on("request", lambda request: self.requests.append(request))

@@ -97,7 +97,8 @@ def test_the_keyboard_alone_will_do(car, visitor):
     farmer.page.get_by_label("with everything off").fill("99")
     farmer.turning(lambda: farmer.page.keyboard.press("Enter"))
     assert farmer.page.evaluate("document.activeElement.value") == "99"
-    farmer.page.keyboard.press("Backspace")
+    farmer.page.keyboard.press("Control+A")
+    farmer.page.keyboard.type("9")
     farmer.turning(lambda: farmer.page.keyboard.press("Enter"))
     assert farmer.page.locator(".entry strong").all_inner_texts() == ["Clicks", "9"]
 

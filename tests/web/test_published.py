@@ -1,7 +1,6 @@
 """The published site, in Chromium, with the engine on Pyodide."""
 
 import gzip
-import json
 import os
 import shutil
 from contextlib import contextmanager
@@ -20,9 +19,7 @@ pytestmark = pytest.mark.skipif(
     not shutil.which("npm") and not os.environ.get("EVSHELL_BROWSER_TESTS"), reason="needs npm"
 )
 CONFORMANCE = sorted((Path(__file__).parent.parent / "conformance").glob("*.ev"))
-COIN = (
-    'title "{}" language "es" frame side = {{a, b}} input seen rule r: if seen then side is a @ {}'
-)
+COIN = 'title "{}" language "es" frame f = {{a, b}} input seen rule r: if seen then f is a @ {}'
 # Each file's own cases, then every screen after some answers.
 EVERYTHING = """
 import json
@@ -32,7 +29,7 @@ from evshell.web.messages import Request
 from evshell.web.site import Site
 
 def check(rules):
-    kb = unpack(json.loads(rules))
+    kb = unpack(rules)
     outcomes = [outcome.passed for outcome in kb.test()]
     first = {name: each.values[0] for name, each in kb.consult().questions.items() if each.values}
     answers = urlencode(list(first.items())[:2])
@@ -86,7 +83,7 @@ def wait_until_kept(page):
 def test_it_is_small_and_holds_nothing_of_this_machine(hosted):
     files = [path for path in hosted.rglob("*") if path.is_file()]
     assert sum(len(gzip.compress(path.read_bytes(), 1)) for path in files) < 16e6
-    (rules,) = hosted.rglob("rules.json")
+    (rules,) = hosted.rglob("rules.txt")
     assert str(Path(evshell.__file__).parent) not in rules.read_text()
 
 
@@ -143,7 +140,7 @@ def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
 
 def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, visitor):
     paths = [*bundled().values(), *CONFORMANCE]
-    files = [json.dumps(pack(evshell.load(path))) for path in paths]
+    files = [pack(evshell.load(path)) for path in paths]
     app, runtime = (next(hosted.rglob(f"{name}-*")).name for name in ("app", "runtime"))
     with static_host(hosted / "a b" / "car") as (host, _):
         page = visitor(f"{host}/{app}/").page

@@ -19,8 +19,9 @@ class Products:
             left, right = (np.append(0, half) for half in (index[::2], index[1::2]))
             found: Index = np.arange(len(left))
             if share:
-                pairs, found = np.unique(left << 32 | right, return_inverse=True)
-                left, right = pairs >> 32, pairs & 0xFFFFFFFF
+                # In a browser, NumPy's default integer has only 32 bits.
+                pairs, found = np.unique(left.astype(np.int64) << 32 | right, return_inverse=True)
+                left, right = (pairs >> 32).astype(np.intp), (pairs & 0xFFFFFFFF).astype(np.intp)
             self.rounds.append((left, right))
             index = found[1:].reshape(-1, *index.shape[1:])
         self.last = index[0]

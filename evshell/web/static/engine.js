@@ -15,7 +15,7 @@ async function start(hosting) {
   const archives = [new URL("libraries.zip", runtime), new URL("evshell.zip", app)];
   const [pyodide, rules, ...packages] = await Promise.all([
     loadPython(runtime),
-    download(new URL("rules.json", app)).then((response) => response.text()),
+    download(new URL("rules.txt", app)).then((response) => response.text()),
     ...archives.map(async (address) => (await download(address)).arrayBuffer()),
   ]);
   for (const archive of packages) {
