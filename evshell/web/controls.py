@@ -119,7 +119,11 @@ def _choice_row(
 
 
 def _row(variable: Variable, control: Html) -> Html:
-    text = tag("p", plain_words.title(variable), id=_field(variable, "label"), dir="auto")
+    words = [plain_words.title(variable)]
+    # A label is short, and the question may say just what is meant.
+    if variable.label and variable.ask and variable.ask.rstrip("?") not in (*words, variable.name):
+        words += [" ", tag("small", variable.ask)]
+    text = tag("p", *words, id=_field(variable, "label"), dir="auto")
     return tag("div", text, control, class_="row" if variable.yes is None else "row short")
 
 

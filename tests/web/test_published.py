@@ -35,7 +35,8 @@ def check(rules):
     answers = urlencode(list(first.items())[:2])
     site = Site(kb, {"assets": ""})
     views = "guide checklist result why whynot steps compare figures".split()
-    pages = [site.respond(Request("POST", "", urlencode({"answers": answers, "go": go}))) for go in views]
+    forms = [urlencode({"answers": answers, "go": view}) for view in views]
+    pages = [site.respond(Request("POST", "", form)) for form in forms]
     return json.dumps([all(outcomes), len(outcomes), sorted({page.status for page in pages})])
 
 check
