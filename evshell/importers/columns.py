@@ -181,6 +181,12 @@ class Sheet:
 def _under_groups(table: Table) -> Table:
     """A first header may only group the columns, and the next row name them."""
     below = tuple(tidy_name(cell or "") for cell in table.frame.row(0))
+    spanned = [own for top, own in zip(table.header, below, strict=True) if own and not top]
+    if spanned and table.header[0] and not below[0] and not any(map(is_weight, spanned)):
+        # One heading, such as `Diseases`, spans the columns that the next row names.
+        header = tuple(own or top for top, own in zip(table.header, below, strict=True))
+        if any(headings.side(top) and own for top, own in zip(table.header, below, strict=True)):
+            return _with_header(table, header, f"Took headings from {table.place(0)} too.")
     naming = [cell for cell in below if headings.side(cell) and headings.is_known(cell)]
     if all(table.header) or any(map(headings.side, table.header)) or not naming:
         return table

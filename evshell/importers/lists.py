@@ -36,6 +36,15 @@ def items(cell: str) -> list[str]:
     return [tidy_name(part) for part in parts if tidy_name(part)]
 
 
+def is_premise(heading: str) -> bool:
+    return not _PREMISE_HEADINGS.isdisjoint(words(heading))
+
+
+def alternatives(name: str) -> list[str]:
+    """`flu/cold` and `flu or cold` are two names, but only if both are known by themselves."""
+    return [part.strip() for part in re.split(r"/| (?:and|or|dan|atau|&) ", name)]
+
+
 def is_everything(text: str) -> bool:
     return fold(text.strip("{} ")) in _EVERYTHING
 
@@ -85,9 +94,8 @@ def condition(cell: str, heading: str, names: Names) -> list[str] | None:
     if len(tokens) < 2 or not operands:
         return None
     shouted = re.search(r"\b(?:AND|OR|NOT|DAN|ATAU)\b", text) and not text.isupper()
-    is_premise = _PREMISE_HEADINGS.intersection(words(heading))
     all_known = all(CODE.fullmatch(name) or names.find(name) for name in operands)
-    return tokens if shouted or is_premise or all_known else None
+    return tokens if shouted or is_premise(heading) or all_known else None
 
 
 def _operand(text: str, names: Names) -> list[str]:

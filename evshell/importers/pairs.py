@@ -4,11 +4,13 @@ from evshell.errors import Error
 from evshell.importers import headings, lists
 from evshell.importers.columns import Column, flag
 from evshell.importers.headings import DISEASE, SYMPTOM
-from evshell.importers.knowledge import Entry, Premise, Rule
+from evshell.importers.knowledge import Entry, Premise, Rule, key
 from evshell.importers.layouts import column_options
 from evshell.importers.namings import Naming
 from evshell.importers.rows import RowReader
-from evshell.words import shown
+from evshell.words import fold, shown
+
+_DENIALS = {"no", "false", "absent", "never", "rarely", "tidak", "tidak pernah", "jarang"}
 
 
 class PairReader(RowReader):
@@ -18,6 +20,7 @@ class PairReader(RowReader):
         diseases, symptoms = layout.namings[DISEASE], layout.namings[SYMPTOM]
         self.are_ticks = all(column.holds_ticks for column in layout.weights)
         self._check_shape(diseases[0], symptoms[0])
+        self.disease_cells = set(map(key, diseases[0].name.filled))
         self.conditions = self._conditions(symptoms)
         self.lists = {
             *self._list_columns(DISEASE, diseases, symptoms[0].name),
@@ -61,6 +64,7 @@ class PairReader(RowReader):
                 f"name them with {column_options()}"
             )
         self.check_ticks(weights)
+        self._check_rest()
         if self.symptom_weights and not self.are_ticks and not self._conditions([symptom]):
             raise self.two_weights(weights, self.symptom_weights)
         short, long = sorted((disease.name, symptom.name), key=lambda column: len(column.filled))
@@ -73,6 +77,23 @@ class PairReader(RowReader):
                 f"{sheet.name} looks like two lists side by side, with nothing to link them; "
                 "give each its own sheet or file, and add a table of pairs"
             )
+
+    def _check_rest(self) -> None:
+        """Leaving out a column that qualifies each pair would change what the rows say."""
+        symptoms, name = self.layout.namings[SYMPTOM], self.sheet.name
+        has_operators = any(fold(c.heading) in lists.OPERATORS for c in self.layout.rest)
+        if has_operators or (len(symptoms) > 1 and lists.is_premise(symptoms[0].name.heading)):
+            raise Error(
+                f"{name} spreads its conditions over several columns; write each in one cell, "
+                "such as `fever AND cough`"
+            )
+        for column in self.layout.rest:
+            if denials := [cell for cell in column.filled if fold(cell) in _DENIALS]:
+                raise Error(
+                    f"in {name}, {shown(column.name)} says {shown(denials[0])} of some pairs. "
+                    "Put that into their weights, with 0 for no link and less for evidence "
+                    f"against; then add {flag('ignore', column.name)}"
+                )
 
     def _leading_rows(self, leader: str) -> list[int]:
         """For each row, the one that holds its first name."""
@@ -121,6 +142,11 @@ class PairReader(RowReader):
         is_split = self._is_among(column, self.reading.split)
         if not is_split and not lists.holds_lists(self.sheet, plain, partner, which, names):
             return []
+        if which == SYMPTOM and lists.is_premise(column.heading) and not (is_split or skipped):
+            raise Error(
+                f"{self.sheet.name}: the lists in {shown(column.name)} could count together or one "
+                f"by one. Write AND between them, or else add {flag('split', column.name)}"
+            )
         if skipped:
             raise Error(
                 f"{self.sheet.name}: {shown(column.name)} has both conditions and lists; write "
@@ -134,16 +160,24 @@ class PairReader(RowReader):
         for naming in self.layout.namings[which]:
             name, label = self.texts(naming, row)
             parts = [name] if name else []
-            if which == DISEASE and (joined := lists.condition(name, "", names)):
+            may_join = which == DISEASE and not self._is_among(naming.name, self.reading.whole)
+            if may_join and (joined := lists.condition(name, "", names)):
                 if {"not", "("}.isdisjoint(joined):
                     parts = [part for token in joined[::2] for part in lists.items(token)]
             elif naming.name in self.lists and not names.find(name):
                 parts = lists.items(naming.name.cells[row])
                 if self._is_among(naming.name, self.reading.split):
                     parts = [piece for part in parts for piece in lists.conjuncts(part)]
+            if may_join:
+                parts = [own for part in parts for own in self._alternatives(part)]
             label = label if len(parts) == 1 else ""
             found += [self.entry(which, part, row, naming.name, label) for part in parts]
         return list(dict.fromkeys(filter(None, found)))
+
+    def _alternatives(self, name: str) -> list[str]:
+        names, parts = self.knowledge.diseases, lists.alternatives(name)
+        are_known = all(key(part) in self.disease_cells or names.find(part) for part in parts)
+        return parts if are_known and not names.find(name) else [name]
 
     def _check_sets(self, signs: list[Entry], cell: str, seen: dict[Entry, bool], row: int) -> None:
         """Several rows of sets for one symptom are its masses, which are not weights."""

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from itertools import accumulate
 
 from evshell.errors import Error, option
 from evshell.importers import headings, lists
@@ -144,14 +145,14 @@ class RowReader:
             if which == SYMPTOM or (which and role in ("advice", "description")):
                 use = role if role in ("group", "question") else "note"
                 self.layout.uses[column] = f"the {which}'s {use}"
+                if use == "group" and order(column) == 0:  # a blank is the one above, as if merged
+                    column.cells = list(accumulate(column.cells, lambda above, own: own or above))
                 found.append((column, use, which))
         return found
 
     def describe(self, which: str, entries: list[Entry], row: int) -> None:
         for column, use, owner in self.details:
             text = column.cells[row]
-            if use == "group" and not text and column is self.sheet.columns[0]:
-                text = next(filter(None, reversed(column.cells[:row])), "")  # as if merged
             text = tidy_name(html.unescape(_MARKUP.sub(" ", text)))
             for entry in entries if owner == which and text.strip("-") else ():
                 if use == "group":

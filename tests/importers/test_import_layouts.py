@@ -218,6 +218,11 @@ READ = {
         "disease,symptom,cases,prevalence\nA,s,50,90%\nA,t,50,40%\nB,s,20,60%\nB,u,20,70%",
         BY_PAIR,
     ),
+    "a heading that spans the diseases": (
+        "No;Gejala;Penyakit;;Bobot\n;;P1;P2;\n1;Bercak;x;x;0,9\n2;Patah;x;;0,4\n3;Kuning;;x;0,7",
+        BY_SYMPTOM,
+    ),
+    "a slash between diseases": ("sign,fault,cf\ns,Fan/Chip,.9\nt,Fan,.4\nu,Chip,.7", BY_SYMPTOM),
     "a dump": ({"pakar.sql": DUMP}, BY_PAIR),
 }
 
@@ -303,6 +308,8 @@ REFUSED = {
         "a,b,c,d,e,f,g,h,i,nerve signs,class\n" + "f," * 10 + "x",
         "use learn",
     ),
+    "a column of ANDs": ("if,and,then\nfever,cough,flu", "write each in one cell"),
+    "how often, in words": ("disease,symptom,how often\nflu,a,always\nflu,b,never", "says `never`"),
     "only a list": (SYMPTOMS, "no rows in t.csv link"),
     "a dump that is cut off": ({"t.sql": DUMP[: DUMP.index("Patah")]}, "cut off"),
     "a dump that edits its links": ({"t.sql": DUMP + "UPDATE tb_rules SET md = 0;"}, "never run"),
@@ -336,6 +343,7 @@ TWO_READINGS = {
     "figures in a matrix": ("disease,s,t,u,beds\nA,x,x,,30\nB,x,,x,12", [TICKED]),
     "an unusual heading": ("sign,A,B,m\ns,x,x,.9\nt,x,,.4\nu,,x,.7", [TICKED, BY_SYMPTOM]),
     "an empty column of weights": ("sign,A,B,weight\ns,x,x,\nt,x,,\nu,,x,", [TICKED]),
+    "a list under IF": ("if;then\nG1, G2;P1\nG1, G3;P2", [TICKED]),
     "a disease's weight": ("disease,s,t,u,weight\nA,x,x,,.3\nB,x,,x,.2", [TICKED]),
     "mostly blank": ("disease,symptom,cf\nA,s,.9\nA,t,\nA,u,", [[(0.9,), (0.5,), (0.5,)]]),
     "a column beside masses": ("sign,{a},{b},reliability\ns,.5,,.9", [[(0.5, 0)]]),
