@@ -73,6 +73,8 @@ def command(
 
     def ready(address: str) -> None:
         show(f"Serving {printable(kb_name)} at {printable(address)}")
+        if host in ("0.0.0.0", "::"):
+            show(f"Other machines can reach it, with this machine's IP address in place of {host}.")
         show(f"The API is described at {printable(address)}api/openapi.json. Ctrl-C stops.")
 
     serve(

@@ -46,13 +46,23 @@ class Finding:
     standing: str  # how firmly the headline stands
     tone: Tone
     sentences: Sequence[str]
-    possibilities: Sequence[Possibility]  # by rank
+    possibilities: Sequence[Possibility]  # by rank; for a yes/no frame, yes alone
 
 
 def findings(report: Report) -> list[Finding]:
     """One for each frame that is queried whole and has a verdict."""
     verdicts = (by_mode[report.modes[0]] for by_mode in report.verdicts.values())
     return [_Wording(report, verdict).finding() for verdict in verdicts if verdict]
+
+
+def leader(report: Report) -> tuple[str, str] | None:
+    """The first finding's headline and standing, without the work of wording all the rest."""
+    for by_mode in report.verdicts.values():
+        if verdict := by_mode[report.modes[0]]:
+            headline, standing, _tone = _Wording(report, verdict).lead()
+            is_yes_no = verdict.frame.yes is not None
+            return f"{title(verdict.frame)}: {headline}" if is_yes_no else headline, standing
+    return None
 
 
 def statements(report: Report) -> list[Possibility]:
@@ -100,7 +110,12 @@ class _Wording:
 
     def finding(self) -> Finding:
         verdict = self.verdict
-        headline, standing, tone = self._lead()
+        headline, standing, tone = self.lead()
+        subject = title(verdict.frame)
+        if verdict.frame.yes is not None:
+            row = self.rows[verdict.frame.values[verdict.frame.yes]]
+            only = _possibility(self.report, row, subject)
+            return Finding(subject, headline, standing, tone, self._yes_or_no(only), [only])
         leading = verdict.leading_set
         rivals = leading.values if leading and leading.bel > 0.5 else verdict.running
         named = {*verdict.best, *rivals, *(self.bayes.best if self.bayes else ())}
@@ -110,9 +125,9 @@ class _Wording:
             for value in order
         ]
         sentences = [*self._evidence(), *self._chances()]
-        return Finding(title(verdict.frame), headline, standing, tone, sentences, possibilities)
+        return Finding(subject, headline, standing, tone, sentences, possibilities)
 
-    def _lead(self) -> tuple[str, str, Tone]:
+    def lead(self) -> tuple[str, str, Tone]:
         verdict, leading = self.verdict, self.verdict.leading_set
         if verdict.reversal:
             both = self._either([*verdict.best, *verdict.reversal.best])
@@ -134,9 +149,11 @@ class _Wording:
             return name, _(_STRENGTHS["faint"]), "open"
         if verdict.kind == "narrow":
             return name, _("Only just in the lead"), "open"
-        # Belief that the priors cut to an even chance, or worse, is not to be called firm.
+        # Belief that the priors cut down is not to be called firm.
         chance = self.rows[verdict.best[0]].figures.get("bayes")
-        strength = "weak" if chance and chance[0] <= 0.5 else verdict.strength
+        strength = verdict.strength
+        if chance and chance[0] <= 0.75 and strength != "weak":
+            strength = "moderate" if chance[0] > 0.5 else "weak"
         tone: Tone = "firm" if strength in ("certain", "strong") else "leaning"
         return name, _(_STRENGTHS[strength]), tone
 
@@ -151,6 +168,23 @@ class _Wording:
         strength = self.verdict.strength
         return strength == "none" or (strength == "faint" and self.verdict.kind == "tied")
 
+    def _yes_or_no(self, yes: Possibility) -> list[str]:
+        """The figures are always those of yes, whichever side leads."""
+        sentences = []
+        if yes.interval and not self.verdict.nothing_known:
+            sentences.append(self._for_and_against(yes.name, yes.interval))
+        if yes.chance is None:
+            return sentences + self._chances()
+        return [*sentences, _chance_sentence(yes.name, self._percent(yes.chance, "bayes"))]
+
+    def _for_and_against(self, name: str, interval: tuple[float, ...]) -> str:
+        return _(
+            "{support} of the evidence is for {name}, and {against} is against it.",
+            name=name,
+            support=self._percent(interval[0], "ds"),
+            against=self._percent(1 - interval[1], "ds"),
+        )
+
     def _evidence(self) -> list[str]:
         verdict, sentences = self.verdict, []
         if verdict.mode != "ds":
@@ -160,13 +194,7 @@ class _Wording:
             if not (leading and leading.values == best):
                 sentences.append(_("Least doubted so far: {names}.", names=self._either(best)))
         elif len(best) == 1 and (interval := self.rows[best[0]].figures["ds"]):
-            sentence = _(
-                "{support} of the evidence is for {name}, and {against} is against it.",
-                name=self.names[best[0]],
-                support=self._percent(interval[0], "ds"),
-                against=self._percent(1 - interval[1], "ds"),
-            )
-            sentences.append(sentence)
+            sentences.append(self._for_and_against(self.names[best[0]], interval))
         if leading:
             sentence = _(
                 "{support} of the evidence says that it is {names}.",
@@ -190,14 +218,8 @@ class _Wording:
             figure = self.rows[value].figures["bayes"]
             assert figure
             chances.append((self.names[value], self._percent(figure[0], "bayes")))
-        (name, chance), *others = chances
-        sentence = _(
-            "Counting the usual rates too, the chance of {name} is {chance}.",
-            name=name,
-            chance=chance,
-        )
-        rest = [_("That of {name} is {chance}.", name=n, chance=c) for n, c in others]
-        return [" ".join([sentence, *rest])]
+        rest = [_("That of {name} is {chance}.", name=n, chance=c) for n, c in chances[1:]]
+        return [" ".join([_chance_sentence(*chances[0]), *rest])]
 
     def _percent(self, figure: float, mode: Mode) -> str:
         return percent(figure, estimated=bool(self.report.errors[mode]))
@@ -210,6 +232,12 @@ class _Wording:
         if len(names) == 1:
             return names[0]
         return _("{several} or {last}", several=", ".join(names[:-1]), last=names[-1])
+
+
+def _chance_sentence(name: str, chance: str) -> str:
+    return _(
+        "Counting the usual rates too, the chance of {name} is {chance}.", name=name, chance=chance
+    )
 
 
 def _possibility(report: Report, row: Row, name: str, in_play: bool = True) -> Possibility:

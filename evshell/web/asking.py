@@ -86,11 +86,11 @@ def _so_far(visit: Visit) -> list[Html]:
         report = visit.consultation.report()
     except Error:  # an answer that is to be changed may be the very cause
         return []
-    lines = [
-        tag("p", tag("strong", finding.headline), tag("span", finding.standing), dir="auto")
-        for finding in plain_words.findings(report)[:1]
-    ]
-    summary = tag("div", tag("h2", _("So far")), *lines)
+    lines = [tag("h2", _("So far"))]
+    if leader := plain_words.leader(report):
+        headline, standing = leader
+        lines.append(tag("p", tag("strong", headline), tag("span", standing), dir="auto"))
+    summary = tag("div", *lines)
     see = go("result", _("See the result"))
     return [tag("section", summary, see, class_="card so-far"), results.advice(report.notes)]
 

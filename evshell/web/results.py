@@ -27,9 +27,13 @@ def result(visit: Visit, saved: str | None) -> Screen:
         content.append(_card(_("Findings"), _key(statements), _bars(statements)))
     content += map(notice, plain_words.cautions(report))
     content += [advice(report.notes), _amounts(plain_words.amounts(report)), _next(visit)]
-    content += [_possibilities(finding, named=len(findings) > 1) for finding in findings]
-    if findings and statements:
-        content.append(_card(_("Other findings"), _bars(statements)))
+    several = [finding for finding in findings if finding.possibilities[1:]]
+    content += [_possibilities(finding, named=len(findings) > 1) for finding in several]
+    singles = [f.possibilities[0] for f in findings if not f.possibilities[1:]] + statements
+    if several and singles:
+        content.append(_card(_("Other findings"), _bars(singles)))
+    elif findings and singles:
+        content.append(_card(_("Findings"), _key(singles), _bars(singles)))
     content.append(answers(visit))
     content.append(_card(_("Look closer"), details.menu(), style="screen-only"))
     if saved:
@@ -85,6 +89,7 @@ def _possibilities(finding: Finding, named: bool) -> Html:
     every = finding.possibilities
     in_play = sum(each.in_play for each in every)
     count = min(max(in_play, _FEWEST_SHOWN), _MOST_SHOWN)
+    count += len(every) == count + 1  # to fold one away saves nothing
     shown, folded = every[:count], every[count : count + _MOST_FOLDED]
     content = [_bars(shown)]
     if folded:

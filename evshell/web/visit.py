@@ -15,6 +15,7 @@ Names and values are percent-encoded once more, since a form does not carry all 
 
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
@@ -73,7 +74,8 @@ def read_form(kb: KnowledgeBase, body: str, *, settle: bool = True) -> Visit:
     consultation = kb.consult(answers)
     before = kb.consult(earlier).given if settle and answers != earlier else {}
     if any(consultation.given.get(name) != given for name, given in before.items()):
-        consultation = _without_closed(kb, consultation)
+        with suppress(Error):  # the screen will meet it again, and say what it is
+            consultation = _without_closed(kb, consultation)
         if len(consultation.given) < len(answers):
             notices.append(_("Some later answers no longer apply, so they were removed."))
 

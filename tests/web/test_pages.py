@@ -68,6 +68,21 @@ def test_the_verdict_in_plain_words(rules, heading, said):
     assert not re.search(r"\b(Bel|Pl|mass|frame)\b", page.text)
 
 
+def test_a_yes_no_frame_gives_the_figures_of_yes():
+    # The prior is weighed by plausibilities of 0.2 and 1: 0.1 out of 0.6.
+    page = Page("frame rot evidence e: not rot @ 0.8 prior rot = {yes: 0.5, no: 0.5}")
+    assert page.heading == "No"
+    assert "0% of the evidence is for Rot, and 80% is against it." in page.text
+    assert "the chance of Rot is 17%" in page.text
+
+
+def test_an_answer_that_makes_a_mass_invalid_can_still_be_changed():
+    kb = ABC + "number n input x evidence e: pest is a @ n"
+    page = Page(kb, {"x": "yes", "n": "0.5"}, is_n="7")
+    assert (page.status, page.heading) == (422, "No result for now")
+    assert Page(kb, page.answers, "change:n").heading == "N"
+
+
 def test_only_nothing_is_none_and_only_everything_is_all():
     figures = 0, 1e-9, 0.004, 0.285, 0.996, 1, 1 - 1e-16
     assert list(map(percent, figures)) == ["0%", "<1%", "<1%", "29%", ">99%", "100%", "100%"]
