@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def flag(name: str, value: str) -> str:
     return f"`{option(f'--{name} {typed}', python)}`"
 
 
-@cache
+@lru_cache(1 << 16)
 def tick(text: str) -> float | None:
     """1 for a tick of any kind, and 0 for a cross or a dash."""
     mark = fold(text).removesuffix("\ufe0f")
@@ -53,6 +53,7 @@ class Column:
     name: str  # the heading, made unique
     cells: list[str]
     mark: Mark | None = "point"
+    figures: dict[str, float] = field(default_factory=dict)  # the weights read so far, by text
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -153,6 +154,8 @@ class Sheet:
     def weight(self, column: Column, row: int, peers: Sequence[Column] = ()) -> float | None:
         """From -1 to 1, or None for a blank. `peers` are the columns on the same scale."""
         text = column.cells[row]
+        if text in column.figures:
+            return column.figures[text]
         if fold(text) in _BLANKS or tick(text) is not None:
             return tick(text)
         try:
@@ -166,7 +169,7 @@ class Sheet:
         if abs(number) > scale:
             cause = f"the weight {shown(text)} is past {scale:g}; {self._cure(column, peers)}"
             raise Error(f"{self.place(row, column)}: {cause}")
-        return round(number / scale, 10)
+        return column.figures.setdefault(text, round(number / scale, 10))
 
     def _cure(self, column: Column, peers: Sequence[Column]) -> str:
         """Another scale would shrink every weight, so it is offered only if most are too large."""

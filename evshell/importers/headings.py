@@ -1,7 +1,7 @@
 """What the words of a heading, or of a table's title, say that it holds."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from evshell.words import fold
 
@@ -71,7 +71,7 @@ _COMMON_INDONESIAN = (
 )
 
 
-@cache
+@lru_cache(1 << 16)
 def words(heading: str) -> tuple[str, ...]:
     """`idGejala` and `kodegejala` are two words each, as `id_gejala` is."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", " ", heading)
@@ -83,7 +83,7 @@ def words(heading: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-@cache
+@lru_cache(1 << 16)
 def roles(heading: str) -> tuple[str, ...]:
     """For each word, its role; an empty one if it has none."""
     return tuple(_ROLES.get(w) or _ROLES.get(w.removesuffix("s"), "") for w in words(heading))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 
 from evshell.errors import Error
 from evshell.io.layout import tidy_name
@@ -21,7 +21,7 @@ class Entry:
     weight: float | None = None  # a symptom's own, for each disease that it is linked to
 
 
-@cache
+@lru_cache(1 << 16)
 def key(text: str) -> str:
     """Letter case, spacing, leading noughts and a closing full stop make no new name."""
     return re.sub(r"^0+(?=\d+$)", "", fold(tidy_name(text)).rstrip("."))

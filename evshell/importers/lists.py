@@ -57,9 +57,10 @@ def is_set(text: str) -> bool:
 def holds_lists(sheet: Sheet, column: Column, partner: Column, which: str, names: Names) -> bool:
     """Whether commas part the column's names, rather than stand within them."""
     cells = [cell for cell in column.filled if not names.find(cell)]
-    several = [cell for cell in cells if len(items(cell)) > 1]
+    sizes = {cell: len(items(cell)) for cell in set(cells)}
+    several = [cell for cell in cells if sizes[cell] > 1]
     if not several:
-        return any(is_set(cell) or cell.startswith('["') for cell in cells)
+        return any(is_set(cell) or cell.startswith('["') for cell in sizes)
     alone = {key(part) for cell in set(cells) - set(several) for part in items(cell)}
 
     def is_name(part: str) -> bool:

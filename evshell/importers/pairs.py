@@ -20,6 +20,7 @@ class PairReader(RowReader):
         diseases, symptoms = layout.namings[DISEASE], layout.namings[SYMPTOM]
         self.are_ticks = all(column.holds_ticks for column in layout.weights)
         self._check_shape(diseases[0], symptoms[0])
+        self.named: dict[tuple[str, ...], list[Entry]] = {}
         self.disease_cells = set(map(key, diseases[0].name.filled))
         self.conditions = self._conditions(symptoms)
         self.lists = {
@@ -156,6 +157,16 @@ class PairReader(RowReader):
         return [column]
 
     def _named(self, which: str, row: int) -> list[Entry]:
+        """Most cells repeat, so each is read once. A row with a lost code is noted every time."""
+        columns = [column for naming in self.layout.namings[which] for column in naming.columns]
+        cells = (which, *(column.cells[row] for column in columns))
+        if (found := self.named.get(cells)) is None:
+            found = self._read_names(which, row)
+            if row not in self.dangling:
+                self.named[cells] = found
+        return found
+
+    def _read_names(self, which: str, row: int) -> list[Entry]:
         found, names = [], self.knowledge.names(which)
         for naming in self.layout.namings[which]:
             name, label = self.texts(naming, row)
