@@ -13,9 +13,10 @@ from evshell.engine.budget import OutOfReach
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.evidence import Evidence, ground
 from evshell.engine.figures import Figures
-from evshell.engine.gradients import Change, changed
+from evshell.engine.gradients import changed
 from evshell.engine.grounding import Grounder, answer_name, discounted
 from evshell.engine.options import Options
+from evshell.engine.reweighing import Change
 from evshell.engine.rules import ground_rule
 from evshell.engine.solving import solve
 from evshell.language.expressions import Constant

@@ -8,6 +8,7 @@ from typing import TypeVar
 from evshell.engine import limits
 
 Node = TypeVar("Node", bound=Hashable)
+HOPELESS = 4.0**50  # the cost of a sweep with 50 bits open at once, which no other start will mend
 
 
 def neighbours(scopes: Iterable[Collection[Node]]) -> dict[Node, dict[Node, None]]:
@@ -80,7 +81,7 @@ def sweep(scopes: Iterable[Collection[Node]], sizes: Mapping[Node, int]) -> list
         found = _sweep_from(start, graph, bits)
         if found[0] < best[0] * limits.BETTER_SWEEP:
             best = found
-        if best[0] < limits.EASY_SWEEP * len(nodes):
+        if not limits.EASY_SWEEP * len(nodes) <= best[0] < HOPELESS:
             break
     return best[1]
 

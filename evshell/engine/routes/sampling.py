@@ -2,11 +2,13 @@
 
     Bel(A) ≈ (draws that leave some world, and only worlds in A) / (draws that leave some world)
 
-Wilson (1991), A Monte-Carlo algorithm for Dempster-Shafer belief. Draws are bits, 64 to a word.
-The figures are estimates, so the planner comes here last.
+`draws.py` and `stages.py` have the ways to draw. The planner comes here last.
 """
 
-from itertools import pairwise
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from math import inf, sqrt
 
 import numpy as np
@@ -14,78 +16,175 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.routes.chaining import ForwardChaining
+from evshell.engine.routes.draws import ISLANDS, Batch, Draws, ListedWorlds, counted
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Job, Unsuited
+from evshell.engine.routes.stages import Population
 from evshell.engine.routes.worlds import Worlds, events
 from evshell.engine.rules import Component
+from evshell.engine.tables import can_list, worlds
+
+HALF_WIDTH = 0.98  # of a 95% interval for a share of one half, times the root of the draws
+_STUDENT = 1.04  # how much wider an interval must be if its variance is that of 32 islands
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """Shares are of the surviving mass, as conditions by a plan's rows. The first is none."""
+
+    shares: Floats
+    surviving: float
+    draws: float  # the number of independent ones that would give the same error
+
+    @property
+    def bound(self) -> float:
+        return HALF_WIDTH / sqrt(self.draws) if self.draws else 1.0
+
+    @property
+    def rows(self) -> Floats:
+        rows: Floats = self.shares[0] * self.surviving
+        return rows
 
 
 class Sampling:
     subtracts = False
 
-    def __init__(self, component: Component, job: Job, most_draws: float = inf) -> None:
-        self._random = component.starts[-1] > 1 + len(
-            component.rules
-        )  # if not, one draw is the answer
+    def __init__(self, component: Component, job: Job) -> None:
+        self._random = component.starts[-1] > 1 + len(component.rules)
         if job.options.exact and self._random:
             raise Unsuited("an exact answer was asked for")
-        self._component, self._options = component, job.options
-        sizes = {frame: len(frame.values) for frame in component.frames}
-        scopes = [*(rule.frames for rule in component.rules), component.frames[:1]]
-        planned = smallest_first(scopes, sizes, component.frames[:1], limits.LARGEST_DRAW_TABLE)
-        self._worlds = Worlds(component, planned[0]) if planned else ForwardChaining(component)
-        held = (
-            self._worlds.cells
-            + component.starts[-1]
-            + 4 * sum(map(len, component.queried.values()))
-        )
-        words = min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held, most_draws / 64)
-        self._words = max(1, int(words)) if self._random else 1
+        self._component, self._options, self._most_work = component, job.options, job.most_work
+        self._worlds = _worlds(component)
+        sets = sum(map(len, component.queried.values()))
+        held = self._worlds.cells + component.starts[-1] + 4 * sets
+        self._words = min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held // ISLANDS)
+        self._words = max(1, self._words) if self._random else 1
         self.work = self.width = component.starts[-1] + self._worlds.work // 64
-        self._most = 1 + int(min(min(limits.SAMPLING_WORK, job.most_work) / self.work, most_draws))
-        if self._most < limits.FEWEST_DRAWS * self._random or held > 4 * limits.LARGEST_TABLE:
+        fewest = limits.FEWEST_DRAWS * self._random
+        if fewest * self.work > job.most_work or held > 4 * limits.LARGEST_TABLE // ISLANDS:
             raise Unsuited("even a few draws would take too long")
 
     def reason(self) -> str:
-        return (
-            f"nothing exact is in reach; an estimate from random draws, seed {self._options.seed}"
-        )
+        seed = self._options.seed
+        return f"nothing exact is in reach; an estimate from random draws, seed {seed}"
 
     def evaluate(self, weights: Floats) -> Floats:
         return self.estimate(weights)[0]
 
     def estimate(self, weights: Floats) -> tuple[Floats, Floats]:
-        """A plan's rows, and the 95% error bound of each figure that is read from them."""
-        random = np.random.default_rng(self._options.seed)
-        counts, drawn = self._count(weights[:, 0], random), 64 * self._words
-        if not self._random:
-            return counts[:, None] / drawn, np.zeros(1)
-        while counts[0] < limits.WANTED_DRAWS and drawn < self._most:
-            # Stop if too few would survive, even at three standard deviations above this rate.
-            at_best = counts[0] + 3 * sqrt(counts[0] + 1)
-            if at_best * self._most / drawn < limits.FEWEST_DRAWS:
-                break
-            if drawn * self.work > limits.REPORTED_WORK:
-                done = max(counts[0] / limits.WANTED_DRAWS, drawn / self._most)
-                self._options.report("sampling", done)
-            counts += self._count(weights[:, 0], random)
-            drawn += 64 * self._words
-        if counts[0] < limits.FEWEST_DRAWS:
-            raise Unsuited(f"the conflict is too high: {counts[0]:,.0f} of {drawn:,} draws survive")
-        # Half the width of a 95% interval for a share of one half, where it is widest.
-        return counts[:, None] / drawn, 0.98 / np.sqrt(counts[:1])
+        found = self.sample(weights[:, 0])
+        if found.draws < limits.FEWEST_DRAWS:
+            raise Unsuited(f"the conflict is too high: its error would be over {found.bound:.1g}")
+        return found.rows[:, None], np.array([found.bound])
 
-    def _count(self, weights: Floats, random: "np.random.Generator") -> Floats:
-        starts = self._component.starts
-        avoided = np.empty((starts[-1], self._words), np.uint64)
-        for start, stop in pairwise(starts):
-            draws = random.random(64 * self._words, np.float32)
-            edges = np.cumsum(weights[start : stop - 1]).astype(np.float32)
-            past = np.packbits(draws >= edges[:, None], axis=1).view(np.uint64)
-            avoided[start:stop] = 0
-            avoided[start : stop - 1] |= past
-            avoided[start + 1 : stop] |= ~past
-        true = np.full(self._words, ~np.uint64(0))
-        rows = events(self._component, *self._worlds(avoided, true))
-        counts: Floats = np.bitwise_count(np.array(rows)).sum(1, dtype=float)
-        return counts
+    def sample(
+        self, weights: Floats, conditions: Sequence[Sequence[int]] = (), effort: float = 1.0
+    ) -> Sample:
+        """A condition is some outcomes that all happen. `effort` is a share of the usual work."""
+        draws = self._draws(weights, self._words * effort)
+        draw, frames = draws.plainly, self._component.frames
+        if self._random and can_list(frames) and worlds(frames) * len(weights) <= limits.LISTED:
+            listed = ListedWorlds(self._component, weights)
+            if listed.total < 1:
+                draw = partial(draws.by_world, listed)
+        tally = _Tally(figures=bool(self._component.queried))
+        while True:
+            self._count(tally, draws, draw(), conditions)
+            found = tally.sample(independent=draw == draws.plainly)
+            if not self._random:
+                return replace(found, draws=inf)
+            if draw == draws.plainly and not tally.has_enough():
+                return self._in_stages(weights, conditions, effort)
+            # A fair estimate is worth the whole budget, and a finer one only a moment's wait.
+            budget = limits.SAMPLING_WORK if found.draws >= limits.FAIR_DRAWS else self._most_work
+            done = max(found.draws / limits.WANTED_DRAWS, draws.spent / budget) / effort
+            if done >= 1:
+                return found
+            if draws.spent > limits.REPORTED_WORK:
+                self._options.report("sampling", done)
+
+    def _draws(self, weights: Floats, words: float) -> Draws:
+        return Draws(self._component, weights, max(1, round(words)), self._options.seed)
+
+    def _in_stages(
+        self, weights: Floats, conditions: Sequence[Sequence[int]], effort: float
+    ) -> Sample:
+        draws = self._draws(weights, min(self._words, max(4, limits.STAGED_WORDS * effort)))
+        population = Population(draws, self._worlds, self._most_work, self._options)
+        tally = _Tally(figures=bool(self._component.queried))
+        if self._component.queried:
+            population.stir()
+        self._count(tally, draws, population.batch(), conditions)
+        return tally.stirred()
+
+    def _count(
+        self, tally: "_Tally", draws: Draws, batch: Batch, conditions: Sequence[Sequence[int]]
+    ) -> None:
+        judge = self._worlds
+        surviving, possible = judge(draws.by_row(batch.happened), draws.true)
+        rows = np.array(events(self._component, surviving, possible)) & batch.kept
+        met = [draws.true, *draws.meeting(batch.happened, conditions)]
+        counts = np.array([counted(rows & each) for each in met])
+        tally.add(counts, batch.surviving, 64 * draws.words)
+        work = judge.work + judge.reading_work + 4 * len(rows) * len(met)
+        draws.spend(work, judge.calls + judge.reading_work / 64 + 10 * len(met))
+
+
+def _worlds(component: Component) -> Worlds | ForwardChaining:
+    """Chaining where it is sure to settle every draw, or where no tables would fit."""
+    with suppress(Unsuited):
+        if not (chaining := ForwardChaining(component)).hard:
+            return chaining
+    sizes = {frame: len(frame.values) for frame in component.frames}
+    scopes = [*(rule.frames for rule in component.rules), component.frames[:1]]
+    planned = smallest_first(scopes, sizes, component.frames[:1], limits.LARGEST_DRAW_TABLE)
+    return Worlds(component, planned[0]) if planned else ForwardChaining(component)
+
+
+class _Tally:
+    """The islands so far. Without `figures`, only the conflict is wanted."""
+
+    def __init__(self, figures: bool) -> None:
+        self._figures = figures
+        self._totals: Floats = np.zeros(())  # conditions by rows
+        self._counts: list[Floats] = []  # rows by islands
+        self._surviving: list[Floats] = []  # by island
+        self._drawn = 0
+
+    def add(self, counts: Floats, surviving: Floats, size: int) -> None:
+        """`counts` are conditions by rows by islands, each of `size` draws."""
+        self._totals = self._totals + counts.sum(-1)
+        self._counts.append(counts[0])
+        self._surviving.append(surviving * counts[0, 0] / size)
+        self._drawn += size * ISLANDS
+
+    def has_enough(self) -> bool:
+        """Whether enough draws survive to go on drawing plainly."""
+        return bool(self._totals[0, 0] > limits.PLAIN_SHARE * self._drawn * self._figures)
+
+    def sample(self, independent: bool) -> Sample:
+        kept = float(self._totals[0, 0])
+        shares = self._totals / max(kept, 1)
+        draws = kept if self._figures or not kept else self._drawn
+        if not independent:
+            draws = min(draws, _worth(self._spread() / (ISLANDS * len(self._counts))))
+        return Sample(shares, float(np.mean(self._surviving)), draws)
+
+    def stirred(self) -> Sample:
+        """Islands that vary far more than by chance may share a bias, which no mean removes."""
+        found = self.sample(independent=False)
+        excess = self._spread() - limits.AGREEMENT * 0.25 * ISLANDS / self._drawn
+        return replace(found, draws=1 / (1 / found.draws + 1 / _worth(excess / 4)))
+
+    def _spread(self) -> float:
+        """The variance between islands of the least steady figure, the conflict included."""
+        counts = np.hstack(self._counts)
+        shares = counts.sum(1, keepdims=True) / max(counts[0].sum(), 1)
+        departures = (counts - shares * counts[0]) / max(counts[0].mean(), 1)
+        departures[0] = np.hstack(self._surviving)
+        return float(departures.var(1, ddof=1).max())
+
+
+def _worth(variance: float) -> float:
+    """The independent draws whose share would have this variance, allowing for its own error."""
+    return 0.25 / max(variance * _STUDENT**2, 1e-12)

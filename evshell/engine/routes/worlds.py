@@ -4,7 +4,7 @@ This is bucket elimination with `and` for product and `or` for sum (Dechter 1999
 table is a vector of bits, with one bit for each draw.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,10 +41,15 @@ class Worlds:
             self._parents.append(place[scope[1]] if scope[1:] else None)
             if scope[1:]:
                 together[place[scope[1]]].update(scope[1:])
-        self._constraints = found
+        self._constraints = [
+            [(row, truth(premise, axes) & ~truth(outcome, axes)) for row, premise, outcome in own]
+            for own, axes in zip(found, map(grid, self._scopes), strict=True)
+        ]
         sizes = list(map(worlds, self._scopes))
         self.cells = sum(sizes)
         self.work = sum(size * (2 + len(own)) for size, own in zip(sizes, found, strict=True))
+        self.calls = sum(8 + 10 * len(own) for own in found)
+        self.reading_work = 2 * self.cells
         self._needed: set[int] = set()
         for frame in self._queried:
             step: int | None = place[frame]
@@ -52,20 +57,20 @@ class Worlds:
                 self._needed.add(step)
                 step = self._parents[step]
 
-    def __call__(self, avoided: Any, true: Any) -> tuple[Table, list[Table]]:
-        """Where some world survives; and for each queried frame, where each of its values does.
+    def surviving(self, happened: Mapping[int, Any], true: Any) -> Table:
+        """Where some world survives. `happened[row]` is true where that outcome happens."""
+        return self._eliminate(happened, true, set())[0]
 
-        `avoided[row]` is true where that outcome does not happen.
-        """
+    def _eliminate(
+        self, happened: Mapping[int, Any], true: Any, kept: set[int]
+    ) -> tuple[Table, dict[int, Table]]:
         tables: dict[int, Table] = {}
         surviving = true
         for step, scope in enumerate(self._scopes):
             table = tables.pop(step) if step in tables else self._filled(scope, true)
-            axes = grid(scope)
-            for row, premise, outcome in self._constraints[step]:
-                broken = truth(premise, axes) & ~truth(outcome, axes)
-                table[np.broadcast_to(broken, table.shape[:-1])] &= avoided[row]
-            if step in self._needed:
+            for row, broken in self._constraints[step]:
+                table[np.broadcast_to(broken, table.shape[:-1])] &= ~happened[row]
+            if step in kept:
                 tables[step] = table
             message = np.bitwise_or.reduce(table)
             if (parent := self._parents[step]) is None:
@@ -74,6 +79,11 @@ class Worlds:
             if parent not in tables:
                 tables[parent] = self._filled(self._scopes[parent], true)
             tables[parent] &= _spread(message, scope[1:], self._scopes[parent])
+        return surviving, tables
+
+    def __call__(self, happened: Mapping[int, Any], true: Any) -> tuple[Table, list[Table]]:
+        """Where some world survives; and for each queried frame, where each of its values does."""
+        surviving, tables = self._eliminate(happened, true, self._needed)
         for step in sorted(self._needed, reverse=True):
             scope, parent = self._scopes[step], self._parents[step]
             if parent is not None:
@@ -112,7 +122,7 @@ def meeting(possible: Table, masks: Sequence[int], false: Any) -> Table:
             known[start, stop, mask] = low | join(start + half, stop, mask >> half)
         return known[start, stop, mask]
 
-    return np.array([join(0, len(possible), mask) for mask in masks], possible.dtype)
+    return np.array([join(0, len(possible), mask) for mask in masks], false.dtype)
 
 
 def events(component: Component, surviving: Table, possible: list[Table]) -> list[Table]:
