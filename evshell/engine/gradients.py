@@ -8,7 +8,6 @@ it exactly under any change to one rule, whatever the route:
 Darwiche (2003), A differential approach to inference in Bayesian networks.
 """
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,8 +24,8 @@ from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
 from evshell.engine.planner import EXACT, Gated, choose, components, out_of_reach
+from evshell.engine.reweighing import Change, Edits, sampled
 from evshell.engine.routes.route import Job, Plan, Unsuited
-from evshell.engine.routes.sampling import Sampling
 from evshell.engine.routes.survivors.plan import Survivors
 from evshell.engine.rules import Component, GroundRule, even_odds
 from evshell.engine.simplifying.coarsening import coarsened
@@ -35,7 +34,6 @@ from evshell.language.model import Mode
 from evshell.language.propositions import Is, Proposition
 from evshell.language.variables import Variable
 
-Change = tuple[str, Sequence[float]] | None  # a rule's name and its new weights; None is no change
 LEAST_SHARE = 1e-12  # of a truth that certain rules exclude, which no weights can mend
 
 
@@ -94,28 +92,6 @@ def _differentiable(component: Component, job: Job) -> Plan:
     return choice.plan
 
 
-@dataclass(frozen=True, slots=True)
-class _Edits:
-    """Some changes to a component, with an entry for each weight that one of them sets."""
-
-    count: int
-    changes: Index
-    rows: Index
-    weights: Floats
-
-    @classmethod
-    def of(cls, changes: Sequence[Change], component: Component) -> "_Edits":
-        starts = {rule.name: start for rule, start in component.placed()}
-        entries = [
-            (i, row, weight)
-            for i, change in enumerate(changes)
-            if change and change[0] in starts
-            for row, weight in enumerate(change[1], starts[change[0]])
-        ]
-        owners, rows, weights = np.reshape(entries, (-1, 3)).T
-        return cls(len(changes), owners.astype(np.intp), rows.astype(np.intp), weights)
-
-
 def changed(
     rules: Sequence[GroundRule],
     propositions: Sequence[Proposition],
@@ -140,7 +116,7 @@ def changed(
             for each in own.values() if component.queried else ():
                 wanted.append(1 + rows[Is(each.frame, each.believed)][0])
                 wanted.append(1 + rows[Is(each.frame, each.plausible)][1])
-            edits = _Edits.of(changes, component)
+            edits = Edits.of(changes, component)
             left, figures, error = _edited(component, edits, wanted, options, estimate)
             if not isinstance(component, Gated):
                 clear_rounding(figures[0::2], limits.ROUNDING * figures[1::2])
@@ -149,8 +125,8 @@ def changed(
                 found.plausibility[list(own)] = figures[1::2]
             if not turn:
                 surviving *= left
-            if error > found.bound:
-                found.errors["ds"] = np.full(len(changes), error)
+            if np.any(error):
+                found.errors["ds"] = np.maximum(found.error, np.full(len(changes), error))
     found.conflict = 1 - np.maximum(surviving, 0)
     found.plausibility = np.clip(found.plausibility, 0, 1)
     found.belief = np.minimum(found.belief, found.plausibility)
@@ -159,15 +135,15 @@ def changed(
 
 
 def _edited(
-    component: Component, edits: _Edits, wanted: list[int], options: Options, estimate: bool
-) -> tuple[Floats, Floats, float]:
+    component: Component, edits: Edits, wanted: list[int], options: Options, estimate: bool
+) -> tuple[Floats, Floats, Floats | float]:
     """The surviving mass under each change; the other wanted rows, normalised; and their error."""
     try:
         plan = _differentiable(component, Job(1, options, limits.VARYING_WORK, varying=True))
     except OutOfReach:
         if not estimate:
             raise
-        rows, error = _sampled(component, edits, options)
+        rows, error = sampled(component, edits, options)
         return rows[0], ratios(rows[wanted[1:]], rows[0]), error
     weights = component.weights(1)
     if isinstance(plan, Survivors):
@@ -194,7 +170,7 @@ def _edited(
 
 
 def _extrapolated(
-    plan: Plan, edits: _Edits, steps: Floats, wanted: list[int], weights: Array
+    plan: Plan, edits: Edits, steps: Floats, wanted: list[int], weights: Array
 ) -> tuple[Floats, Floats, Flags]:
     """The surviving mass and the figures; and the changes that leave little of some figure."""
     distinct, same_as = np.unique(wanted, return_inverse=True)
@@ -223,36 +199,3 @@ def _extrapolated(
     surviving = ratios(total, like(total, np.ones(1)))
     surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
     return surviving, figures, (figures < limits.LEAST_FIGURE * before).any(0)
-
-
-def _sampled(component: Component, edits: _Edits, options: Options) -> tuple[Floats, float]:
-    """A plan's rows for each change, as a mix of estimates with one outcome made certain.
-
-    All use the same draws, so a rule that does not matter changes nothing at all.
-    """
-    weights = component.weights(1)
-    needed = np.unique(edits.rows[edits.weights > 0]).tolist()
-    try:
-        job = Job(1, replace(options, progress=None), limits.FULL_WORK)
-        # Many outcomes share the work of a few estimates, and so get wider bounds.
-        affordable = limits.FULL_WORK / Sampling(component, job).work / (1 + len(needed))
-        draws = np.clip(affordable, limits.FEWEST_VARIANT_DRAWS, limits.VARIANT_DRAWS)
-        plan = Sampling(component, job, draws)
-        unchanged, (error,) = plan.estimate(weights)
-    except Unsuited as reason:
-        raise out_of_reach(component, {"sampling": str(reason)}) from None
-    found = np.tile(unchanged, edits.count)
-    found[:, edits.changes] = 0
-    for done, row in enumerate(needed):
-        forced, place = weights.copy(), bisect_right(component.starts, row)
-        forced[component.starts[place - 1] : component.starts[place]] = 0
-        forced[row] = 1
-        try:
-            given, (bound,) = plan.estimate(forced)
-        except Unsuited:
-            given, bound = np.full_like(unchanged, np.nan), 0.0
-        using = (edits.rows == row) & (edits.weights > 0)
-        found[:, edits.changes[using]] += given * edits.weights[using]
-        error = max(error, bound)
-        options.report("sampling variants", done / len(needed))
-    return found, error

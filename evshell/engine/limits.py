@@ -92,10 +92,8 @@ LEAST_TOTAL = 1e-250  # of a network's surviving mass, below which its derivativ
 WANTED_DRAWS = 100_000  # a bound of 0.003
 FAIR_DRAWS = 12_000  # a bound under 0.01
 FEWEST_DRAWS = 1_000  # a bound of 0.03; a rougher estimate is refused
-VARIANT_DRAWS = 32_000  # for each of the many outcomes that an explanation varies
-FEWEST_VARIANT_DRAWS = 8_000  # enough survive of these unless the conflict passes 0.87
-FEWEST_ISLANDS = 6  # by weight: with fewer, their spread says too little about the error
-DRAW_WORDS = 128  # of 64 draws each, in one island
+DRAW_WORDS = 32  # of 64 draws each, in one island
+STAGED_WORDS = 16  # the same in stages, where all the draws count and each costs more
 WORD_WORK = 0.25  # an operation on one word of draws
 CALL_WORK = 400  # a call to NumPy
 LISTED = 1 << 22  # worlds times outcomes, up to which draws may start from a world
@@ -103,9 +101,10 @@ PLAIN_SHARE = 0.05  # if this share of plain draws survives, stages would gain l
 FIRST_STAGE = 1 / 8  # of the rules
 LEAST_STAGE_SHARE = 0.2  # a stage that leaves fewer of the draws is made shorter
 FULL_ISLAND = 0.6  # survivors are copied until this share of the places is taken
+FIRST_STIR = 1 / 16  # of the rules
+AGREEMENT = 3  # times the variance of chance, which the worst of thousands of shares may reach
 ROUGHEST_VARIANT = 0.04  # a variant that the case's own draws give less well is drawn afresh
 AFRESH_EFFORT = 2  # times one estimate's, for all those together
-VARIANT_PATIENCE = 32  # times its share of the work, after which one of them is given up
 
 # One frame with many focal sets.
 MOST_CROSSING = 16  # denials that a hierarchy takes outside its tree

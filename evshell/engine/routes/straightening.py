@@ -5,7 +5,6 @@ A hard spot is rewritten by copying the rules around it, so it costs only its ow
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import isqrt
 
 import numpy as np
 
@@ -99,7 +98,12 @@ class _Survey:
     """What is claimed of each frame and what is read of it; and from those, the hard spots."""
 
     def __init__(self, component: Component, job: Job) -> None:
-        self._queried = component.queried
+        self._queried, self._most = component.queried, limits.MOST_STATES
+        if len(component.frames) <= 1 and job.cases < limits.MANY_CASES:
+            # Reading figures off n states takes n² steps to plan. A lone frame has other routes.
+            self._most = limits.MOST_LONE_STATES + job.cases // 2
+            if len({p for rule in component.rules for p in rule.outcomes}) > self._most:
+                raise Unsuited(f"the claims intersect in more than {self._most:,} ways")
         self._claimed: dict[Variable, set[int]] = defaultdict(set)
         self._triggers: dict[Variable, set[int]] = defaultdict(set)
         self._deciders: dict[Variable, list[GroundRule]] = defaultdict(list)
@@ -117,10 +121,6 @@ class _Survey:
                     parents[claim.variable] += read
             for frame in _decided_by(rule) if rule.certain else ():
                 self._deciders[frame].append(rule)
-        # Reading figures off n states takes n² steps to plan: alone, a frame has cheaper routes.
-        self._most = limits.MOST_STATES
-        if len(component.frames) <= 1:
-            self._most = min(self._most, limits.MOST_LONE_STATES * isqrt(job.cases))
         self.cyclic = on_cycles(parents) if parents else []
         self.hard = []
         for frame in [frame for frame, own in self._triggers.items() if len(own) > 1]:
