@@ -15,7 +15,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats
-from evshell.engine.arithmetic.wide import Wide, ratios
+from evshell.engine.arithmetic.wide import Wide, raising_on_underflow, ratios
 from evshell.engine.figures import Figures
 from evshell.engine.planner import Planner, Task, out_of_reach
 from evshell.engine.routes.route import Choice, Estimator, Unsuited
@@ -119,7 +119,7 @@ def _exactly(choice: Choice, component: Component, cases: int) -> Iterable[_Run]
     """Some cases at a time, so that each run is finished while it is in the cache."""
     plan = choice.plan
     if cases >= limits.MANY_CASES and plan.work <= limits.SMALL_PLAN:
-        with suppress(FloatingPointError), np.errstate(under="raise"):
+        with suppress(FloatingPointError), raising_on_underflow():
             surviving, *rows = choice.program(component.weight_rows(), cases)
             figures = np.empty((len(rows), cases))
             with np.errstate(all="ignore"):
@@ -141,7 +141,7 @@ def _normalised(rows: Array) -> _Run:
 def without_underflow(compute: Callable[[Array], T], weights: Floats) -> T:
     """A product of a thousand masses is below the smallest float, and yet decides the answer."""
     try:
-        with np.errstate(under="raise"):
+        with raising_on_underflow():
             return compute(weights)
     except FloatingPointError:
         return compute(Wide.of(weights))

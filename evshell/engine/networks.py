@@ -13,7 +13,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats, Index, scatter
-from evshell.engine.arithmetic.wide import Wide, like, ratios
+from evshell.engine.arithmetic.wide import Wide, like, raising_on_underflow, ratios
 from evshell.engine.budget import OutOfReach
 from evshell.engine.cases import Cases
 from evshell.engine.evaluation import clear_rounding
@@ -108,7 +108,7 @@ class Network:
     ) -> Posterior:
         with_priors = mode == "bayes" and bool(self.priors)
         try:
-            with np.errstate(under="raise"):
+            with raising_on_underflow():
                 found = self.tree.weighed(self.start(with_priors), likelihoods)
                 return self._read(found, frames)
         except FloatingPointError:

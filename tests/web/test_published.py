@@ -20,6 +20,9 @@ pytestmark = pytest.mark.skipif(
 )
 CONFORMANCE = sorted((Path(__file__).parent.parent / "conformance").glob("*.ev"))
 COIN = 'title "{}" language "es" frame f = {{a, b}} input seen rule r: if seen then f is a @ {}'
+# What survives is 0.1 ** 400, below the smallest float, and WebAssembly gives no sign of that.
+TINY = "frame f = {a, b}\n" + "evidence: f is a @ 0.9\nevidence: f is b @ 0.9\n" * 400
+TINY += "case even:\n  expect f is a [0.5, 0.5]"
 # Each file's own cases, then every screen after some answers.
 EVERYTHING = """
 import json
@@ -141,14 +144,14 @@ def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
 
 def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, visitor):
     paths = [*bundled().values(), *CONFORMANCE]
-    files = [pack(evshell.load(path)) for path in paths]
+    files = [*(pack(evshell.load(path)) for path in paths), TINY]
     app, runtime = (next(hosted.rglob(f"{name}-*")).name for name in ("app", "runtime"))
     with static_host(hosted / "a b" / "car") as (host, _):
         page = visitor(f"{host}/{app}/").page
         found = page.evaluate(IN_PYODIDE, [f"{host}/{app}", f"{host}/{runtime}", EVERYTHING, files])
     troubled = [
-        p.name
-        for p, (passed, _, seen) in zip(paths, found, strict=True)
+        p
+        for p, (passed, _, seen) in zip([*paths, "tiny"], found, strict=True)
         if not passed or seen != [200]
     ]
     assert troubled == []

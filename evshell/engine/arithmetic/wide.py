@@ -1,5 +1,6 @@
 """Floats with an exponent of their own, for surviving masses below the smallest double."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,16 @@ import numpy as np
 from evshell.engine.arithmetic.arrays import Floats, Index, scatter
 
 _ZERO = np.int64(-(1 << 50))  # the exponent of 0, so that it never sets the scale of a sum
+
+
+def raising_on_underflow() -> np.errstate:
+    """Raises FloatingPointError where plain floats may not do, so that Wide can take over.
+
+    WebAssembly has no flag for underflow, so in a browser they are never trusted.
+    """
+    if sys.platform == "emscripten":
+        raise FloatingPointError
+    return np.errstate(under="raise")
 
 
 @dataclass(frozen=True, slots=True)
