@@ -183,6 +183,8 @@ class Sheet:
 
 def _under_groups(table: Table) -> Table:
     """A first header may only group the columns, and the next row name them."""
+    if len(table.lines) < 2:
+        return table
     below = tuple(tidy_name(cell or "") for cell in table.frame.row(0))
     spanned = [own for top, own in zip(table.header, below, strict=True) if own and not top]
     if spanned and table.header[0] and not below[0] and not any(map(is_weight, spanned)):
@@ -194,7 +196,7 @@ def _under_groups(table: Table) -> Table:
     if all(table.header) or any(map(headings.side, table.header)) or not naming:
         return table
     note = f"Took the header from the row under the groups ({table.place(0)})."
-    return _with_header(table, below, note) if len(table.lines) > 1 else table
+    return _with_header(table, below, note)
 
 
 def _with_header(table: Table, header: tuple[str, ...], note: str) -> Table:

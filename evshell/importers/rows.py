@@ -3,7 +3,6 @@
 import html
 import re
 from collections import Counter
-from itertools import accumulate
 
 from evshell.errors import Error, option
 from evshell.importers import headings, lists
@@ -103,9 +102,9 @@ class RowReader:
     def weight(self, row: int) -> float | None:
         """The weight of a row, or its MB minus its MD."""
         first, *against = (self.sheet.weight(column, row) for column in self.layout.weights)
-        if not any(against):
+        if first is None or not any(against):
             return first
-        return round((first or 0) - abs(against[0] or 0), 10)
+        return round(first - abs(against[0] or 0), 10)
 
     def link(self, symptom: Entry, disease: Entry, weight: float | None, row: int) -> None:
         self.links += 1
@@ -146,7 +145,8 @@ class RowReader:
                 use = role if role in ("group", "question") else "note"
                 self.layout.uses[column] = f"the {which}'s {use}"
                 if use == "group" and order(column) == 0:  # a blank is the one above, as if merged
-                    column.cells = list(accumulate(column.cells, lambda above, own: own or above))
+                    for row in range(1, len(column.cells)):
+                        column.cells[row] = column.cells[row] or column.cells[row - 1]
                 found.append((column, use, which))
         return found
 

@@ -223,6 +223,10 @@ READ = {
         BY_SYMPTOM,
     ),
     "a slash between diseases": ("sign,fault,cf\ns,Fan/Chip,.9\nt,Fan,.4\nu,Chip,.7", BY_SYMPTOM),
+    "a blank MB is no evidence against": (
+        "disease,symptom,mb,md\nA,s,.9,\nA,t,.5,.1\nB,s,.6,0\nB,t,,.3\nB,u,.7,0",
+        BY_PAIR,
+    ),
     "a dump": ({"pakar.sql": DUMP}, BY_PAIR),
 }
 
@@ -310,6 +314,7 @@ REFUSED = {
     ),
     "a column of ANDs": ("if,and,then\nfever,cough,flu", "write each in one cell"),
     "how often, in words": ("disease,symptom,how often\nflu,a,always\nflu,b,never", "says `never`"),
+    "two rows of headings and no more": ("No;Gejala;Penyakit;\n;;P1;P2", "t.csv"),
     "only a list": (SYMPTOMS, "no rows in t.csv link"),
     "a dump that is cut off": ({"t.sql": DUMP[: DUMP.index("Patah")]}, "cut off"),
     "a dump that edits its links": ({"t.sql": DUMP + "UPDATE tb_rules SET md = 0;"}, "never run"),
