@@ -7,6 +7,7 @@ from math import isnan
 from typing import Any
 
 from evshell import engine
+from evshell.consult.remedies import remedies
 from evshell.engine import Budget, Cases, Evidence, Figures, Options
 from evshell.errors import Error, LimitError
 from evshell.language.model import MODES, Answers, Mode, RuleBase
@@ -144,7 +145,12 @@ class Inference:
             self.check()
         if mode == "bayes" and self.kb.priors and (clash := self.evidence.clash("bayes")):
             raise clash
-        found = engine.solve(self.evidence, propositions, (mode,), self.options)
+        try:
+            found = engine.solve(self.evidence, propositions, (mode,), self.options)
+        except engine.OutOfReach as refusal:
+            advice = remedies(self.evidence, propositions, mode, self.options)
+            refusal.args = ("\n".join([str(refusal), *advice]),)
+            raise
         self._solved.append(found)
         self.errors[mode] = max(self.errors[mode], found.bound)
         self.without_certainty = tuple(dict.fromkeys(self.without_certainty + found.reasons))

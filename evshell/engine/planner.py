@@ -101,8 +101,7 @@ def out_of_reach(component: Component, declined: dict[str, str]) -> OutOfReach:
     most_general = list(declined.items())[-2:]
     reasons = "".join(f"\n  {route}: {reason}" for route, reason in most_general)
     return OutOfReach(
-        f"These frames are too entangled to work out: {component.describe()}.{reasons}\n"
-        "Fewer rules on the same frames, or answers to some of those frames, would help."
+        f"These frames are too entangled to work out: {component.describe()}.{reasons}"
     )
 
 

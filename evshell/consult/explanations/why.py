@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import (
     Contributor,
@@ -25,6 +27,7 @@ from evshell.language.propositions import Is, Proposition, conditions, mentioned
 from evshell.language.variables import Variable
 
 MOST_LINKS, LINKS_IF_SHORTENED = 12, 8
+CLEAR_OF_CHANCE = 2  # times its 95% bound: among a thousand moves, chance seldom makes one this big
 MOST_SHARES = 4  # sets listed for each part of the interval
 MOST_FINDINGS = 6  # intermediate conclusions whose interval is worked out
 
@@ -124,16 +127,22 @@ def effects(
     asked = set(mentioned(p))
     without = varied(inference, [p], [Without(name) for name in contributors.varying])
     figures = zip(without.belief[0].tolist(), without.plausibility[0].tolist(), strict=True)
-    found = []
-    for contributor, (low, high) in zip(contributors.varying.values(), figures, strict=True):
+    bounds = np.broadcast_to(without.error, without.conflict.shape).tolist()
+    found, error = [], 0.0
+    for contributor, (low, high), bound in zip(
+        contributors.varying.values(), figures, bounds, strict=True
+    ):
         change = abs(low - bel) + abs(high - pl)
         fired = contributors.has_fired(contributor)
-        if change > noise(pl, high):
+        clear = max(abs(low - bel), abs(high - pl)) >= CLEAR_OF_CHANCE * bound
+        if change > noise(pl, high) and clear:
             found.append(Effect(contributor, low, high, change, fired))
+            error = max(error, bound)
         elif not asked.isdisjoint(_conclusions(contributor)):
             found.append(Effect(contributor, bel, pl, 0.0, fired))
+            error = max(error, CLEAR_OF_CHANCE * bound)
     found.sort(key=lambda effect: descending(effect.change))
-    return tuple(found), without.bound + inference.errors["ds"]
+    return tuple(found), error + inference.errors["ds"]
 
 
 def _conclusions(contributor: Contributor) -> list[Variable]:
