@@ -29,6 +29,19 @@ def is_denial(rule: GroundRule, frame: Variable) -> bool:
     return any(len(frame.values) / 2 < size < len(frame.values) for size in sizes)
 
 
+def _fewest_sets(component: Component) -> int:
+    """Each denial that has a value to itself doubles the focal sets."""
+    if any(rule.certain for rule in component.rules):
+        return 1
+    frame, excluded, doublings = component.frames[0], 0, 0
+    claims = {values_of(rule.outcomes[0], frame) for rule in component.rules}
+    for claim in sorted(claims, key=int.bit_count, reverse=True):
+        own = frame.everything ^ claim
+        if own and not own & excluded:
+            excluded, doublings = excluded | own, doublings + 1
+    return (1 << min(doublings, 40)) - 1
+
+
 class _Listing:
     """The sets met so far. Set 0 is the empty one, and each keeps its place as more are added.
 
@@ -84,6 +97,8 @@ class Focal:
         most = min(
             most / cost, job.room(limits.MOST_INTERSECTIONS) / cost, job.most_work / INTERSECTION
         )
+        if (fewest := _fewest_sets(component)) > min(most, job.most_work / INTERSECTION / cost):
+            raise Unsuited(f"there are at least {fewest:,} focal sets")
         self._steps: list[_Combination] = []
         intersections = 0
         for rule, start in component.placed():

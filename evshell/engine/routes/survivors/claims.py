@@ -118,7 +118,7 @@ class Case:
         return logs
 
 
-class Approximation(Protocol):
+class Solution(Protocol):
     """A method's figures for one case."""
 
     scale: float

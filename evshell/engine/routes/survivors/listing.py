@@ -8,6 +8,8 @@ values, so they touch only the few sets that lie within their reach.
 The sets of all cases lie side by side, as an array of words by sets.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats, Index
@@ -17,39 +19,105 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the g
 _SMALLEST = 1e-280  # a surviving mass above this has lost nothing that shows to underflow
 
 
-def listed(claims: Claims, weights: Floats, fires: Flags, most: float) -> tuple[Floats, Flags]:
-    """Rows by cases, and the cases that have them: those that never pass `most` intersections."""
-    count = weights.shape[1]
-    steps = _steps(claims, fires)
-    spared = np.bitwise_and.accumulate(claims.spared[:, steps[::-1]], axis=1)[:, ::-1]
-    sides = packed(np.concatenate([claims.asked, ~claims.asked]))[:, :, None]
-    cases, masses, sets = np.arange(count), np.ones(count), claims.words[:, :1].repeat(count, 1)
-    done = np.ones(count, bool)
-    finished = []
-    for step, rules in enumerate(steps):
-        settled = _settle(sets, spared[:, step].take(cases, axis=1), sides)
-        lengths = claims.lengths[rules]
-        done &= np.bincount(cases[~settled], minlength=count) * lengths <= most
-        if settled.any():
-            finished.append((cases[settled], masses[settled], sets[:, settled]))
-        going = np.flatnonzero(~settled & done[cases])
-        own = cases[going]
-        rows = runs(claims.starts[rules][own], lengths[own])
-        origins = going.repeat(lengths[own])
-        sets = sets.take(origins, axis=1) & claims.words.take(rows, axis=1)
-        left = np.flatnonzero(np.bitwise_or.reduce(sets, axis=0))
-        origins = origins[left]
-        cases = cases[origins]
-        masses = masses[origins] * weights[rows[left], cases]
-        cases, masses, sets = _merged(cases, masses, sets.take(left, axis=1))
-        if not len(cases):
-            break
-    finished.append((cases, masses, sets))
-    found = np.zeros((1 + 2 * claims.figures, count))
-    if done.any():
-        _sum_up(found, claims, *(np.concatenate(part, -1) for part in zip(*finished, strict=True)))
-        found[1 + claims.figures :][: claims.size] = _contour(claims, weights, steps).T
-    return found, done & (found[0] > _SMALLEST)
+@dataclass(frozen=True, slots=True)
+class _Step:
+    """How one step made its sets, with an entry for each intersection that is not empty."""
+
+    settled: Flags  # of the sets before it
+    origins: Index  # among those
+    rows: Index  # of the weights
+    masses: Floats  # of the origins
+    places: Index  # among the sets after it
+
+
+class Listing:
+    """`found` has rows by cases, for those that are `done`: they never passed `most` sets a step.
+
+    With `traced`, there is one case, and its slopes can be had.
+    """
+
+    scale = bound = 0.0
+
+    def __init__(
+        self, claims: Claims, weights: Floats, fires: Flags, most: float, traced: bool = False
+    ) -> None:
+        self._claims, self._weights, self._trail = claims, weights, list[_Step]()
+        self._steps = steps = _steps(claims, fires)
+        count = weights.shape[1]
+        spared = np.bitwise_and.accumulate(claims.spared[:, steps[::-1]], axis=1)[:, ::-1]
+        sides = packed(np.concatenate([claims.asked, ~claims.asked]))[:, :, None]
+        cases, masses, sets = np.arange(count), np.ones(count), claims.words[:, :1].repeat(count, 1)
+        self.done = np.ones(count, bool)
+        # An outcome with no weight still has a slope.
+        some_never_happen = not traced and ((weights == 0) & fires[claims.owners]).any()
+        finished = []
+        for step, rules in enumerate(steps):
+            settled = _settle(sets, spared[:, step].take(cases, axis=1), sides)
+            aside = np.flatnonzero(settled)
+            finished.append((cases[aside], masses[aside], sets.take(aside, axis=1)))
+            lengths = claims.lengths[rules]
+            self.done &= np.bincount(cases, ~settled, count) * lengths <= most
+            going = np.flatnonzero(~settled & self.done[cases])
+            own = cases[going]
+            rows = runs(claims.starts[rules][own], lengths[own])
+            origins = going.repeat(lengths[own])
+            sets = sets.take(origins, axis=1) & claims.words.take(rows, axis=1)
+            left = np.flatnonzero(np.bitwise_or.reduce(sets, axis=0) != 0)
+            if some_never_happen:
+                left = left[weights[rows[left], cases[origins[left]]] > 0]
+            origins, rows = origins[left], rows[left]
+            cases, before = cases[origins], masses[origins]
+            firsts, places = _distinct(cases, sets.take(left, axis=1))
+            masses = np.bincount(places, before * weights[rows, cases], len(firsts))
+            cases, sets = cases[firsts], sets.take(left[firsts], axis=1)
+            if traced:
+                self._trail.append(_Step(settled, origins, rows, before, places))
+            if not len(cases):
+                break
+        finished.append((cases, masses, sets))
+        cases, masses, self._sets = (np.concatenate(x, -1) for x in zip(*finished, strict=True))
+        self.found = np.zeros((1 + 2 * claims.figures, count))
+        if self.done.any():
+            _sum_up(self.found, claims, cases, masses, self._sets)
+            self.found[1 + claims.figures :][: claims.size] = _contour(claims, weights, steps).T
+        self.done &= self.found[0] > _SMALLEST
+
+    @property
+    def rows(self) -> Floats:
+        return self.found[:, 0]
+
+    def slopes(self, wanted: Index) -> Floats:
+        """One pass backwards, in which `worth` is what a unit of mass on a set adds to a row."""
+        found = np.zeros((len(wanted), len(self._weights)))
+        weights = self._weights[:, 0]
+        for row, into in zip(wanted.tolist(), found, strict=True):
+            is_pl, asked = self._claims.figure(row)
+            if is_pl and row and asked.sum() == 1:
+                into[:] = self._contour_slopes(int(asked.argmax()))
+                continue
+            counts = _counts(self._sets, packed(asked), is_pl).astype(float)
+            end = sum(np.count_nonzero(step.settled) for step in self._trail)
+            worth = counts[end:]
+            for step in reversed(self._trail):
+                onward = worth[step.places]
+                into += np.bincount(step.rows, onward * step.masses, len(into))
+                onward *= weights[step.rows]
+                worth = np.bincount(step.origins, onward, len(step.settled)).astype(float)
+                start = end - np.count_nonzero(step.settled)
+                worth[step.settled], end = counts[start:end], start
+        return found
+
+    def _contour_slopes(self, value: int) -> Floats:
+        """For each outcome that spares the value, the product of the other rules' Pl."""
+        claims = self._claims
+        spares = claims.holds[:, value]
+        own = np.add.reduceat(spares * self._weights[:, 0], claims.starts)
+        before, after = np.cumprod([1, *own[:-1]]), np.cumprod([1, *own[:0:-1]])[::-1]
+        slopes: Floats = spares * (before * after)[claims.owners]
+        return slopes
+
+    def widened(self, ratios: Floats) -> Floats:
+        return np.zeros(len(ratios))
 
 
 def _steps(claims: Claims, fires: Flags) -> Index:
@@ -85,8 +153,11 @@ def _settle(sets: Words, spared: Words, sides: Words) -> Flags:
     return settled
 
 
-def _merged(cases: Index, masses: Floats, sets: Words) -> tuple[Index, Floats, Words]:
-    """Equal sets of a case, as one. If two hashes collide, a set stays split, which is harmless."""
+def _distinct(cases: Index, sets: Words) -> tuple[Index, Index]:
+    """Where one of each case's equal sets is; and which of those each set is.
+
+    If two hashes collide, a set may be listed twice, which splits its mass and changes no sum.
+    """
     keys = cases.astype(np.uint64) * _SPREAD
     for word in sets:
         keys ^= word
@@ -96,12 +167,18 @@ def _merged(cases: Index, masses: Floats, sets: Words) -> tuple[Index, Floats, W
     low = np.uint64((1 << len(keys).bit_length()) - 1)
     keys = np.sort(keys & ~low | np.arange(len(keys), dtype=np.uint64))
     order = (keys & low).astype(np.intp)
-    order = order[(masses > 0)[order]]
     cases, sets = cases[order], sets.take(order, axis=1)
     first = np.ones(len(order), bool)
     first[1:] = (cases[1:] != cases[:-1]) | (sets[:, 1:] != sets[:, :-1]).any(0)
-    firsts = np.flatnonzero(first)
-    return cases[firsts], np.add.reduceat(masses[order], firsts), sets.take(firsts, axis=1)
+    places = np.empty_like(order)
+    places[order] = np.cumsum(first) - 1
+    return order[np.flatnonzero(first)], places
+
+
+def _counts(sets: Words, asked: Words, is_pl: bool) -> Flags:
+    """The sets whose mass goes into Pl of the asked set, or into its Bel."""
+    counts: Flags = (sets & asked[:, None]).any(0) if is_pl else ~(sets & ~asked[:, None]).any(0)
+    return counts
 
 
 def _sum_up(found: Floats, claims: Claims, cases: Index, masses: Floats, sets: Words) -> None:
@@ -114,9 +191,9 @@ def _sum_up(found: Floats, claims: Claims, cases: Index, masses: Floats, sets: W
     values = 64 * word + np.bitwise_count(sets[word, single] - np.uint64(1))
     beliefs = np.bincount(values * count + cases[single], masses[single], claims.size * count)
     found[1 : 1 + claims.size] = beliefs.reshape(-1, count)
-    for row, asked in enumerate(packed(claims.asked)[:, :, None], 1 + claims.size):
-        found[row] = np.bincount(cases, masses * ~(sets & ~asked).any(0), count)
-        found[row + claims.figures] = np.bincount(cases, masses * (sets & asked).any(0), count)
+    for row, asked in enumerate(packed(claims.asked), 1 + claims.size):
+        found[row] = np.bincount(cases, masses * _counts(sets, asked, False), count)
+        found[row + claims.figures] = np.bincount(cases, masses * _counts(sets, asked, True), count)
 
 
 def _contour(claims: Claims, weights: Floats, steps: Index) -> Floats:

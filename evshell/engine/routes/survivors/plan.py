@@ -11,9 +11,9 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index
 from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.routes.focal import Focal, is_denial
 from evshell.engine.routes.route import Job, Plan, Unsuited
-from evshell.engine.routes.survivors.claims import Approximation, Case, Claims, unpacked
+from evshell.engine.routes.survivors.claims import Solution, Case, Claims, unpacked
 from evshell.engine.routes.survivors.drawing import Draws
-from evshell.engine.routes.survivors.listing import listed
+from evshell.engine.routes.survivors.listing import Listing
 from evshell.engine.routes.survivors.series import Decomposition, Series
 from evshell.engine.rules import Component
 
@@ -54,10 +54,7 @@ class Survivors:
         left = np.flatnonzero(~self._list(weights, fires, rows))
         for done, column in enumerate(left):
             case = Case(claims, weights[:, column].copy(), np.flatnonzero(fires[:, column]))
-            found = self._solve(case)
-            if isinstance(found, np.ndarray):
-                rows[:, column] = found[claims.wanted]
-            else:
+            if found := self._solve(case):
                 rows[:, column], scales[column] = found.rows[claims.wanted], found.scale
                 bounds[column] = _stated(found.bound)
             if done > limits.QUIET_CASES:
@@ -74,33 +71,26 @@ class Survivors:
         rows normalised, and the bounds. The surviving mass is NaN where one must be solved afresh.
         """
         claims = self._claims
-        fires = claims.firing(weights)
-        found = None
-        if not self._list(weights, fires, np.empty((len(claims.wanted), 1))).all():
-            case = Case(claims, weights[:, 0], np.flatnonzero(fires))
-            found = self._solve(case, limits.PROVEN / 100)
-        if found is None or isinstance(found, np.ndarray):
-            return self._each_variant(variants, wanted)
+        fires = claims.firing(np.maximum(weights, variants.max(1, keepdims=True, initial=0)))
+        found: Solution | None = None
+        if fires.sum() <= limits.MOST_LISTED_RULES:
+            listing = Listing(claims, weights, fires, limits.FEW_SETS, traced=True)
+            found = listing if listing.done[0] else None
+        case = Case(claims, weights[:, 0], np.flatnonzero(fires))
+        found = found or self._solve(case, varying=True)
+        if not found:
+            raise Unsuited("the case is in total conflict")
         own = claims.wanted[wanted]
         now = found.rows[own, None]
-        rows = np.maximum(now + found.slopes(own) @ (variants - weights), 0)
+        rows = now + found.slopes(own) @ (variants - weights)
+        # A figure that a change takes to 0 is left with the rounding of what it was.
+        rows *= rows > limits.ROUNDING * now
         with np.errstate(all="ignore"):
             gains = np.nanmax(variants / weights, axis=0) * now[0] / rows[0]
             bounds = found.widened(np.maximum(gains, 1))
-            sound = np.isfinite(gains) & (rows[0] > limits.LEAST_SURVIVING * now[0])
+            sound = np.isfinite(bounds) & (rows[0] > limits.LEAST_SURVIVING * now[0])
             surviving = np.where(sound, rows[0] * np.exp(found.scale), np.nan)
             return surviving, rows[1:] / rows[0], _stated(np.where(sound, bounds, 0))
-
-    def _each_variant(self, variants: Floats, wanted: Index) -> tuple[Floats, Floats, Floats]:
-        columns: dict[bytes, int] = {}
-        places = [columns.setdefault(each.tobytes(), i) for i, each in enumerate(variants.T)]
-        distinct, same_as = np.unique(places, return_inverse=True)
-        rows, bounds = self.estimate(variants[:, distinct])
-        rows = rows if isinstance(rows, Wide) else Wide.of(rows)
-        rows = rows[wanted][:, same_as]
-        surviving = np.where(rows.fraction[0] > 0, rows[0].scaled(0), np.nan)
-        with np.errstate(all="ignore"):
-            return surviving, rows[1:].scaled(rows.exponent[0]) / rows.fraction[0], bounds[same_as]
 
     def _list(self, weights: Floats, fires: Flags, into: Floats) -> Flags:
         """Fills in the cases whose sets prove to be few, and tells which those are."""
@@ -111,8 +101,8 @@ class Survivors:
             own = hopeful[start : start + at_once]
             if own[-1] - own[0] == len(own) - 1:  # a run of cases is not copied
                 own = slice(own[0], own[-1] + 1)  # type: ignore[assignment]
-            rows, done[own] = listed(self._claims, weights[:, own], fires[:, own], limits.FEW_SETS)
-            into[:, own] = rows[self._claims.wanted]
+            listing = Listing(self._claims, weights[:, own], fires[:, own], limits.FEW_SETS)
+            into[:, own], done[own] = listing.found[self._claims.wanted], listing.done
         return done
 
     @cached_property
@@ -121,11 +111,13 @@ class Survivors:
             return Decomposition(self._claims)
         return None
 
-    def _solve(self, case: Case, proven: float = limits.PROVEN) -> Approximation | Floats:
-        """Exact rows, or else an approximation with its bound."""
+    def _solve(self, case: Case, varying: bool = False) -> Solution | None:
+        """None in total conflict."""
+        # A variant's bound is wider than the case's own.
+        proven = limits.PROVEN / 100 if varying else limits.PROVEN
         series = Series(case, self._decomposition) if self._decomposition else None
         if (series.scale if series else case.log_plausibilities().max()) == -inf:
-            return np.zeros(1 + 2 * case.claims.figures)
+            return None
         exact = self._options.exact
         # Where denials are few, an exact answer is likely, and so worth waiting for.
         patient = exact or _doublings(case) <= limits.MOST_DOUBLINGS
@@ -136,15 +128,15 @@ class Survivors:
                 return series
         if patient or (_spared(case) > 1 and len(case.rules) <= 2 * limits.MOST_LISTED_RULES):
             most = self._most_work / (1000 if exact else 10_000) if patient else 8 * limits.FEW_SETS
-            weights = case.weights[:, None]
-            rows, done = listed(case.claims, weights, case.claims.firing(weights), most)
-            if done[0]:
-                return rows[:, 0]
+            fires = np.isin(np.arange(len(case.claims.starts)), case.rules)[:, None]
+            listing = Listing(case.claims, case.weights[:, None], fires, most, varying)
+            if listing.done[0]:
+                return listing
         if exact:
             raise Unsuited("its focal sets are too many, and an exact answer was asked for")
         return series if series and series.bound < limits.CLOSE_ENOUGH else self._draw(case, series)
 
-    def _draw(self, case: Case, series: Series | None) -> Approximation:
+    def _draw(self, case: Case, series: Series | None) -> Solution:
         """The series keeps as many of the leading values as it can settle; draws add the rest."""
         enough = limits.CLOSE_ENOUGH / 4
         for size in limits.LEADERS:
