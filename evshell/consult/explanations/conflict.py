@@ -26,7 +26,7 @@ from evshell.consult.explanations.contributors import (
 from evshell.consult.inference import Inference
 from evshell.engine import GroundRule, Without
 from evshell.errors import TotalConflict
-from evshell.language.propositions import FALSE, TRUE, Proposition, all_of, mentioned, tidy
+from evshell.language.propositions import FALSE, TRUE, Is, Proposition, all_of, mentioned, tidy
 
 # Their main claims exclude each other; only lesser claims do; an answer bears out a lesser claim.
 ClashKind = Literal["disagreement", "spread", "surprise"]
@@ -133,6 +133,8 @@ def _claims(rule: GroundRule) -> list[tuple[Proposition, float]]:
 
 
 def _exclusive(p: Proposition, q: Proposition) -> bool:
+    if isinstance(p, Is) and isinstance(q, Is):  # nearly always, and far quicker
+        return p.variable is q.variable and not p.holds & q.holds
     return tidy(all_of([p, q])) is FALSE
 
 

@@ -179,6 +179,9 @@ def bearing(remaining: OpenQuestions) -> tuple[list[Source], list[Variable]]:
         }
         upstream = set(remaining.upstream)
         return [s for s in remaining.live if s in concluding], [v for v in frames if v in upstream]
+    goals = {goal.frame for goal in remaining.goals}
+    if all(v in goals for v in kb.variables.values() if v.kind == "frame") and len(goals) == 1:
+        return [source for source in remaining.live if most_mass(source, remaining.case)], frames
     # A block's rules have room for every option of every axis, whichever ones it picks.
     everything = Completions(remaining, list(remaining.live), frames)
     block = everything.block(np.zeros((len(everything.axes), 2), int))

@@ -202,7 +202,9 @@ class _Credit:
         """What it would do to show that a frame lies in a set, which has the chance `own`."""
         worth = 0.0
         if shares := self.in_play.get(frame):
-            inside = sum(shares[i] for i in members(mask)) if mask else MIDDLING
+            # The worth is the same for a set and for the rest, and a denial's rest is small.
+            smaller = min(mask, frame.everything ^ mask, key=int.bit_count)
+            inside = sum(shares[i] for i in members(smaller)) if mask else MIDDLING
             worth = 4 * inside * max(1 - inside, 0)
         for holds, wanted in self.wanted[frame].items():
             held = self._held(frame, holds)
