@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 
 import click
-import numpy as np
 
 from evshell.api.knowledge_base import KnowledgeBase, load
 from evshell.api.options import DEFAULT_OPTIONS, MODE_CHOICES, InferenceOptions
@@ -71,9 +70,6 @@ modes_option = click.option(
 
 def load_kb(name: str, encoding: str | None = None) -> KnowledgeBase:
     """Load a knowledge base, and say on standard error what was assumed in reading it."""
-    # glibc hands freed arrays back to the system, to be faulted in again, until it has seen a
-    # larger one freed. That is process-wide, so only the command line does it.
-    np.empty(31 << 20, np.uint8)
     kb = load(name, encoding)
     for remark in kb.remarks:
         show(printable(remark), err=True)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evshell.engine import limits
 from evshell.language.model import Answer, Answers
 
 # A bool or float that holds for every case, or an array with one entry for each.
@@ -20,20 +19,17 @@ _DECIMAL_SCALES = 10.0 ** np.floor(np.log10(2) * (150 - np.arange(512) % 256))
 def as_printed(column: NDArray[np.float32]) -> NDArray[np.float64]:
     """Each float32 as the shortest decimal that reads back as it: 0.3, not 0.30000001192."""
     printed = column.astype(float)
-    exponents = column.view(np.uint32) >> 23
-    # In place, and a stretch at a time, since maps spend much of their time here.
+    scale = _DECIMAL_SCALES.take((column.view(np.uint32) >> 23).astype(np.intp), mode="wrap")
+    # In place, since maps spend much of their time here.
     with np.errstate(all="ignore"):
-        for start in range(0, len(column), limits.STRETCH):
-            stretch = slice(start, start + limits.STRETCH)
-            values = printed[stretch]
-            scale = _DECIMAL_SCALES.take(exponents[stretch])
-            short = np.rint(values * scale)
-            short /= scale
-            too_short = short.astype(np.float32) != column[stretch]
-            scale *= too_short * np.uint8(9) + np.uint8(1)  # one more digit is always enough
-            values *= scale
-            np.rint(values, out=values)
-            values /= scale
+        short = printed * scale
+        np.rint(short, out=short)
+        short /= scale
+        too_short = short.astype(np.float32) != column
+        scale *= too_short * np.uint8(9) + np.uint8(1)  # one more digit is always enough
+        printed *= scale
+        np.rint(printed, out=printed)
+        printed /= scale
     return printed
 
 

@@ -37,11 +37,12 @@ def number(expression: Expression, cases: Cases) -> PerCase:
 
 def _compared(p: Compare, cases: Cases) -> PerCase:
     compare = COMPARISONS[p.operator]
-    if isinstance(p.left, Read) and isinstance(p.right, Constant):
-        column, bound = cases.numbers.get(p.left.variable.name, np.nan), p.right.value
-        # Float32s are ordered as their decimals are, so a short bound needs no conversion.
-        if isinstance(column, np.ndarray) and _is_short(bound):
-            return compare(column, bound)
+    for read, other, order in ((p.left, p.right, 1), (p.right, p.left, -1)):
+        if isinstance(read, Read) and isinstance(other, Constant):
+            column = cases.numbers.get(read.variable.name, np.nan)
+            # Float32s are ordered as their decimals are, so a short bound needs no conversion.
+            if isinstance(column, np.ndarray) and _is_short(other.value):
+                return compare(*(column, other.value)[::order])
     return compare(number(p.left, cases), number(p.right, cases))
 
 
@@ -93,7 +94,8 @@ def masses(source: Source, cases: Cases, fires: PerCase = True) -> Masses:
         divisor = np.where(whole, total, 1.0)[()]
         stated, total = [mass / divisor for mass in stated], total / divisor
     elif not several and isinstance(source.claims[0].mass, Call):
-        total = np.maximum(total, total >= ALMOST_ONE)
+        if anywhere(short := (total >= ALMOST_ONE) & (total < 1)):
+            total = np.maximum(total, short)
     share = reliability if fires is True else fires * reliability
     if isinstance(share, np.ndarray) or share != 1:
         total = total * share

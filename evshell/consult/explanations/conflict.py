@@ -114,17 +114,19 @@ def _clashes(
             promise = 1.0 if direct else min(relief.get(a.name, 0.0), relief.get(b.name, 0.0))
             found.append((amount * promise, amount if direct else None, a, b, claims))
     found.sort(key=lambda each: -each[0])
-    clashes, unknown = [], False
+    clashes, unknown = [], 0
     for _, known, a, b, claims in found[:MOST_TRIED]:
+        if known is None and inference.error and unknown >= 2:  # each try may sample twice
+            continue
         between = _between(inference, a, b, claims) if known is None else known
-        unknown |= between is None
+        unknown += between is None
         if between:
             first, second = contributors.by_name[a.name], contributors.by_name[b.name]
             kind = _kind(a, b, answered=Observation in (type(first), type(second)))
             clashes.append(Clash(first, second, claims[0], claims[1], between, kind))
     clashes.sort(key=lambda clash: descending(clash.conflict))
     more = len(clashes) > MOST_PAIRS or len(found) > MOST_TRIED or len(suspects) > MOST_SUSPECTS
-    return tuple(clashes[:MOST_PAIRS]), more or unknown
+    return tuple(clashes[:MOST_PAIRS]), more or unknown > 0
 
 
 def _claims(rule: GroundRule) -> list[tuple[Proposition, float]]:
@@ -174,7 +176,7 @@ def _between(
     before = restricted(inference, list(behind.values()))
     after = restricted(inference, [*behind.values(), a, b])
     surviving, remaining = 1 - before.conflict, 1 - after.conflict
-    if surviving < 1e-6 or (inference.exact and (before.error or after.error)):
+    if surviving < 1e-6 or before.error + after.error > 3 * inference.error * surviving:
         return None
     added = 1 - remaining / surviving
     return added if added > ROUNDING / surviving else 0.0

@@ -11,7 +11,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index
 from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.routes.focal import Focal, is_denial
 from evshell.engine.routes.route import Job, Plan, Unsuited
-from evshell.engine.routes.survivors.claims import Solution, Case, Claims, unpacked
+from evshell.engine.routes.survivors.claims import Case, Claims, Solution, unpacked
 from evshell.engine.routes.survivors.drawing import Draws
 from evshell.engine.routes.survivors.listing import Listing
 from evshell.engine.routes.survivors.series import Decomposition, Series
