@@ -94,8 +94,8 @@ def masses(source: Source, cases: Cases, fires: PerCase = True) -> Masses:
         divisor = np.where(whole, total, 1.0)[()]
         stated, total = [mass / divisor for mass in stated], total / divisor
     elif not several and isinstance(source.claims[0].mass, Call):
-        if anywhere(short := (total >= ALMOST_ONE) & (total < 1)):
-            total = np.maximum(total, short)
+        short = (total >= ALMOST_ONE) & (total < 1)
+        total = np.maximum(total, short) if anywhere(short) else total
     share = reliability if fires is True else fires * reliability
     if isinstance(share, np.ndarray) or share != 1:
         total = total * share
