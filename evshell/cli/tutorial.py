@@ -4,10 +4,12 @@ import sys
 
 import click
 
+from evshell.api.teaching.progress import ProgressStore
 from evshell.api.teaching.reading import find_lesson
 from evshell.cli.handouts import Output, output_options, solution_option
-from evshell.render.terminal import Screen, show
-from evshell.shell.start import new_shell, standard_console
+from evshell.render.terminal import show
+from evshell.shell.console import Console
+from evshell.shell.start import standard_console
 from evshell.teaching.script import check_lesson
 from evshell.teaching.tutor import Tutor, lesson_list
 from evshell.teaching.worksheets import worksheet
@@ -28,7 +30,7 @@ def command(name: str | None, listing: bool, check: bool, output: Output, soluti
     becomes a worksheet.
     """
     if listing:
-        show(lesson_list(Screen.detect()))
+        Console().show(lesson_list(ProgressStore()))
     elif check:
         if name is None:
             raise click.UsageError("--check needs a LESSON.")
@@ -40,4 +42,6 @@ def command(name: str | None, listing: bool, check: bool, output: Output, soluti
         lesson = find_lesson(name)
         output.handout("Worksheet", worksheet(lesson, solution), inputs=[lesson.path])
     else:
-        sys.exit(Tutor(new_shell(standard_console())).run(name))
+        console = standard_console()
+        # Piped lines are a script, which must do the same on every run.
+        sys.exit(Tutor(console, ProgressStore() if console.interactive else None).run(name))

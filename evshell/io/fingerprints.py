@@ -30,10 +30,15 @@ def is_remembered(path: Path) -> bool:
     return False
 
 
+def state_folder() -> Path:
+    """Where evshell keeps what it remembers between runs."""
+    from platformdirs import user_state_path
+
+    return Path(os.environ.get("EVSHELL_STATE") or user_state_path("evshell", appauthor=False))
+
+
 def _entry(path: Path) -> Path:
     from hashlib import sha256
-
-    from platformdirs import user_state_path
 
     status = path.stat()
     is_large = status.st_size > _HASHED_BYTES
@@ -41,5 +46,4 @@ def _entry(path: Path) -> Path:
     digest = sha256(
         b"%d %d" % (status.st_size, status.st_mtime_ns) if is_large else path.read_bytes()
     )
-    state = os.environ.get("EVSHELL_STATE") or user_state_path("evshell", appauthor=False)
-    return Path(state, f"written-v{VERSION}", digest.hexdigest())
+    return state_folder() / f"written-v{VERSION}" / digest.hexdigest()

@@ -10,7 +10,8 @@ from typing import Literal
 
 from evshell.render.terminal import printable_lines
 
-Tone = Literal["plain", "strong", "faint", "aside", "warning"]
+Tone = Literal["plain", "strong", "faint", "aside", "warning", "success"]
+TO_FILL = " " * 14 + "\n"  # a cell of a grid that is left empty, and large enough to write in
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +121,24 @@ class Picture:
     svg: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Room:
+    """Space to work in by hand, as deep as some lines of writing."""
+
+    lines: int
+
+
+@dataclass(frozen=True, slots=True)
+class Blanks:
+    """A row of labels, each followed by a line to write on."""
+
+    labels: Sequence[str]
+
+    @property
+    def words(self) -> str:
+        return " ".join(f"{label} {'_' * 16}" for label in self.labels)
+
+
 class PageBreak:
     """In print, what follows starts a new page."""
 
@@ -131,7 +150,7 @@ class Group:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Listing | Items | Table | Picture | PageBreak | Group
+Block = Heading | Paragraph | Listing | Items | Table | Picture | Room | Blanks | PageBreak | Group
 Document = Sequence[Block]
 
 

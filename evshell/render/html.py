@@ -9,7 +9,9 @@ from html import escape
 from importlib.resources import files
 
 from evshell.render.document import (
+    TO_FILL,
     Bar,
+    Blanks,
     Block,
     Document,
     Heading,
@@ -19,6 +21,7 @@ from evshell.render.document import (
     PageBreak,
     Paragraph,
     Picture,
+    Room,
     Table,
     outlined,
 )
@@ -26,7 +29,13 @@ from evshell.words import printable
 
 # A page can run no script and fetch nothing, whatever it holds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-_TONES = {"strong": "strong", "faint": "faint", "aside": "faint", "warning": "notice"}
+_TONES = {
+    "strong": "strong",
+    "faint": "faint",
+    "aside": "faint",
+    "warning": "notice",
+    "success": "strong success",
+}
 BELIEVED, POSSIBLE = "#2563b8", "#a8c7f0"
 _COLOURS = {"supported": BELIEVED, "possible": POSSIBLE, "against": "#c2412d"}
 _BAR = 160  # pixels
@@ -113,6 +122,10 @@ def _block(block: Block, top: int) -> Html:
             return _items(items, "ol" if numbered else "ul")
         case Table():
             return _table(block)
+        case Room(lines):
+            return tag("div", *[Html("<br>")] * lines, class_="room")
+        case Blanks(labels):
+            return tag("p", *(tag("span", label) for label in labels), class_="blanks")
         case PageBreak():
             return tag("hr")
         case Picture(description, svg):
@@ -135,6 +148,8 @@ def _table(table: Table) -> Html:
     def cell(row: int, column: int, text: str) -> Html:
         """Row -1 holds the headings."""
         classes = ["figure"] if table.align[column] == "r" else []
+        if text == TO_FILL:
+            return tag("td", class_="to-fill")
         if row >= 0 and text.startswith(" "):
             classes.append("inset")
         if (shade := table.shades.get((row, column))) is not None:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from evshell.render.document import (
+    TO_FILL,
+    Blanks,
     Block,
     Heading,
     Item,
@@ -13,6 +15,7 @@ from evshell.render.document import (
     PageBreak,
     Paragraph,
     Picture,
+    Room,
     Table,
     outlined,
 )
@@ -61,20 +64,22 @@ _ESCAPES = str.maketrans(_SPECIAL)
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
 _MATHS = dict(
     zip(
-        "≤≥≠≈∞∩∪∅∈αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",  # noqa: RUF001
+        "≤≥≠≈∞∩∪∅∈αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ⊆⊕",  # noqa: RUF001
         "le ge ne approx infty cap cup emptyset in alpha beta gamma delta epsilon zeta eta theta "  # noqa: SIM905
         "iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta "
-        "Lambda Xi Pi Sigma Phi Psi Omega".split(),
+        "Lambda Xi Pi Sigma Phi Psi Omega subseteq oplus".split(),
         strict=True,
     )
 )
 _TONES = {
     "plain": "%s",
     "strong": r"\textbf{%s}",
+    "success": r"\textbf{%s}",
     "warning": r"\textbf{%s}",
     "faint": r"{\small\itshape %s\par}",
     "aside": r"{\small\itshape %s\par}",
 }
+_WRITING_ROOM = r"\rule[-4ex]{0pt}{6ex}"
 _LINE, _GAP = 86, 3  # the characters that fit across the page, and between two columns
 
 
@@ -112,6 +117,11 @@ def _lines(block: Block) -> Iterator[str]:
         case Table():
             for part in split_to_fit(block, Screen(_LINE - 10)):
                 yield from (*_table(part), "")
+        case Room(lines):
+            yield rf"\nopagebreak\rule{{0pt}}{{{lines}\baselineskip}}"
+        case Blanks(labels):
+            blanks = (rf"\mbox{{{_escaped(x)} \rule[-2pt]{{42mm}}{{.4pt}}}}" for x in labels)
+            yield r"\nopagebreak\rule{0pt}{4ex}" + r" \quad ".join(blanks)
         case PageBreak():
             yield r"\newpage"
         case Picture(description):
@@ -149,7 +159,10 @@ def _table(table: Table) -> Iterator[str]:
     bars = () if table.signed else table.bars  # a certainty factor is shown by its figure alone
     between = r"\newline{}" if table.grid else " "
     headings, *rows = (
-        [between.join(map(_escaped, cell.split("\n"))) for cell in row]
+        [
+            _WRITING_ROOM if cell == TO_FILL else between.join(map(_escaped, cell.split("\n")))
+            for cell in row
+        ]
         for row in (table.headings, *table.rows)
     )
     columns = list(_columns(table, _LINE - 22 * bool(bars)))

@@ -7,6 +7,7 @@ from click import unstyle
 
 from evshell.render.document import (
     BAR_KEY,
+    Blanks,
     Block,
     Heading,
     Items,
@@ -14,6 +15,7 @@ from evshell.render.document import (
     PageBreak,
     Paragraph,
     Picture,
+    Room,
     Table,
     outlined,
 )
@@ -28,7 +30,14 @@ _MARKUP = re.compile(
 )
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _BAR = 20
-_TONES = {"strong": "**{}**", "faint": "*{}*", "aside": "*{}*", "warning": "> {}", "plain": "{}"}
+_TONES = {
+    "success": "**{}**",
+    "strong": "**{}**",
+    "faint": "*{}*",
+    "aside": "*{}*",
+    "warning": "> {}",
+    "plain": "{}",
+}
 
 
 def document_markdown(document: Iterable[Block]) -> str:
@@ -56,6 +65,10 @@ def _lines(block: Block) -> Iterator[str]:
                 yield marker + line_break.join(map(_escaped, (item.text, *item.details)))
         case Table():
             yield from _table(block)
+        case Room(lines):
+            yield "<br>" * lines
+        case Blanks():
+            yield _escaped(block.words)
         case PageBreak():
             yield "---"
         case Picture(description):

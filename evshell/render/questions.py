@@ -119,9 +119,9 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
     return _text(lines or [line("It decides whether to ask another question.")], screen)
 
 
-def next_text(ranked: Sequence["NextQuestion"], kb: RuleBase, most: int, screen: Screen) -> str:
+def next_block(ranked: Sequence["NextQuestion"], kb: RuleBase, most: int) -> Block:
     if not ranked:
-        return "No question is left that bears on the queries."
+        return Paragraph("No question is left that bears on the queries.")
     rows, best = [], ranked[0].score
     for question in ranked[:most]:
         score = decimal(question.score / best, 2) if best and question.worth else ""
@@ -134,10 +134,10 @@ def next_text(ranked: Sequence["NextQuestion"], kb: RuleBase, most: int, screen:
     blocks: list[Block] = [Table(("question", "score", "cost", ""), rows, "lrrl", indent=0)]
     if len(ranked) > most:
         blocks.append(Paragraph(f"... and {len(ranked) - most:,} more; `next all` lists them."))
-    return _text(blocks, screen)
+    return Group(blocks)
 
 
-def answers_text(kb: RuleBase, given: Mapping[str, Given], screen: Screen) -> str:
+def answers_block(kb: RuleBase, given: Mapping[str, Given]) -> Block:
     """Of a long list that was asked at once, the noes and the passes are only counted."""
     replies = {name: _reply(kb.variables[name], answer) for name, answer in given.items()}
     counts = Counter(replies.values())
@@ -148,7 +148,7 @@ def answers_text(kb: RuleBase, given: Mapping[str, Given], screen: Screen) -> st
         if reply not in many
     ]
     lines += (f"{counted(counts[reply], 'question')} = {reply}" for reply in many)
-    return _text([Paragraph(line, hang=4) for line in lines], screen) or "No answers yet."
+    return Group([Paragraph(line, hang=4) for line in lines or ["No answers yet."]])
 
 
 def _typed(variable: Variable) -> str:
@@ -180,10 +180,10 @@ def checklist_text(number: int, checklist: "Checklist", kb: RuleBase, screen: Sc
     return _text([opening, *items, Paragraph(how, lead=indent)], screen)
 
 
-def clash_text(clash: TotalConflict, screen: Screen) -> str:
+def clash_block(clash: TotalConflict) -> Block:
     first, *rest = str(clash).split("\n")
     lines = (Paragraph(line, lead="  " * line.startswith(" "), hang=4) for line in rest)
-    return _text([Paragraph(first, "warning"), *lines], screen)
+    return Group([Paragraph(first, "warning"), *lines])
 
 
 def _figure(figure: Figure, report: Report, mode: Mode) -> str:
@@ -243,7 +243,7 @@ def _standing(verdict: Verdict | None, report: Report) -> str:
     return f"{value_names(verdict.frame)[best]} {_figure(figure, report, verdict.mode)}"
 
 
-def masses_text(frame: Variable, masses: Mapping[int, float], screen: Screen) -> str:
+def masses_table(frame: Variable, masses: Mapping[int, float]) -> Block:
     ranked = sorted(masses.items(), key=lambda item: (-item[1], item[0]))
     rows = []
     for mask, mass in ranked[:MOST_SETS]:
@@ -253,10 +253,10 @@ def masses_text(frame: Variable, masses: Mapping[int, float], screen: Screen) ->
         rows.append((decimal(mass), names))
     if rest := [mass for _, mass in ranked[MOST_SETS:]]:
         rows.append((decimal(sum(rest)), f"in {counted(len(rest), 'more set')}"))
-    return _text([Table(("mass", f"set of {name_of(frame)}"), rows, "rl")], screen)
+    return Table(("mass", f"set of {name_of(frame)}"), rows, "rl")
 
 
-def whatif_text(before: Report, after: Report, screen: Screen) -> str:
+def whatif_block(before: Report, after: Report) -> Block:
     """The figures that would move, beside what they are now."""
     blocks = [block for mode in after.modes for block in _moves(before, after, mode)]
     changed = (each for each in after.amounts if each not in before.amounts)
@@ -265,7 +265,7 @@ def whatif_text(before: Report, after: Report, screen: Screen) -> str:
     blocks += (Paragraph(note, lead="Note would be: ", hang=2) for note in advice)
     blocks.append(Paragraph(conflict_sentence(after), lead="Conflict would be: ", hang=2))
     blocks += (Paragraph(sentence, hang=2) for sentence in caveats(after))
-    return _text([*blocks, Paragraph("Your answers are unchanged.")], screen)
+    return Group([*blocks, Paragraph("Your answers are unchanged.")])
 
 
 def _moves(before: Report, after: Report, mode: Mode) -> Iterator[Block]:

@@ -7,6 +7,7 @@ import click
 
 from evshell.render.document import (
     BAR_KEY,
+    Blanks,
     Block,
     Group,
     Heading,
@@ -14,6 +15,7 @@ from evshell.render.document import (
     Listing,
     Paragraph,
     Picture,
+    Room,
     Table,
     Tone,
     flattened,
@@ -26,6 +28,7 @@ _STYLES: dict[Tone, dict[str, Any]] = {
     "faint": {"dim": True},
     "aside": {"dim": True},
     "warning": {"fg": "yellow"},
+    "success": {"fg": "green", "bold": True},
 }
 
 
@@ -68,6 +71,10 @@ def _lines(block: Block, screen: Screen, labels: int) -> Iterator[str]:
             yield "\n\n".join("\n".join(table_lines(part, screen, labels)) for part in parts)
         case Picture(description):
             yield screen.wrap(description)
+        case Room(lines):
+            yield from [""] * lines
+        case Blanks():
+            yield screen.wrap(block.words)
         case Group(blocks):
             for member in blocks:
                 yield from _lines(member, screen, labels)

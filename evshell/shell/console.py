@@ -1,9 +1,12 @@
 """Where lines come from and text goes. This one serves a pipe; terminal.py adds the editing."""
 
+import textwrap
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from evshell.render.document import Block, Listing
 from evshell.render.terminal import Screen, show
+from evshell.render.text import document_text
 from evshell.words import printable
 
 
@@ -43,9 +46,22 @@ class Console:
             if prompt.is_question and line.lstrip().startswith("#"):
                 continue
             if prompt.is_question:  # so that the questions read as a dialogue
-                self.say(printable(prompt.text + line))
+                self.echo(prompt, line)
             return line
         raise EOFError
+
+    def echo(self, prompt: Prompt, line: str) -> None:
+        """Show a line that nobody saw typed."""
+        self.say(printable(prompt.text + line))
+
+    def show(self, *blocks: Block) -> None:
+        match blocks:
+            case [Listing(text, indent, rules=True)]:
+                from evshell.render.lexer import highlighted
+
+                self.say(highlighted(textwrap.indent(text, " " * indent), self.screen))
+            case _:
+                self.say(document_text(blocks, self.screen))
 
     def say(self, text: str) -> None:
         show(text)

@@ -5,20 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-import click
-
 from evshell.api.consultation import Consultation
 from evshell.api.phrases import is_pass, is_value, names_question, ticks_in, uncommented
 from evshell.errors import Error, TotalConflict
+from evshell.render.document import Paragraph
 from evshell.render.questions import (
     checklist_text,
-    clash_text,
+    clash_block,
     prompt_text,
     purpose_text,
     question_text,
     status_text,
 )
-from evshell.render.report_text import report_text
+from evshell.render.report_document import titled_blocks
 from evshell.render.wording import counted
 from evshell.shell.completion import Asking
 from evshell.shell.loop import Shell
@@ -156,7 +155,7 @@ class Interview:
         try:
             report = update_leader(shell, answered)
         except TotalConflict as clash:
-            shell.say(clash_text(clash, shell.screen))
+            shell.show(clash_block(clash))
             shell.tell("So that answer is not taken. Give another, add `@ 0.9`, or go `back`.")
             return
         new = tuple(name for name in answered.given if name not in shell.consultation.given)
@@ -164,7 +163,7 @@ class Interview:
         self.asked.append(turn._replace(answered=new))
         if (leader := status_text(report)) != self.leader:
             self.leader = leader
-            shell.say(click.style(shell.screen.wrap(leader, "   "), dim=True))
+            shell.show(Paragraph(leader, "faint", "   "))
         say_advice(shell, report)
 
     def _leader(self) -> str:
@@ -185,6 +184,6 @@ class Interview:
         return f"{done}: there is nothing more to ask."
 
     def _close(self, reason: str) -> None:
-        screen = self.shell.screen
         report = replace(self.shell.consultation.report(), title=None)
-        self.shell.say(f"\n{screen.wrap(reason)}\n\n{report_text(report, screen, TOP)}")
+        self.shell.say("")
+        self.shell.show(Paragraph(reason), *titled_blocks(report, TOP, most_tables=None))

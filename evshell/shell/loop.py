@@ -7,6 +7,7 @@ from pathlib import Path
 from evshell.api.consultation import Consultation
 from evshell.api.phrases import STATEMENTS, is_answer, names_question, uncommented
 from evshell.errors import Error, LimitError
+from evshell.render.document import Block, Paragraph, Tone
 from evshell.render.messages import error_text
 from evshell.render.terminal import Screen
 from evshell.render.wording import counted
@@ -45,9 +46,13 @@ class Shell:
         self._clear_progress()
         self.console.say(text)
 
-    def tell(self, sentence: str) -> None:
-        """Show plain text, folded to the screen."""
-        self.say(self.screen.wrap(sentence))
+    def show(self, *blocks: Block) -> None:
+        """The console lays them out, so that a page can have real tables."""
+        self._clear_progress()
+        self.console.show(*blocks)
+
+    def tell(self, sentence: str, tone: Tone = "plain") -> None:
+        self.show(Paragraph(sentence, tone))
 
     def run(self, handle: Callable[[str], None] | None = None) -> int:
         """Give each line to `handle`, or else `execute`, until `Quit` or the end of the input.

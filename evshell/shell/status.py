@@ -1,10 +1,8 @@
 """The leader and the conflict in one line, after each change."""
 
-import click
-
 from evshell.api.consultation import HIGH_CONFLICT, Consultation, Report
 from evshell.errors import LimitError, TotalConflict
-from evshell.render.questions import clash_text, status_text
+from evshell.render.questions import clash_block, status_text
 from evshell.shell.loop import Shell
 
 
@@ -26,7 +24,7 @@ def say_advice(shell: Shell, report: Report) -> None:
     standing = [text for text in report.notes if text in due]
     for text in standing:
         if text not in shell.advised:
-            shell.say(click.style(shell.screen.wrap(f"Note: {text}"), bold=True))
+            shell.tell(f"Note: {text}", "strong")
     shell.advised = set(standing)
 
 
@@ -38,7 +36,7 @@ def say_status(shell: Shell) -> None:
     try:
         report = update_leader(shell)
     except TotalConflict as clash:
-        shell.say(clash_text(clash, shell.screen))
+        shell.show(clash_block(clash))
         shell.tell("`undo` takes back the last change, and `retract NAME` any answer.")
     except LimitError as limit:
         shell.tell(f"No figures: {limit}")
@@ -47,4 +45,4 @@ def say_status(shell: Shell) -> None:
         say_advice(shell, report)
         if (report.conflict or 0) >= HIGH_CONFLICT:
             advice = "The conflict is high. `conflict` shows where it comes from."
-            shell.say(click.style(shell.screen.wrap(advice), fg="yellow"))
+            shell.tell(advice, "warning")

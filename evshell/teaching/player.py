@@ -1,9 +1,6 @@
 """One pass through a lesson: showing its steps, and answering the learner."""
 
 from dataclasses import replace
-from typing import Any
-
-import click
 
 from evshell.api.consultation import Consultation
 from evshell.api.teaching.guesses import agrees
@@ -17,50 +14,37 @@ from evshell.api.teaching.lesson import (
     ShellLines,
     WritingTask,
 )
-from evshell.api.teaching.tasks import first_difference
+from evshell.api.teaching.tasks import Draft, first_difference
 from evshell.errors import Error
-from evshell.render.document import Listing
-from evshell.render.lexer import highlighted
-from evshell.render.terminal import Screen
-from evshell.render.text import document_text
+from evshell.render.document import Listing, Tone
 from evshell.render.wording import decimal
 from evshell.shell.loop import Shell
-from evshell.teaching.script import NEW, Script, check_lesson
-
-WIDTH = 80
-
-
-def lesson_screen(shell: Shell) -> Screen:
-    return replace(shell.screen, width=min(shell.screen.width, WIDTH))
-
-
-def tell(shell: Shell, text: str, **style: Any) -> None:
-    """Say a paragraph, if there is one. `style` is for `click.style`."""
-    if text:
-        shell.say(click.style(lesson_screen(shell).wrap(text), **style))
+from evshell.teaching.script import Script, as_typed, check_lesson
 
 
 class Player:
     def __init__(self, lesson: Lesson, shell: Shell) -> None:
         self.lesson, self.shell = lesson, shell
-        self.script = Script(lesson, lesson_screen(shell))
+        self.script = Script(lesson)
         self.waiting: Pause | Prediction | WritingTask | None = None  # None once it is over
         self.total = sum(isinstance(step, Prediction | WritingTask) for step in lesson.steps)
         self.asked = self.right_first_time = 0
         self._steps = iter(lesson.steps)
         self._missed = False  # whether the step in hand has had a wrong try
+        self._draft = Draft(shell.consultation)
         self._share_case()
 
     def advance(self) -> None:
         """Show steps until one needs the learner."""
         if not self._on_own_case():
-            tell(self.shell, "(Back to the lesson's own case; `undo` returns to yours.)", dim=True)
+            self._tell("(Back to the lesson's own case; `undo` returns to yours.)", "faint")
             self._share_case()
         for step in self._steps:
             if isinstance(step, Pause) and not self.shell.console.interactive:
                 continue
             if isinstance(step, Prediction | WritingTask):
                 self.asked, self._missed = self.asked + 1, False
+                self._draft = Draft(self.shell.consultation)
             self._show(step)
             if isinstance(step, Pause | Prediction | WritingTask):
                 self.waiting = step
@@ -77,14 +61,32 @@ class Player:
             self._missed = True
             own = (hint for wrong, hint in question.wrong_guesses if agrees(guess, wrong))
             side = "Too high." if guess > figure else "Too low."
-            tell(self.shell, f"{side} {next(own, question.hint)} Try again.", fg="yellow")
+            self._tell(f"{side} {next(own, question.hint)} Try again.", "warning")
+
+    def write(self, task: WritingTask, statement: str) -> None:
+        """Add a statement, in place of a mistaken one where that is what the learner means."""
+        model = self.script.after(task.model)
+        self.shell.consultation, dropped = self._draft.add(
+            statement, self.shell.consultation, task, model
+        )
+        self._tell(f"That replaces `{dropped}`." if dropped else "Added.", "faint")
+        self.mark(task)
+
+    def give_up(self) -> None:
+        """For "I don't know": first the hint, and then the answer."""
+        if self._missed or not getattr(self.waiting, "hint", ""):
+            self.skip()
+        else:
+            self._missed = True
+            self.hint()
+            self._tell("Have a try, or type `skip` to see the answer.", "faint")
 
     def mark(self, task: WritingTask) -> None:
         """Judge the learner's knowledge base as it now stands."""
         attempt, model = self.shell.consultation, self.script.after(task.model)
         if problem := first_difference(task, attempt, model):
             self._missed |= len(task.model) == 1
-            tell(self.shell, f"Not yet: {problem}. `undo` takes a statement back.", fg="yellow")
+            self._tell(f"Not yet: {problem}. Try again, or type `hint`.", "warning")
             return
         keep = self._can_build_on(attempt, model, task)
         self.script.shell.consultation = attempt if keep else model
@@ -100,16 +102,16 @@ class Player:
 
     def hint(self) -> None:
         hint = self.waiting.hint if isinstance(self.waiting, Prediction | WritingTask) else ""
-        tell(self.shell, hint or "There is no hint here.")
+        self._tell(hint or "There is no hint here.")
 
     def skip(self) -> None:
         if isinstance(self.waiting, Prediction):
             self._reveal(self.waiting, "Skipped")
             return
         if isinstance(self.waiting, WritingTask):
-            tell(self.shell, "One way to write it:")
+            self._tell("One way to write it:")
             self._run(self.waiting.model)
-            tell(self.shell, self.waiting.working)
+            self._tell(self.waiting.working)
         self.advance()
 
     def repeat(self) -> None:
@@ -120,15 +122,15 @@ class Player:
 
     def _succeed(self, praise: str, working: str) -> None:
         self.right_first_time += not self._missed
-        tell(self.shell, praise, fg="green", bold=True)
-        tell(self.shell, working)
+        self._tell(praise, "success")
+        self._tell(working)
         self.advance()
 
     def _reveal(self, question: Prediction, opening: str) -> None:
         figure = self.script.figure(question)
-        tell(self.shell, f"{opening}: it is {decimal(figure.value)}.", bold=True)
+        self._tell(f"{opening}: it is {decimal(figure.value)}.", "strong")
         if question.working:
-            tell(self.shell, question.working)
+            self._tell(question.working)
         else:
             self._run((replace(question.figure, text=figure.explanation),))
         self.advance()
@@ -139,22 +141,25 @@ class Player:
         self.shell.say("")
         match step:
             case Prose(text, verbatim=True):
-                self.shell.say(document_text([Listing(text)], self.shell.screen))
+                self.shell.show(Listing(text))
             case Prose(text):
-                tell(self.shell, text)
+                self._tell(text)
             case ShellLines(lines):
                 self._run(lines)
             case Prediction() | WritingTask():
-                tell(self.shell, f"{self.asked}/{self.total}. {step.text}", bold=True)
+                self._tell(f"{self.asked}/{self.total}. {step.text}", "strong")
 
     def _run(self, lines: tuple[LessonLine, ...]) -> None:
         for line in lines:
-            if line.text.lower() != NEW:
-                typed = line.text.replace("\n", "\n    ")
-                self.shell.say(highlighted(f"  > {typed}", lesson_screen(self.shell)))
+            if typed := as_typed(line):
+                self.shell.show(*typed)
             if shown := self.script.run(line):
-                self.shell.say(shown)
+                self.shell.show(*shown)
         self._share_case()
+
+    def _tell(self, text: str, tone: Tone = "plain") -> None:
+        if text:
+            self.shell.tell(text, tone)
 
     def _on_own_case(self) -> bool:
         """Whether the learner's case is still the lesson's."""

@@ -16,10 +16,10 @@ from evshell.api.teaching.lesson import (
 )
 from evshell.api.teaching.reading import knowledge_base_of
 from evshell.errors import Error, TotalConflict
-from evshell.render.questions import clash_text
-from evshell.render.terminal import Screen
-from evshell.shell.console import Console
+from evshell.render.document import Block, Listing
+from evshell.render.questions import clash_block
 from evshell.shell.start import new_shell
+from evshell.teaching.consoles import Transcript
 
 # Lists of what is allowed, so that a command added to the shell is not open to lessons unawares.
 CHANGING = ("add", "observe", "retract", "reset", "mode", "load")
@@ -30,42 +30,28 @@ SHOWING = (
 NEW = "new"  # empties the knowledge base
 
 
-class _Transcript(Console):
-    def __init__(self, screen: Screen) -> None:
-        super().__init__()
-        self._screen = screen
-        self.said: list[str] = []
-
-    @property
-    def screen(self) -> Screen:
-        return self._screen
-
-    def say(self, text: str) -> None:
-        self.said.append(text)
-
-
 class Script:
     """Runs lines in a shell of its own, which the learner's experiments cannot disturb."""
 
-    def __init__(self, lesson: Lesson, screen: Screen) -> None:
+    def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        self._console = _Transcript(screen)
+        self._console = Transcript()
         self.shell = new_shell(self._console)
 
-    def run(self, line: LessonLine) -> str:
+    def run(self, line: LessonLine) -> list[Block]:
         """What the line shows. A change shows nothing, since that would give the figures away."""
         with placed(line):
             return self._execute(line.text)
 
-    def _execute(self, text: str) -> str:
+    def _execute(self, text: str) -> list[Block]:
         shell = self.shell
         if text.lower() == NEW:
             shell.consultation = loads("").consult()
-            return ""
+            return []
         command, argument = shell.parse(text)
         if command.name not in (*CHANGING, *SHOWING):
             raise Error(f"a lesson cannot run `{command.name}`\nask the learner to type it")
-        self._console.said.clear()
+        self._console.take()
         if command.name == "load":
             path = knowledge_base_of(self.lesson, uncommented(argument).strip("\"'"))
             shell.consultation = shell.consultation.open(load(path))
@@ -75,8 +61,8 @@ class Script:
             try:
                 shell.execute(text)
             except TotalConflict as clash:  # which a lesson may well want to show
-                shell.say(clash_text(clash, shell.screen))
-        return "\n".join(self._console.said) if command.name in SHOWING else ""
+                shell.show(clash_block(clash))
+        return self._console.take() if command.name in SHOWING else []
 
     def after(self, lines: Iterable[LessonLine]) -> Consultation:
         """The case that some lines would lead to."""
@@ -91,9 +77,15 @@ class Script:
             return figure_of(self.shell.consultation.result, prediction.figure.text)
 
 
+def as_typed(line: LessonLine) -> list[Block]:
+    """The line as the learner sees it."""
+    typed = "> " + line.text.replace("\n", "\n  ")
+    return [] if line.text.lower() == NEW else [Listing(typed, 2, rules=True)]
+
+
 def check_lesson(lesson: Lesson, start: int = 0, case: Consultation | None = None) -> None:
     """Go through a lesson unseen, so that its mistakes come out before the class begins."""
-    script = Script(lesson, Screen())
+    script = Script(lesson)
     script.shell.consultation = case or script.shell.consultation
     for step in lesson.steps[start:]:
         match step:

@@ -1,83 +1,129 @@
 """The shell with a lesson in it: which lines are guesses, and what comes after a lesson."""
 
-from pathlib import Path
+from dataclasses import replace
 
-from evshell.api.phrases import uncommented
-from evshell.api.teaching.guesses import read_guess
+from evshell.api.phrases import blocks_open, uncommented
+from evshell.api.teaching.guesses import is_odds, means_unsure, read_guess
 from evshell.api.teaching.lesson import Lesson, Pause, Prediction, WritingTask
-from evshell.api.teaching.reading import bundled_lessons, find_lesson, read_lesson
+from evshell.api.teaching.progress import Progress, ProgressStore
+from evshell.api.teaching.reading import bundled_lessons, find_lesson, lesson_name, read_lesson
 from evshell.errors import Error
 from evshell.render.document import Block, Group, Heading, Paragraph
-from evshell.render.terminal import Screen
-from evshell.render.text import document_text
+from evshell.shell.console import Console
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
-from evshell.teaching.player import Player, lesson_screen, tell
+from evshell.shell.start import new_shell
+from evshell.teaching.consoles import Recorder
+from evshell.teaching.player import Player
 from evshell.teaching.script import check_lesson
 from evshell.words import printable
 
 GROUP = "The tutorial"
-_HOW = "Answer as 0.62, 62% or 5/8. `hint`, `skip` and all shell commands work too."
+_HOW = "Answer as 0.62, 62%, 5/8 or 0.9 x 0.7. `hint`, `skip` and shell commands work."
 
 
-def lesson_list(screen: Screen) -> str:
+def lesson_list(store: ProgressStore | None = None) -> Block:
     blocks: list[Block] = [Heading("Lessons", 2)]
     for number, (name, path) in enumerate(bundled_lessons().items(), 1):
-        lesson = read_lesson(path)
-        blocks.append(Paragraph(lesson.title, lead=f"  {number}  {name:<11}", hang=16))
+        lesson, kept = read_lesson(path), store.get(name) if store else None
+        standing = f" ({kept.standing})" if kept and kept.standing else ""
+        blocks.append(Paragraph(lesson.title + standing, lead=f"  {number}  {name:<11}", hang=16))
         blocks.append(Paragraph(lesson.summary, "faint", " " * 16))
-    return document_text([Group(blocks)], screen)
+    return Group(blocks)
 
 
 class Tutor:
-    def __init__(self, shell: Shell) -> None:
-        self.shell = shell
-        self.player: Player | None = None
+    """With a `store`, progress is kept after each line, and a lesson is taken up where it was."""
+
+    def __init__(self, console: Console, store: ProgressStore | None = None) -> None:
+        self.recorder, self.store = Recorder(console), store
+        self.shell = new_shell(self.recorder)
+        self.player: Player | None = None  # of the lesson under way
+        self.latest: Player | None = None  # which stays when its lesson is over
         self.offered: str | None = None  # the lesson that Enter starts
-        self._add_commands(shell.commands)
+        self._add_commands(self.shell.commands)
 
     def run(self, name: str | None) -> int:
         if name is not None:
             self.start(find_lesson(name))
         else:
-            self.shell.say(lesson_list(lesson_screen(self.shell)) + "\n")
+            self.shell.show(lesson_list(self.store))
+            self.shell.say("")
             if self.shell.console.interactive:
-                self.offered = "1"
-                tell(
-                    self.shell,
-                    "Press Enter for the first, or type a number or a name. `quit` leaves.",
+                self.offered = self._first_unfinished()
+                self.shell.tell(
+                    f"Press Enter for lesson {self.offered}, or type a number or a name. "
+                    "`quit` leaves."
                 )
+                self._set_prompt()
             else:
                 self.start(find_lesson("1"))
-        self._set_prompt()
         return self.shell.run(self.handle)
 
-    def start(self, lesson: Lesson) -> None:
+    def _first_unfinished(self) -> str:
+        for number, name in enumerate(bundled_lessons(), 1):
+            kept = self.store.get(name) if self.store else None
+            if not kept or not kept.finished:
+                return str(number)
+        return "1"
+
+    def start(self, lesson: Lesson, progress: Progress | None = None) -> None:
+        """The lines of `progress`, or else those of the store, are played again."""
         check_lesson(lesson)
         if self.shell.consultation.kb.added not in self.shell.safe:
-            tell(
-                self.shell,
-                "The statements that you typed were not saved; `undo` steps back to them.",
+            self.shell.tell(
+                "The statements that you typed were not saved; `undo` steps back to them."
             )
+        if progress is None and self.store:
+            kept = self.store.get(lesson_name(lesson))
+            progress = kept if kept and not kept.finished else None
+        if progress and progress.digest != lesson.digest:
+            self.shell.tell("This lesson has changed since you left it, so it starts afresh.")
+            progress = None
+        self.recorder.start(progress.lines if progress else ())
         number = _number(lesson)
-        heading = f"Lesson {number}: {lesson.title}" if number else lesson.title
-        tell(self.shell, heading, bold=True, underline=True)
-        tell(self.shell, _HOW, dim=True)
-        self.player, self.offered = Player(lesson, self.shell), None
+        self.shell.show(Heading(f"Lesson {number}: {lesson.title}" if number else lesson.title))
+        self.shell.tell(_HOW, "faint")
+        self.player = self.latest = Player(lesson, self.shell)
+        self.offered = None
         self.player.advance()
         self._close_if_over()
+        self._set_prompt()
+
+    @property
+    def progress(self) -> Progress | None:
+        if (player := self.latest) is None:
+            return None
+        return Progress(
+            lesson_name(player.lesson),
+            player.lesson.digest,
+            tuple(self.recorder.lines),
+            player.asked,
+            player.total,
+            player.right_first_time,
+            finished=player.waiting is None,
+        )
 
     def handle(self, line: str) -> None:
         if line.strip() and not self.shell.console.interactive:  # so that it reads as a dialogue
             self.shell.say(printable(f"{self.shell.prompt or '> '}{line}"))
+        playing, replayed = self.player, self.recorder.replayed
         try:
-            if self.player:
-                self._in_lesson(self.player, line)
+            if playing:
+                self._in_lesson(playing, line)
             else:
                 self._between_lessons(line)
         finally:
             self._close_if_over()
             self._set_prompt()
+            if self.store and playing and playing is self.latest and not self.recorder.pending:
+                self._keep(self.store, replayed)
+
+    def _keep(self, store: ProgressStore, replayed: bool) -> None:
+        if replayed:
+            self.shell.tell("(This is where you left off; `restart` starts afresh.)", "faint")
+        elif progress := self.progress:
+            store.put(progress)
 
     def _between_lessons(self, line: str) -> None:
         word = line.strip().lower()
@@ -92,15 +138,17 @@ class Tutor:
 
     def _in_lesson(self, player: Player, line: str) -> None:
         text, waiting = uncommented(line), player.waiting
+        odds = isinstance(waiting, Prediction) and is_odds(waiting.figure.text)
         if not text:
             if isinstance(waiting, Pause):
                 player.advance()
             elif self.shell.console.interactive:
-                tell(
-                    self.shell,
+                self.shell.tell(
                     _HOW if isinstance(waiting, Prediction) else "Type a statement, or `hint`.",
                 )
-        elif (guess := read_guess(text)) is None:
+        elif means_unsure(text) and not isinstance(waiting, Pause):
+            player.give_up()
+        elif (guess := read_guess(text, odds=odds)) is None:
             self._command(player, line)
         elif isinstance(waiting, Prediction):
             player.guess(waiting, guess)
@@ -111,15 +159,18 @@ class Tutor:
     def _command(self, player: Player, line: str) -> None:
         waiting, before = player.waiting, self.shell.consultation.kb
         try:
-            command, _ = self.shell.parse(line)
+            command, argument = self.shell.parse(line)
         except Error as error:
             if isinstance(waiting, Prediction):
                 raise Error(f"that is not a figure such as 0.62, and {error}") from None
             raise
+        writing = command.name == "add" and argument and not blocks_open(argument)
+        if isinstance(waiting, WritingTask) and writing:
+            player.write(waiting, argument)
+            return
         self.shell.execute(line)
-        written = (
-            command.name in ("add", "load", "reload") and self.shell.consultation.kb is not before
-        )
+        editing = command.name in ("add", "change", "delete", "load", "reload")
+        written = editing and self.shell.consultation.kb is not before
         if isinstance(waiting, WritingTask) and written:
             player.mark(waiting)
 
@@ -131,13 +182,13 @@ class Tutor:
         number = _number(player.lesson)
         score = f"{player.right_first_time} of {player.total} right first time."
         self.shell.say("")
-        tell(self.shell, f"End of the lesson. {score if player.total else ''}", bold=True)
+        self.shell.tell(f"End of the lesson. {score if player.total else ''}", "strong")
         onward = "`lesson` lists the lessons"
         if 0 < number < len(names):
             self.offered = str(number + 1)
             key = "Enter" if self.shell.console.interactive else f"`lesson {number + 1}`"
             onward = f"{key} starts the next"
-        tell(self.shell, f"The shell is yours to experiment in. {onward}; `quit` leaves.")
+        self.shell.tell(f"The shell is yours to experiment in. {onward}; `quit` leaves.")
 
     def _set_prompt(self) -> None:
         """The usual status line shows the leader's figures, which would give answers away."""
@@ -178,16 +229,25 @@ class Tutor:
             """Put back the lesson's case, and repeat the question."""
             self._playing().repeat()
 
+        @commands.command("restart", GROUP, atomic=False)
+        def restart(_: Shell, __: str) -> None:
+            """Start the lesson afresh."""
+            if self.latest is None or (progress := self.progress) is None:
+                raise Error("no lesson is under way; `lesson` lists them")
+            self.start(self.latest.lesson, replace(progress, lines=()))
+            if self.store and self.progress:
+                self.store.put(self.progress)
+
         @commands.command("lesson [LESSON]", GROUP, "text", atomic=False)
         def lesson(shell: Shell, name: str) -> None:
             """List the lessons, or start one by name, number or file."""
             if name:
                 self.start(find_lesson(name.strip("\"'")))
             else:
-                shell.say(lesson_list(lesson_screen(shell)))
+                shell.show(lesson_list(self.store))
 
 
 def _number(lesson: Lesson) -> int:
     """Its place among the bundled lessons, or 0 for a teacher's own."""
-    paths = list(bundled_lessons().values())
-    return paths.index(Path(lesson.path)) + 1 if Path(lesson.path) in paths else 0
+    names, name = list(bundled_lessons()), lesson_name(lesson)
+    return names.index(name) + 1 if name in names else 0

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import click
-
 from evshell.api.teaching.lesson import (
     Lesson,
     LessonLine,
@@ -14,14 +12,13 @@ from evshell.api.teaching.lesson import (
     WritingTask,
 )
 from evshell.render.document import Block, Document, Heading, Listing, PageBreak, Paragraph
-from evshell.render.terminal import Screen
 from evshell.render.wording import decimal
-from evshell.teaching.script import NEW, Script, check_lesson
+from evshell.teaching.script import Script, as_typed, check_lesson
 
 
 def worksheet(lesson: Lesson, solved: bool) -> Document:
     check_lesson(lesson)
-    script, asked = Script(lesson, Screen(unicode=False)), 0
+    script, asked = Script(lesson), 0
     sheet: list[Block] = [Heading(lesson.title)]
     answers: list[Block] = [Heading(f"Solutions: {lesson.title}")]
     for step in lesson.steps:
@@ -38,13 +35,7 @@ def worksheet(lesson: Lesson, solved: bool) -> Document:
 
 
 def _transcript(script: Script, lines: Iterable[LessonLine]) -> list[Block]:
-    said = []
-    for line in lines:
-        if line.text.lower() != NEW:
-            said.append("> " + line.text.replace("\n", "\n  "))
-        if shown := script.run(line):
-            said.append(click.unstyle(shown))
-    return [Listing("\n".join(said))] if said else []
+    return [block for line in lines for block in (*as_typed(line), *script.run(line))]
 
 
 def _answer(script: Script, step: Prediction | WritingTask, name: str) -> Iterator[Block]:

@@ -9,7 +9,6 @@ from evshell.api.teaching.guesses import agrees
 from evshell.api.teaching.lesson import Pause, Prediction, WritingTask
 from evshell.api.teaching.reading import bundled_lessons, find_lesson
 from evshell.shell.console import Console
-from evshell.shell.start import new_shell
 from evshell.teaching.tutor import Tutor
 
 BY_HAND = {
@@ -91,7 +90,7 @@ class Learner(Console):
 
 def attend(name, replies):
     learner = Learner(replies)
-    learner.tutor = Tutor(new_shell(learner))
+    learner.tutor = Tutor(learner)
     assert learner.tutor.run(name) == 0
     return learner.screens
 

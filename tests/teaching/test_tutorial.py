@@ -53,7 +53,7 @@ def test_a_foreseen_slip_gets_its_own_hint_and_the_engine_explains(play):
 
 
 def test_what_is_no_guess_costs_no_try(play):
-    run = play(OWN, "62", "1/0", "dunno", "qery", "", "0.62")
+    run = play(OWN, "62", "1/0", "perhaps", "qery", "", "0.62")
     for message in ("type 62%", "0 below the line", "not a figure", "mean `query`"):
         assert message in run.stderr
     assert "1 of 1 right first time" in run.stdout and run.exit_code == 2
@@ -85,9 +85,9 @@ def test_a_task_is_marked_by_what_the_rules_do(cli):
     assert out.count("That does it") == 1
 
 
-@pytest.mark.parametrize("own", ["input webs", "input x\nx=yes"])
+@pytest.mark.parametrize("own", ["input webs", "input soil"])
 def test_a_learner_who_runs_ahead_does_not_break_the_lesson(cli, own):
-    run = cli("tutorial", "7", input=f"{own}\nframe trouble={{thirst,rot,pests}}\n" + "skip\n" * 5)
+    run = cli("tutorial", "7", input=f"{own} frame trouble={{thirst,rot,pests}}\n" + "skip\n" * 5)
     assert run.stderr == "" and "`undo` returns to yours" in run.stdout
     assert "it is 0.400" in run.stdout and "End of the lesson" in run.stdout
 

@@ -74,6 +74,7 @@ class Lesson:
     title: str
     summary: str
     steps: tuple[LessonStep, ...]
+    digest: str  # of its text, to tell whether kept progress still fits
 
 
 @contextmanager

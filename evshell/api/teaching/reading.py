@@ -4,10 +4,11 @@ import os
 import re
 import textwrap
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from evshell.api.bundled import bundled
-from evshell.api.teaching.guesses import read_guess
+from evshell.api.teaching.guesses import is_odds, read_guess
 from evshell.api.teaching.lesson import (
     Lesson,
     LessonLine,
@@ -54,6 +55,12 @@ def find_lesson(name: str) -> Lesson:
     raise Error(f"there is no lesson or file {shown(name)}; {hint}")
 
 
+def lesson_name(lesson: Lesson) -> str:
+    """What `find_lesson` finds it by, from any folder."""
+    names = (name for name, path in bundled_lessons().items() if path == Path(lesson.path))
+    return next(names, os.path.abspath(lesson.path))
+
+
 def knowledge_base_of(lesson: Lesson, name: str) -> Path:
     """The file that `load NAME` means in a lesson."""
     if name.lower().endswith(".ev"):
@@ -71,7 +78,8 @@ def read_lesson(path: files.AnyPath) -> Lesson:
     first = groups[0][0] if groups else LessonLine("", Span(name, 1, 1, 1, 1), source)
     if first.key != "title":
         raise first.mistake("a lesson starts with `title: ...`")
-    return Lesson(name, first.text, _text(groups[0], "summary"), tuple(map(_step, groups[1:])))
+    steps, digest = tuple(map(_step, groups[1:])), sha256(source.encode()).hexdigest()[:12]
+    return Lesson(name, first.text, _text(groups[0], "summary"), steps, digest)
 
 
 def _lines(name: str, source: str) -> list[LessonLine]:
@@ -143,7 +151,7 @@ def _step(group: list[LessonLine]) -> LessonStep:
             raise first.mistake("a lesson has one title")
         case "ask":
             figure = _needed(group, "figure", "bel disease is flu")[0]
-            wrong_guesses = tuple(map(_wrong_guess, _all(group, "if")))
+            wrong_guesses = tuple(_wrong_guess(line, figure) for line in _all(group, "if"))
             return Prediction(first.text, figure, hint, working, wrong_guesses)
         case "task":
             model = _needed(group, "model", "if barks then pet is dog @ 0.9")
@@ -162,10 +170,10 @@ def _needed(group: list[LessonLine], key: str, example: str) -> tuple[LessonLine
     raise group[0].mistake(f"this has no `{key}:` line", f"such as `{key}: {example}`")
 
 
-def _wrong_guess(line: LessonLine) -> tuple[float, str]:
+def _wrong_guess(line: LessonLine, figure: LessonLine) -> tuple[float, str]:
     written, _, hint = line.text.partition(":")
     with placed(line):
-        guess = read_guess(written)
+        guess = read_guess(written, odds=is_odds(figure.text))
     if guess is None or not hint.strip():
         raise line.mistake("this is written `if 0.5: a hint for that wrong guess`")
     return guess, hint.strip()

@@ -1,5 +1,6 @@
 """Marking a task: the learner's rules must behave as the model ones do, however they are worded."""
 
+from functools import reduce
 from math import isclose
 
 from evshell.api.consultation import Consultation
@@ -31,6 +32,41 @@ def first_difference(task: WritingTask, attempt: Consultation, model: Consultati
             if not own or not all(isclose(*x, abs_tol=5e-4) for x in zip(own, figure, strict=True)):
                 return f"{situation}, {subject} is {_written(own)} and should be {_written(figure)}"
     return None
+
+
+class Draft:
+    """The statements typed for one task, of which a later may mend an earlier."""
+
+    def __init__(self, start: Consultation) -> None:
+        self._start = start
+        self._versions: dict[int, tuple[Consultation, list[str]]] = {}  # by the id of their rules
+
+    def add(
+        self, statement: str, now: Consultation, task: WritingTask, model: Consultation
+    ) -> tuple[Consultation, str]:
+        """The case with the statement, and the earlier statement that it replaced, if any."""
+        if id(now.kb) in self._versions:
+            typed = self._versions[id(now.kb)][1]
+        else:  # the first try, or the learner has changed the rules in another way
+            self._start, typed = now, []
+        # A full draft is mended first; one that is still short is first added to.
+        places = list(reversed(range(len(typed))))
+        order = [*places, None] if len(typed) >= len(task.model) else [None, *places]
+        valid, errors = [], []
+        for place in order:
+            kept = [each for n, each in enumerate(typed) if n != place]
+            try:
+                case = reduce(Consultation.add, [*kept, statement], self._start)
+            except Error as error:
+                errors.append(error)
+            else:
+                valid.append((case, [*kept, statement], "" if place is None else typed[place]))
+        if not valid:
+            raise errors[0]
+        right = (each for each in valid if not first_difference(task, each[0], model))
+        case, statements, dropped = next(right, valid[0])
+        self._versions[id(case.kb)] = case, statements
+        return now.switch_to(case, case.last_step), dropped
 
 
 def _undeclared(wanted: Variable, attempt: Consultation) -> str | None:

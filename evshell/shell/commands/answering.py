@@ -4,7 +4,7 @@ import re
 
 from evshell.api.phrases import names_in
 from evshell.errors import Error
-from evshell.render.questions import answers_text, next_text
+from evshell.render.questions import answers_block, next_block
 from evshell.shell.interview import Interview
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
@@ -38,7 +38,7 @@ def next_(shell: Shell, argument: str) -> None:
         raise Error("`next` takes how many questions to list, or `all`")
     ranked = shell.consultation.next_questions()
     most = len(ranked) if wanted == "all" else min(int(wanted), len(ranked))
-    shell.say(next_text(ranked, shell.consultation.kb, most, shell.screen))
+    shell.show(next_block(ranked, shell.consultation.kb, most))
 
 
 @commands.command("observe NAME=VALUE...", GROUP, "answers")
@@ -81,4 +81,4 @@ def reset(shell: Shell, _: str) -> None:
 @commands.command("answers", GROUP)
 def answers(shell: Shell, _: str) -> None:
     """List the answers so far."""
-    shell.say(answers_text(shell.consultation.kb, shell.consultation.given, shell.screen))
+    shell.show(answers_block(shell.consultation.kb, shell.consultation.given))

@@ -2,7 +2,6 @@
 
 from evshell.api.options import ExplanationKind
 from evshell.api.phrases import spelled_out
-from evshell.render.text import document_text
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
 
@@ -19,7 +18,7 @@ def _explain(shell: Shell, kind: ExplanationKind, argument: str, flag: str = "")
     found = now.explain(
         kind, spelled_out(now.kb, subject) or None, full=full, by_answers=by_answers
     )
-    shell.say(document_text(found.document(), shell.screen))
+    shell.show(*found.document())
 
 
 @commands.command("why [PROPOSITION]", GROUP, "proposition")

@@ -5,11 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import click
-
 from evshell.api import knowledge_base
 from evshell.api.phrases import blocks_open, on_one_line, quote, source_words, uncommented
 from evshell.errors import Error
+from evshell.render.document import Listing, Paragraph
 from evshell.render.messages import diagnostic_text
 from evshell.render.questions import MOST_GOALS
 from evshell.render.wording import counted, listed
@@ -30,7 +29,7 @@ def _contents(shell: Shell) -> str:
 def introduce(shell: Shell) -> None:
     now, kb = shell.consultation, shell.consultation.kb
     if kb.title:
-        shell.say(click.style(shell.screen.wrap(kb.title), bold=True))
+        shell.tell(kb.title, "strong")
     resumed = f" Resumed with {counted(len(now.given), 'answer')}." if now.given else ""
     shell.tell(f"{_contents(shell)}.{resumed}")
     if kb.priors and "bayes" not in now.modes:
@@ -47,8 +46,6 @@ def _unquoted(argument: str) -> str:
 @commands.command("rules [NAME]", GROUP, "rule")
 def rules(shell: Shell, argument: str) -> None:
     """List the rules: all, one, or those that mention a name."""
-    from evshell.render.lexer import highlighted
-
     kb = shell.consultation.kb
     found = kb.rules_about(_unquoted(argument)) if argument else kb.sources
     # A rule that does not spell out its name is given it, so that it can be changed or deleted.
@@ -56,7 +53,8 @@ def rules(shell: Shell, argument: str) -> None:
         s.text if s.name in s.text or quote(s.name) in s.text else f"{s.text}  # {s.name}"
         for s in found
     )
-    shell.say("\n".join(highlighted(text, shell.screen) for text in texts) or "There are no rules.")
+    listing = Listing("\n".join(texts), 0, rules=True)
+    shell.show(listing if found else Paragraph("There are no rules."))
 
 
 @commands.command("add STATEMENT", GROUP, "statement")

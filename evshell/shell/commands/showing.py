@@ -4,8 +4,8 @@ from typing import Any
 
 from evshell.api.phrases import frame_in, spelled_out
 from evshell.errors import Error, TotalConflict
-from evshell.render.questions import clash_text, masses_text, whatif_text
-from evshell.render.report_text import plan_text, report_text
+from evshell.render.questions import clash_block, masses_table, whatif_block
+from evshell.render.report_document import plan_blocks, titled_blocks
 from evshell.render.wording import MODE_NAMES
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry
@@ -24,7 +24,7 @@ def query(shell: Shell, argument: str) -> None:
     """
     now = shell.consultation
     report = now.report(spelled_out(now.kb, argument)) if argument else now.report()
-    shell.say(report_text(report, shell.screen))
+    shell.show(*titled_blocks(report, most_tables=None))
     if not argument:
         update_leader(shell)
 
@@ -50,11 +50,8 @@ def masses(shell: Shell, argument: str) -> None:
     names = [frame_in(now.kb, argument)] if argument else list(queried)
     if not names:
         raise Error("no frame is queried whole, so name one: `masses FRAME`")
-    tables = [
-        masses_text(now.kb.variables[name], now.result.masses(name).masks, shell.screen)
-        for name in names
-    ]
-    shell.say("\n\n".join(tables))
+    tables = [masses_table(now.kb.variables[name], now.result.masses(name).masks) for name in names]
+    shell.show(*tables)
     if now.kb.priors:
         shell.tell("Masses leave out the file's priors, which count in `mode bayes`.")
 
@@ -66,14 +63,14 @@ def whatif(shell: Shell, argument: str) -> None:
         after = shell.consultation.answer(argument).report()
     except TotalConflict as clash:
         shell.tell("Those answers would leave no verdict. Nothing has changed.")
-        shell.say(clash_text(clash, shell.screen))
+        shell.show(clash_block(clash))
         return
     try:
         before = shell.consultation.report()
     except TotalConflict:
-        shell.say(report_text(after, shell.screen))
+        shell.show(*titled_blocks(after, most_tables=None))
     else:
-        shell.say(whatif_text(before, after, shell.screen))
+        shell.show(whatif_block(before, after))
 
 
 @commands.command("mode [MODE]", GROUP, "mode")
@@ -97,4 +94,4 @@ def mode(shell: Shell, argument: str) -> None:
 def plan(shell: Shell, _: str) -> None:
     """Say how the figures are computed, and why."""
     fresh = shell.consultation.answer({})  # its plans are those of the queries alone
-    shell.say(plan_text(fresh.report(), shell.screen))
+    shell.show(*plan_blocks(fresh.report()))
