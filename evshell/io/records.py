@@ -5,8 +5,9 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from threading import Lock
 
 import numpy as np
 import polars as pl
@@ -21,18 +22,38 @@ _STRETCH = 1 << 22
 _DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else float(word))
 
 
+_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+_ENVIRONMENT = Lock()
+
+
+@contextmanager
+def _any_time_zone() -> Iterator[None]:
+    """Polars panics on a zone that is an offset, and only the environment can tell it not to."""
+    with _ENVIRONMENT:
+        was_set = _ANY_ZONE in os.environ
+        os.environ.setdefault(_ANY_ZONE, "1")
+        try:
+            yield
+        finally:
+            if not was_set:
+                del os.environ[_ANY_ZONE]
+
+
 def read_parquet(path: str, name: str, rows: int) -> Iterator[Table]:
-    # Polars otherwise panics on a time zone that is an offset, and has no option for one call.
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     with open(path, "rb") as file:  # polars would take some names for patterns or addresses
         scan = pl.scan_parquet(file)
         # Polars cannot write a zone that is a bare offset, such as +05:30.
-        zones = {c: getattr(t, "time_zone", None) or "" for c, t in scan.collect_schema().items()}
+        with _any_time_zone():
+            schema = scan.collect_schema()
+        zones = {c: getattr(t, "time_zone", None) or "" for c, t in schema.items()}
         offsets = pl.selectors.by_name([c for c, zone in zones.items() if ":" in zone])
         scan = scan.with_columns(offsets.dt.convert_time_zone("UTC"))
-        height = max(scan.select(pl.len()).collect().item(), 1)
+        with _any_time_zone():
+            height = max(scan.select(pl.len()).collect().item(), 1)
         for start in range(0, height, 4 * rows):
-            for block in Table.of(scan.slice(start, 4 * rows).collect()).blocks(rows):
+            with _any_time_zone():
+                frame = scan.slice(start, 4 * rows).collect()
+            for block in Table.of(frame).blocks(rows):
                 yield replace(block, name=name, lines=block.lines + start, done=start / height)
 
 

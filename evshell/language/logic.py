@@ -139,7 +139,10 @@ def _naming(scope: Scope, left: Syntax, right: Syntax) -> Proposition | None:
     if variable is None or not variable.values:
         return None
     text = literal(right)
-    if variable.numbers and (text is None or (right.type != "NUMBER" and scope.find(right))):
+    is_value = text is not None and (
+        right.type == "NUMBER" or match_value(variable, text) is not None
+    )
+    if variable.numbers and not is_value and (text is None or scope.find(right)):
         return None
     return Is(variable, 1 << value_index(scope, variable, right))
 

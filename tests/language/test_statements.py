@@ -162,3 +162,8 @@ def test_likelihood_ratios_become_masses():
 def test_mistakes_are_named(text, words):
     with pytest.raises(InvalidKnowledgeBase, match=words):
         read_text(text)
+
+
+def test_a_code_that_is_both_a_value_and_a_name_is_the_value():
+    kb = read_text('frame disease = {1, 2} input "2"')
+    assert read_proposition(kb, 'disease is "2"').proposition == Is(kb.variables["disease"], 2)
