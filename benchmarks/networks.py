@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from graphlib import TopologicalSorter
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import numpy as np
 import evshell
 from benchmarks.measuring import Measurement, best_of, per_case
 from benchmarks.rows import SEED, Row
+from evshell.importers.bif import read_network
 
 FILES = (
     *("child.bif", "alarm.bif", "water.bif.gz", "barley.bif.gz", "hailfinder.bif.gz"),
@@ -50,10 +52,9 @@ def like_mildew(seed: int) -> str:
     for stage, matter in enumerate((50, 62, 100, 100)):
         leaves, mildew, before = len(sizes) - 3, len(sizes) - 2, len(sizes) - 1
         new = len(sizes)
-        sizes += [4, 4, 4, 4, 22 if stage < 3 else 14, 7, 5, matter]
+        sizes += [4, 4, 4, 4, 22, 20, 5, matter]
         parents += [[], [], [], [leaves, new, new + 1], [leaves, new + 1, new + 2]]
         parents += [[leaves, mildew], [mildew, new + 3], [before, new + 4]]
-        sizes[-1] += 8 * (stage == 1)
     return generated(sizes, parents, seed)
 
 
@@ -63,7 +64,7 @@ def like_diabetes(seed: int) -> str:
     glucose, gut = 1, 2
     for _ in range(24):
         n = len(sizes)
-        sizes += [21, 21, 17, 11, 11, 19, 6, 11, 11, 11, 15, 13, 16, 17, 21, 11, 11]
+        sizes += [11, 21, 17, 11, 11, 19, 6, 11, 11, 11, 15, 13, 16, 15, 21, 11, 11]
         parents += [[], [gut, n], [n + 1], [], [n + 3, 0], [glucose, n + 4], [glucose], [glucose]]
         parents += [[n + 7, n + 6], [n + 4, 0], [n + 5], [n + 8, n + 10], [n + 11, n + 9]]
         parents += [[n + 2, n + 12], [n + 1], [glucose, n + 13], [n + 15]]
@@ -93,10 +94,6 @@ def _plain(word: re.Match[str]) -> str:
 
 def _cases(path: Path, count: int, same_leaves: bool) -> list[Answers]:
     """Answers to five leaves, drawn from the network itself so that they are possible."""
-    from graphlib import TopologicalSorter
-
-    from evshell.importers.bif import read_network
-
     network, rng = read_network(path.read_text("utf-8"), path.name), random.Random(0)
     inner = {parent for own in network.parents.values() for parent in own}
     leaves = [name for name in network.states if name not in inner]
@@ -213,6 +210,6 @@ ROWS = [
     _row("networks, all marginals", "marginals", 2, files=FILES),
     _row("networks, 1,000 rows", "table", 20, files=FILES),
     _row("loading barley", "load", 1 / 10, files=("barley.bif.gz",)),
-    *(_row(f"a network like {s}", "marginals", 1, s) for s in ("mildew", "diabetes")),
+    _row("a network like mildew", "marginals", 2, "mildew"),
     *(_row(f"loading a network like {s}", "load", 1 / 10, s) for s in ("mildew", "diabetes")),
 ]

@@ -40,7 +40,7 @@ def lint(kb: RuleBase) -> list[Diagnostic]:
 
 
 def _idle_sources(kb: RuleBase) -> Iterator[Diagnostic]:
-    for source in kb.sources:
+    for source in kb.stated:
         name = shown(source.name)
         claims = [claim.conclusion for claim in source.claims if claim.mass != Constant(0)]
         if is_impossible(source.premise):

@@ -18,7 +18,7 @@ _CLASH_WORK = 300_000  # comparisons, so that lint stays quick on a large decisi
 
 
 def commas_as_and(kb: RuleBase) -> Iterator[Diagnostic]:
-    for source in kb.sources:
+    for source in kb.stated:
         frames = [v for claim in source.claims for v in mentioned(claim.conclusion)]
         if len(source.claims) > 1 and len(frames) == len(set(frames)) > 1:
             yield warning(
@@ -62,7 +62,7 @@ def cause_to_sign(kb: RuleBase) -> Iterator[Diagnostic]:
 
 def denied_premises(kb: RuleBase) -> Iterator[Diagnostic]:
     """`if P then Q` means `not P or Q`, which is just `not P` where Q excludes P."""
-    for source in kb.sources:
+    for source in kb.stated:
         if is_impossible(source.premise):
             continue
         for claim in source.claims:
