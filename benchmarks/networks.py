@@ -49,7 +49,7 @@ def generated(sizes: list[int], parents: list[list[int]], seed: int) -> str:
 def like_mildew(seed: int) -> str:
     """35 variables of up to 100 values, in stages, with some 550,000 probabilities."""
     sizes, parents = [20, 5, 30], [[], [0], []]
-    for stage, matter in enumerate((50, 62, 100, 100)):
+    for matter in (50, 80, 100, 100):
         leaves, mildew, before = len(sizes) - 3, len(sizes) - 2, len(sizes) - 1
         new = len(sizes)
         sizes += [4, 4, 4, 4, 22, 20, 5, matter]
@@ -64,7 +64,7 @@ def like_diabetes(seed: int) -> str:
     glucose, gut = 1, 2
     for _ in range(24):
         n = len(sizes)
-        sizes += [11, 21, 17, 11, 11, 19, 6, 11, 11, 11, 15, 13, 16, 15, 21, 11, 11]
+        sizes += [11, 21, 17, 11, 11, 19, 6, 11, 11, 11, 13, 13, 14, 15, 21, 11, 11]
         parents += [[], [gut, n], [n + 1], [], [n + 3, 0], [glucose, n + 4], [glucose], [glucose]]
         parents += [[n + 7, n + 6], [n + 4, 0], [n + 5], [n + 8, n + 10], [n + 11, n + 9]]
         parents += [[n + 2, n + 12], [n + 1], [glucose, n + 13], [n + 15]]
@@ -129,7 +129,8 @@ def table(source: str) -> Measurement:
     with _bif(source) as path:
         kb, cases = evshell.import_file(path).kb, _cases(path, ROWS_IN_TABLE, same_leaves=True)
     columns = {name: [case[name] for case in cases] for name in cases[0]}
-    wanted = [q.column for q in sorted(kb.queries, key=lambda q: (q.whole and q.whole.name) or "")]
+    by_frame = sorted(kb.queries, key=lambda query: query.whole.name if query.whole else "")
+    wanted = [query.column for query in by_frame]
 
     def work(_: None) -> list[float]:
         found = kb.batch(columns)

@@ -101,7 +101,7 @@ class Network:
         ]
         log_total = np.concatenate([part.log_total for part in parts])
         chances = np.hstack([part.chances for part in parts])
-        return Posterior(log_total[kinds], chances.take(kinds, axis=1), parts[0].starts)
+        return Posterior(log_total.take(kinds), chances.take(kinds, axis=1), parts[0].starts)
 
     def _run(
         self, likelihoods: Likelihoods, mode: Mode, frames: Collection[Variable] | None
@@ -135,9 +135,9 @@ class Network:
         return Posterior(log_total, chances, starts)
 
 
-def _distinct(columns: Sequence[Floats]) -> tuple[Array, Array]:
+def _distinct(columns: Sequence[Floats]) -> tuple[Index, Index]:
     """The first case of each kind, and the kind of each case."""
-    rows = np.ascontiguousarray(np.hstack(columns))
+    rows: Array = np.ascontiguousarray(np.hstack(columns))
     if ((rows == 0) | (rows == 1)).all():
         rows = np.packbits(rows > 0, axis=1)
     keys = rows.view(f"V{rows.strides[0]}").ravel()

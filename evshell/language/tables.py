@@ -58,7 +58,7 @@ def row_rule(table: Table, row: int) -> Source:
     given = [Is(v, 1 << int(place)) for v, place in zip(table.parents, places, strict=True)]
     chances = table.chances[row].tolist()
     stated = {Is(table.frame, 1 << i): chance for i, chance in enumerate(chances) if chance}
-    values = ", ".join(quote_value(*p.variable.named(p.mask)) for p in given)
+    values = ", ".join(quote_value(p.variable.named(p.mask)[0]) for p in given)
     claims = ", ".join(f"{write_condition(p)} @ {chance:.12g}" for p, chance in stated.items())
     return Source(
         f"{table.frame.name} given {values}",

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evshell.consult.explanations.contributors import Contributor, Source
+from evshell.consult.explanations.contributors import Contributor
 from evshell.consult.notes import Amount
 from evshell.consult.report import Report
-from evshell.language.model import Mode
+from evshell.language.model import Mode, Source
 from evshell.language.variables import Variable
 
 

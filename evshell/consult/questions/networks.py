@@ -47,7 +47,7 @@ def information(remaining: OpenQuestions, case: Findings) -> dict[str, float]:
         supposed = goal, np.eye(len(chances))[possible]
         given = network.posterior([*case.likelihoods, supposed], mode, others)
         for frame in others:
-            worth[frame] += entropy[frame] - _entropy(given.of(frame)) @ chances[possible]
+            worth[frame] += entropy[frame] - float(_entropy(given.of(frame)) @ chances[possible])
     return {frame.name: float(bits) for frame, bits in worth.items() if bits > NOISE}
 
 
