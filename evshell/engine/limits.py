@@ -73,7 +73,10 @@ REWRITTEN_RULES = 300  # and this many more, which take a few milliseconds
 MOST_EVENT_SETS = 64  # that the evidence on one frame can leave: each takes a bit
 ORDERING_WORK = 20_000_000  # wires that are followed to order the inputs by weight
 TINY_DIAGRAM = 1500  # steps that Python takes in the time that OxiDD needs to start
-DIAGRAM_ROUNDS = (1 << 15, 1), (1 << 19, 2), (1 << 21, 4), (1 << 24, 2)  # nodes, and orders tried
+ATTRACTIONS = 30  # rounds, after which nodes hardly move
+# Each cap on a diagram's nodes, and how many orders are tried under it.
+DIAGRAM_ROUNDS = (1 << 15, 1), (1 << 17, 7), (1 << 19, 2), (1 << 21, 7), (1 << 23, 2)
+FEW_EVENTS = 4  # that are queried under evidence on gates, and each given a diagram of its own
 NODE_WORK = 200  # for OxiDD to make a node
 PLAIN_STEP_WORK = 2000  # for a step in Python, counted high so as to keep within a browser's memory
 FEW_GATES = 8  # up to which explanations vary the gates' own rules, as they do any others

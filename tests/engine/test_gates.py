@@ -57,8 +57,8 @@ def random_tree(seed):
     model.asked = list(model.frames)
     for p in In("g3"), Not(In("g3")), In("g1"), conditions[0], Join("and", (In("g2"), In("g3"))):
         model.query(p)
-    for count in 0, 1, 2:
-        answered = rng.sample(model.asked, count)
+    model.query(Not(conditions[1]))
+    for answered in [], ["g3"], rng.sample(model.asked, 2):
         model.cases.append(
             {name: rng.choice(model.frames[name]) + rng.choice(["", "@0.8"]) for name in answered}
         )
@@ -77,6 +77,7 @@ def built(request, monkeypatch):
         for module in "evaluation", "gradients":
             patched = f"evshell.engine.{module}.without_underflow"
             monkeypatch.setattr(patched, lambda compute, weights: compute(Wide.of(weights)))
+    monkeypatch.setattr(limits, "FEW_EVENTS", 1)
     found, evaluate = [], plan.Gates.evaluate
     monkeypatch.setattr(plan.Gates, "evaluate", lambda *a: found.append(a[0]) or evaluate(*a))
     return found
@@ -93,9 +94,11 @@ def test_gates_agree_with_the_twin_to_nine_digits(built):
                 continue
             together = kb.infer(case)
             together.report(*model.frames, mode="ds")
+            events = kb.infer(case)
+            events.report("e0", "e1", "e2", "e3", mode="ds")
             assert together.conflict == approx(twin.conflict, abs=1e-12)
             for query in model.queries:
-                for result in together, kb.infer(case):
+                for result in together, events, kb.infer(case):
                     before = len(built)
                     found = result.interval(query)
                     exact = close(twin.interval(query))

@@ -8,7 +8,7 @@ small cap on nodes, then under larger ones, with those that came furthest first.
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, reduce
+from functools import lru_cache, reduce
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,6 +16,7 @@ from evshell.engine import limits
 from evshell.engine.options import Options
 from evshell.engine.routes.gates.managers import Native, Nodes, Plain
 from evshell.engine.routes.gates.modules import Modules
+from evshell.engine.routes.gates.orders import orders
 from evshell.engine.routes.gates.translation import Translation
 from evshell.engine.routes.route import Job, Unsuited
 
@@ -52,11 +53,11 @@ def build(translated: Translation, job: Job) -> Built:
 def _build(request: _Request) -> Built | None:
     translated = request.translated
     modules = Modules(translated.circuit, [translated.required, *translated.asked])
-    orders = [cache(order) for order in modules.orders()]
-    reached = [0] * len(orders)
+    ways = orders(modules)
+    reached = [0] * len(ways)
     for kind, most, tries in _rounds(request.work):
-        for i in sorted(range(len(orders)), key=lambda i: -reached[i])[:tries]:
-            builder = _Builder(kind, most, modules, orders[i]())
+        for i in sorted(range(len(ways)), key=lambda i: -reached[i])[:tries]:
+            builder = _Builder(kind, most, modules, ways[i]())
             with suppress(MemoryError, RecursionError):
                 for done in builder.gates():
                     reached[i] = done * (tries > 1)

@@ -1,13 +1,8 @@
-"""What makes a circuit's decision diagram small: its modules, and the order of its inputs."""
+"""Cutting a circuit into modules, each of which has a small decision diagram of its own."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from math import inf
 
-import numpy as np
-
-from evshell.engine import limits
 from evshell.engine.routes.gates.circuit import Circuit, Gate
 
 
@@ -25,84 +20,11 @@ class Modules:
         self._group(len(circuit.gates))
         self.upwards = [node for node, leaving in self.walk(0, set()) if leaving]
 
-    def orders(self) -> list[Callable[[], list[int]]]:
-        """Ways to order the modules. No one way suits all trees, so each is worth a try.
-
-        A module comes before those inside it.
-        """
-        leaves: dict[int, float] = {}  # under each node, as if the gates were a tree
-        for node in self.upwards:
-            parts = () if node in self.modules else self.gates[node][1]
-            leaves[node] = sum(leaves[part >> 1] for part in parts) or 1.0
-        uses = self._uses()
-
-        def largest(node: int) -> float:
-            alone = node in self.modules and len(uses[node]) == 1
-            return -inf if alone else -leaves[node]
-
-        ways = (
-            self._by_weight,
-            partial(self._depth_first, key=leaves.__getitem__),
-            self._depth_first,
-            partial(self._depth_first, key=largest),
-        )
-        return [partial(self._order, way) for way in ways]
-
-    def _order(self, way: Callable[[int], list[int]]) -> list[int]:
-        tops = [0, *(n for n in reversed(self.upwards) if n in self.modules and self.gates[n][1])]
-        found = [node for top in tops for node in way(top)]
-        return list({bit: None for node in found for bit in self.tied.get(node, (node,))})
-
-    def _is_input(self, node: int) -> bool:
+    def is_input(self, node: int) -> bool:
+        """Whether the gates above it see it as one bit."""
         return node in self.modules or node in self.tied
 
-    def _depth_first(self, top: int, key: Callable[[int], float] | None = None) -> list[int]:
-        visits = self.walk(top, self.modules, key)
-        return [
-            node for node, leaving in visits if leaving and node != top and self._is_input(node)
-        ]
-
-    def _by_weight(self, top: int) -> list[int]:
-        """Each gate shares its weight among its parts; the heaviest input is taken out; and again.
-
-        Minato, Ishiura and Yajima (1990), Shared binary decision diagram with attributed edges.
-        """
-        nodes = [node for node, leaving in self.walk(top, self.modules) if leaving]
-        inputs = [i for i, node in enumerate(nodes[:-1]) if self._is_input(node)]
-        if len(inputs) >= len(nodes) - 1:
-            return nodes[:-1]
-        place = {node: i for i, node in enumerate(nodes)}
-        wires, depths = [], [0] * len(nodes)
-        for i, node in enumerate(nodes):
-            if node == top or not self._is_input(node):
-                parts = [place[part >> 1] for part in self.gates[node][1]]
-                wires += [(i, part) for part in parts]
-                depths[i] = 1 + max(depths[part] for part in parts)
-        gate, part = np.array(wires).T
-        users: list[list[int]] = [[] for _ in nodes]
-        for above, below in wires:
-            users[below].append(above)
-        parts_left = np.bincount(gate, minlength=len(nodes))
-        live, left, order = np.ones(len(nodes)), np.array(inputs), []
-        # In a large circuit, several inputs are taken out at a time.
-        step = 1 + len(inputs) * depths[-1] * (len(wires) + 500) // limits.ORDERING_WORK
-        while len(left):
-            weights, shares = np.zeros(len(nodes)), live[part] / np.maximum(parts_left[gate], 1)
-            for _ in range(depths[-1]):
-                weights[-1] = 1
-                weights = np.bincount(part, weights[gate] * shares, len(nodes))
-            heaviest = np.argsort(-weights[left], kind="stable")[:step]
-            gone, left = left[heaviest].tolist(), np.delete(left, heaviest)
-            order += [nodes[i] for i in gone]
-            for i in gone:
-                live[i] = 0
-                for above in users[i]:
-                    parts_left[above] -= 1
-                    if not parts_left[above]:
-                        gone.append(above)
-        return order
-
-    def _uses(self) -> dict[int, list[int]]:
+    def uses(self) -> dict[int, list[int]]:
         """For each node, its gates: as signals, negated where they take the node negated."""
         uses = defaultdict(list)
         for node, (_, parts) in self.gates.items():
@@ -136,7 +58,7 @@ class Modules:
     def _group(self, fresh: int) -> None:
         """Modules that always stand together in `and`s make one more module."""
         groups = defaultdict(list)
-        for node, own in self._uses().items():
+        for node, own in self.uses().items():
             gates = [self.gates[use >> 1] for use in own]
             if node in self.modules and all(needed == len(parts) for needed, parts in gates):
                 negated = own[0] & 1

@@ -10,7 +10,7 @@ then the branches' weights. The weights of a module's bit are the chances of its
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import count
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.arithmetic.tape import Traced
 from evshell.engine.arithmetic.wide import ratios
+from evshell.engine.routes.gates.assumed import Assumed
 from evshell.engine.routes.gates.building import Built, build
 from evshell.engine.routes.gates.circuit import OFF
 from evshell.engine.routes.gates.translation import BOTH, Source, Translation
@@ -39,8 +40,6 @@ class _Layer:
 
 
 class Gates:
-    subtracts = False
-
     def __init__(self, component: Component, job: Job) -> None:
         if not (gates := mostly_gates(component.rules)):
             raise Unsuited("few of its frames are gates")
@@ -53,14 +52,30 @@ class Gates:
         self._gates, self._edges = len(gates), 2 * len(built.nodes.levels)
         self._weights = Weights(translated.sources)
         self._layers = _layers(built, translated.sources, self._weights.starts)
-        wanted = _wanted(component, built, job.listing)
-        self._roots, places = np.unique([edge for edge, _ in wanted], return_inverse=True)
-        runs = np.array([run for _, run in wanted]) % self._weights.runs
-        self._rows = places + runs * len(self._roots)
+        self._assumed = Assumed(translated, self._weights)
+        self._roots = np.array([built.surviving, OFF, *built.figures])
+        self._rows = self._wanted(component, translated, job.listing)
+        self.subtracts = self._assumed.subtracts
         self.width = self._edges + 3 * component.starts[-1]
-        self.work = self._weights.runs * sum(layer.children.size for layer in self._layers)
+        runs = self._weights.runs + self._assumed.count
+        self.work = runs * sum(layer.children.size for layer in self._layers)
         if self._weights.divides:
             self.work += limits.SMALL_PLAN + 1  # a plan that divides cannot be unrolled
+
+    def _wanted(self, component: Component, translated: Translation, listing: bool) -> Index:
+        """Where a plan's rows are: among the roots of the low run, the high run, or the assumed."""
+        high = (self._weights.runs - 1) * len(self._roots)
+        of_roots, of_assumed = count(2, 4), count(high + len(self._roots), 4)
+        wanted = [0]
+        for frame, masks in component.queried.items():
+            found = {0: (1, 1), frame.everything: (0, 0)}
+            for mask in [1] if len(frame.values) == 2 else masks:
+                assumed = frame in translated.assumed
+                first, run = (next(of_assumed), 0) if assumed else (next(of_roots), high)
+                found[mask] = first, run + first + 1
+                found[frame.everything ^ mask] = run + first + 2, first + 3
+            wanted += [found[mask][end] for end in (0, 1) for mask in ((1, 2) if listing else masks)]
+        return np.array(wanted)
 
     def reason(self) -> str:
         gates = f"{self._gates:,} gate{'s' * (self._gates != 1)}"
@@ -68,8 +83,11 @@ class Gates:
         return f"{gates} that certain rules determine; a decision diagram of {nodes:,} nodes"
 
     def evaluate(self, weights: Array) -> Array:
-        runs, surviving = self._weights(weights)
-        return concatenate([self._run(branches) for branches in runs])[self._rows] * surviving
+        masses, runs, surviving = self._weights(weights)
+        found = list(map(self._run, runs))
+        if self._assumed.count:
+            found.append(self._assumed(masses, runs[0], lambda b: self._run(b)[:1], self.width))
+        return concatenate(found)[self._rows] * surviving
 
     def focal_sets(self) -> Sequence[int]:
         return [1, 2, BOTH]
@@ -106,20 +124,6 @@ class Gates:
             flat = shares.reshape((layer.children.size, -1))
             found[children] = found[children] + scatter(flat, places, len(children))
         return found[self._edges :]
-
-
-def _wanted(component: Component, built: Built, listing: bool) -> list[tuple[int, int]]:
-    """For each of a plan's rows, an edge and its run: 0 for the low one and 1 for the high."""
-    whole, figures = (built.surviving, 0), iter(built.figures)
-    wanted = [whole]
-    for frame, masks in component.queried.items():
-        found = {0: ((OFF, 0), (OFF, 0)), frame.everything: (whole, whole)}
-        for mask in [1] if len(frame.values) == 2 else masks:
-            certain, possible, refuted, doubtful = islice(figures, 4)
-            found[mask] = (certain, 0), (possible, 1)
-            found[frame.everything ^ mask] = (refuted, 1), (doubtful, 0)
-        wanted += [found[mask][end] for end in (0, 1) for mask in ((1, 2) if listing else masks)]
-    return wanted
 
 
 def _layers(built: Built, sources: Sequence[Source], starts: Sequence[int]) -> list[_Layer]:

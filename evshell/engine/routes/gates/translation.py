@@ -36,6 +36,7 @@ class Translation:
     def __init__(self, component: Component, gates: dict[Variable, Definition]) -> None:
         self.circuit, self.sources = Circuit(), list[Source]()
         self.first_gate = next(iter(gates))
+        self.events: dict[Variable, int] = {}  # the place of each among the sources
         self.free: list[int] = []  # the bits that choose a value within a set
         self._signals: dict[Variable, int] = {}  # that a two-valued frame has its first value
         self._choosing: dict[Variable, tuple[Source, list[int]]] = {}
@@ -49,16 +50,19 @@ class Translation:
                 )
             elif id(rule) not in defining:
                 others.append((rule, start))
+        meeting = _helpful(gates, [], [rule for rule, _ in others])
+        self.assumed = _assumed(component, gates, meeting) if others else {}
         # A two-valued frame is asked about by its first value, which also gives its second.
         asked = [
             Is(frame, mask)
             for frame, masks in component.queried.items()
+            if frame not in self.assumed
             for mask in ([1] if len(frame.values) == 2 else masks)
         ]
         helping = _helpful(gates, asked, [])
-        meeting = _helpful(gates, [], [rule for rule, _ in others])
         for frame in component.frames:
             if frame not in gates:
+                self.events[frame] = len(self.sources)
                 self._add_event(frame, own[frame], helping[frame], meeting[frame])
         for frame, gate in gates.items():
             self._signals[frame] = self._signal(gate.premise)
@@ -78,7 +82,7 @@ class Translation:
             low = high ^ BOTH if helps else high
             lows, highs = ([(free if s == BOTH else s) - 1 for s in sets] for free in (low, high))
             taken = {*lows, *highs}
-            bits = self.circuit.bits(len(taken) == 2)
+            bits = self.circuit.bits(len(taken) == 2 or frame in self.assumed)
             self._signals[frame] = bits[0] if bits else OFF if 1 in taken else ON
             self.sources.append(Source(rules, sets, bits, (lows, highs)))
             return
@@ -115,6 +119,28 @@ class Translation:
         self.sources.append(Source([outcomes], sets, bits, (range(count),) * 2))
         happening = self.circuit.select(bits, list(map(self._signal, rule.outcomes)))
         return self.circuit.any_of([self._signal(rule.premise) ^ 1, happening])
+
+
+def _assumed(
+    component: Component, gates: dict[Variable, Definition], meeting: dict[Variable, int]
+) -> dict[Variable, int]:
+    """The queried events whose figures follow from assuming each value in turn, with the value that
+    helps to meet the rules. A diagram for each would be as large as that of the rules."""
+    asked = [Is(frame, 1) for frame in component.queried if frame in gates]
+    helping = _helpful(gates, asked, [])
+    precise = {
+        rule.frames[0]
+        for rule in component.rules
+        if len(rule.frames) == 1
+        and all(values_of(p, rule.frames[0]) != BOTH for p in rule.outcomes)
+    }
+    found = {
+        frame: 0 if frame in precise else meeting[frame]
+        for frame in component.queried
+        if frame not in gates and len(frame.values) == 2
+        if frame in precise or not (helping[frame] or meeting[frame] == BOTH)
+    }
+    return found if len(found) > limits.FEW_EVENTS else {}
 
 
 def _helpful(

@@ -50,21 +50,23 @@ class Weights:
                 row = rows[i][mask if source.rules else -1]
                 owners[row] = places.get(i, 0)
                 branches[:, row] = [self.starts[i] + min(b, len(source.bits)) for b in own]
+        # Of each source, the row of each set's mass.
+        self.rows = [own if s.rules else {s.sets[0]: own[-1]} for s, own in zip(sources, rows, strict=True)]
         self.runs = 1 if (branches[0] == branches[1]).all() else 2
         self._owners, self._branches = owners, branches[: self.runs]
         self._totalled = np.append(0, np.flatnonzero(owners))
         self._totals = len(places) + 1
         self._product = Products(np.arange(self._totals)[:, None], share=False)
 
-    def __call__(self, weights: Array) -> tuple[list[Array], Array]:
-        """The branches' weights in each run, and the mass that survives within the sources."""
+    def __call__(self, weights: Array) -> tuple[Array, list[Array], Array]:
+        """The masses of the sources' sets; the branches' weights in each run; and what survives."""
         masses = surviving = weights[:1]
         for rows, outcomes, targets, size in self._rounds:
             masses = scatter(masses[rows] * weights[outcomes], targets, size)
         if self.divides:
             totals = scatter(masses[self._totalled], self._owners[self._totalled], self._totals)
             masses, surviving = masses * _inverse(totals)[self._owners], self._product(totals)
-        return [scatter(masses, rows, self.starts[-1]) for rows in self._branches], surviving
+        return masses, [scatter(masses, rows, self.starts[-1]) for rows in self._branches], surviving
 
 
 def _inverse(totals: Array) -> Array:
