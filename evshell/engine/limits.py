@@ -75,7 +75,8 @@ ORDERING_WORK = 20_000_000  # wires that are followed to order the inputs by wei
 TINY_DIAGRAM = 1500  # steps that Python takes in the time that OxiDD needs to start
 ATTRACTIONS = 30  # rounds, after which nodes hardly move
 # Each cap on a diagram's nodes, and how many orders are tried under it.
-DIAGRAM_ROUNDS = (1 << 15, 1), (1 << 17, 7), (1 << 19, 2), (1 << 21, 7), (1 << 23, 2)
+DIAGRAM_ROUNDS = (1 << 15, 1), (1 << 19, 1), (1 << 17, 7), (1 << 21, 7), (1 << 23, 2)
+DOUBTED_AT_ONCE = 12  # precise events of a tree that can help and harm, which one plan varies
 FEW_EVENTS = 4  # that are queried under evidence on gates, and each given a diagram of its own
 NODE_WORK = 200  # for OxiDD to make a node
 PLAIN_STEP_WORK = 2000  # for a step in Python, counted high so as to keep within a browser's memory

@@ -1,8 +1,9 @@
 """Building a circuit's decision diagram, gate by gate: Rauzy (1993), New algorithms for fault
 trees analysis.
 
-Its size cannot be foreseen, and depends on the order of the bits. So every order is tried under a
-small cap on nodes, then under larger ones, with those that came furthest first.
+Its size cannot be foreseen, and depends on the order of the bits. So each try has a cap on nodes.
+The likeliest order is tried alone, then all under a small cap, and then under larger ones, with those
+that came furthest first.
 """
 
 from collections.abc import Hashable, Iterator
@@ -54,18 +55,20 @@ def _build(request: _Request) -> Built | None:
     translated = request.translated
     modules = Modules(translated.circuit, [translated.required, *translated.asked])
     ways = orders(modules)
-    reached = [0] * len(ways)
+    reached, failures = [0] * len(ways), [0] * len(ways)
     for kind, most, tries in _rounds(request.work):
-        for i in sorted(range(len(ways)), key=lambda i: -reached[i])[:tries]:
+        promising = sorted(range(len(ways)), key=lambda i: (-reached[i], failures[i]))
+        for i in promising[:tries] if tries > 1 else [0]:
             builder = _Builder(kind, most, modules, ways[i]())
             with suppress(MemoryError, RecursionError):
                 for done in builder.gates():
-                    reached[i] = done * (tries > 1)
+                    reached[i] = done
                     if most * limits.NODE_WORK > limits.REPORTED_WORK:
                         request.options.report(
                             "building a decision diagram", done / len(modules.gates)
                         )
                 return builder.finish(translated)
+            failures[i] += 1
             del builder  # before the next takes its memory
     return None
 
@@ -78,7 +81,7 @@ def _rounds(work: float) -> Iterator[tuple[type[Plain | Native], int, int]]:
     for most, tries in limits.DIAGRAM_ROUNDS:
         if affordable > limits.TINY_DIAGRAM:
             yield kind, min(most, affordable), tries
-        if most >= affordable:
+        if most >= affordable and tries > 1:
             return
 
 

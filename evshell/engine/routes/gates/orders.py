@@ -13,9 +13,13 @@ from evshell.engine.routes.gates.modules import Modules
 def orders(tree: Modules) -> list[Callable[[], list[int]]]:
     """Each is worked out when it is first called. Those that are most often good come first."""
     leaves: dict[int, float] = {}  # under each node, as if no gate were shared
+    event = dict(tree.tied)  # the gates over one event's own bits count as one leaf
     for node in tree.upwards:
         parts = () if node in tree.modules else tree.gates[node][1]
         leaves[node] = sum(leaves[part >> 1] for part in parts) or 1.0
+        own = {event.get(part >> 1) for part in parts}
+        if len(own) == 1 and (bits := own.pop()):
+            event[node], leaves[node] = bits, 1.0
     uses, finished = tree.uses(), {node: i for i, node in enumerate(tree.upwards)}
 
     def largest(node: int) -> float:

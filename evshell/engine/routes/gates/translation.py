@@ -14,8 +14,8 @@ from evshell.engine import limits
 from evshell.engine.routes.gates.circuit import OFF, ON, Circuit
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, GroundRule, values_of
-from evshell.engine.simplifying.definitions import Definition
-from evshell.language.propositions import Is, Join, Proposition, conditions
+from evshell.engine.simplifying.definitions import Definition, mostly_gates
+from evshell.language.propositions import Is, Join, Proposition, conditions, mentioned, negate
 from evshell.language.variables import Variable, members
 
 BOTH = 0b11  # values of a two-valued frame
@@ -76,8 +76,7 @@ class Translation:
             sets = sorted({left & mask for left in sets for mask, _ in outcomes} - {0})
             if len(sets) > limits.MOST_EVENT_SETS:
                 raise Unsuited(f"the evidence on {frame.name} leaves too many sets")
-        one_way = not (helps and meets) and BOTH not in (helps, meets)
-        if len(frame.values) == 2 and (one_way or BOTH not in sets):
+        if len(frame.values) == 2 and (_one_way(helps, meets) or BOTH not in sets):
             high = helps or meets or 1
             low = high ^ BOTH if helps else high
             lows, highs = ([(free if s == BOTH else s) - 1 for s in sets] for free in (low, high))
@@ -121,6 +120,37 @@ class Translation:
         return self.circuit.any_of([self._signal(rule.premise) ^ 1, happening])
 
 
+def _one_way(helps: int, meets: int) -> bool:
+    return not (helps and meets) and BOTH not in (helps, meets)
+
+
+def _is_precise(rule: GroundRule) -> bool:
+    """Whether it leaves its one frame a single value."""
+    frame = rule.frames[0] if len(rule.frames) == 1 else None
+    return bool(frame and all(values_of(p, frame).bit_count() < 2 for p in rule.outcomes))
+
+
+def costly_to_doubt(rules: Sequence[GroundRule], asked: Sequence[Proposition]) -> set[str]:
+    """The precise evidence on events that can both help and harm. Any room for ignorance in one
+    takes bits that choose its value, and each of those may double the diagram."""
+    gates = mostly_gates(rules)
+    defining = {id(rule) for gate in gates.values() for rule in gate.rules}
+    events = [rule for rule in rules if len(rule.frames) == 1 and rule.frames[0] not in gates]
+    others = {id(rule): rule for rule in rules if id(rule) not in defining}
+    for rule in events:
+        del others[id(rule)]
+    # A proposition over several frames is put to them by rules of its own, both ways.
+    joint = [p for p in asked if not isinstance(p, Is)]
+    frames = [Is(frame, 1) for p in asked for frame in mentioned(p)]
+    helping = _helpful(gates, [*frames, *map(negate, joint), *joint], [])
+    meeting = _helpful(gates, [], list(others.values()))
+    return {
+        rule.name
+        for rule in events
+        if _is_precise(rule) and not _one_way(helping[rule.frames[0]], meeting[rule.frames[0]])
+    }
+
+
 def _assumed(
     component: Component, gates: dict[Variable, Definition], meeting: dict[Variable, int]
 ) -> dict[Variable, int]:
@@ -128,12 +158,7 @@ def _assumed(
     helps to meet the rules. A diagram for each would be as large as that of the rules."""
     asked = [Is(frame, 1) for frame in component.queried if frame in gates]
     helping = _helpful(gates, asked, [])
-    precise = {
-        rule.frames[0]
-        for rule in component.rules
-        if len(rule.frames) == 1
-        and all(values_of(p, rule.frames[0]) != BOTH for p in rule.outcomes)
-    }
+    precise = {rule.frames[0] for rule in component.rules if _is_precise(rule)}
     found = {
         frame: 0 if frame in precise else meeting[frame]
         for frame in component.queried
