@@ -17,7 +17,14 @@ from benchmarks.measuring import Measurement, data_folder, measure
 from benchmarks.report import HEADINGS, Outcome, table_line
 from benchmarks.rows import RELEASE, Job, Row, with_seed
 
-MODULES = "rows", "diagnosis", "networks", "trees", "chains", "fusion"  # each has a list called ROWS
+MODULES = (
+    "rows",
+    "diagnosis",
+    "networks",
+    "trees",
+    "chains",
+    "fusion",
+)  # each has a list called ROWS
 ROWS: list[Row] = [
     row
     for module in MODULES

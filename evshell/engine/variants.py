@@ -17,6 +17,7 @@ from evshell.engine.gradients import changed
 from evshell.engine.grounding import Grounder, answer_name, discounted
 from evshell.engine.options import Options
 from evshell.engine.reweighing import Change
+from evshell.engine.routes.gates.translation import costly_to_doubt
 from evshell.engine.rules import ground_rule
 from evshell.engine.solving import solve
 from evshell.language.expressions import Constant
@@ -118,6 +119,15 @@ def vary(
         return False
 
     linear = {i: v for i, v in enumerate(variants) if not isinstance(v, WithAnswers)}
+    if evidence.structure and not estimated:
+        # Each such event can double a fault tree's diagram, so they take turns.
+        costly = costly_to_doubt(evidence.rules, propositions)
+        waiting = [i for i, variant in linear.items() if variant.name in costly]
+        turns = _in_turns(waiting, linear)
+        for done, turn in enumerate(turns):
+            if by_gradient(turn):
+                linear = {i: variant for i, variant in linear.items() if i not in turn}
+            options.report("variants, some events at a time", done / len(turns))
     answer_names = set(map(answer_name, answers))
     sources = {i: v for i, v in linear.items() if v.name not in answer_names}
     filled = not linear or by_gradient(linear)
@@ -160,6 +170,13 @@ def _centred(drawn: Figures, intervals: Sequence[tuple[float, float]], conflict:
     found.belief = np.minimum(moved(drawn.belief, belief), found.plausibility)
     found.errors = {mode: error[:-1] for mode, error in drawn.errors.items()}
     return found
+
+
+def _in_turns(columns: list[int], variants: _Linear) -> list[_Linear]:
+    names = list(dict.fromkeys(variants[i].name for i in columns))
+    step = limits.DOUBTED_AT_ONCE
+    turns = (set(names[start : start + step]) for start in range(0, len(names), step))
+    return [{i: variants[i] for i in columns if variants[i].name in turn} for turn in turns]
 
 
 def _by_conclusion(kb: RuleBase, variants: _Linear) -> list[_Linear]:

@@ -112,6 +112,7 @@ def test_gates_agree_with_the_twin_to_nine_digits(built):
 
 def test_the_sources_of_a_tree_are_taken_out_as_the_twin_takes_them(built, monkeypatch):
     monkeypatch.setattr(limits, "FEW_GATES", 0)
+    monkeypatch.setattr(limits, "DOUBTED_AT_ONCE", 2)
     compared = 0
     for model in map(random_tree, range(30, 40)):
         for case in model.cases:

@@ -2,8 +2,8 @@
 trees analysis.
 
 Its size cannot be foreseen, and depends on the order of the bits. So each try has a cap on nodes.
-The likeliest order is tried alone, then all under a small cap, and then under larger ones, with those
-that came furthest first.
+The likeliest order is tried alone, then all under a small cap, and then under larger ones, with
+those that came furthest first.
 """
 
 from collections.abc import Hashable, Iterator
@@ -101,7 +101,8 @@ class _Builder:
 
     def gates(self) -> Iterator[int]:
         """Builds each, and says how many are done."""
-        manager = self.manager
+        # Counting the nodes takes a step for each level.
+        manager, every = self.manager, 1 + len(self.order) // 1000
         for done, node in enumerate(self.modules.upwards[:-1]):
             needed, signals = self.modules.gates[node]
             if not signals:
@@ -110,7 +111,8 @@ class _Builder:
             parts = sorted(map(self.signal, signals), key=manager.level, reverse=True)
             whole = needed == len(parts)
             self.built[node] = reduce(manager.both, parts) if whole else self._count(needed, parts)
-            manager.check()
+            if done % every == 0:
+                manager.check()
             yield done
 
     def _count(self, needed: int, parts: list[Any]) -> Any:

@@ -60,7 +60,7 @@ def _depth_first(tree: Modules, top: int, key: Callable[[int], float] | None) ->
 def _by_attraction(tree: Modules, top: int, key: Callable[[int], float]) -> list[int]:
     """Again and again, each node moves to the mean of the centres of the gates that it is in.
 
-    Aloul, Markov and Sakallah (2003), FORCE: a fast and easy-to-implement variable-ordering heuristic.
+    Aloul, Markov and Sakallah (2003), who call it FORCE.
     """
     nodes = _nodes(tree, top, key)
     if all(map(tree.is_input, nodes[:-1])):

@@ -74,7 +74,9 @@ class Gates:
                 first, run = (next(of_assumed), 0) if assumed else (next(of_roots), high)
                 found[mask] = first, run + first + 1
                 found[frame.everything ^ mask] = run + first + 2, first + 3
-            wanted += [found[mask][end] for end in (0, 1) for mask in ((1, 2) if listing else masks)]
+            wanted += [
+                found[mask][end] for end in (0, 1) for mask in ((1, 2) if listing else masks)
+            ]
         return np.array(wanted)
 
     def reason(self) -> str:

@@ -51,7 +51,9 @@ class Weights:
                 owners[row] = places.get(i, 0)
                 branches[:, row] = [self.starts[i] + min(b, len(source.bits)) for b in own]
         # Of each source, the row of each set's mass.
-        self.rows = [own if s.rules else {s.sets[0]: own[-1]} for s, own in zip(sources, rows, strict=True)]
+        self.rows = [
+            own if s.rules else {s.sets[0]: own[-1]} for s, own in zip(sources, rows, strict=True)
+        ]
         self.runs = 1 if (branches[0] == branches[1]).all() else 2
         self._owners, self._branches = owners, branches[: self.runs]
         self._totalled = np.append(0, np.flatnonzero(owners))
@@ -66,7 +68,11 @@ class Weights:
         if self.divides:
             totals = scatter(masses[self._totalled], self._owners[self._totalled], self._totals)
             masses, surviving = masses * _inverse(totals)[self._owners], self._product(totals)
-        return masses, [scatter(masses, rows, self.starts[-1]) for rows in self._branches], surviving
+        return (
+            masses,
+            [scatter(masses, rows, self.starts[-1]) for rows in self._branches],
+            surviving,
+        )
 
 
 def _inverse(totals: Array) -> Array:
