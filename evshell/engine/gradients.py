@@ -198,4 +198,4 @@ def _extrapolated(
     clear_rounding(figures, limits.ROUNDING * before)
     surviving = ratios(total, like(total, np.ones(1)))
     surviving[~(ratios(total, now[0]) > limits.LEAST_SURVIVING)] = np.nan
-    return surviving, figures, (figures < limits.LEAST_FIGURE * before).any(0)
+    return surviving, figures, np.asarray((figures < limits.LEAST_FIGURE * before).any(0))

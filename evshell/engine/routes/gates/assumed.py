@@ -22,7 +22,8 @@ from evshell.engine.routes.gates.weights import Weights
 class Assumed:
     def __init__(self, translated: Translation, weights: Weights) -> None:
         self.count = 2 * len(translated.assumed)
-        branches, terms = [], []  # a term is a figure's row, a mass's, and a chance's
+        branches: list[int] = []
+        terms = []  # each is a figure's row, a mass's, and a chance's
         for frame, helpful in translated.assumed.items():
             source = translated.events[frame]
             masses = weights.rows[source]

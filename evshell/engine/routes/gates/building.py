@@ -56,7 +56,7 @@ def _build(request: _Request) -> Built | None:
     modules = Modules(translated.circuit, [translated.required, *translated.asked])
     ways = orders(modules)
     reached, failures = [0] * len(ways), [0] * len(ways)
-    for kind, most, tries in _rounds(request.work):
+    for kind, most, tries in _rounds(request.work, modules):
         promising = sorted(range(len(ways)), key=lambda i: (-reached[i], failures[i]))
         for i in promising[:tries] if tries > 1 else [0]:
             builder = _Builder(kind, most, modules, ways[i]())
@@ -73,10 +73,10 @@ def _build(request: _Request) -> Built | None:
     return None
 
 
-def _rounds(work: float) -> Iterator[tuple[type[Plain | Native], int, int]]:
+def _rounds(work: float, modules: Modules) -> Iterator[tuple[type[Plain | Native], int, int]]:
     """Who builds, under what cap, and how many of the orders."""
     yield Plain, limits.TINY_DIAGRAM, 1
-    kind = Native if find_spec("oxidd") else Plain
+    kind = Native if find_spec("oxidd") and modules.depth() <= limits.DEEPEST_DIAGRAM else Plain
     affordable = int(work / (limits.NODE_WORK if kind is Native else limits.PLAIN_STEP_WORK))
     for most, tries in limits.DIAGRAM_ROUNDS:
         if affordable > limits.TINY_DIAGRAM:

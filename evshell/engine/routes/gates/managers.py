@@ -5,11 +5,13 @@ Brace, Rudell and Bryant (1990). An edge is a signal: twice a node, plus one if 
 """
 
 from collections.abc import Collection, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Index
 from evshell.engine.routes.gates.circuit import OFF, ON
 
@@ -128,10 +130,13 @@ class Native:
         return f & g
 
     def exists(self, f: Any, levels: Collection[int]) -> Any:
-        bits = self.on
-        for level in sorted(levels, reverse=True):
-            bits &= self.bit(level)
-        return f.exists(bits)
+        """Some bits at a time: with many, it could make and collect nodes without end."""
+        upwards = sorted(levels, reverse=True)
+        for start in range(0, len(upwards), limits.BITS_AT_ONCE):
+            bits = map(self.bit, upwards[start : start + limits.BITS_AT_ONCE])
+            f = f.exists(reduce(self.both, bits))
+            self.check()
+        return f
 
     def check(self) -> None:
         if self._manager.gc_count() or self._manager.num_inner_nodes() > self._most:

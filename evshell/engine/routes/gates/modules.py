@@ -24,6 +24,15 @@ class Modules:
         """Whether the gates above it see it as one bit."""
         return node in self.modules or node in self.tied
 
+    def tops(self) -> list[int]:
+        """The roots' node, and then each module of several bits, before those inside it."""
+        return [0, *(n for n in reversed(self.upwards) if n in self.modules and self.gates[n][1])]
+
+    def depth(self) -> int:
+        """The most inputs that any one diagram has."""
+        walks = (self.walk(top, self.modules) for top in self.tops())
+        return max(sum(leaving and self.is_input(n) for n, leaving in walk) for walk in walks)
+
     def uses(self) -> dict[int, list[int]]:
         """For each node, its gates: as signals, negated where they take the node negated."""
         uses = defaultdict(list)

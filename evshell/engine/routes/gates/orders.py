@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import cache, partial
 from math import inf
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evshell.engine import limits
 from evshell.engine.routes.gates.modules import Modules
@@ -30,6 +32,7 @@ def orders(tree: Modules) -> list[Callable[[], list[int]]]:
         return tree.is_input(node) + 1 / len(uses[node])
 
     keys = leaves.__getitem__, None, largest, most_shared, lambda node: -finished[node]
+    ways: list[Callable[[Modules, int], list[int]]]
     ways = [_by_weight, *(partial(_depth_first, key=key) for key in keys)]
     ways.append(partial(_by_attraction, key=largest))
     return [cache(partial(_whole, tree, way)) for way in ways]
@@ -37,8 +40,7 @@ def orders(tree: Modules) -> list[Callable[[], list[int]]]:
 
 def _whole(tree: Modules, way: Callable[[Modules, int], list[int]]) -> list[int]:
     """Module by module, so that each comes before those inside it."""
-    tops = [node for node in reversed(tree.upwards) if node in tree.modules and tree.gates[node][1]]
-    found = [node for top in (0, *tops) for node in way(tree, top)]
+    found = [node for top in tree.tops() for node in way(tree, top)]
     return list({bit: None for node in found for bit in tree.tied.get(node, (node,))})
 
 
@@ -94,7 +96,8 @@ def _by_weight(tree: Modules, top: int) -> list[int]:
     # In a large circuit, several inputs are taken out at a time.
     step = 1 + len(left) * depths[-1] * (len(wires) + 500) // limits.ORDERING_WORK
     while len(left):
-        weights, shares = np.zeros(len(nodes)), live[part] / np.maximum(parts_left[gate], 1)
+        weights: NDArray[Any] = np.zeros(len(nodes))
+        shares = live[part] / np.maximum(parts_left[gate], 1)
         for _ in range(depths[-1]):
             weights[-1] = 1
             weights = np.bincount(part, weights[gate] * shares, len(nodes))
