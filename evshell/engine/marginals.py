@@ -15,7 +15,7 @@ from evshell.engine.evaluation import chunks, clear_rounding, distinct_cases, wi
 from evshell.engine.evidence import Evidence
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
-from evshell.engine.routes.route import Job, Marginal
+from evshell.engine.routes.route import Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
 from evshell.engine.tables import membership
@@ -33,7 +33,7 @@ def marginal(
         chances = findings.posterior("ds").of(frame)[:, 0].tolist()
         return {1 << value: chance for value, chance in enumerate(chances) if chance > 0}
     planner = Planner(options, budget or Budget())
-    sets, (masses,) = _masses(_component(evidence.rules, frame, planner), 1, planner)
+    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner)
     found: dict[int, float] = defaultdict(float)
     for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
         if mass > 0:
@@ -57,23 +57,21 @@ def pignistic(
 
     if findings := evidence.findings("ds", options):
         return findings.posterior("ds", [frame]).of(frame)
-    planner = Planner(options, Budget(), plans)
-    component, cases = _component(evidence.rules, frame, planner), evidence.cases.count
+    component, cases = _component(evidence.rules, frame), evidence.cases.count
     try:
-        return shared_out(component, cases, planner)
+        return shared_out(component, cases, Planner(options, Budget(), plans))
     except OutOfReach:
         if cases == 1:
             raise
     found = np.empty((len(frame.values), cases))
     alone = Planner(options, Budget())
     for firing, places in distinct_cases(component, cases, alone):
-        found[:, places] = shared_out(_component(firing, frame, alone), 1, alone)
+        found[:, places] = shared_out(_component(firing, frame), 1, alone)
     return found
 
 
-def _component(rules: Sequence[GroundRule], frame: Variable, planner: Planner) -> Component:
-    job = Job(1, planner.options, planner.budget.each, listing=True)
-    return next(each for each in components(rules, {frame: ()}, job) if each.queried)
+def _component(rules: Sequence[GroundRule], frame: Variable) -> Component:
+    return next(component for component in components(rules, {frame: ()}) if component.queried)
 
 
 def _masses(
@@ -83,7 +81,7 @@ def _masses(
     (frame,) = component.queried
     rules, coarser = coarsen(component)
     to = coarser.get(frame)
-    coarse = Component(rules, {to.frame if to else frame: ()}) if coarser else component
+    coarse = Component(rules, {to.frame if to else frame: ()})
     options = planner.options
     if options.route not in LISTING:
         options = replace(options, route=None)
