@@ -37,8 +37,10 @@ def on_one_line(statement: str) -> str:
 
 
 def blocks_open(text: str) -> bool:
-    """Whether the text starts with a `begin` that still awaits its `end`."""
+    """Whether the text starts with a `begin` that still awaits its `end`, or an open `table`."""
     words = [token.text.lower() for token in tokenize(File("", text)) if token.text]
+    if words[:1] == ["table"]:
+        return "[" in words  # rows that are closed make one token
     return words[:1] == ["begin"] and len(words) > 1 and ("end", words[1]) not in pairwise(words)
 
 

@@ -95,6 +95,8 @@ class RuleFile(RuleBase):
             copy = re.escape(".".join(copies_of(statement)))
             if not copy or re.match(rf"{copy}\.|line \d+ of {copy}($|,| \()", rule.name):
                 return statement
+        if rule not in self.stated:
+            raise Error(f"this is a row of a `table`; edit it at {rule.span}, and reload")
         raise Error("only a knowledge base that was read from text can be changed")
 
     def _successor(self, rule: Source) -> Source | None:

@@ -91,6 +91,8 @@ def describe_error(tokens: list[Token], first: int, place: int, expected: set[st
     token = tokens[place]
     if token.type == "UNCLOSED":
         return token, "this text has no closing quote", 'end it with "'
+    if token.written == "[" and "ROWS" in expected:
+        return token, "these rows have no closing `]`", "a value with a bracket in it needs quotes"
     if token.type == "MALFORMED":
         return _malformed(token)
     form = _FORMS.get(tokens[first].text.lower()) if place > first else None

@@ -209,7 +209,7 @@ def test_a_table_is_its_rules_in_copies_saved_files_and_certainty_factors(tmp_pa
         ("  no: 0.25, 0.75\n", "", "no row for `no`"),
         ("given rain", "given wet", "listed twice"),
         ("frame rain", "input rain", "`rain` is not a frame"),
-        ("\n]", "\n", "between `[` and `]`"),
+        ("\n]", "\n", "no closing `]`"),
         ("\n]", "\n] table wet given cold [yes: 1 0\nno: 1 0]", "already has a table"),
     ],
 )

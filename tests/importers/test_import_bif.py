@@ -1,3 +1,4 @@
+import gzip
 import random
 import re
 from itertools import product
@@ -56,6 +57,7 @@ def test_posteriors_are_those_of_enumeration(tmp_path, given):
         for i, state in enumerate(states):
             share = sum(p for world, p in worlds if world[name] == i) / sum(p for _, p in worlds)
             assert result.probability(f'"{name}" is "{state}"') == pytest.approx(share, abs=1e-10)
+            assert result.intervals(name)[state] == pytest.approx((share, share), abs=1e-10)
     assert kb.title == "Wet lawn"
 
 
@@ -80,6 +82,18 @@ def test_errors_name_their_place(tmp_path, old, new, message):
     with pytest.raises(evshell.Error, match=re.escape(message)) as caught:
         imported(tmp_path, LAWN.replace(old, new))
     assert re.search(r"net\.bif:\d+:\d+", str(caught.value))
+
+
+def test_a_compressed_file(tmp_path):
+    path, packed = tmp_path / "net.BIF.gz", gzip.compress(LAWN.encode())
+    path.write_bytes(packed)
+    assert evshell.import_file(path).kb.infer().interval('"if" is "<5"') == pytest.approx(
+        (0.3, 0.3)
+    )
+    for damaged in packed[:-20], LAWN.encode(), packed[:30] + packed[40:]:
+        path.write_bytes(damaged)
+        with pytest.raises(evshell.Error, match="cannot read"):
+            evshell.import_file(path)
 
 
 def test_a_default_row_cannot_blow_up(tmp_path):
