@@ -3,6 +3,7 @@
 import gzip
 import os
 import shutil
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -21,8 +22,8 @@ pytestmark = pytest.mark.skipif(
 CONFORMANCE = sorted((Path(__file__).parent.parent / "conformance").glob("*.ev"))
 COIN = 'title "{}" language "es" frame f = {{a, b}} input seen rule r: if seen then f is a @ {}'
 # What survives is 0.1 ** 400, below the smallest float, and WebAssembly gives no sign of that.
-TINY = "frame f = {a, b}\n" + "evidence: f is a @ 0.9\nevidence: f is b @ 0.9\n" * 400
-TINY += "case even:\n  expect f is a [0.5, 0.5]"
+TINY = "frame f = {a, b}\n" + "evidence f is a @ 0.9\nevidence f is b @ 0.9\n" * 400
+TINY += "case even:\n  expect f is a: [0.5, 0.5]"
 # Each file's own cases, then every screen after some answers.
 EVERYTHING = """
 import json
@@ -120,13 +121,21 @@ def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, visitor):
         farmer.press("Sí")
         assert "60% de los indicios" in farmer.page.inner_text("main")
         wait_until_kept(farmer.page)
+        (old,) = farmer.page.evaluate("caches.keys()")
+        deadline = time.monotonic() + 300
         evshell.publish(evshell.loads(COIN.format("Otra", 0.9)), tmp_path)
         os.utime(tmp_path / "index.html", (2e9, 2e9))  # the host tells time in whole seconds
         asked.clear()
         farmer.reload()
         assert "90% de los indicios" in farmer.page.inner_text("main")
+        while farmer.page.evaluate("old => caches.has(old)", old):
+            farmer.page.wait_for_timeout(100)
+            assert time.monotonic() < deadline
     assert not [line for line in asked if "runtime-" in line]
     assert len(list(tmp_path.glob("app-*"))) == 1
+    offline = farmer.page.context.new_page()
+    offline.goto(host)
+    assert "Otra" in offline.title()
 
 
 def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
