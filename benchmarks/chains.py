@@ -55,14 +55,11 @@ def make(shape: str, size: int, seed: int) -> tuple[str, dict[str, str]]:
 
 
 def case(shape: str, size: int, seed: int) -> Measurement:
-    """Bel and Pl of the fault; in a tangle, of every frame."""
+    """Bel and Pl of each value of the fault."""
     text, answers = make(shape, size, seed)
 
     def work(kb: evshell.KnowledgeBase) -> list[float]:
-        result = kb.infer(answers, exact=shape != "tangle")
-        if shape == "tangle":
-            result.report(mode="ds")
-            return [result.error]
+        result = kb.infer(answers, exact=True)
         return [bound for interval in result.intervals("fault").values() for bound in interval]
 
     return best_of(work, lambda: evshell.loads(text))
@@ -74,4 +71,40 @@ def _with_hard_spots(shape: str) -> Row:
     return Row(name, ours, "the plant without them", theirs, 1 / 3, same_work=False)
 
 
-ROWS = [*map(_with_hard_spots, HARD_SPOTS)]
+def explained(call: str, shape: str, size: int, seed: int) -> Measurement:
+    """A plain `query` of one proposition, or an explanation of it. `next` has half the answers."""
+    text, answers = make(shape, size, seed)
+    asked = "f3_0" if shape == "tangle" else "fault is h0"
+    given = dict(list(answers.items())[::2]) if call.startswith("next") else answers
+    calls = {
+        "query": lambda result: result.interval(asked),
+        "why": lambda result: result.why(asked),
+        "whynot": lambda result: result.whynot(asked),
+        "sensitivity": lambda result: result.sensitivity(asked),
+        "conflict": lambda result: result.conflicts(),
+        "next": lambda result: result.next_questions(),
+        "next's query": lambda result: result.report(mode="ds"),
+    }
+
+    def work(kb: evshell.KnowledgeBase) -> list[float]:
+        calls[call](kb.infer(given))
+        return []
+
+    return best_of(work, lambda: evshell.loads(text))
+
+
+def _explained(call: str, shape: str, size: int) -> Row:
+    query = "next's query" if call == "next" else "query"
+    ours, theirs = (("chains.explained", each, shape, size, SEED) for each in (call, query))
+    name = f"{call} on {shape.replace('_', ' ')} {size}"
+    return Row(name, ours, "one query", theirs, 1 / 10, same_work=False, limit=120)
+
+
+ROWS = [
+    *map(_with_hard_spots, HARD_SPOTS),
+    *(
+        _explained(call, shape, size)
+        for shape, size in (("short_cycles", 3000), ("tangle", 1000))
+        for call in ("why", "whynot", "sensitivity", "conflict", "next")
+    ),
+]

@@ -3,7 +3,7 @@
 import time
 
 import evshell
-from benchmarks import inputs, relatives
+from benchmarks import chains, inputs, relatives
 from benchmarks.measuring import Measurement, measure
 from benchmarks.report import duration, table_line
 
@@ -12,6 +12,7 @@ SIZES = {
     "singletons": (20_000,),
     "taxonomy": (6561,),
     "plant": (10_000, 30_000),
+    "tangle": (1000, 2000),
     "advisor": (80, 100, 1000),
     "negatives": (100, 200),
     "grid": (64, 100),
@@ -25,6 +26,8 @@ def attempt(shape: str, size: int) -> Measurement:
     if shape in relatives.RELATIVES:
         problem = relatives.make(shape, size, SEED)
         text, answers = problem.text, problem.answers
+    elif shape == "tangle":
+        text, answers = chains.make(shape, size, SEED)
     else:
         work, answers = inputs.one_case(shape, size, SEED)
         text = str(work)

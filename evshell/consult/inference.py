@@ -121,7 +121,8 @@ class Inference:
     def focal_sets(self, frame: Variable, work: float = Budget.FULL) -> dict[int, float]:
         """The frame's marginal: the mass of each set of its values that has any. Always exact."""
         self.check()
-        return engine.marginal(self.evidence, frame, self.options, Budget(work))
+        made = [choice for found in self._solved for choice in found.choices]
+        return engine.marginal(self.evidence, frame, self.options, Budget(work), made)
 
     def focal_sets_if_cheap(self, frame: Variable) -> dict[int, float] | None:
         """For a report, which must take hardly longer with them than without."""

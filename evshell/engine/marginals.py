@@ -15,7 +15,8 @@ from evshell.engine.evaluation import chunks, clear_rounding, distinct_cases, wi
 from evshell.engine.evidence import Evidence
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
-from evshell.engine.routes.route import Marginal
+from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.route import Choice, Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
 from evshell.engine.tables import membership
@@ -27,13 +28,17 @@ def marginal(
     frame: Variable,
     options: Options = Options(),  # noqa: B008
     budget: Budget | None = None,
+    made: Sequence[Choice] = (),
 ) -> dict[int, float]:
-    """For one case, the mass of each set of the frame's values that has any."""
+    """For one case, the mass of each set of the frame's values that has any.
+
+    Plans that were `made` for its figures may serve again.
+    """
     if findings := evidence.findings("ds", options):
         chances = findings.posterior("ds").of(frame)[:, 0].tolist()
         return {1 << value: chance for value, chance in enumerate(chances) if chance > 0}
     planner = Planner(options, budget or Budget())
-    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner)
+    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner, made)
     found: dict[int, float] = defaultdict(float)
     for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
         if mass > 0:
@@ -74,8 +79,19 @@ def _component(rules: Sequence[GroundRule], frame: Variable) -> Component:
     return next(component for component in components(rules, {frame: ()}) if component.queried)
 
 
+def _serving(made: Sequence[Choice], component: Component) -> Choice | None:
+    """A plan for the same chains. Another route would seldom be cheaper, and planning is slow."""
+    for choice in made:
+        plan, planned = choice.plan, choice.component
+        if isinstance(plan, Lattice) and plan.lists and len(planned.frames) > 1:
+            alike = planned.queried.keys() == component.queried.keys()
+            if alike and planned.rules == component.rules:
+                return choice
+    return None
+
+
 def _masses(
-    component: Component, cases: int, planner: Planner
+    component: Component, cases: int, planner: Planner, made: Sequence[Choice] = ()
 ) -> tuple[list[int], Iterator[Floats]]:
     """The focal sets, of which some may repeat; and sets by cases, some cases at a time."""
     (frame,) = component.queried
@@ -87,8 +103,8 @@ def _masses(
         options = replace(options, route=None)
     job = replace(planner.job(coarse, cases), options=options, listing=True)
     declined: dict[str, str] = {}
-    choice = planner.choose(coarse, job, LISTING, declined)
-    if not choice:
+    choice = _serving(made, coarse) or planner.choose(coarse, job, LISTING, declined)
+    if not choice or choice.plan.work > job.most_work:
         reasons = "".join(f"\n  {route}: {reason}" for route, reason in declined.items())
         raise OutOfReach(f"The focal sets of {frame.name} cannot be listed.{reasons}")
     plan = cast(Marginal, choice.plan)

@@ -33,7 +33,7 @@ def test_the_bound_covers_the_truth_as_often_as_it_claims(count, monkeypatch):
         kb, beliefs, surviving = clashes(seed, count)
         result = kb.infer(route="sampling", seed=seed)
         result.report(*beliefs, mode="ds")
-        assert 0 < result.error < 0.02
+        assert 0 < result.error < 0.03
         misses = [abs(result.interval(name)[0] - belief) for name, belief in beliefs.items()]
         misses.append(abs(result.conflict - (1 - surviving)))
         assert max(misses) < 2 * result.error

@@ -14,17 +14,20 @@ Cycles and reasoning by cases are first rewritten as chains (see `straightening.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import prod
+from operator import and_
 from typing import Any
 
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
+from evshell.engine.arithmetic.arrays import Array, Flags, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Tape, Traced
 from evshell.engine.routes.elimination import Elimination
 from evshell.engine.routes.route import Job, Unsuited
+from evshell.engine.routes.states import States
 from evshell.engine.routes.straightening import Straightened
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.tables import along, truth
@@ -64,6 +67,7 @@ class Lattice:
     def __init__(self, component: Component, job: Job) -> None:
         if job.differentiate and len(component.queried) > 1:
             raise Unsuited("it differentiates one queried frame at a time")
+        asked = component.queried
         self._straight = Straightened(component, job)
         self._component = component = self._straight.component
         self._states = self._straight.states
@@ -78,7 +82,9 @@ class Lattice:
             self._sizes[self._number[frame]] = len(states.sets)
             self._sizes[self._number[frame] + 1] = len(states.representatives)
         self._kept = next(iter(component.queried)) if len(component.queried) == 1 else None
-        if job.listing and self._kept and self._states[self._kept].read:
+        # Whether it can give the focal sets of the queried frame.
+        self.lists = any(v is self._kept and not self._states[v].read for v in asked)
+        if job.listing and self._kept and not self.lists:
             raise Unsuited(f"premises read {self._kept.name}")
         self._linked = [frame for frame in component.frames if frame is not self._kept]
 
@@ -87,12 +93,15 @@ class Lattice:
             groups[self._scope(rule, outcomes[i])].append(i)
         entries = {scope: prod(self._sizes[v] for v in scope) for scope in groups}
         cells = sum(len(group) * entries[scope] for scope, group in groups.items())
-        if cells > limits.LARGEST_PLAN:
+        # Indices of half the size are a little slower to use, but twice as many fit.
+        self._row_type = np.int32 if cells > limits.LARGEST_TABLE else np.intp
+        if cells > 2 * limits.LARGEST_PLAN:
             raise Unsuited("the rules' tables are too large")
         scopes = [*map(sorted, groups), *map(self._pair, self._linked)]
         self._schedule = Elimination(
             scopes, self._sizes, self._pair(self._kept), job.options.progress
         )
+        self._unmet: dict[object, Flags] = {}
         self._sums: dict[tuple[int, ...], int] = {}
         self._factors = [
             Products(
@@ -105,6 +114,7 @@ class Lattice:
             self._link(frame, scope)
             for frame, scope in zip(self._linked, self._schedule.scopes[len(groups) :], strict=True)
         ]
+        self._unmet.clear()
         self._addends = np.array([row for rows in self._sums for row in rows], np.intp)
         self._into = np.array([i for i, rows in enumerate(self._sums) for _ in rows], np.intp)
         self.work = self._schedule.work * 3 + sum(factor.work for factor in self._factors)
@@ -140,6 +150,12 @@ class Lattice:
         """A rule's table, as the row that holds the weight of the outcomes met in each cell."""
         rule, start = self._component.rules[i], self._component.starts[i]
 
+        if len(outcomes) == 2 and outcomes[1] is _NOTHING and outcomes[0].test is TRUE:
+            needs = conjuncts(rule.premise)
+            if len(read := [p for p in needs if isinstance(p, Is)]) == len(needs):
+                unmet = self._simply_unmet(read, outcomes[0].claims, scope)
+                return np.multiply(unmet, start + 1, dtype=self._row_type)
+
         def placed(variable: int, array: Any) -> Any:
             return (
                 along(scope.index(variable), len(scope), array) if variable in scope else array[0]
@@ -161,6 +177,24 @@ class Lattice:
         else:
             index = self._rows(np.stack(np.broadcast_arrays(*met), -1), start)
         return index if rule.premise is TRUE else index * truth(rule.premise, axes)
+
+    def _simply_unmet(self, read: list[Is], claims: Sequence[Is], scope: list[int]) -> Flags:
+        """Where all these conditions hold, and not all these claims. Many rules share one."""
+
+        def placed(p: Is, offset: int) -> tuple[States, int, int | None]:
+            variable = self._number[p.variable] + offset
+            axis = scope.index(variable) if variable in scope else None
+            return self._states[p.variable], p.holds, axis
+
+        def lying(flags: Flags, axis: int | None) -> Any:
+            return flags[0] if axis is None else along(axis, len(scope), flags)
+
+        key = tuple([placed(p, 1) for p in read]), tuple([placed(p, 0) for p in claims])
+        if key not in self._unmet:
+            needs = [lying(states.triggering(mask), axis) for states, mask, axis in key[0]]
+            met = [lying(states.inside(mask), axis) for states, mask, axis in key[1]]
+            self._unmet[key] = reduce(and_, needs, ~reduce(and_, met, np.True_))
+        return self._unmet[key]
 
     def _rows(self, met: Any, start: int) -> Index:
         packed = np.packbits(met.reshape(-1, met.shape[-1]), axis=1)

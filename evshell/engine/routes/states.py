@@ -5,7 +5,7 @@ condition that another does not, that value is its representative: if any world 
 the representative does. So a state acts on later rules as that one value does.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -16,7 +16,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats, concatenate
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import GroundRule
 from evshell.engine.tables import as_sets, membership
-from evshell.language.propositions import TRUE, And, Is, conditions, conjuncts, mentioned, negate
+from evshell.language.propositions import TRUE, Is, Join, conjuncts, mentioned, negate
 from evshell.language.variables import Variable, members
 
 
@@ -29,17 +29,21 @@ def claims_of(rule: GroundRule) -> list[Is]:
     return [p for outcome in rule.outcomes for p in conjuncts(outcome) if isinstance(p, Is)]
 
 
-def triggers_of(rule: GroundRule) -> Iterator[tuple[Variable, int]]:
+def triggers_of(rule: GroundRule) -> list[tuple[Variable, int]]:
     """The sets of values that help to meet its premise, or to fail its tests."""
-    parts = (p for outcome in rule.outcomes for p in conjuncts(outcome))
-    failures = [negate(p) for p in parts if not isinstance(p, Is)]
-    if rule.premise is TRUE and not failures:
-        return
-    for p in conditions(And((rule.premise, *failures))):
+    read = [*conjuncts(rule.premise)]
+    for outcome in rule.outcomes:
+        if outcome is not TRUE and not isinstance(outcome, Is):
+            read += (negate(p) for p in conjuncts(outcome) if not isinstance(p, Is))
+    found = []
+    for p in read:
         if isinstance(p, Is):
-            yield p.variable, p.holds
+            found.append((p.variable, p.holds))
+        elif isinstance(p, Join):
+            read += p.parts
         else:
-            yield from ((v, 1 << i) for v in mentioned(p) for i in range(len(v.values)))
+            found += ((v, 1 << i) for v in mentioned(p) for i in range(len(v.values)))
+    return found
 
 
 def reads_of(rule: GroundRule) -> list[Variable]:
@@ -110,6 +114,10 @@ class States:
         if claim not in self._inside:
             self._inside[claim] = self._array & (self._frame.everything ^ claim) == 0
         return self._inside[claim]
+
+    def triggering(self, condition: int) -> Flags:
+        """Which representatives lie in a set."""
+        return np.array([condition >> value & 1 for value in self.representatives.tolist()], bool)
 
     @cached_property
     def _levels(self) -> list[slice]:
