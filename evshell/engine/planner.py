@@ -8,7 +8,6 @@ from threading import Lock
 from evshell.engine import limits
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.options import Options
-from evshell.engine.routes.conditioning import Conditioning
 from evshell.engine.routes.diagram import Diagram
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.gates.plan import Gates
@@ -17,7 +16,7 @@ from evshell.engine.routes.lattice import Lattice
 from evshell.engine.routes.network import Network
 from evshell.engine.routes.route import Choice, Estimator, Job, Plan, Unsuited
 from evshell.engine.routes.sampling import Sampling
-from evshell.engine.routes.survivors.plan import focal_plan
+from evshell.engine.routes.survivors.plan import conditioning_plan, focal_plan
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
 from evshell.engine.simplifying.coarsening import FigureRows, coarsened
 from evshell.engine.simplifying.definitions import may_define
@@ -33,7 +32,7 @@ EXACT: Routes = {
     "network": Network,
     "hierarchy": Hierarchy,
     "focal": focal_plan,
-    "conditioning": Conditioning,
+    "conditioning": conditioning_plan,
     "diagram": Diagram,
 }
 ESTIMATING: Routes = {"sampling": Sampling}

@@ -175,3 +175,32 @@ def test_small_figures_keep_their_digits(monkeypatch):
         evidence f in {a, b, c} @ 1e-9  evidence f is not b @ 1e-8  evidence f is not c @ 1e-7"""
     belief, _ = evshell.loads(text).infer(route="focal").interval("f is a")
     assert belief == approx(float(Fraction(1, 10**24)), rel=1e-12, abs=0)
+
+
+def test_doubts_that_rules_share_are_pooled(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SWITCHES", 0)
+    text = """frame f = {a, b, c, d}  input s  input t  evidence f is not a @ 0.5
+        if s then f in {a, b} @ 0.6  if s then f in {b, c} @ 0.5
+        if t then f is d  if t then f is a @ 0.5"""
+    result = evshell.loads(text).infer({"s": "yes @ 0.8", "t": "yes @ 0.4"}, route="conditioning")
+    # By hand: s gives b 0.24, ab 0.24, bc 0.16 and ignorance 0.36; t gives d 0.2 and a clash 0.2.
+    surviving = 0.6 + 0.2 * 0.36
+    assert result.conflict == approx(1 - surviving)
+    assert result.interval("f is b") == approx((0.6 * 0.36 / surviving, 0.6 / surviving))
+    evidence, asked = result.inference.evidence, [Is(result.inference.kb.variables["f"], 0b10)]
+    found = vary(evidence, asked, [Without("answer:t")], Options(route="conditioning"))
+    assert flat(found)[:, 0] == approx([0.36, 1, 0])
+
+
+def test_a_rule_for_each_disease_with_every_answer_in_doubt():
+    rng = random.Random(5)
+    signs = random_signs(40, rng)
+    lines = ["frame disease = {" + ", ".join(f"d{i}" for i in range(40)) + "}"]
+    for sign, weights in signs.items():
+        lines += [f"input {sign}", f"if {sign} then disease in {{{', '.join(weights)}}} @ 0.8"]
+        lines += [f"if not {sign} then disease is not {d} @ 0.6" for d in weights]
+    case = patient(signs, rng, 80, 80, illnesses=2)
+    answers = {sign: f"{'yes' if seen else 'no'} @ 0.95" for sign, seen in case.items()}
+    result = evshell.loads("\n".join(lines)).infer(answers)
+    assert max(bel for bel, _ in result.intervals("disease").values()) > 0.3
+    assert result.error < 1e-3

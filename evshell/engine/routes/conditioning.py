@@ -26,7 +26,7 @@ from evshell.language.propositions import TRUE, Is, all_of, conditions, conjunct
 from evshell.language.variables import Variable
 
 
-def _switches(component: Component) -> dict[Variable, int]:
+def switches_of(component: Component) -> dict[Variable, int]:
     """Frames that one rule alone may switch on, and that premises only need on; with its row."""
     outcomes = (outcome for rule in component.rules for outcome in rule.outcomes)
     concluded = Counter(frame for outcome in outcomes for frame in mentioned(outcome))
@@ -58,7 +58,7 @@ def _inner_plan(component: Component, job: Job) -> Plan:
 
 class Conditioning:
     def __init__(self, component: Component, job: Job) -> None:
-        switches = _switches(component)
+        switches = switches_of(component)
         if not 0 < len(switches) <= limits.MOST_SWITCHES:
             raise Unsuited(f"it takes from 1 to {limits.MOST_SWITCHES} shared doubts")
         ways = np.arange(1 << len(switches))

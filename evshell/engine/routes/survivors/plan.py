@@ -1,5 +1,6 @@
 """Which method each case gets: an exact one if that is quick, or else the tightest bound."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from math import inf, log
@@ -9,11 +10,13 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index
 from evshell.engine.arithmetic.wide import Wide
+from evshell.engine.routes.conditioning import Conditioning, switches_of
 from evshell.engine.routes.focal import Focal, is_denial
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.survivors.claims import Case, Claims, Solution, unpacked
 from evshell.engine.routes.survivors.drawing import Draws
 from evshell.engine.routes.survivors.listing import Listing
+from evshell.engine.routes.survivors.pooling import Pooling
 from evshell.engine.routes.survivors.series import Decomposition, Series
 from evshell.engine.rules import Component
 
@@ -30,10 +33,28 @@ def focal_plan(component: Component, job: Job) -> Plan:
     return Survivors(component, job)
 
 
+def conditioning_plan(component: Component, job: Job) -> Plan:
+    """Each way to take a few shared doubts; or else each doubt pooled with its rules."""
+    try:
+        plan = Conditioning(component, job)
+        job.afford(plan.work)
+    except Unsuited:
+        switches = switches_of(component)
+        if not switches or (job.differentiate and not job.varying):
+            raise
+        pooling = Pooling(component, switches)
+        return Survivors(pooling.pooled, job, pooling)
+    return plan
+
+
 class Survivors:
     subtracts = False
 
-    def __init__(self, component: Component, job: Job) -> None:
+    def __init__(
+        self, component: Component, job: Job, pool: Callable[[Floats], Floats] = np.asarray
+    ) -> None:
+        """`pool` turns the weights that it will be given into those of this component."""
+        self._pool = pool
         rows, size = component.starts[-1], len(component.frames[0].values)
         if rows * size > limits.LARGEST_PLAN:
             raise Unsuited("there are too many claims on too many values")
@@ -48,6 +69,7 @@ class Survivors:
         return self.estimate(weights)[0]
 
     def estimate(self, weights: Floats) -> tuple[Array, Floats]:
+        weights = self._pool(weights)
         claims, count = self._claims, weights.shape[1]
         rows, scales, bounds = np.zeros((len(claims.wanted), count)), *np.zeros((2, count))
         fires = claims.firing(weights)
@@ -70,7 +92,7 @@ class Survivors:
         """For variants of one case that each change one rule: the surviving mass, the other wanted
         rows normalised, and the bounds. The surviving mass is NaN where one must be solved afresh.
         """
-        claims = self._claims
+        claims, weights, variants = self._claims, self._pool(weights), self._pool(variants)
         fires = claims.firing(np.maximum(weights, variants.max(1, keepdims=True, initial=0)))
         found: Solution | None = None
         if fires.sum() <= limits.MOST_LISTED_RULES:
