@@ -309,6 +309,4 @@ def parsed_answers(kb: RuleFile, answers: Any) -> dict[str, Given]:
         return parsing.parse_words(kb, answers)
     if not hasattr(answers, "items"):
         raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
-    known = parsing.parse_answers(kb, answers)
-    names = [parsing.find_variable(kb, name).name for name, _ in answers.items()]
-    return {name: known.get(name) for name in names}
+    return parsing.parse_pairs(kb, answers.items())

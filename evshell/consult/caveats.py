@@ -1,4 +1,4 @@
-"""What the figures do not show: gaps that Bayes had to fill, and sources that are opposed."""
+"""What the figures do not show: gaps that Bayes filled, opposed sources, unfamiliar answers."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -7,10 +7,14 @@ from functools import reduce
 from itertools import combinations
 from operator import and_, or_
 
-from evshell.engine import Evidence, answer_name
+import numpy as np
+
+from evshell.engine import Cases, Evidence, Flags, answer_name
 from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, And, Is, Or, Proposition, mentioned
 from evshell.language.variables import Variable
+from evshell.language.writing import write_number
+from evshell.words import listed, shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,29 @@ def _allowed_values(p: Proposition, frame: Variable) -> int:
     if isinstance(p, Or):
         return reduce(or_, (_allowed_values(part, frame) for part in p.parts), 0)
     return p.holds if isinstance(p, Is) and p.variable is frame else frame.everything
+
+
+def unfamiliar(kb: RuleBase, cases: Cases) -> dict[Variable, Flags]:
+    """For each `open` input or number, the cases whose answer lies outside what the rules know."""
+    found = {}
+    for name, column in cases.choices.items():
+        if (variable := kb.variables[name]).open and len(variable.values) > 1:
+            found[variable] = column.where([mask == variable.everything for mask in column.sets])
+    for name in cases.numbers:
+        if (variable := kb.variables[name]).open:
+            figures, (low, high) = cases.number(name), variable.known
+            found[variable] = (figures < low) | (figures > high)
+    return {v: np.broadcast_to(flags, cases.count) for v, flags in found.items() if np.any(flags)}
+
+
+def unfamiliar_note(variable: Variable) -> str:
+    known = (
+        listed(variable.values) if variable.values else "..".join(map(write_number, variable.known))
+    )
+    return (
+        f"The answer to {shown(variable.name)} is outside what the rules know ({known}), "
+        "so it gives no support."
+    )
 
 
 def sources_are_opposed(evidence: Evidence) -> bool:

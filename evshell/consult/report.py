@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from evshell.consult.caveats import Uncovered, sources_are_opposed, uncovered
+from evshell.consult.caveats import (
+    Uncovered,
+    sources_are_opposed,
+    uncovered,
+    unfamiliar,
+    unfamiliar_note,
+)
 from evshell.consult.inference import Inference
 from evshell.consult.notes import Amount, amounts, answers_call_for, passes_line
 from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
@@ -64,7 +70,12 @@ class Report:
     @property
     def high_conflict(self) -> bool:
         """Whether it is worth a warning."""
-        return (self.conflict or 0) >= HIGH_CONFLICT and not self.network
+        return (self.conflict or 0) >= HIGH_CONFLICT and not self.network and not self.fitted
+
+    @property
+    def fitted(self) -> bool:
+        """Whether the masses were fitted to cases, with their conflict allowed for."""
+        return any(variable.calibrated for variable in self.variables.values())
 
     @property
     def exact(self) -> bool:
@@ -153,7 +164,7 @@ def make_report(
         modes=tuple(by_mode),
         rows=tuple(rows),
         verdicts=verdicts,
-        notes=notes,
+        notes=(*map(unfamiliar_note, unfamiliar(kb, inference.evidence.cases)), *notes),
         withheld=withheld,
         awaiting=tuple(note for note, met in due.items() if not met),
         amounts=amounts(inference, dict.fromkeys(quantities)),

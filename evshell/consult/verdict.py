@@ -84,9 +84,15 @@ class Verdicts:
 
     @property
     def running(self) -> Flags:
-        """Values x cases: those that could be `top`, and those whose Pl reaches the best Bel."""
+        """Values x cases: those that could be `top`, and those whose Pl reaches the best Bel.
+
+        On a frame with a `shortlist`, the others are those whose probability reaches that line.
+        """
         running = _near_top(self.scores, len(self.figures) * self.error)
-        if self.mode == "ds":
+        if self.frame.shortlist is not None and self.mode != "cf":
+            highest = self.figures[-1] + self.error
+            running |= highest >= self.frame.shortlist * self.figures[-1].sum(axis=0)
+        elif self.mode == "ds":
             bel, pl = self.figures
             highest_pl = pl + self.error
             running |= (highest_pl >= bel.max(axis=0) - self.error - TOLERANCE) & (highest_pl > 0)

@@ -99,7 +99,7 @@ def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
 def parse_answers(kb: RuleBase, mapping: Mapping[str, Any]) -> dict[str, Answer | float]:
     if not hasattr(mapping, "items"):
         raise Error('answers are a mapping from names to values, such as {"fever": "yes"}')
-    return {name: a for name, a in _parse_pairs(kb, mapping.items()).items() if a is not None}
+    return {name: a for name, a in parse_pairs(kb, mapping.items()).items() if a is not None}
 
 
 def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
@@ -113,7 +113,7 @@ def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
     answers: dict[str, Given] = {}
     for word in (" ".join(group).removesuffix(",") for group in groups):
         try:
-            found = _parse_pairs(kb, [_split_word(kb, word)])
+            found = parse_pairs(kb, [_split_word(kb, word)])
         except Error:
             if word.count("=") < 2:
                 raise
@@ -166,7 +166,7 @@ def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
         if "=" in before and (named or not before.endswith(("=", "|"))):
             starts.append(_name_start(kb, masked, starts[-1], match))
     words = (text[a:b].strip(", \t\r\n") for a, b in zip(starts, [*starts[1:], None], strict=True))
-    return _parse_pairs(kb, (_split_word(kb, word) for word in words if word))
+    return parse_pairs(kb, (_split_word(kb, word) for word in words if word))
 
 
 def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) -> int:
@@ -177,9 +177,11 @@ def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) ->
     return match.start()
 
 
-def _parse_pairs(kb: RuleBase, pairs: Iterable[tuple[str, Any]]) -> dict[str, Given]:
+def parse_pairs(kb: RuleBase, pairs: Iterable[tuple[str, Any]]) -> dict[str, Given]:
     answers: dict[str, Given] = {}
     for name, value in pairs:
+        if kb.ignored and fold(str(name)) in kb.ignored and not kb.variables_named(str(name)):
+            continue
         variable = find_variable(kb, name)
         add_answer(answers, variable.name, parse_answer(kb, variable, value))
     return answers
@@ -295,6 +297,8 @@ def choose(variable: Variable, texts: Sequence[str], confidence: float | None = 
         if index is None:
             if len(texts) == 1 and _is_unknown(variable, text):
                 return None
+            if variable.open and len(variable.values) > 1:
+                return Answer(variable.everything)  # it settles no condition
             raise Error(_refusal(variable, text))
         mask |= 1 << index
     return Answer(mask, confidence)

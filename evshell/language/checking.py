@@ -20,10 +20,10 @@ from evshell.language.reporter import Reporter, attempt, each
 from evshell.language.roles import constant
 from evshell.language.scope import Scope
 from evshell.language.sources import sources, unique_labels
-from evshell.language.syntax import Program, Syntax, copies_of, parts
+from evshell.language.syntax import Program, Syntax, copies_of, parts, qualified
 from evshell.language.tables import row_rule, tables
 from evshell.language.variables import Span, Variable
-from evshell.words import listed, percent_hint, shown
+from evshell.words import fold, listed, percent_hint, shown
 
 T = TypeVar("T")
 
@@ -57,6 +57,7 @@ def check(program: Program, report: Reporter) -> RuleBase:
         language=language,
         quantities=quantities,
         let_labels=scope.labels,
+        ignored=_ignored(scope, of_type["ignore"]),
     )
     report.finish()
     return kb
@@ -78,6 +79,15 @@ def _language(report: Reporter, tag: Syntax | None) -> str:
         message = f"{shown(tag.text)} is not the code of a language"
         report.add(tag, "bad-language", message, 'write one such as "en", "id" or "es"')
     return tag.text if tag else "en"
+
+
+def _ignored(scope: Scope, statements: Sequence[Syntax]) -> frozenset[str]:
+    names = [name for statement in statements for name in parts(statement)[1::2]]
+    for name in names:
+        if qualified(name) in scope.variables:
+            message = f"{shown(name.text)} is declared, so it cannot be ignored"
+            scope.report.add(name, "duplicate-name", message)
+    return frozenset(fold(qualified(name)) for name in names)
 
 
 def _reported(

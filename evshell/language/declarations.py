@@ -84,12 +84,26 @@ def _variable(scope: Scope, statement: Syntax, language: str) -> Variable:
     found = clauses(question)
     label, ask = (captioned(found[key]) if key in found else None for key in ("label", "ask"))
     declared = partial(
-        Variable, qualified(name), span=name.span, label=label, ask=ask, language=language
+        Variable,
+        qualified(name),
+        span=name.span,
+        label=label,
+        ask=ask,
+        language=language,
+        open="open" in found,
+        calibrated="calibrated" in found,
+        shortlist=_shortlist(scope, found),
     )
+    is_frame = keyword.text.lower() == "frame"
+    misplaced, owner = ("open", "an input or number") if is_frame else ("calibrated", "a frame")
+    if misplaced in found:
+        scope.report.add(found[misplaced], "wrong-kind", f"only {owner} can be `{misplaced}`")
     if statement.type == "number":
         low, high = bounds(scope, domain[1]) if domain else (-math.inf, math.inf)
+        if "open" in found:
+            return declared("number", known=(low, high))
         return declared("number", low=low, high=high)
-    kind: Kind = "frame" if keyword.text.lower() == "frame" else "input"
+    kind: Kind = "frame" if is_frame else "input"
     if not domain:
         return declared(kind, YES_NO)
     labelled = _values(scope, domain[1])
@@ -101,6 +115,16 @@ def _variable(scope: Scope, statement: Syntax, language: str) -> Variable:
         labels if labels != values else None,
         numbers if len(numbers) == len(values) else None,
     )
+
+
+def _shortlist(scope: Scope, found: Mapping[str, Syntax]) -> float | None:
+    if "shortlist" not in found:
+        return None
+    line = as_number(found["shortlist"].text)
+    if line is None or line > 1 or "calibrated" not in found:
+        message = "`shortlist` takes a probability from 0 to 1, on a `calibrated` frame"
+        scope.report.add(found["shortlist"], "bad-shortlist", message)
+    return line
 
 
 def _column_numbers(

@@ -179,6 +179,7 @@ class RuleBase:
     quantities: tuple[Quantity, ...] = ()
     kept: Kept = field(default_factory=Kept)
     let_labels: Mapping[str, str] = field(default_factory=dict)
+    ignored: frozenset[str] = frozenset()  # folded names, whose answers are passed over
 
     def __post_init__(self) -> None:
         for name in ("variables", "questions", "lets", "priors", "texts", "let_labels"):

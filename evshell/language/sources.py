@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from evshell.belief.tolerance import TOLERANCE, is_excessive
 from evshell.language.expressions import Constant, Expression, Read
 from evshell.language.likelihoods import from_likelihood_ratios
-from evshell.language.model import Claim, Source
-from evshell.language.propositions import TRUE, Is
+from evshell.language.model import Claim, Source, numbers_needed
+from evshell.language.propositions import TRUE, Compare, Is, Proposition, all_of, mentioned
 from evshell.language.reporter import Abandoned, attempt, each
 from evshell.language.roles import constant, over_frames, over_numbers, premise
 from evshell.language.scope import Scope
@@ -99,7 +100,20 @@ def _source(scope: Scope, statement: Syntax, name: str, text: str, span: Span) -
     if condition is None or reliability is None:
         raise Abandoned
     because = extra["because"].text if "because" in extra else None
-    return Source(name, condition, tuple(claims), reliability, because, text, span, weight)
+    source = Source(name, condition, tuple(claims), reliability, because, text, span, weight)
+    limits = _within_known_ranges(source)
+    return replace(source, premise=all_of([condition, *limits])) if limits else source
+
+
+def _within_known_ranges(source: Source) -> list[Proposition]:
+    """A source that reads an `open` number is silent outside that number's range."""
+    read = dict.fromkeys((*mentioned(source.premise), *numbers_needed(source)))
+    return [
+        Compare(operator, Read(number), Constant(end))
+        for number in read
+        for operator, end in zip((">=", "<="), number.known, strict=True)
+        if math.isfinite(end)
+    ]
 
 
 def _column_claims(scope: Scope, columns: Syntax) -> list[Claim]:

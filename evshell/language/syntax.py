@@ -108,8 +108,8 @@ def parts(syntax: Syntax) -> list[Syntax]:
 
 
 def clauses(syntax: Syntax) -> dict[str, Syntax]:
-    """What follows each optional keyword, such as `because` or `cost`."""
-    return {str(clause.type): parts(clause)[1] for clause in parts(syntax)}
+    """What follows each optional keyword, such as `because`; or else the keyword itself."""
+    return {str(clause.type): parts(clause)[-1] for clause in parts(syntax)}
 
 
 def copies_of(syntax: Syntax) -> tuple[str, ...]:

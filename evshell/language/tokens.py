@@ -9,18 +9,18 @@ from evshell.language.syntax import File, Token
 STATEMENTS = (
     *("frame", "input", "number", "let", "rule", "if", "evidence"),
     *("prior", "note", "query", "case", "title", "include"),
-    *("language", "group", "begin", "end", "table"),
+    *("language", "group", "begin", "end", "table", "ignore"),
 )
 RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "in"})
 # Where evshell writes these as names, it puts them in quotes to spare the reader.
 QUOTED = RESERVED | {
-    *STATEMENTS[:-5],
+    *STATEMENTS[:-6],
     *("ask", "when", "cost", "reliability", "because", "given", "expect", "within"),
 }
 KEYWORDS = QUOTED | {
     *STATEMENTS,
     *("label", "above", "as", "from", "weight", "ls", "ln", "verdict"),
-    *("at", "least", "most", "exactly", "of"),
+    *("at", "least", "most", "exactly", "of", "open", "calibrated", "shortlist"),
 }
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'

@@ -40,6 +40,11 @@ class Variable:
     label: str | None = field(default=None, repr=False)
     ask: str | None = field(default=None, repr=False)
     language: str = field(default="en", repr=False)
+    # An open input or number takes any answer, but only its values or its `known` range count.
+    open: bool = field(default=False, repr=False)
+    known: tuple[float, float] = field(default=(-math.inf, math.inf), repr=False)
+    calibrated: bool = field(default=False, repr=False)  # shares of plausibility are probabilities
+    shortlist: float | None = field(default=None, repr=False)  # the share that keeps a value listed
     # Each spelling of a value, filled in when `match_value` first needs it.
     spellings: dict[object, int | None] = field(default_factory=dict, init=False, repr=False)
 

@@ -29,6 +29,11 @@ def summary_lines(summary: Summary, output: str | None) -> list[str]:
             "Dempster-Shafer and Bayes give different verdicts in "
             f"{counted(counts.disagreements, 'row')} (see `..._agreement`)."
         )
+    if counts.unfamiliar:
+        lines.append(
+            "Answers outside what the rules know gave no support in "
+            f"{counted(counts.unfamiliar, 'row')} (see `unfamiliar`)."
+        )
     if counts.without_certainty:
         lines.append(
             f"Some certainty factors are blank in {counted(counts.without_certainty, 'row')}; "

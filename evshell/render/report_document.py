@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evshell.consult.report import HIGH_CONFLICT, Figure, Report, Row
+from evshell.consult.report import Figure, Report, Row
 from evshell.language.model import Mode
 from evshell.language.phrasing import (
     query_words,
@@ -56,7 +56,7 @@ def report_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) 
         yield Paragraph("There is nothing to report: no frame is declared.")
 
     closing = [BAR_KEY] if report.modes[0] == "ds" and tables else []
-    high = (report.conflict or 0) >= HIGH_CONFLICT
+    high = report.high_conflict
     conflict = conflict_sentence(report)
     closing.append(Paragraph(conflict, "warning" if high else "plain", "Conflict: ", hang=2))
     closing += (Paragraph(sentence, hang=2) for sentence in caveats(report))
@@ -110,6 +110,11 @@ def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
         is_main = mode == first and len(verdicts) < len(MODE_NAMES)
         label = "Verdict" if is_main else MODE_NAMES[mode]
         yield Paragraph(verdict_sentence(verdict), lead=f"{label}: ", hang=2)
+    verdict = verdicts.get(first)
+    if verdict and verdict.frame.shortlist is not None and first != "cf":
+        names = value_names(verdict.frame)
+        kept = ", ".join(names[value] for value in (*verdict.best, *verdict.running))
+        yield Paragraph(f"{kept}.", lead="Shortlist: ", hang=2)
 
 
 def _bar(report: Report, label: str, row: Row) -> Bar:

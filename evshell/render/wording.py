@@ -232,6 +232,8 @@ def conflict_sentence(report: Report) -> str:
         figure += " (approximate)"
     if conflict < HIGH_CONFLICT:
         return figure
+    if report.fitted:
+        return f"{figure}. In fitted rules that is ordinary, and the figures allow for it."
     if report.opposed:
         return (
             f"{figure}, which is high. Some sources contradict each other, "

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from evshell.belief.rules import Rule
+from evshell.consult.caveats import unfamiliar
 from evshell.engine import BlockSolver, Cases, Floats, Options, number
 from evshell.language.model import Mode, Quantity, Query, RuleBase
 from evshell.language.queries import column_name
@@ -34,6 +35,7 @@ class Counts:
     out_of_reach: int = 0  # of some mode
     unsolved: int = 0  # out of every mode's reach
     disagreements: int = 0  # between Dempster-Shafer's verdict and Bayes'
+    unfamiliar: int = 0  # with an answer outside what the rules know
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -81,6 +83,10 @@ class RowSolver:
                 verdicts.append((_label_column(frame), frame.name))
             if "ds" in modes and "bayes" in modes:
                 verdicts.append((_agreement_column(frame), frame.name))
+            if frame.shortlist is not None and modes[0] != "cf":
+                verdicts.append((_shortlist_column(frame), frame.name))
+        if any(variable.open for variable in kb.variables.values()):
+            verdicts.append(("unfamiliar", "unfamiliar"))
         figures = [(c.name, c.query.text) for c in self.results.columns if c.query]
         self.quantities = tuple({each.name: each for each in quantities}.values())
         numbers = [(quantity.column, quantity.name) for quantity in self.quantities]
@@ -109,6 +115,9 @@ class RowSolver:
             if frame.labels:
                 best = verdicts[self.modes[0]].best
                 labels[_label_column(frame)] = joined_labels(frame.labels, best)
+            if _shortlist_column(frame) in labels:
+                running = verdicts[self.modes[0]].running
+                labels[_shortlist_column(frame)] = joined_labels(frame.values, running)
             if "ds" in verdicts and "bayes" in verdicts:
                 differs = verdicts["ds"].differs_from(verdicts["bayes"])
                 compared = verdicts["ds"].best.any(axis=0) & verdicts["bayes"].best.any(axis=0)
@@ -116,6 +125,10 @@ class RowSolver:
                 labels[_agreement_column(frame)] = Labels(["", "agree", "disagree"], codes)
                 differing |= differs
         labels["status"], counts = self._status(solved, faults, int(differing.sum()))
+        if outside := unfamiliar(self.kb, cases):
+            flags = np.array(list(outside.values()))
+            labels["unfamiliar"] = joined_labels([variable.name for variable in outside], flags)
+            counts = replace(counts, unfamiliar=int(flags.any(axis=0).sum()))
         return Outcomes(self._figures(cases, solved), labels, faults, counts, solved.refusal)
 
     def _figures(self, cases: Cases, solved: Solved) -> dict[str, Floats]:
@@ -182,6 +195,10 @@ class RowSolver:
 
 def _label_column(frame: Variable) -> str:
     return f"{column_name(frame.name)}_best_label"
+
+
+def _shortlist_column(frame: Variable) -> str:
+    return f"{column_name(frame.name)}_shortlist"
 
 
 def _agreement_column(frame: Variable) -> str:

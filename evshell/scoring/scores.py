@@ -122,14 +122,15 @@ def _mean_auc(blocks: Sequence[tuple[Floats, NDArray[np.intp]]]) -> float | None
     return float(np.mean(areas)) if areas else None
 
 
-def probabilities(mode: str, figures: Sequence[Floats]) -> Floats:
+def probabilities(mode: str, figures: Sequence[Floats], calibrated: bool = False) -> Floats:
     """One probability for each value, to be scored. With no figures, the odds are even.
 
     Dempster-Shafer: each Bel, plus a share of what is left in proportion to the interval's width
-    (Cuzzolin's intersection probability). Certainty factors: the positive ones, scaled to sum to 1.
+    (Cuzzolin's intersection probability). On a `calibrated` frame: each Pl as a share of their sum.
+    Certainty factors: the positive ones, scaled to sum to 1.
     """
-    weights = np.fmax(figures[0], 0.0)
-    if mode == "ds":
+    weights = np.fmax(figures[-1 if calibrated else 0], 0.0)
+    if mode == "ds" and not calibrated:
         widths = np.fmax(figures[1] - figures[0], 0.0)
         left = np.fmax(1 - weights.sum(axis=0), 0.0)
         weights += widths * (left / np.maximum(widths.sum(axis=0), 1e-300))
@@ -164,7 +165,7 @@ def sum_block(
     above = (over_truth > slack).sum(axis=0)
     level = np.maximum((np.abs(over_truth) <= slack).sum(axis=0), 1)
 
-    chances = probabilities(verdicts.mode, figures)
+    chances = probabilities(verdicts.mode, figures, verdicts.frame.calibrated)
     sole = verdicts.best.sum(axis=0) == 1
     per_case = {
         "accuracy": earned,

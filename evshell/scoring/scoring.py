@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from evshell.belief.rules import Rule
+from evshell.consult.caveats import unfamiliar
 from evshell.consult.report import each_value
 from evshell.engine import BlockSolver, Options
 from evshell.errors import Error, LimitError
@@ -146,7 +147,12 @@ def evaluate(
         faults=tuple(tally.faults),
         approximate=tally.rows["approximate"],
         disagreements=tally.rows["disagreements"],
-        notes=(*first.notes, *new.matching.notes, *tally.refusal.splitlines()),
+        notes=(
+            *first.notes,
+            *new.matching.notes,
+            *_unfamiliar_notes(tally),
+            *tally.refusal.splitlines(),
+        ),
         before=before,
         changes=tuple(change for change in tally.changes if change.mode in scored),
         rule=rules[0],
@@ -165,6 +171,7 @@ class _Tally:
     refusal: str = ""
     labels: Counter[str] = field(default_factory=Counter)
     rows: Counter[str] = field(default_factory=Counter)  # how many are of each kind
+    unfamiliar: Counter[str] = field(default_factory=Counter)  # answers, by `open` question
     fired: set[str] = field(default_factory=set)
     changes: list[Change] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -178,6 +185,7 @@ class _Tally:
         self.refusal = self.refusal or other.refusal
         self.labels += other.labels
         self.rows += other.rows
+        self.unfamiliar += other.unfamiliar
         self.fired |= other.fired
         self.changes += other.changes
         self.faults = (self.faults + other.faults)[:SHOWN_FAULTS]
@@ -186,6 +194,15 @@ class _Tally:
 def _add_sums(ours: dict[Key, Sums], theirs: Mapping[Key, Sums]) -> None:
     for key, sums in theirs.items():
         ours[key] = ours[key] + sums if key in ours else sums
+
+
+def _unfamiliar_notes(tally: _Tally) -> list[str]:
+    if not tally.unfamiliar:
+        return []
+    return [
+        "Answers outside what the rules know, which gave no support: "
+        f"{tally.unfamiliar.total():,} (to {listed(tally.unfamiliar)})."
+    ]
 
 
 class _Version:
@@ -233,6 +250,8 @@ class _Version:
             best[mode] = joined_labels(self.frame.values, verdict.best)
         if "ds" in verdicts and "bayes" in verdicts:
             tally.rows["disagreements"] = int(verdicts["ds"].differs_from(verdicts["bayes"]).sum())
+        outside = unfamiliar(self.kb, cases)
+        tally.unfamiliar.update({v.name: int(rows.sum()) for v, rows in outside.items()})
         tally.rows["bad"] = len(faults)
         tally.rows["approximate"] = int(is_approximate(figures, figures.error).sum())
         tally.labels = +Counter(dict(zip(labels, np.bincount(truth).tolist(), strict=False)))
