@@ -24,6 +24,7 @@ _STRENGTHS: dict[Strength, str] = {
     "faint": marked("In the lead, with little support"),
 }
 _MOST_NAMED = 4
+_LEAST_FOR_HEADLINE = 0.05  # of belief; a name in large type is read as a diagnosis
 _DECIMAL_COMMA = ("es", "id")
 
 
@@ -164,9 +165,11 @@ class _Wording:
         return bool(leading and not stands_alone and len(leading.values) <= _MOST_NAMED)
 
     def _is_unsupported(self) -> bool:
-        """Whether the best values lead only because less speaks against them."""
-        strength = self.verdict.strength
-        return strength == "none" or (strength == "faint" and self.verdict.kind == "tied")
+        """Whether the best values lead mostly because less speaks against them."""
+        verdict = self.verdict
+        figure = self.rows[verdict.ranking[0]].figures[verdict.mode]
+        is_slight = figure is None or figure[0] < _LEAST_FOR_HEADLINE
+        return is_slight or (verdict.strength == "faint" and verdict.kind == "tied")
 
     def _yes_or_no(self, yes: Possibility) -> list[str]:
         """The figures are always those of yes, whichever side leads."""
@@ -192,7 +195,7 @@ class _Wording:
         best, leading = verdict.best, verdict.leading_set
         if best and (self._is_unsupported() or len(best) > _MOST_NAMED):
             if not (leading and leading.values == best):
-                sentences.append(_("Least doubted so far: {names}.", names=self._either(best)))
+                sentences.append(_("Ahead so far: {names}.", names=self._either(best)))
         elif len(best) == 1 and (interval := self.rows[best[0]].figures["ds"]):
             sentences.append(self._for_and_against(self.names[best[0]], interval))
         if leading:
@@ -225,7 +228,8 @@ class _Wording:
         return percent(figure, estimated=bool(self.report.errors[mode]))
 
     def _either(self, values: Sequence[str]) -> str:
-        names = [self.names[value] for value in values]
+        chosen = set(values)
+        names = [self.names[value] for value in self.verdict.ranking if value in chosen]
         if len(names) > _MOST_NAMED:
             more = len(names) - _MOST_NAMED + 1
             names[_MOST_NAMED - 1 :] = [counted("{count} other", "one of {count} others", more)]

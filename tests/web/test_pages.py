@@ -36,6 +36,7 @@ class Page:
         ("", "Not known yet", "Nothing points either way"),
         ("evidence e: pest is a @ 1", "A", "The only possibility left"),
         ("evidence e: pest is a @ 0.9", "A", "90% of the evidence is for A, and 0% is against"),
+        ("evidence e: pest is a @ 0.01", "No clear answer yet", "Ahead so far: A."),
         ("evidence e: pest is a @ 0.6", "A", "room for doubt"),
         ("evidence e: pest is a @ 0.3", "A", "It could still be B or C."),
         ("evidence e: pest is a @ 0.45, pest is b @ 0.4", "A", "Only just in the lead"),
@@ -44,7 +45,7 @@ class Page:
         (
             "evidence e: pest is not c @ 0.3, pest is not b @ 0.3",
             "No clear answer yet",
-            "Least doubted so far: A.",
+            "Ahead so far: A.",
         ),
         # Plausibilities of 1, 0.1 and 0.1 weigh the prior: 0.01, 0.098 and 0.001, out of 0.109.
         (
