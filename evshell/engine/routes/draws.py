@@ -13,11 +13,11 @@ from operator import and_, or_
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.arithmetic.arrays import Flags, Floats
 from evshell.engine.routes.chaining import Bits
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component
-from evshell.engine.tables import grid, truth
+from evshell.engine.tables import can_list, grid, truth, worlds
 
 ISLANDS = 32
 LEAST_MASS = 1e-200  # a surviving mass this small leaves the same conflict as any smaller one
@@ -109,17 +109,23 @@ class Draws:
         return Batch(happened, first, np.full(ISLANDS, listed.total))
 
 
+def broken_worlds(component: Component) -> Flags | None:
+    """Rows by worlds: whether that outcome rules the world out. None if the worlds are too many."""
+    frames, rows = component.frames, component.starts[-1]
+    if not can_list(frames) or worlds(frames) * rows > limits.LISTED:
+        return None
+    axes = grid(frames)
+    broken = np.zeros((rows, *(len(frame.values) for frame in frames)), bool)
+    for rule, start in component.placed():
+        for row, outcome in enumerate(rule.outcomes, start):
+            broken[row] = truth(rule.premise, axes) & ~truth(outcome, axes)
+    return broken.reshape(rows, -1)
+
+
 class ListedWorlds:
     """Every world of a small component, the most plausible first."""
 
-    def __init__(self, component: Component, weights: Floats) -> None:
-        axes = grid(component.frames)
-        shape = [len(frame.values) for frame in component.frames]
-        broken = np.zeros((len(weights), *shape), bool)
-        for rule, start in component.placed():
-            for row, outcome in enumerate(rule.outcomes, start):
-                broken[row] = truth(rule.premise, axes) & ~truth(outcome, axes)
-        broken = broken.reshape(len(weights), -1)
+    def __init__(self, component: Component, broken: Flags, weights: Floats) -> None:
         allowed = np.where(broken, 0, weights[:, None])
         totals = np.add.reduceat(allowed, [0, *component.starts[:-1]])
         with np.errstate(divide="ignore"):

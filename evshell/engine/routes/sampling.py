@@ -16,13 +16,12 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.routes.chaining import ForwardChaining
-from evshell.engine.routes.draws import ISLANDS, Batch, Draws, ListedWorlds, counted
+from evshell.engine.routes.draws import ISLANDS, Batch, Draws, ListedWorlds, broken_worlds, counted
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.routes.stages import Population
 from evshell.engine.routes.worlds import Worlds, events
 from evshell.engine.rules import Component
-from evshell.engine.tables import can_list, worlds
 
 HALF_WIDTH = 0.98  # of a 95% interval for a share of one half, times the root of the draws
 _STUDENT = 1.04  # how much wider an interval must be if its variance is that of 32 islands
@@ -60,6 +59,7 @@ class Sampling:
         self._words = min(limits.DRAW_WORDS, limits.LARGEST_TABLE // held // ISLANDS)
         self._words = max(1, self._words) if self._random else 1
         self.work = self.width = component.starts[-1] + self._worlds.work // 64
+        self._broken = broken_worlds(component) if self._random else None
         fewest = limits.FEWEST_DRAWS * self._random
         if fewest * self.work > job.most_work or held > 4 * limits.LARGEST_TABLE // ISLANDS:
             raise Unsuited("even a few draws would take too long")
@@ -82,9 +82,9 @@ class Sampling:
     ) -> Sample:
         """A condition is some outcomes that all happen. `effort` is a share of the usual work."""
         draws = self._draws(weights, self._words * effort)
-        draw, frames = draws.plainly, self._component.frames
-        if self._random and can_list(frames) and worlds(frames) * len(weights) <= limits.LISTED:
-            listed = ListedWorlds(self._component, weights)
+        draw = draws.plainly
+        if self._broken is not None:
+            listed = ListedWorlds(self._component, self._broken, weights)
             if listed.total < 1:
                 draw = partial(draws.by_world, listed)
         tally = _Tally(figures=bool(self._component.queried))
@@ -96,7 +96,8 @@ class Sampling:
             if draw == draws.plainly and not tally.has_enough():
                 return self._in_stages(weights, conditions, effort)
             # A fair estimate is worth the whole budget, and a finer one only a moment's wait.
-            budget = limits.SAMPLING_WORK if found.draws >= limits.FAIR_DRAWS else self._most_work
+            fair = found.draws >= max(effort * limits.FAIR_DRAWS, limits.FEWEST_DRAWS)
+            budget = limits.SAMPLING_WORK if fair else self._most_work
             done = max(found.draws / limits.WANTED_DRAWS, draws.spent / budget) / effort
             if done >= 1:
                 return found
