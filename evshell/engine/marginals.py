@@ -16,7 +16,7 @@ from evshell.engine.evidence import Evidence
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
 from evshell.engine.routes.lattice import Lattice
-from evshell.engine.routes.route import Choice, Marginal
+from evshell.engine.routes.route import Choice, Job, Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
 from evshell.engine.tables import membership
@@ -38,7 +38,7 @@ def marginal(
         chances = findings.posterior("ds").of(frame)[:, 0].tolist()
         return {1 << value: chance for value, chance in enumerate(chances) if chance > 0}
     planner = Planner(options, budget or Budget())
-    sets, (masses,) = _masses(_component(evidence.rules, frame), 1, planner, made)
+    sets, (masses,) = _masses(_component(evidence.rules, frame, planner), 1, planner, made)
     found: dict[int, float] = defaultdict(float)
     for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
         if mass > 0:
@@ -62,21 +62,23 @@ def pignistic(
 
     if findings := evidence.findings("ds", options):
         return findings.posterior("ds", [frame]).of(frame)
-    component, cases = _component(evidence.rules, frame), evidence.cases.count
+    planner = Planner(options, Budget(), plans)
+    component, cases = _component(evidence.rules, frame, planner), evidence.cases.count
     try:
-        return shared_out(component, cases, Planner(options, Budget(), plans))
+        return shared_out(component, cases, planner)
     except OutOfReach:
         if cases == 1:
             raise
     found = np.empty((len(frame.values), cases))
     alone = Planner(options, Budget())
     for firing, places in distinct_cases(component, cases, alone):
-        found[:, places] = shared_out(_component(firing, frame), 1, alone)
+        found[:, places] = shared_out(_component(firing, frame, alone), 1, alone)
     return found
 
 
-def _component(rules: Sequence[GroundRule], frame: Variable) -> Component:
-    return next(component for component in components(rules, {frame: ()}) if component.queried)
+def _component(rules: Sequence[GroundRule], frame: Variable, planner: Planner) -> Component:
+    job = Job(1, planner.options, planner.budget.each, listing=True)
+    return next(each for each in components(rules, {frame: ()}, job) if each.queried)
 
 
 def _serving(made: Sequence[Choice], component: Component) -> Choice | None:
@@ -97,7 +99,7 @@ def _masses(
     (frame,) = component.queried
     rules, coarser = coarsen(component)
     to = coarser.get(frame)
-    coarse = Component(rules, {to.frame if to else frame: ()})
+    coarse = Component(rules, {to.frame if to else frame: ()}) if coarser else component
     options = planner.options
     if options.route not in LISTING:
         options = replace(options, route=None)

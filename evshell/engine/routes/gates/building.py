@@ -6,12 +6,13 @@ The likeliest order is tried alone, then all under a small cap, and then under l
 those that came furthest first.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from importlib.util import find_spec
-from typing import Any
+from threading import Thread
+from typing import Any, TypeVar
 
 from evshell.engine import limits
 from evshell.engine.options import Options
@@ -20,6 +21,8 @@ from evshell.engine.routes.gates.modules import Modules
 from evshell.engine.routes.gates.orders import orders
 from evshell.engine.routes.gates.translation import Translation
 from evshell.engine.routes.route import Job, Unsuited
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,7 @@ def _build(request: _Request) -> Built | None:
                         request.options.report(
                             "building a decision diagram", done / len(modules.gates)
                         )
-                return builder.finish(translated)
+                return builder.run(partial(builder.finish, translated))
             failures[i] += 1
             del builder  # before the next takes its memory
     return None
@@ -92,6 +95,7 @@ class _Builder:
         self.manager: Any = kind(len(order), most)
         self.modules, self.order = modules, order
         self.levels = {node: level for level, node in enumerate(order)}
+        self.slow = kind is Native and most * limits.NODE_WORK > limits.REPORTED_WORK
         self.built = {0: self.manager.on}
 
     def signal(self, signal: int) -> Any:
@@ -107,13 +111,40 @@ class _Builder:
             needed, signals = self.modules.gates[node]
             if not signals:
                 continue
-            # From the last level up, each part is put on top of the others and copies none.
-            parts = sorted(map(self.signal, signals), key=manager.level, reverse=True)
-            whole = needed == len(parts)
-            self.built[node] = reduce(manager.both, parts) if whole else self._count(needed, parts)
+            self.built[node] = self.run(partial(self._gate, needed, signals))
             if done % every == 0:
                 manager.check()
             yield done
+
+    def _gate(self, needed: int, signals: tuple[int, ...]) -> Any:
+        # From the last level up, each part is put on top of the others and copies none.
+        parts = sorted(map(self.signal, signals), key=self.manager.level, reverse=True)
+        whole = needed == len(parts)
+        return reduce(self.manager.both, parts) if whole else self._count(needed, parts)
+
+    def run(self, work: Callable[[], T]) -> T:
+        """Where OxiDD may take long, it does so on another thread, so that Ctrl-C is heard."""
+        if not self.slow:
+            return work()
+        from concurrent.futures import Future
+
+        outcome: Future[T] = Future()
+
+        def settle() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error.with_traceback(None))
+
+        # A pool's thread would keep the program from ending. Windows hears only between waits.
+        thread = Thread(target=settle, daemon=True)
+        thread.start()
+        while thread.is_alive():
+            thread.join(0.1)
+        try:
+            return outcome.result()
+        finally:
+            outcome = Future()  # or else the error and its traceback would keep the diagram
 
     def _count(self, needed: int, parts: list[Any]) -> Any:
         both, negate, on = self.manager.both, self.manager.negate, self.manager.on

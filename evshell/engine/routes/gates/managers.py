@@ -102,10 +102,7 @@ class Plain:
 
 
 class Native:
-    """In OxiDD, which is some thirty times quicker. It raises MemoryError past `most` nodes.
-
-    Python cannot interrupt one of its operations, so the cap on nodes also keeps each short.
-    """
+    """In OxiDD, which is some thirty times quicker. It raises MemoryError past `most` nodes."""
 
     def __init__(self, levels: int, most: int) -> None:
         from oxidd.bcdd import BCDDManager
