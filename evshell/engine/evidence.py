@@ -174,6 +174,8 @@ def _is_total(rules: Sequence[GroundRule]) -> bool:
     """Only a rule that leaves nothing to ignorance must exclude a world, whatever its masses."""
     binding = [
         ground_rule(rule.name, rule.premise, [any_of(rule.outcomes)], [1.0])
+        if len(rule.outcomes) > 1
+        else rule
         for rule in rules
         if rule.certain
     ]

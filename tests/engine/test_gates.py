@@ -172,6 +172,17 @@ def test_a_long_chain_of_gates_is_exact(built):
     assert tree(gates, chances, chances).infer().interval("g1499") == close((expected,) * 2)
 
 
+def test_a_diagram_that_outgrows_its_cap_on_another_thread_is_tried_again(monkeypatch):
+    pytest.importorskip("oxidd")
+    monkeypatch.setattr(limits, "TINY_DIAGRAM", -1)
+    monkeypatch.setattr(limits, "REPORTED_WORK", 0)
+    monkeypatch.setattr(limits, "DIAGRAM_ROUNDS", ((16, 7), (4096, 1)))
+    chances = {f"e{i}": 0.5 for i in range(21)}
+    result = tree({"top": f"at least 11 of ({', '.join(chances)})"}, chances, chances).infer()
+    assert result.interval("top") == approx((0.5, 0.5))
+    assert "1 gate that" in str(result.report("top").plans)
+
+
 def test_gates_in_a_circle_are_not_taken_to_be_determined():
     kb = tree({"a": "e or b", "b": "a and f"}, {"e": 0.2, "f": 0.5}, {"e": 0.2, "f": 0.5})
     # With f and without e, a and b may be both true or both false.
