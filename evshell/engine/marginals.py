@@ -28,7 +28,7 @@ def marginal(
     frame: Variable,
     options: Options = Options(),  # noqa: B008
     budget: Budget | None = None,
-    made: Sequence[Choice] = (),
+    made: Sequence[object] = (),
 ) -> dict[int, float]:
     """For one case, the mass of each set of the frame's values that has any.
 
@@ -81,9 +81,9 @@ def _component(rules: Sequence[GroundRule], frame: Variable, planner: Planner) -
     return next(each for each in components(rules, {frame: ()}, job) if each.queried)
 
 
-def _serving(made: Sequence[Choice], component: Component) -> Choice | None:
+def _serving(made: Sequence[object], component: Component) -> Choice | None:
     """A plan for the same chains. Another route would seldom be cheaper, and planning is slow."""
-    for choice in made:
+    for choice in (each for each in made if isinstance(each, Choice)):
         plan, planned = choice.plan, choice.component
         if isinstance(plan, Lattice) and plan.lists and len(planned.frames) > 1:
             alike = planned.queried.keys() == component.queried.keys()
@@ -93,7 +93,7 @@ def _serving(made: Sequence[Choice], component: Component) -> Choice | None:
 
 
 def _masses(
-    component: Component, cases: int, planner: Planner, made: Sequence[Choice] = ()
+    component: Component, cases: int, planner: Planner, made: Sequence[object] = ()
 ) -> tuple[list[int], Iterator[Floats]]:
     """The focal sets, of which some may repeat; and sets by cases, some cases at a time."""
     (frame,) = component.queried
