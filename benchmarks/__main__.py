@@ -25,12 +25,11 @@ MODULES = (
     "chains",
     "fusion",
 )  # each has a list called ROWS
-ROWS: list[Row] = [
-    row
-    for module in MODULES
-    if find_spec(f"benchmarks.{module}")
-    for row in import_module(f"benchmarks.{module}").ROWS
-]
+
+
+def all_rows() -> list[Row]:
+    """Not on import, since some rows list what the data folder holds."""
+    return [row for module in MODULES for row in import_module(f"benchmarks.{module}").ROWS]
 
 
 def lacking(row: Row, release: str | None) -> str | None:
@@ -74,10 +73,11 @@ def main() -> int:
     release = args.release and shutil.which(args.release)
     if args.release and not release:
         parser.error(f"--release: {args.release} is not a program")
+    known = all_rows()
     for text in args.only or ():
-        if not any(text in row.name for row in ROWS):
-            parser.error(f"no row is named {text!r}: {'; '.join(row.name for row in ROWS)}")
-    rows = [row for row in ROWS if any(text in row.name for text in args.only or [""])]
+        if not any(text in row.name for row in known):
+            parser.error(f"no row is named {text!r}: {'; '.join(row.name for row in known)}")
+    rows = [row for row in known if any(text in row.name for text in args.only or [""])]
     print(table_line(*HEADINGS), table_line(*["---"] * len(HEADINGS)), sep="\n")
     good = skipped = 0
     for row in rows:
