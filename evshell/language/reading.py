@@ -24,6 +24,7 @@ from evshell.words import shown
 
 T = TypeVar("T")
 Includes = bool | str | os.PathLike[str] | Mapping[str, str]
+_MANY_OBJECTS = 50_000
 _QUERY = "<query>"
 
 
@@ -131,6 +132,10 @@ def _without_collecting() -> Iterator[None]:
         yield
     finally:
         if collecting:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # This makes them old at once. Otherwise each generation would search them in turn.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
