@@ -33,13 +33,13 @@ def _fewest_sets(component: Component) -> int:
     """Each denial that has a value to itself doubles the focal sets."""
     if any(rule.certain for rule in component.rules):
         return 1
-    frame, excluded, doublings = component.frames[0], 0, 0
+    frame, excluded, private = component.frames[0], 0, 0
     claims = {values_of(rule.outcomes[0], frame) for rule in component.rules}
     for claim in sorted(claims, key=int.bit_count, reverse=True):
         own = frame.everything ^ claim
-        if own and not own & excluded:
-            excluded, doublings = excluded | own, doublings + 1
-    return (1 << min(doublings, 40)) - 1
+        if (fresh := own & ~excluded) and not own & private:
+            excluded, private = excluded | own, private | fresh & -fresh
+    return (1 << min(private.bit_count(), 40)) - 1
 
 
 class _Listing:
