@@ -25,7 +25,6 @@ LARGEST_DRAW_TABLE = 1 << 18  # worlds of one table in the sampler, where an ent
 LARGEST_TAPE = 100_000_000  # all the tables of a plan that is run backwards
 LARGEST_BLOCK = 1 << 22  # the weights of one block of cases
 CACHED_NUMBERS = 1 << 18  # what fits in the processor's cache
-STRETCH = 1 << 14  # of a column, so that several arrays of its length fit there
 TAPE_OVERHEAD = 4  # a tape keeps every array, so a plan that is differentiated must be smaller
 
 # Blocks of cases.

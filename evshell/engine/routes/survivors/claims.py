@@ -30,7 +30,8 @@ def unpacked(words: Words, size: int) -> Flags:
 def runs(starts: Index, lengths: Index) -> Index:
     """The ranges with these starts and lengths, one after another."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    places: Index = np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    return places
 
 
 class Claims:

@@ -35,7 +35,8 @@ class Draws:
         self._plausibilities = np.exp(singles - self.scale)
         self._summed = np.zeros(len(singles), bool)
         self._summed[series.values if series else []] = True
-        self._known, self._known_bound = (series.rows, series.bound) if series else (0.0, 0.0)
+        self._known = series.rows if series else np.zeros(1)
+        self._known_bound = series.bound if series else 0.0
         chances = np.exp(np.where(self._summed, -inf, singles - singles[~self._summed].max()))
         self._chances = chances / chances.sum()
         self._total = self._plausibilities[~self._summed].sum()
@@ -59,8 +60,8 @@ class Draws:
         most = min(64, limits.LARGEST_BLOCK // 64 // self._cost)
         words = max(1, min(most, 8 + self._count // 64))
         counts = self._random.multinomial(64 * words, self._chances)
-        numbers = self._random.bit_generator.random_raw((len(self._case.rules), 32 * words))
-        numbers = (numbers.view(np.uint32) >> 1)[self._rule_of]
+        raw = self._random.bit_generator.random_raw((len(self._case.rules), 32 * words))
+        numbers = (raw.view(np.uint32) >> 1)[self._rule_of]
         past = packed(numbers >= self._edges.repeat(counts.astype(np.intp), axis=1))
         chosen = np.full((len(self._rows), words), ~np.uint64(0))
         chosen[self._inner] = ~past

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Flags, Floats, Index
+from evshell.engine.arithmetic.arrays import Flags, Floats, Index, scatter
 from evshell.engine.routes.survivors.claims import Claims, Words, packed, runs
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
@@ -68,7 +68,7 @@ class Listing:
             origins, rows = origins[left], rows[left]
             cases, before = cases[origins], masses[origins]
             firsts, places = _distinct(cases, sets.take(left, axis=1))
-            masses = np.bincount(places, before * weights[rows, cases], len(firsts))
+            masses = scatter(before * weights[rows, cases], places, len(firsts))
             cases, sets = cases[firsts], sets.take(left[firsts], axis=1)
             if traced:
                 self._trail.append(_Step(settled, origins, rows, before, places))
@@ -177,8 +177,8 @@ def _distinct(cases: Index, sets: Words) -> tuple[Index, Index]:
 
 def _counts(sets: Words, asked: Words, is_pl: bool) -> Flags:
     """The sets whose mass goes into Pl of the asked set, or into its Bel."""
-    counts: Flags = (sets & asked[:, None]).any(0) if is_pl else ~(sets & ~asked[:, None]).any(0)
-    return counts
+    met: Flags = np.bitwise_or.reduce(sets & (asked if is_pl else ~asked)[:, None]) != 0
+    return met if is_pl else ~met
 
 
 def _sum_up(found: Floats, claims: Claims, cases: Index, masses: Floats, sets: Words) -> None:

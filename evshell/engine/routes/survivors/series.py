@@ -187,9 +187,9 @@ class Series:
             is_pl, asked = claims.figure(row)
             asked = asked[self.values]
             if is_pl:
-                own = terms * (~self._members[:, ~asked].any(1)[:, None] & asked)
+                own = terms * np.outer(~self._members[:, ~asked].any(1), asked)
             else:
-                own = terms * (self._members[:, asked].any(1)[:, None] | asked)
+                own = terms * np.logical_or.outer(self._members[:, asked].any(1), asked)
             used = np.flatnonzero(own.any(1))
             within = (own[used] @ keeps * open_within[used]).sum(0)
             found.append(self._decomposition.slopes(self._case.weights, own.sum(), within))
