@@ -36,8 +36,8 @@ def remedies(
             name = quote(frame.name)
             yield f"Asking for one frame can work: {option(f'--for {name}', name)} alone does."
             break
-    if name := _question_that_helps(evidence, asked, mode, exactly):
-        yield f"Any sure answer to {quote(name)} gives exact figures."
+    if question := _question_that_helps(evidence, asked, mode, exactly):
+        yield f"Any sure answer to {quote(question)} gives exact figures."
 
 
 def _question_that_helps(

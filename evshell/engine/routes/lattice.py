@@ -193,7 +193,8 @@ class Lattice:
         if key not in self._unmet:
             needs = [lying(states.triggering(mask), axis) for states, mask, axis in key[0]]
             met = [lying(states.inside(mask), axis) for states, mask, axis in key[1]]
-            self._unmet[key] = reduce(and_, needs, ~reduce(and_, met, np.True_))
+            all_met: Any = reduce(and_, met, np.True_)
+            self._unmet[key] = reduce(and_, needs, ~all_met)
         return self._unmet[key]
 
     def _rows(self, met: Any, start: int) -> Index:
