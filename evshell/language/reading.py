@@ -83,7 +83,6 @@ def read_queries(kb: RuleBase, text: str) -> tuple[Query, ...]:
 def read_reported(kb: RuleBase, text: str) -> tuple[tuple[Query, ...], tuple[Quantity, ...]]:
     """As `read_queries`, but numbers may be named too."""
 
-    @_without_collecting()
     def read(scope: Scope, syntax: Syntax) -> Quantity | list[Query]:
         return quantity(scope, syntax) or queries(scope, syntax)
 
@@ -147,6 +146,7 @@ class _Reader:
         self.remarks = list(program.remarks)
         self.complete = True
 
+    @_without_collecting()
     def read(
         self,
         text: str,
