@@ -13,7 +13,6 @@ from evshell.api.options import DEFAULT_OPTIONS, ExplanationKind, Mode, ModeChoi
 from evshell.api.result import Result
 from evshell.api.rule_file import RuleFile
 from evshell.consult.inference import Inference
-from evshell.consult.report import HIGH_CONFLICT as HIGH_CONFLICT
 from evshell.consult.report import Report as Report
 from evshell.consult.report import chosen_modes
 from evshell.engine import Options

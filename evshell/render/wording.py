@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import ceil, floor
 
 from evshell.consult.notes import Amount
-from evshell.consult.report import HIGH_CONFLICT, Report
+from evshell.consult.report import Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import option
 from evshell.language.model import Mode
@@ -164,6 +165,9 @@ def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VER
 
 def _clauses(verdict: Verdict) -> list[str]:
     """The keys in VERDICTS of what there is to say."""
+    if verdict.precise:  # it reads as a probability does
+        kind = "nothing_known" if verdict.undecided else verdict.kind
+        verdict = replace(verdict, mode="bayes", kind=kind, undecided=False)
     leading = verdict.leading_set
     opening = ["set"] if leading else []
     if verdict.reversal:
@@ -230,7 +234,9 @@ def conflict_sentence(report: Report) -> str:
         figure = "almost 1"
     if report.errors.get("ds"):
         figure += " (approximate)"
-    if conflict < HIGH_CONFLICT:
+    if report.network and conflict:
+        return f"{figure}. In a network, this only says how rare such a case is."
+    if not report.high_conflict:
         return figure
     if report.fitted:
         return f"{figure}. In fitted rules that is ordinary, and the figures allow for it."

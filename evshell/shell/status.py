@@ -1,6 +1,6 @@
 """The leader and the conflict in one line, after each change."""
 
-from evshell.api.consultation import HIGH_CONFLICT, Consultation, Report
+from evshell.api.consultation import Consultation, Report
 from evshell.errors import LimitError, TotalConflict
 from evshell.render.questions import clash_block, status_text
 from evshell.shell.loop import Shell
@@ -43,6 +43,6 @@ def say_status(shell: Shell) -> None:
     else:
         shell.tell(status_text(report))
         say_advice(shell, report)
-        if (report.conflict or 0) >= HIGH_CONFLICT:
+        if report.high_conflict:
             advice = "The conflict is high. `conflict` shows where it comes from."
             shell.tell(advice, "warning")
