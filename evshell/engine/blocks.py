@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from evshell.engine import limits
+from evshell.engine.arithmetic.memory import expect_large_arrays
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.cases import Cases
 from evshell.engine.evidence import ground
@@ -16,8 +15,6 @@ from evshell.engine.planner import Plans
 from evshell.engine.solving import solve
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
-
-_SCRATCH = 31 << 20  # bytes: just under the largest array that glibc takes notice of
 
 
 @dataclass(frozen=True)
@@ -40,9 +37,7 @@ class BlockSolver:
     def __call__(self, cases: Cases) -> Figures:
         """Without the mode `ds`, the conflict is still given where it is quick to get."""
         if cases.count >= limits.MANY_CASES:
-            # glibc hands freed arrays back to the system, to be faulted in again, until it has
-            # seen a larger one freed. This one is never touched, and so costs nothing.
-            np.empty(_SCRATCH, np.uint8)
+            expect_large_arrays()
         evidence = ground(self.kb, cases)
         found = solve(evidence, self.propositions, self.modes, self.options, plans=self.plans)
         if "ds" not in self.modes:

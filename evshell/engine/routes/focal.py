@@ -13,6 +13,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
+from evshell.engine.arithmetic.memory import expect_large_arrays
 from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import Job, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
@@ -106,6 +107,8 @@ class Focal:
             intersections += at_once
             if intersections > most or at_once * cost > limits.LARGEST_TABLE // 2:
                 raise Unsuited(f"there are more than {len(listing.sets):,} focal sets")
+            if at_once > limits.FEW_SETS:
+                expect_large_arrays()
             moving = rule.outcomes if rule.certain else rule.outcomes[:-1]
             claims = as_sets([values_of(outcome, frame) for outcome in moving], frame)
             places = listing.place((claims[:, None] & listing.sets).ravel())

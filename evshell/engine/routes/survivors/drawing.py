@@ -48,8 +48,12 @@ class Draws:
         totals = running[ends[self._rule_of]]
         # Given x, a rule is past an outcome if its random number is at or above this edge.
         self._edges = (running[self._inner] / (totals + (totals == 0)) * 2**31).astype(np.uint32)
-        self._killers = [np.flatnonzero(row) for row in ~case.claims.holds[self._rows].T]
-        self._cost = len(self._inner) + len(singles) + 10 * int(self._summed.sum())  # of one draw
+        # The outcomes that exclude each value, value by value. An extra row is never chosen.
+        excludes = np.vstack([~case.claims.holds[self._rows], np.ones(len(singles), bool)])
+        values, self._killers = np.divmod(np.flatnonzero(excludes.T), len(excludes))
+        self._firsts = np.searchsorted(values, np.arange(len(singles)))
+        scoring = len(singles) + 10 * int(self._summed.sum())
+        self._cost = len(self._inner) + len(values) // 64 + scoring  # of one draw
         self.work = self._count = 0
         self._kept: list[tuple[Words, Words, Floats]] = []
         # For each row, the sums of its scores, their squares, and their products with row 0's.
@@ -63,10 +67,11 @@ class Draws:
         raw = self._random.bit_generator.random_raw((len(self._case.rules), 32 * words))
         numbers = (raw.view(np.uint32) >> 1)[self._rule_of]
         past = packed(numbers >= self._edges.repeat(counts.astype(np.intp), axis=1))
-        chosen = np.full((len(self._rows), words), ~np.uint64(0))
+        chosen = np.full((len(self._rows) + 1, words), ~np.uint64(0))
+        chosen[-1] = 0
         chosen[self._inner] = ~past
         chosen[self._inner + 1] &= past
-        alive = ~np.array([np.bitwise_or.reduce(chosen.take(rows, 0)) for rows in self._killers])
+        alive = ~np.bitwise_or.reduceat(chosen.take(self._killers, axis=0), self._firsts)
         weights = 1 / unpacked(alive[~self._summed], 64 * words).sum(0, dtype=np.int32)
 
         leaders = unpacked(alive[self._summed], 64 * words)
@@ -81,7 +86,7 @@ class Draws:
         for row in (0, *others, *(others + claims.figures)):
             scores = self._scores(row, alive, weights)
             self._sums[:, row] += scores.sum(), scores @ scores, scores @ surviving
-        self._kept.append((chosen, alive, weights))
+        self._kept.append((chosen[:-1], alive, weights))
         self._count += 64 * words
         self.work += 64 * words * self._cost + limits.CALLS_WORK
 

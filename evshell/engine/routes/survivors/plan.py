@@ -9,6 +9,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, Index
+from evshell.engine.arithmetic.memory import expect_large_arrays
 from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.routes.conditioning import Conditioning, switches_of
 from evshell.engine.routes.focal import Focal, is_denial
@@ -69,6 +70,7 @@ class Survivors:
         return self.estimate(weights)[0]
 
     def estimate(self, weights: Floats) -> tuple[Array, Floats]:
+        expect_large_arrays()
         weights = self._pool(weights)
         claims, count = self._claims, weights.shape[1]
         rows, scales, bounds = np.zeros((len(claims.wanted), count)), *np.zeros((2, count))
