@@ -8,12 +8,14 @@ from evshell.render.formats import Renderable
 
 if TYPE_CHECKING:
     from evshell.consult.explanations import (
+        bayes,
         combinations,
         compare,
         conflict,
         influence,
         sensitivity,
         steps,
+        subsets,
         why,
         whynot,
     )
@@ -71,6 +73,12 @@ if TYPE_CHECKING:
     class WhyNot(Explained[whynot.WhyNot], whynot.WhyNot): ...
 
     class Steps(Explained[steps.Steps], steps.Steps): ...
+
+    class BayesSteps(Explained[bayes.BayesSteps], bayes.BayesSteps): ...
+
+    class CertaintySteps(Explained[compare.CertaintySteps], compare.CertaintySteps): ...
+
+    class Subsets(Explained[subsets.Subsets], subsets.Subsets): ...
 
     class Conflict(Explained[conflict.Conflict], conflict.Conflict): ...
 

@@ -9,7 +9,9 @@ from evshell.errors import Error
 from evshell.language.model import Mode as Mode
 
 ModeChoice = Literal["ds", "bayes", "cf", "all"]
-ExplanationKind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
+ExplanationKind = Literal[
+    "why", "whynot", "steps", "subsets", "conflict", "compare", "sensitivity", "combine"
+]
 MODE_CHOICES: tuple[ModeChoice, ...] = get_args(ModeChoice)
 DEFAULT_OPTIONS = Options()
 

@@ -159,14 +159,51 @@ class Result(Renderable):
         """The rules that could have supported a proposition, and what each lacks."""
         return cast("explained.WhyNot", self.explain("whynot", proposition))
 
+    @overload
     def steps(
-        self, frame: str | None = None, full: bool = False, *, by_answers: bool = False
-    ) -> explained.Steps:
-        """The intersection table of each combination. `full` shortens far less."""
-        return cast(
-            "explained.Steps",
-            self.explain("steps", self._declared(frame), full=full, by_answers=by_answers),
-        )
+        self,
+        frame: str | None = None,
+        full: bool = False,
+        *,
+        mode: Literal["ds"] = "ds",
+        by_answers: bool = False,
+    ) -> explained.Steps: ...
+
+    @overload
+    def steps(
+        self,
+        frame: str | None = None,
+        full: bool = False,
+        *,
+        mode: Literal["bayes"],
+        by_answers: bool = False,
+    ) -> explained.BayesSteps: ...
+
+    @overload
+    def steps(
+        self,
+        frame: str | None = None,
+        full: bool = False,
+        *,
+        mode: Literal["cf"],
+        by_answers: bool = False,
+    ) -> explained.CertaintySteps: ...
+
+    def steps(
+        self,
+        frame: str | None = None,
+        full: bool = False,
+        *,
+        mode: Mode = "ds",
+        by_answers: bool = False,
+    ) -> Explained[Explanation]:
+        """The working, as one would do it by hand in that mode. `full` shortens far less."""
+        subject = self._declared(frame)
+        return self.explain("steps", subject, mode=mode, full=full, by_answers=by_answers)
+
+    def subsets(self, frame: str | None = None) -> explained.Subsets:
+        """Every subset of a small frame, with its mass, belief and plausibility."""
+        return cast("explained.Subsets", self.explain("subsets", self._declared(frame)))
 
     def conflicts(self) -> explained.Conflict:
         """Who clashes with whom, and by how much."""

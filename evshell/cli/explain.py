@@ -25,7 +25,8 @@ from evshell.words import printable
 )
 @click.option("--why", is_flag=True, help="What makes up the interval (the default).")
 @click.option("--whynot", is_flag=True, help="The rules that could support it, and what they lack.")
-@click.option("--steps", is_flag=True, help="The intersection table of each combination.")
+@click.option("--steps", is_flag=True, help="The working, as by hand, in any mode.")
+@click.option("--subsets", is_flag=True, help="Every subset of a small frame: m, Bel and Pl.")
 @click.option("--conflict", is_flag=True, help="Who clashes with whom, and by how much.")
 @click.option("--compare", is_flag=True, help="The three modes, and why they differ.")
 @click.option(

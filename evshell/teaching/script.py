@@ -25,7 +25,7 @@ from evshell.teaching.consoles import Transcript
 CHANGING = ("add", "observe", "retract", "reset", "mode", "load")
 SHOWING = (
     "query", "masses", "whatif", "answers", "rules", "check", "next", "plan",
-    "why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine",
+    "why", "whynot", "steps", "subsets", "conflict", "compare", "sensitivity", "combine",
 )  # fmt: skip
 NEW = "new"  # empties the knowledge base
 

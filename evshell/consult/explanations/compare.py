@@ -8,6 +8,7 @@ from typing import Literal
 
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.contributors import by_frame, concluded, frames_in
+from evshell.consult.explanations.measures import Measures, measures
 from evshell.consult.inference import Inference
 from evshell.consult.report import Report, each_value, make_report
 from evshell.engine import Trace, trace
@@ -51,6 +52,7 @@ class Comparison(Explanation):
 @dataclass(frozen=True, slots=True)
 class CertaintySteps(Explanation):
     arithmetic: Trace
+    measures: tuple[Measures, ...]
 
 
 def compare(
@@ -68,7 +70,8 @@ def compare(
 def certainty_steps(inference: Inference, queries: Sequence[Query] = ()) -> CertaintySteps:
     working = trace(inference.kb, inference.answers, inference.options.threshold)
     asked = frames_in(query.proposition for query in queries or inference.kb.queries)
-    return CertaintySteps(_BackwardChain(inference, working, asked).trace())
+    used = _BackwardChain(inference, working, asked).trace()
+    return CertaintySteps(used, measures(used))
 
 
 def _bayes(inference: Inference, report: Report) -> Iterator[Difference]:

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from evshell.consult.explanations import networks
 from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.bayes import BayesSteps, bayes_steps
 from evshell.consult.explanations.combinations import combinations
 from evshell.consult.explanations.compare import (
     CertaintySteps,
@@ -18,6 +19,7 @@ from evshell.consult.explanations.influence import Influence, influence
 from evshell.consult.explanations.leader import leader, subject
 from evshell.consult.explanations.sensitivity import sensitivity
 from evshell.consult.explanations.steps import arrival, steps
+from evshell.consult.explanations.subsets import subsets
 from evshell.consult.explanations.why import why
 from evshell.consult.explanations.whynot import whynot
 from evshell.consult.inference import Inference
@@ -31,7 +33,7 @@ from evshell.language.reading import read_reported
 from evshell.language.variables import Variable
 from evshell.words import shown
 
-Kind = Literal["why", "whynot", "steps", "conflict", "compare", "sensitivity", "combine"]
+Kind = Literal["why", "whynot", "steps", "subsets", "conflict", "compare", "sensitivity", "combine"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _OF_A_PROPOSITION: dict[Kind, Callable[[Inference, Query], Explanation]] = {
     "why": why,
@@ -71,6 +73,10 @@ def explain(
             queries = queries or tuple(each_value(found.frame))
         case "steps" if mode == "cf":
             found = certainty_steps(_by_answers(inference) if by_answers else inference, queries)
+        case "steps" if mode == "bayes":
+            found = bayes_steps(inference, _one_frame(kind, queries), more, by_answers)
+        case "subsets":
+            found = subsets(inference, _one_frame(kind, queries))
         case "steps":
             found = steps(inference, _one_frame(kind, queries), more, by_answers)
         case "why" | "whynot" | "sensitivity":
@@ -89,7 +95,7 @@ def explain(
     if kind == "compare" or (mode == "ds" and not found.priors):
         return found
     modes: list[Mode] = ["ds", "bayes" if mode == "ds" else mode]
-    if isinstance(found, CertaintySteps | Influence):
+    if isinstance(found, BayesSteps | CertaintySteps | Influence):
         modes = [mode]
     with suppress(Error):  # total conflict, or no frame: there are no figures to stand beside
         query = query or leader(inference, queries, modes[0])

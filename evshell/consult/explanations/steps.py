@@ -105,9 +105,7 @@ def steps(
     by_answers: bool = False,
 ) -> Steps:
     """The working for a frame, or for the first that the file queries. `full` shortens less."""
-    frame = frame or next((v for q in inference.kb.queries for v in mentioned(q.proposition)), None)
-    if frame is None:
-        raise Error("there is nothing to explain: no frame is declared")
+    frame = frame or first_frame(inference)
     inference.bounds(each_value(frame))
     limits, contributors = LONG if full else SHORT, Contributors(inference)
     stages: list[Stage] = []
@@ -130,6 +128,13 @@ def steps(
                 waiting.append((earlier, restricted(inference, rest)))
     shortened, unused = skipped or bool(waiting), _unused(inference, frame, contributors)
     return Steps(tuple(reversed(stages)), shortened, inference.conflict, unused, error=error)
+
+
+def first_frame(inference: Inference) -> Variable:
+    for query in inference.kb.queries:
+        for frame in mentioned(query.proposition):
+            return frame
+    raise Error("there is nothing to explain: no frame is declared")
 
 
 def _read(contributor: Contributor) -> tuple[Variable, ...]:
@@ -163,7 +168,7 @@ def _stage(
     operands: list[Operand] = []
     so_far: dict[int, float] | None = None
     left_out: list[GroundRule] = []
-    groups, place = list(_groups(case.evidence.rules, frame)), arrival(case)
+    groups, place = list(independent_groups(case.evidence.rules, frame)), arrival(case)
     if by_answers:
         known = contributors.by_name
         groups.sort(key=lambda group: max(place(known[r.name]) for r in group if r.name in known))
@@ -195,7 +200,7 @@ def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:
     return list(Mass.from_masks(Frame(frame.values), masses).intervals().values())
 
 
-def _groups(rules: Sequence[GroundRule], frame: Variable) -> Iterator[list[GroundRule]]:
+def independent_groups(rules: Sequence[GroundRule], frame: Variable) -> Iterator[list[GroundRule]]:
     """The sets of rules that speak of the frame and share nothing else, in the file's order."""
     kept = {each.name: each for each in prune(rules, {frame})}
     others = (

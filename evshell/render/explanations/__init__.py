@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from evshell.consult.explanations.base import Explanation
+from evshell.consult.explanations.bayes import BayesSteps
 from evshell.consult.explanations.combinations import Combinations
 from evshell.consult.explanations.compare import CertaintySteps, Comparison
 from evshell.consult.explanations.conflict import Conflict
 from evshell.consult.explanations.influence import Influence
 from evshell.consult.explanations.sensitivity import Sensitivity
 from evshell.consult.explanations.steps import Steps
+from evshell.consult.explanations.subsets import Subsets
 from evshell.consult.explanations.why import Why
 from evshell.consult.explanations.whynot import WhyNot
 from evshell.consult.report import Report
@@ -22,6 +24,7 @@ from evshell.render.explanations import (
     influence,
     sensitivity,
     steps,
+    textbook,
     why,
     whynot,
 )
@@ -33,7 +36,9 @@ _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
     Influence: influence.blocks,
     WhyNot: whynot.blocks,
     Steps: steps.blocks,
-    CertaintySteps: lambda found: compare.arithmetic_blocks(found.arithmetic),
+    CertaintySteps: textbook.certainty_blocks,
+    BayesSteps: textbook.bayes_blocks,
+    Subsets: textbook.subset_blocks,
     Conflict: conflict.blocks,
     Comparison: compare.blocks,
     Sensitivity: sensitivity.blocks,

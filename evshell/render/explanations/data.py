@@ -23,6 +23,8 @@ SCHEMAS = {
     "Influence": schema.InfluenceData,
     "Steps": schema.StepsData,
     "CertaintySteps": schema.CertaintyStepsData,
+    "BayesSteps": schema.BayesStepsData,
+    "Subsets": schema.SubsetsData,
     "Conflict": schema.ConflictData,
     "Comparison": schema.ComparisonData,
     "Sensitivity": schema.SensitivityData,

@@ -18,6 +18,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import (
     TRUE,
+    negate,
 )
 from evshell.render.document import Bar, Paragraph
 from evshell.render.wording import counted, estimate
@@ -136,7 +137,27 @@ def _reliability(source: Source, masses: Sequence[float]) -> list[str]:
     ]
 
 
+def ratio_name(source: Source) -> str:
+    return "LN" if source.name.endswith(", absent") else "LS"
+
+
+def _ratio_sentence(source: Source, ratio: float, masses: Sequence[float], opening: str) -> str:
+    """As it was written and, where masses are being told, as the mass that it stands for."""
+    conclusion = source.claims[0].conclusion
+    hypothesis = proposition_words(conclusion if ratio > 1 else negate(conclusion))
+    sentences = [
+        f"{opening} the odds that {hypothesis} are multiplied by {brief(ratio)} "
+        f"({ratio_name(source)})."
+    ]
+    if masses:
+        side = "for" if ratio > 1 else "against"
+        sentences.append(f"That is a strength of {brief(masses[0])} {side} it.")
+    return " ".join([*sentences, *_reliability(source, masses)])
+
+
 def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
+    if source.ratio is not None:
+        return _ratio_sentence(source, source.ratio, masses, opening)
     claims = []
     for claim, strength in zip(source.claims, _strengths(source, masses), strict=True):
         weight = "certain" if strength == "1" else f"strength {strength}"

@@ -186,11 +186,52 @@ class TraceData(TypedDict):
     reasons: list[str]
 
 
-class CertaintyStepsData(ExplanationData):
+class ArithmeticData(ExplanationData):
     arithmetic: TraceData | None
 
 
-class ComparisonData(CertaintyStepsData):
+class MeasuresData(TypedDict):
+    frame: str
+    value: str
+    mb: float
+    md: float
+    cf: float | None
+
+
+class CertaintyStepsData(ArithmeticData):
+    measures: list[MeasuresData]
+
+
+class FactorData(TypedDict):
+    contributors: list[str]
+    likelihoods: list[float | None]
+    relative: bool
+
+
+class BayesStepsData(ExplanationData):
+    frame: str
+    values: list[str]
+    start: str
+    prior: list[float]
+    factors: list[FactorData]
+    likelihood: list[float]
+    products: list[float]
+    total: float
+    posterior: list[float]
+
+
+class SubsetData(ShareData):
+    bel: float
+    pl: float
+
+
+class SubsetsData(ExplanationData):
+    frame: str
+    subsets: list[SubsetData]
+    conflict: float
+
+
+class ComparisonData(ArithmeticData):
     threshold: float
     differences: list[DifferenceData]
 
@@ -200,7 +241,7 @@ class AnswerEffectData(TypedDict):
     without: float
 
 
-class InfluenceData(CertaintyStepsData):
+class InfluenceData(ArithmeticData):
     query: str
     figure: float
     at_first: float | None

@@ -38,12 +38,18 @@ def whynot(shell: Shell, argument: str) -> None:
 
 @commands.command("steps [FRAME]", GROUP, "frame")
 def steps(shell: Shell, argument: str) -> None:
-    """Work Dempster's rule as one would by hand.
+    """Work the figures out as one would by hand.
 
     `steps --full` shortens long tables less, and `steps --by-answers` follows the order of the
-    answers. In mode cf, it works the certainty factors.
+    answers. It works Dempster's rule, or in the other modes Bayes's rule or the certainty factors.
     """
     _explain(shell, "steps", argument, "--full")
+
+
+@commands.command("subsets [FRAME]", GROUP, "frame")
+def subsets(shell: Shell, argument: str) -> None:
+    """List every subset of a small frame, with m, Bel and Pl."""
+    _explain(shell, "subsets", argument)
 
 
 @commands.command("conflict", GROUP)
