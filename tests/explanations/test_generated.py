@@ -214,3 +214,14 @@ def test_sensitivity_finds_each_swing_and_where_the_verdict_turns(shape, seed):
                 before = with_mass(model, case, flip.parameter, flip.to - nudge)
                 after = with_mass(model, case, flip.parameter, max(flip.to + nudge, 0))
                 assert best_of(model, before, frame) == best != best_of(model, after, frame)
+
+
+def test_the_rows_of_bayes_steps_multiply_to_the_posterior(shape, seed):
+    for _, _, _, inference in results(shape, seed):
+        for frame in (v for v in inference.kb.variables.values() if v.kind == "frame"):
+            try:
+                found = explain(inference, "steps", frame.name, "bayes", more=True)
+            except evshell.TotalConflict:  # with a prior
+                continue
+            assert all(factor.contributors for factor in found.factors)  # nothing is left over
+            assert [x / found.total for x in found.products] == close(found.posterior)

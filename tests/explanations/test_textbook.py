@@ -12,7 +12,7 @@ rule granite: if intrusion then ore ls 20 ln 0.1
 rule quartz: if veins then ore ls 4 ln 0.5
 """
 TEST = """frame ill
-frame positive
+frame positive ask "Positive?"
 prior ill = {yes: 0.01, no: 0.99}
 if ill then positive @ 0.9, not positive @ 0.1
 if not ill then positive @ 0.05, not positive @ 0.95

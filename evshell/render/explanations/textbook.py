@@ -68,7 +68,8 @@ def _about_likelihoods(steps: BayesSteps) -> str:
 
 
 def _named(factor: Factor) -> str:
-    name = listed([label(each) for each in factor.contributors], 3) or "the rest, taken together"
+    labels = [label(each) for each in factor.contributors]
+    name = listed(labels, 3) if labels else "the rest, taken together"
     match factor.contributors:
         case [Source(ratio=float(ratio)) as rule]:
             whole = any(abs((each or 0) - ratio) <= 1e-6 * ratio for each in factor.likelihoods)
