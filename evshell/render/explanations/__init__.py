@@ -22,6 +22,7 @@ from evshell.render.explanations import (
     compare,
     conflict,
     influence,
+    networks,
     sensitivity,
     steps,
     textbook,
@@ -47,7 +48,8 @@ _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
 
 
 def explanation_document(explanation: Explanation) -> Document:
-    blocks = list(_WRITERS[type(explanation)](explanation))
+    write = networks.blocks if explanation.network else _WRITERS[type(explanation)]
+    blocks = list(write(explanation))
     known = (each for each in explanation.amounts if each.value is not None)
     blocks += (Paragraph(f"{amount_sentence(each)}, from the answers.") for each in known)
     if (report := explanation.beside) is None:
