@@ -54,7 +54,7 @@ def _queries(text: str, cases: list[Answers]) -> Measurement:
 
 
 def _table(text: str, cases: list[Answers]) -> Measurement:
-    signs = dict.fromkeys(sign for case in cases for sign in case)
+    signs = evshell.loads(text).questions
     # 1 is yes, 0 is no, and NaN is unanswered.
     columns = {sign: np.array([case.get(sign, np.nan) for case in cases], float) for sign in signs}
 
@@ -86,31 +86,36 @@ def columbia_table(path: str) -> Measurement:
 
 
 def columbia_loop(path: str) -> Measurement:
-    """The same table by Dempster's rule on dictionaries, as anyone might write it."""
+    """The same table by Dempster's rule on dictionaries of bit masks."""
     signs, cases = _columbia(path, 0, CASES)
     diseases = sorted({disease for weights in signs.values() for disease in weights})
+    bits = {disease: 1 << place for place, disease in enumerate(diseases)}
+    everything = sum(bits.values())
     sources = {}
     for sign, weights in signs.items():
         levels = [*sorted(set(weights.values()), reverse=True), 0]
-        sources[sign] = {frozenset(diseases): 1 - levels[0]} | {
-            frozenset(d for d in weights if weights[d] >= high): high - low
+        sources[sign] = {everything: 1 - levels[0]} | {
+            sum(bits[d] for d in weights if weights[d] >= high): high - low
             for high, low in pairwise(levels)
         }
 
     def intervals(case: Answers) -> list[float]:
-        masses = {frozenset(diseases): 1.0}
+        masses = {everything: 1.0}
         for sign in case:
-            pooled: dict[frozenset[str], float] = defaultdict(float)
+            pooled: dict[int, float] = defaultdict(float)
             for first, x in masses.items():
                 for second, y in sources[sign].items():
                     if both := first & second:
                         pooled[both] += x * y
             masses = pooled
-        total, plausibility = sum(masses.values()), dict.fromkeys(diseases, 0.0)
+        total = sum(masses.values())
+        plausibility = dict.fromkeys(bits.values(), masses.pop(everything))
         for values, mass in masses.items():
-            for disease in values:
-                plausibility[disease] += mass
-        pairs = ((masses.get(frozenset([d]), 0.0), plausibility[d]) for d in diseases)
+            while values:
+                lowest = values & -values
+                plausibility[lowest] += mass
+                values ^= lowest
+        pairs = ((masses.get(bit, 0.0), figure) for bit, figure in plausibility.items())
         return [figure / total for pair in pairs for figure in pair]
 
     def solve(_: None) -> list[float]:
