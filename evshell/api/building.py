@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,6 +16,7 @@ from evshell.io import files
 from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
 from evshell.language.reading import read_text
+from evshell.words import listed
 
 if TYPE_CHECKING:
     from evshell.io.table import Table
@@ -69,6 +70,9 @@ def learn(
     target: str | None = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    coverage: float | None = None,
     findings: str | Sequence[str] = (),
     unlisted: Literal["unknown", "no"] = "unknown",
     folds: int | None = None,
@@ -84,7 +88,8 @@ def learn(
     whose rules stay and whose masses are fitted, and `target` its frame that the labels belong to.
     With `folds`, the draft's `validation` holds cross-validated scores in that `mode`: by default
     Dempster-Shafer's and, if `start` has priors, Bayes's too. `findings` and `unlisted` are as in
-    `KnowledgeBase.batch`.
+    `KnowledgeBase.batch`. The numbers in `categorical` columns are codes, and those in `numeric`
+    ones are amounts. `coverage` is how often the shortlist must hold the truth.
     """
     from evshell.learning.folds import cross_validate
     from evshell.learning.learner import Learner
@@ -100,17 +105,31 @@ def learn(
             f"{option('--for', 'target=')} names a frame of the knowledge base given by "
             f"{option('--from', 'start=')}"
         )
+    if coverage is not None and not (isinstance(coverage, Real) and 0 < coverage < 1):
+        raise Error(f"the coverage lies between 0 and 1, as 0.9 does, not {coverage!r}")
     cases = _as_table(table, truth, sheet, encoding, decimal)
     kept = frozenset(cases.header[place] for place in _places(cases, keep))
-    cases = _without(cases, _places(cases, ignore) - _places(cases, truth))
+    coded, measured = _places(cases, categorical), _places(cases, numeric)
+    if both := [cases.header[place] for place in sorted(coded & measured)]:
+        raise Error(f"{listed(both)} cannot be both categorical and numeric")
+    codes = {cases.header[place]: place in coded for place in coded | measured}
+    unwanted = _places(cases, ignore) - _places(cases, truth)
+    ignored = tuple(cases.header[place] for place in unwanted)
+    cases = _without(cases, unwanted)
     sources = [table] if isinstance(table, str | os.PathLike) else []
     listing = Listing.of(findings, unlisted)
     if start is None:
         learner = Learner.from_scratch(cases, truth, kept, listing)
+        learner = replace(learner, codes=codes, coverage=coverage, ignored=ignored)
+    elif codes or coverage is not None:
+        raise Error(
+            f"with {option('--from', 'start=')}, that file's own declarations say which columns "
+            "are codes and what the shortlist is"
+        )
     else:
         expert = start if isinstance(start, KnowledgeBase) else load(start)
         modes = chosen_modes(expert, mode)
-        learner = Learner.from_rules(expert, cases, truth, target, [*modes] == ["bayes"], listing)
+        learner = Learner.from_rules(expert, cases, truth, target, "bayes" in modes, listing)
         sources += expert.program.paths if expert.program else ()
     draft = Draft.of(learner.learn(cases, lambda done: progress("Fitting", done)), *sources)
     if folds is None:

@@ -20,11 +20,14 @@ from evshell.render.text import document_text
 @click.option("--truth", required=True, metavar="COLUMN", help="The column of labels.")
 @output_option
 @shared.replace_option
-@click.option("--folds", type=int, metavar="N", help="Cross-validate; row i is in fold i mod N.")
+@click.option("--folds", type=int, metavar="N", help="Cross-validate in N folds.")
 @click.option("--from", "start", metavar="KB", help="Keep these rules, and fit only their masses.")
 @click.option("--for", "target", metavar="FRAME", help="With --from: the frame of the labels.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="This column is no identifier.")
+@click.option("--categorical", multiple=True, metavar="COLUMN", help="Its numbers are codes.")
+@click.option("--numeric", multiple=True, metavar="COLUMN", help="Its numbers are amounts.")
+@click.option("--coverage", type=float, metavar="P", help="How often a shortlist has the truth.")
 @shared.modes_option
 @shared.json_option
 @shared.digits_option
@@ -38,8 +41,8 @@ def command(
 ) -> None:
     """Fit a readable file of rules to a TABLE of labelled cases.
 
-    --mode is the one that --folds scores. With --from, `--mode bayes` also counts the priors
-    in the fit.
+    --mode is the one that --folds scores. With --from, `--mode ds` also leaves the file's priors
+    out of the fit.
     """
     if output is not None:
         check_output(output, table, replace=replace)

@@ -91,7 +91,7 @@ def _unused(kb: RuleBase) -> Iterator[Diagnostic]:
     used.update(v for note in kb.notes for v in mentioned(note.when))
     used.update(v for quantity in kb.quantities for v in variables_read(quantity.expression))
     for name, variable in kb.variables.items():
-        if variable in used or name in kb.priors:
+        if variable in used or name in kb.priors or variable.open:
             continue
         if variable.kind != "frame":
             message = f"no rule uses the {variable.kind} {shown(name)}"

@@ -26,6 +26,7 @@ from evshell.run.ticks import Ticks
 from evshell.words import fold
 
 MOST_GRADES = 11  # whole numbers in a narrower range are listed, as on a scale from 0 to 10
+MOST_CODES = 40  # a column of more whole numbers holds amounts
 MOST_VALUES = 1000  # a column with more holds free text
 MOST_TYPOS = 0.1  # the share of words that a column of measurements may hold
 _ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]|=[A-Z(].*")  # or a formula that was never computed
@@ -38,13 +39,15 @@ _NAMES_ROWS = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|mrn)$|^id[\W_]|^(?:no|nr)\.
 class ColumnKind:
     declaration: str = ""
     unfit: str = ""  # why it should be left out
+    codes: bool = False  # its numbers are names of classes, and not amounts
 
 
 def describe_column(
-    cells: pl.Series, name: str, mark: Mark | None, language: str = "en"
+    cells: pl.Series, name: str, mark: Mark | None, language: str = "en", codes: bool | None = None
 ) -> ColumnKind:
-    measured = _measurements(cells, mark)
-    if measured is not None:
+    """`codes` says whether numbers in it are the names of classes, where the user has."""
+    measured = None if codes else _measurements(cells, mark)
+    if measured is not None and (codes is False or not _are_codes(measured)):
         return ColumnKind(f"number {quote(name)}", _numbering(name, measured))
     counts = spellings(cells, mark, answers=True)
     if not counts:
@@ -55,15 +58,25 @@ def describe_column(
     if is_measured and sum(counts[word] for word in words) <= MOST_TYPOS * counts.total():
         for word in words:  # they are reported as bad cells when the rows are read
             del counts[word]
-    unfit = _unfit(name, counts, len(cells), numeric=len(numbers) == len(counts))
+    unfit = _unfit(name, counts, len(cells), numeric=len(numbers) == len(counts) or bool(codes))
     if is_yes_or_no(counts, language):
         return ColumnKind(declaration("input", name), unfit)
-    if len(numbers) < len(counts):
-        return ColumnKind(declaration("input", name, sorted(counts, key=_natural)), unfit)
-    unfit = unfit or _numbering(name, np.repeat(numbers, list(counts.values())))
+    values = sorted(counts, key=_natural)
+    if len(values) == 1:  # a second value gives any other answer something to be
+        values.append("another" if fold(values[0]) == "other" else "other")
+    listing = declaration("input", name, values)
+    if len(numbers) < len(counts) or codes:
+        return ColumnKind(listing, "" if codes else unfit, bool(codes))
+    figures = np.repeat(numbers, list(counts.values()))
+    unfit = unfit or _numbering(name, figures)
+    if codes is None and _are_codes(figures):
+        return ColumnKind(listing, unfit, codes=True)
     low, high = min(numbers), max(numbers)
-    if all(n.is_integer() for n in numbers) and high - low < MOST_GRADES and abs(high) < 1e9:
-        return ColumnKind(f"input {quote(name)} = {{{int(low)}..{int(high)}}}", unfit)
+    are_grades = all(n.is_integer() for n in numbers) and high - low < MOST_GRADES
+    if len(numbers) == 1 or (are_grades and codes is None):
+        if 2 < len(numbers) == high - low + 1 and abs(high) < 1e9:
+            listing = f"input {quote(name)} = {{{int(low)}..{int(high)}}}"
+        return ColumnKind(listing, unfit)
     return ColumnKind(f"number {quote(name)}", unfit)
 
 
@@ -138,6 +151,16 @@ def _measurements(cells: pl.Series, mark: Mark | None) -> np.ndarray | None:
     figures = coded.figures[np.isfinite(coded.figures)]
     distinct = len(np.unique(figures))
     return figures if distinct > max(MOST_GRADES, 2 * len(coded.values)) else None
+
+
+def _are_codes(figures: np.ndarray) -> bool:
+    """A few whole numbers, each common, and far and unevenly apart, as in 11, 41, 42, 71."""
+    values, counts = np.unique(figures, return_counts=True)
+    if not 2 < len(values) <= MOST_CODES or (values % 1).any() or np.median(counts) < 10:
+        return False
+    step = np.gcd.reduce(np.diff(values).clip(max=2**53).astype(np.int64))
+    is_round = step % 5 == 0 and len(values) < 6  # as doses of 0, 10, 50 and 200 are
+    return not is_round and bool(np.ptp(values) >= max(MOST_GRADES, 2.5 * step * len(values)))
 
 
 def _numbering(name: str, figures: np.ndarray) -> str:

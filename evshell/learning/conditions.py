@@ -1,91 +1,132 @@
-"""The conditions on one input that a rule may have as its premise."""
+"""What a rule may read of one input: a set of its values, or a ramp on a number."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from math import floor, log10
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evshell.engine import Cases, Floats
+from evshell.engine import Cases, Floats, can_fire
 from evshell.importers.drafting import among
-from evshell.language.expressions import Constant, Read
-from evshell.language.propositions import Compare, Is
+from evshell.language.expressions import FUNCTIONS
+from evshell.language.propositions import Is
 from evshell.language.variables import Variable
-from evshell.language.writing import quote, write_number, write_proposition
+from evshell.language.writing import quote, write_number
 
-QUANTILES = 8
-Truths = NDArray[np.intp]
+CASES_PER_RAMP = 150  # past four ramps on a number, each needs this many
+MOST_RAMPS = 16  # side by side
+BENDING = 3.0  # how much dearer a ramp on part of the range is than one on all of it
+TAIL = 0.002  # the share of cases at each end that may lie beyond the ramps
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
+class Among:
     variable: Variable
-    test: Is | Compare
+    mask: int
     text: str
     words: str  # for its rule's name
     by_value: bool = False  # it lists values, and may be joined with another that does
 
+    def degrees(self, cases: Cases) -> Floats:
+        """How far it holds in each case: a doubtful answer counts for less."""
+        column = cases.choices.get(self.variable.name)
+        holds = can_fire(Is(self.variable, self.mask), cases)
+        return np.broadcast_to(holds * (column.confidence if column else 1.0), cases.count)
 
-def one_of(variable: Variable, mask: int) -> Condition:
-    test, values = Is(variable, mask), variable.named(mask)
+    def price(self, cases: Cases) -> float:
+        return 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Ramp:
+    variable: Variable
+    zero: float
+    one: float
+    whole: bool  # it spans the range
+
+    @property
+    def text(self) -> str:
+        ends = ", ".join(map(write_number, (self.zero, self.one)))
+        return f"ramp({quote(self.variable.name)}, {ends})"
+
+    def degrees(self, cases: Cases) -> Floats:
+        return np.nan_to_num(self._heights(cases))
+
+    def price(self, cases: Cases) -> float:
+        """What a unit of its weight costs: as if it were standardised."""
+        return float(np.nanstd(self._heights(cases))) * (1 if self.whole else BENDING)
+
+    def _heights(self, cases: Cases) -> Floats:
+        heights: Floats = FUNCTIONS["ramp"](cases.number(self.variable.name), self.zero, self.one)
+        return heights
+
+
+Condition = Among | Ramp
+
+
+def one_of(variable: Variable, mask: int) -> Among:
+    values = variable.named(mask)
     text = among(variable.name, values)
     if variable.yes is not None and len(values) == 1:
         text = "not " * (mask != 1 << variable.yes) + quote(variable.name)
-    return Condition(
-        variable, test, text, " or ".join(values) if len(values) < 3 else "in set", True
-    )
+    return Among(variable, mask, text, " or ".join(values) if len(values) < 3 else "in set", True)
 
 
-def conditions_on(variable: Variable, cases: Cases, truths: Truths) -> Iterator[Condition]:
+def conditions_on(variable: Variable, cases: Cases, ordered: bool) -> Iterator[Condition]:
+    """`ordered` is false for codes, whose numbers are only names."""
     if variable.kind == "number":
-        for cut in _cuts(np.asarray(cases.numbers[variable.name], float), truths):
-            for operator, word in ((">=", "from"), ("<", "under")):
-                test = Compare(operator, Read(variable), Constant(cut))
-                yield Condition(variable, test, write_proposition(test), f"{word} {cut:g}")
+        yield from _ramps(variable, _figures(variable, cases))
         return
     yield from (one_of(variable, 1 << i) for i in range(len(variable.values)))
-    for i, grade in list(enumerate(variable.numbers or ()))[1:-1]:  # declared in rising order
+    grades = variable.numbers if ordered and variable.numbers else ()
+    for i, grade in list(enumerate(grades))[1:-1]:  # declared in rising order
         up, down = variable.everything >> i << i, (2 << i) - 1
         for operator, word, mask in ((">=", "from", up), ("<=", "to", down)):
             text = f"{quote(variable.name)} {operator} {write_number(grade)}"
-            yield Condition(variable, Is(variable, mask), text, f"{word} {grade:g}")
+            yield Among(variable, mask, text, f"{word} {grade:g}")
 
 
-def _cuts(figures: Floats, truths: Truths) -> list[float]:
-    """Where the hypotheses part best, and evenly spaced places for a gradual trend."""
-    order = np.argsort(figures, kind="stable")[: np.count_nonzero(~np.isnan(figures))]
-    figures, truths = figures[order], truths[order]
-    rises = np.flatnonzero(figures[1:] > figures[:-1]) + 1
-    if not len(rises):
-        return []
-    best = _gini_splits(truths, rises, 0, len(figures), depth=2)
-    even = np.searchsorted(rises, np.arange(1, QUANTILES) * len(figures) / QUANTILES)
-    near = len(figures) / QUANTILES / 2
-    spread = rises[np.minimum(even, len(rises) - 1)].tolist()
-    places = {*best, *(at for at in spread if all(abs(at - other) > near for other in best))}
-    return [_roundest(float(figures[at - 1]), float(figures[at])) for at in sorted(places)]
+def known_range(variable: Variable, cases: Cases) -> tuple[float, float] | None:
+    """A number's figures, and as far again on each side. It stays above 0 if they do."""
+    figures = _figures(variable, cases)
+    if not len(figures):
+        return None
+    low, high = float(figures.min()), float(figures.max())
+    span = high - low or abs(high) or 1.0
+    if not np.isfinite(2 * span):
+        return low, high
+    start, end = (round(end, 1 - floor(log10(span))) for end in (low - span, high + span))
+    return max(start, 0.0) if low >= 0 else start, end
 
 
-def _gini_splits(truths: Truths, rises: Truths, start: int, stop: int, depth: int) -> list[int]:
-    """The splits of least Gini impurity, as a small decision tree would make them."""
-    own, places = truths[start:stop], rises[(rises > start) & (rises < stop)] - start
-    if not depth or not len(places) or own.min() == own.max():
-        return []
-    purity = np.zeros(len(places))
-    for hypothesis in np.unique(own):
-        counts = np.cumsum(own == hypothesis)
-        below = counts[places - 1]
-        purity += below**2 / places + (counts[-1] - below) ** 2 / (len(own) - places)
-    at = start + int(places[purity.argmax()])
-    sides = (start, at), (at, stop)
-    return [
-        at,
-        *(place for side in sides for place in _gini_splits(truths, rises, *side, depth - 1)),
-    ]
+def _figures(variable: Variable, cases: Cases) -> Floats:
+    figures = np.broadcast_to(cases.number(variable.name), cases.count)
+    return np.asarray(figures[~np.isnan(figures)])
 
 
-def _roundest(low: float, high: float) -> float:
-    """A number above `low` and at most `high`, near their middle and with few digits."""
-    middle = low / 2 + high / 2
-    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
-    return next((cut for cut in rounded if low < cut <= high), high)
+def _ramps(variable: Variable, figures: Floats) -> Iterator[Ramp]:
+    """Up and down over the whole range, its halves, its quarters and so on, by quantiles."""
+    if not len(figures):
+        return
+    parts = 4
+    while parts < MOST_RAMPS and 2 * parts * CASES_PER_RAMP <= len(figures):
+        parts *= 2
+    shares = np.linspace(0, 1, parts + 1).clip(TAIL, 1 - TAIL)
+    knots = np.quantile(figures, shares, method="nearest").tolist()
+    if knots[0] == knots[-1]:  # nearly all are alike, and the few others may be the point
+        knots[0], knots[-1] = float(figures.min()), float(figures.max())
+    knots = _rounded(knots)
+    strides = [parts >> level for level in range(parts.bit_length())]
+    stretches = dict.fromkeys(ends for stride in strides for ends in pairwise(knots[::stride]))
+    for low, high in stretches:
+        if low < high and np.ptp(figures.clip(low, high)) > 0:
+            whole = (low, high) == (knots[0], knots[-1])
+            yield from (Ramp(variable, low, high, whole), Ramp(variable, high, low, whole))
+
+
+def _rounded(knots: list[float]) -> list[float]:
+    """Each to the few digits that tell it from its neighbours."""
+    gaps = [min((abs(k - other) for other in knots if other != k), default=1.0) for k in knots]
+    pairs = zip(knots, gaps, strict=True)
+    return [round(knot, 1 - floor(log10(min(gap, 1e300) / 2))) + 0.0 for knot, gap in pairs]

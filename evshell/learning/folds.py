@@ -12,6 +12,7 @@ from evshell.io.table import Table
 from evshell.language.model import Mode
 from evshell.language.reading import read_text
 from evshell.learning.learner import Learner
+from evshell.learning.weights import dealt
 from evshell.run.matching import find_column
 from evshell.scoring.scores import Scores, majority_scores
 from evshell.scoring.scoring import Evaluation, evaluate
@@ -37,13 +38,13 @@ def cross_validate(
     modes: Sequence[Mode],
     progress: Callable[[float], None],
 ) -> Validation:
-    """Row i is in fold i mod `folds`. Even the inputs and their values are learned anew."""
+    """Each label's rows are dealt evenly to the folds. Even the inputs are learned anew."""
     if not 2 <= folds <= table.frame.height:
         raise Error(f"the folds must number from 2 to the {table.frame.height:,} rows, not {folds}")
     _, truths = read_labels(learner.frame, table, find_column(table.header, learner.truth))
     truth, target = learner.truth, learner.frame.name
     score = partial(evaluate, truth=truth, modes=modes, target=target, listing=learner.listing)
-    fold_of = np.arange(table.frame.height) % folds
+    fold_of = dealt(truths) % folds
     found, rules = [], []
     for fold in np.unique(fold_of[truths >= 0]).tolist():
         written = learner.learn(table.only(fold_of != fold), lambda _: None)

@@ -1,13 +1,11 @@
 """From a table of labelled cases to the text of a knowledge base, new or refitted."""
 
-import threading
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from evshell.engine import Cases
 from evshell.errors import Error, option
@@ -18,18 +16,20 @@ from evshell.io.table import Table, as_text
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
 from evshell.language.variables import Variable
-from evshell.learning.columns import describe_column, hypotheses, language_of
-from evshell.learning.conditions import Truths
+from evshell.language.writing import quote, write_number
+from evshell.learning.columns import ColumnKind, describe_column, hypotheses, language_of
+from evshell.learning.conditions import known_range
 from evshell.learning.lists import findings_in, holds_lists, list_columns
+from evshell.learning.new_rules import learn_rules
 from evshell.learning.refitting import refit
-from evshell.learning.rules import learn_rules
+from evshell.learning.rules import BASE_RATES
+from evshell.learning.weights import Truths
 from evshell.run.matching import Listing, find_column
 from evshell.run.series import cases_of, match_table
 from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import fold, listed, shown
 
 SHOWN_FAULTS = 3
-_FITTING = threading.RLock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,9 @@ class Learner:
     keep: frozenset[str] = frozenset()  # columns to use, whatever they look like
     priors: bool = False  # the expert's masses are fitted for the Bayesian mode
     listing: Listing = Listing()  # noqa: RUF009
+    codes: Mapping[str, bool] = field(default_factory=dict)  # by column: codes, or else amounts
+    coverage: float | None = None  # how often the shortlist must hold the truth
+    ignored: tuple[str, ...] = ()  # the columns that were taken out of the table
 
     @classmethod
     def from_scratch(
@@ -95,13 +98,10 @@ class Learner:
                 f"{np.count_nonzero(truths >= size):,} ({listed(labels[size:])})."
             )
         table, truths = table.only(usable), truths[usable]
-        # On the optimiser's short vectors, BLAS's threads only spin. The limit holds for the whole
-        # process while it lasts, so fits take turns, and each puts back what it found.
-        with _FITTING, threadpool_limits(1):
-            if self.expert:
-                written = self._refitted(self.expert, table, truths, remarks, progress)
-            else:
-                written = self._new(table, truths, remarks)
+        if self.expert:
+            written = self._refitted(self.expert, table, truths, remarks, progress)
+        else:
+            written = self._new(table, truths, remarks, progress)
         return replace(written, remarks=tuple(remarks))
 
     def _cases(self, kb: RuleBase, table: Table, remarks: list[str]) -> Cases:
@@ -114,9 +114,10 @@ class Learner:
             remarks += [f"{table.place(r)}: {faults[r]}" for r in sorted(faults)[:SHOWN_FAULTS]]
         return cases
 
-    def _declarations(
+    def _columns(
         self, table: Table, lists: list[int], language: str, remarks: list[str]
-    ) -> dict[str, str]:
+    ) -> tuple[dict[str, ColumnKind], list[str]]:
+        """Those to learn from, by name, and the names of the others."""
         label = find_column(table.header, self.truth, table.name)
         declared, unfit, columns = {}, dict[str, list[str]](), dict[str, list[int]]()
         for place, heading in enumerate(table.header):
@@ -129,22 +130,31 @@ class Learner:
             cells = table.frame.to_series(places[0])
             if len(places) > 1:
                 cells = pl.concat([as_text(table.frame.to_series(place)) for place in places])
-            column = describe_column(cells, name, table.mark(places[0]), language)
-            if column.declaration and (not column.unfit or table.header[places[0]] in self.keep):
-                declared[name] = column.declaration
+            heading, mark = table.header[places[0]], table.mark(places[0])
+            column = describe_column(cells, name, mark, language, self.codes.get(heading))
+            if column.codes and heading not in self.codes:
+                remarks.append(
+                    f"The numbers in {shown(name)} were taken as codes. If they are amounts, "
+                    f"name it with {option('--numeric', 'numeric=')}."
+                )
+            if column.declaration and (not column.unfit or heading in self.keep):
+                declared[name] = column
             else:
                 unfit.setdefault(column.unfit, []).append(name)
             if holds_lists(table, places[:1]):
                 hint = option("--findings", "findings=")
                 remarks.append(f"If {shown(name)} lists findings, name it with {hint}.")
         remarks += [f"Left out as {why}: {listed(names)}." for why, names in unfit.items()]
-        return declared
+        return declared, [name for name in columns if name not in declared]
 
-    def _new(self, table: Table, truths: Truths, remarks: list[str]) -> Written:
+    def _new(
+        self, table: Table, truths: Truths, remarks: list[str], progress: Callable[[float], None]
+    ) -> Written:
         texts = (as_text(cells).unique().drop_nulls() for cells in table.frame)
         language = language_of(own for own in texts if len(own) <= 20)
         lists = self.listing.places(table.header, table.name)
-        declared = self._declarations(table, lists, language, remarks)
+        columns, left_out = self._columns(table, lists, language, remarks)
+        declared = {name: column.declaration for name, column in columns.items()}
         findings = findings_in(table, lists, [self.frame.name, *declared])
         declared |= {name: drafting.declaration("input", name) for name in findings}
         if not declared:
@@ -155,22 +165,32 @@ class Learner:
         kb = read_text(drafting.document(frame, declared.values()))
         inputs = [kb.variables[name] for name in declared]
         cases = self._cases(kb, table, remarks)
-        rules = learn_rules(self.frame, inputs, cases, truths)
+        codes = [name for name, column in columns.items() if column.codes]
+        found = learn_rules(self.frame, inputs, cases, truths, codes, self.coverage, progress)
+        rules = found.by_input
         if not rules:
-            remarks.append("No column tells enough about the labels to earn a rule.")
+            remarks.append(
+                "No rules beat the baseline on unseen cases, so the file has only the base rates."
+            )
         elif idle := [variable.name for variable in inputs if variable not in rules]:
             remarks.append(f"Not needed, beside the other columns: {listed(idle)}.")
-        remarks += _label_leaks(cases, truths)
+        remarks += found.remarks + _label_leaks(cases, truths)
         heading = drafting.comment(
             f"Learned from {cases.count:,} cases ({Path(table.name).name}). The masses were "
             "fitted together: each allows for what the other rules say."
         )
         if self.listing.unlisted == "no":
             heading += drafting.comment("A finding that a case did not list was taken as a no.")
-        # A finding with no rule stays declared, so that lists which hold it can still be read.
-        needed = {variable.name for variable in rules or inputs}.union(findings)
-        used = [declaration for name, declaration in declared.items() if name in needed]
-        return Written(drafting.document(heading, frame, used, *rules.values()))
+        frame[-1] += " calibrated"
+        if found.shortlist is not None:
+            frame[-1] += f" shortlist {write_number(found.shortlist)}  # coverage {self.coverage}"
+        # Every column stays answerable, whether or not it earned a rule.
+        for name in columns:
+            declared[name] += _open_clause(kb.variables[name], cases)
+        unread = {*left_out, *map(tidy_name, self.ignored)} - {"", self.frame.name, *declared}
+        ignored = [drafting.flowed("ignore ", sorted(map(quote, unread)))] if unread else []
+        sections = heading, frame, [*declared.values(), *ignored], found.base, *rules.values()
+        return Written(drafting.document(*sections))
 
     def _refitted(
         self,
@@ -182,11 +202,13 @@ class Learner:
     ) -> Written:
         cases = self._cases(expert, table, remarks)
         found = refit(expert, self.frame, cases, truths, self.priors, progress)
-        remarks.append(f"Rules with new masses: {len(found.changed):,} of {len(expert.sources):,}.")
+        remarks.append(f"Rules with new masses: {len(found.changed):,} of {len(expert.stated):,}.")
+        if found.has_new_base:
+            remarks.append(f"The base rates were added, as the evidence `{BASE_RATES}`.")
         if found.kept:
             remarks.append(
                 f"Kept as they were: {listed(found.kept)}. A rule is fitted if it stands in the "
-                "main file, has constant masses, and bears on the labels in some case."
+                "main file, has a constant to fit, and bears on the labels in some case."
             )
         if expert.priors and not self.priors:
             bayes = option("--mode bayes", 'mode="bayes"')
@@ -196,6 +218,11 @@ class Learner:
         if found.changed and expert.cases:
             remarks.append("The `case` blocks still expect the old figures; see `evshell test`.")
         return Written(found.text, folder=expert.program.folder if expert.program else None)
+
+
+def _open_clause(variable: Variable, cases: Cases) -> str:
+    known = known_range(variable, cases) if variable.kind == "number" else None
+    return f" in {'..'.join(map(write_number, known))} open" if known else " open"
 
 
 def _label_leaks(cases: Cases, truths: Truths) -> list[str]:

@@ -1,26 +1,31 @@
-"""An expert's rules with their constant masses fitted to labelled cases, and nothing else changed.
+"""An expert's rules with their constants fitted to labelled cases, and the base rates added.
 
 The fit raises the truth's share of the plausibility. Its gradient comes from the engine's own plan,
 so chains and doubtful answers count as they do in a consultation.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
 from evshell.engine import Cases, Floats, gradient, ground
-from evshell.importers.drafting import figure
+from evshell.importers.drafting import document
 from evshell.language.expressions import Constant
-from evshell.language.model import TOLERANCE, Claim, RuleBase, Source
-from evshell.language.syntax import Syntax, parts
+from evshell.language.model import Claim, RuleBase, Source
+from evshell.language.propositions import TRUE, Is
+from evshell.language.syntax import parts
 from evshell.language.variables import Variable
-from evshell.learning.conditions import Truths
-from evshell.learning.weights import LEAST_DOUBT
+from evshell.learning.constants import Constants, Edit, constants_of, reads_columns
+from evshell.learning.descent import minimise
+from evshell.learning.rules import BASE_RATES, RuleWriter
+from evshell.learning.weights import Truths, base_rates
 
 TRUST = 2.0  # the expert's masses count as much as this many cases
-MOST_STEPS = 60
+MOST_STEPS = 100
+EVEN = 1.1  # base rates within this ratio are not worth a rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,7 @@ class Refit:
     text: str
     changed: list[str]  # the names of the sources
     kept: list[str]  # those that the cases say nothing about, or whose masses are not ours to set
+    has_new_base: bool
 
 
 def refit(
@@ -38,81 +44,79 @@ def refit(
     priors: bool,
     progress: Callable[[float], None],
 ) -> Refit:
-    main, text = next(iter(kb.texts.items()))
-    free = [s for s in kb.sources if s.span and s.span.file == main and _stated(s)]
-    opened = {source: _opened(source) for source in free}
-    working = replace(kb, sources=tuple(opened.get(source, source) for source in kb.sources))
-    fitted = _Fit(working, [*opened.values()], frame, cases, truths, priors).run(progress)
     assert kb.program is not None
-    statements = (s for s in kb.program.statements if s.type == "source")
-    edits = []
-    for source, statement in zip(kb.sources, statements, strict=True):
-        if source.name in fitted:
-            edits += _edits(source, statement, fitted[source.name])
-    pieces, done = [], 0
-    for start, end, new, _ in edits:
-        pieces += [text[done:start], new]
-        done = end
-    changed = list(dict.fromkeys(name for *_, name in edits))
-    kept = [source.name for source in kb.sources if source.name not in fitted]
-    return Refit("".join(pieces) + text[done:], changed, kept)
+    main, text = next(iter(kb.texts.items()))
+    own = [s for s in kb.program.statements if s.span.file == main]
+    statements = {s.whole().span: s for s in own if s.type == "source"}
+    # A file that is copied under a prefix, or a likelihood ratio, is not ours to rewrite.
+    spans = Counter(source.span for source in kb.stated)
+    working, free = {source: source for source in kb.sources}, list[Constants]()
+    for source in kb.stated:
+        if source.span in statements and source.ratio is None and spans[source.span] == 1:
+            working[source], found = constants_of(source, statements[source.span], cases)
+            free += found
+    sources = list(working.values())
 
+    # Priors, and a classifier's probabilities, hold the base rates already.
+    has_base = any(source.name == BASE_RATES for source in sources)
+    has_base |= bool(kb.priors) or any(map(reads_columns, statements.values()))
+    if not has_base:
+        source, base = _base_source(frame, truths)
+        sources.append(source)
+        free.append(base)
+    fit = _Fit(replace(kb, sources=tuple(sources)), free, frame, cases, truths, priors)
+    fitted = fit.run(progress)
 
-def _stated(source: Source) -> list[float]:
-    """Its masses other than 0, if all are constant."""
-    masses = [claim.mass.value for claim in source.claims if isinstance(claim.mass, Constant)]
-    return [mass for mass in masses if mass] if len(masses) == len(source.claims) else []
-
-
-def _is_table(masses: Sequence[float]) -> bool:
-    """A row of a probability table stays one: it leaves nothing to ignorance."""
-    return len(masses) > 1 and sum(masses) > 1 - TOLERANCE
-
-
-def _opened(source: Source) -> Source:
-    """With room for its masses to move: none is 0, and a certain claim has some doubt."""
-    masses = _stated(source)
-    scale = 1 if _is_table(masses) else min(1, (1 - LEAST_DOUBT) / sum(masses))
-    claims = (claim for claim in source.claims if claim.mass != Constant(0))
-    return replace(
-        source,
-        claims=tuple(
-            Claim(claim.conclusion, Constant(mass * scale))
-            for claim, mass in zip(claims, masses, strict=True)
-        ),
+    added: list[str] = []
+    if not has_base:
+        shares = fitted.pop(base)
+        plausibility = shares[:-1] + shares[-1]
+        if plausibility.max() > EVEN * plausibility.min():
+            remark = " The masses are for a case in which no other rule fires."
+            writer = RuleWriter(frame, cases, truths)
+            added = writer.base_rule(plausibility / plausibility.sum(), remark)
+    by_source = [(each.source, each.edits(shares)) for each, shares in fitted.items()]
+    edits = [edit for _, found in by_source for edit in found]
+    if fitted and not kb.priors and not frame.calibrated:
+        ends = (
+            s.whole().end for s in own if s.type == "variable" and parts(s)[1].span == frame.span
+        )
+        edits += [Edit(end, end, " calibrated") for end in ends]
+    text = _edited(text, edits)
+    names = {each.source for each in fitted}
+    return Refit(
+        document([text.rstrip()], added) if added else text,
+        changed=list(dict.fromkeys(name for name, found in by_source if found)),
+        kept=[source.name for source in kb.stated if source.name not in names],
+        has_new_base=bool(added),
     )
 
 
-def _edits(source: Source, statement: Syntax, masses: Floats) -> list[tuple[int, int, str, str]]:
-    """Each is a stretch of the text, what replaces it, and the source's name."""
-    written = zip(source.claims, parts(parts(statement)[1])[::2], strict=True)
-    claims = [syntax for claim, syntax in written if claim.mass != Constant(0)]
-    old, edits = _stated(source), []
-    for syntax, before, after in zip(claims, old, _rounded(masses, _is_table(old)), strict=True):
-        last = parts(syntax)[-1].whole()
-        if abs(after - before) > TOLERANCE and len(parts(syntax)) > 1:
-            edits.append((last.start, last.end, figure(after), source.name))
-        elif abs(after - before) > TOLERANCE:
-            edits.append((last.end, last.end, f" @ {figure(after)}", source.name))
-    return edits
+def _base_source(frame: Variable, truths: Truths) -> tuple[Source, Constants]:
+    """A mass on each value, to start with in proportion to its cases."""
+    shares = base_rates(truths, len(frame.values))
+    ignorance = float(shares.min()) / 2
+    masses = (shares * (1 - ignorance)).tolist()
+    claims = tuple(Claim(Is(frame, 1 << i), Constant(mass)) for i, mass in enumerate(masses))
+    constants = Constants(BASE_RATES, [*masses, ignorance], [[i] for i in range(len(masses))], 1e-6)
+    return Source(BASE_RATES, TRUE, claims, Constant(1.0)), constants
 
 
-def _rounded(masses: Floats, full: bool) -> list[float]:
-    """To two decimals, or more where a mass would vanish. The largest absorbs the difference."""
-    shares = masses if full else np.append(masses, max(1 - masses.sum(), LEAST_DOUBT / 10))
-    rounded = np.array([round(s, 2) if s >= 0.01 else float(f"{s:.1g}") for s in shares.tolist()])
-    rounded = np.maximum(rounded, 1e-6)
-    rounded[rounded.argmax()] += 1 - rounded.sum()
-    return list((rounded if rounded.min() > 0 else shares / shares.sum())[: len(masses)].tolist())
+def _edited(text: str, edits: list[Edit]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(edits):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 class _Fit:
-    """Each source's shares, its ignorance last, are the softmax of free numbers."""
+    """Each set of constants, with what it leaves of 1, is the softmax of free numbers."""
 
     def __init__(
         self,
         kb: RuleBase,
-        free: list[Source],
+        free: list[Constants],
         frame: Variable,
         cases: Cases,
         truths: Truths,
@@ -124,44 +128,42 @@ class _Fit:
         self.truths = truths[~evidence.invalid]
         self.index(free)
 
-    def index(self, free: list[Source]) -> None:
-        """A claim's weight goes with its mass in every case, and ignorance takes up the change."""
-        self.slots: dict[str, slice] = {}
-        stated: list[float] = []
-        owners, claims, rows, rests = (list[int]() for _ in range(4))
-        for source in free:
-            masses, own = _stated(source), self.surprise.rows.get(source.name)
-            if not own or not self.weights[own[0]].any():
+    def index(self, free: list[Constants]) -> None:
+        """A claim's weight goes with its constant in every case; ignorance takes up the change."""
+        self.slots: dict[Constants, slice] = {}
+        stated, least = list[float](), list[float]()
+        owners, scaled_by, rows, rests = (list[int]() for _ in range(4))
+        for constants in free:
+            own = self.surprise.rows.get(constants.source, range(0))
+            pairs = [(i, claim) for i, claims in enumerate(constants.claims) for claim in claims]
+            if len(own) <= pairs[-1][1] or not self.weights[[own[c] for _, c in pairs]].any():
                 continue
-            self.slots[source.name] = slice(len(stated), len(stated) + len(masses))
-            claims += range(len(stated), len(stated) + len(masses))
-            rows += own[: len(masses)]
+            self.slots[constants] = slice(len(stated), len(stated) + len(constants.shares))
+            scaled_by += [len(stated) + i for i, _ in pairs]
+            rows += [own[claim] for _, claim in pairs]
             # A full table's changes cancel out, so any of its rows may take them up.
-            rests += [own[-1]] * len(masses)
-            shares = masses if _is_table(masses) else [*masses, 1 - sum(masses)]
-            stated += shares
-            owners += [len(self.slots) - 1] * len(shares)
-        self.stated = np.array(stated)
-        self.owners, self.claims, self.rows, self.rests = (
-            np.array(each, np.intp) for each in (owners, claims, rows, rests)
+            rests += [own[-1]] * len(pairs)
+            stated += constants.shares
+            least += [constants.least] * len(constants.shares)
+            owners += [len(self.slots) - 1] * len(constants.shares)
+        self.stated, self.least = np.array(stated), np.array(least)
+        self.owners, self.scaled_by, self.rows, self.rests = (
+            np.array(each, np.intp) for each in (owners, scaled_by, rows, rests)
         )
 
-    def run(self, progress: Callable[[float], None]) -> dict[str, Floats]:
+    def run(self, progress: Callable[[float], None]) -> dict[Constants, Floats]:
         if not self.slots:
             return {}
-        steps = iter(range(1, MOST_STEPS + 2))
+        calls = count(1)
+
+        def loss(point: Floats) -> tuple[float, Floats]:
+            progress(min(next(calls) / MOST_STEPS, 1))
+            return self.loss(point)
+
         start = np.log(self.stated)
-        found = minimize(
-            self.loss,
-            start,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(np.minimum(start, np.log(LEAST_DOUBT)), 0),
-            options={"maxiter": MOST_STEPS, "ftol": 1e-5},
-            callback=lambda _: progress(next(steps) / MOST_STEPS),
-        )
-        shares = self.shares(found.x)
-        return {name: shares[slot] for name, slot in self.slots.items()}
+        lowest = np.minimum(start, np.log(self.least))
+        shares = self.shares(minimise(loss, start, lowest, 0.0, MOST_STEPS, 1e-5))
+        return {constants: shares[slot] for constants, slot in self.slots.items()}
 
     def shares(self, point: Floats) -> Floats:
         shares: Floats = np.exp(point) / np.bincount(self.owners, np.exp(point))[self.owners]
@@ -169,7 +171,7 @@ class _Fit:
 
     def loss(self, point: Floats) -> tuple[float, Floats]:
         shares = self.shares(point)
-        growth = (shares / self.stated)[self.claims, None]
+        growth = (shares / self.stated)[self.scaled_by, None]
         total = -TRUST * float(self.stated @ np.log(shares))
         by_share = -TRUST * self.stated / shares
         step = self.surprise.cases_at_once
@@ -183,7 +185,7 @@ class _Fit:
             weights[self.rests[firsts]] -= np.add.reduceat(change, firsts)
             surprise, by_weight = self.surprise(np.maximum(weights, 0), self.truths[block])
             total += surprise
-            moved = (by_weight[self.rows] - by_weight[self.rests]) * before
-            by_share[self.claims] += moved.sum(1) / self.stated[self.claims]
+            moved = ((by_weight[self.rows] - by_weight[self.rests]) * before).sum(axis=1)
+            by_share += np.bincount(self.scaled_by, moved, len(shares)) / self.stated
         mean = np.bincount(self.owners, shares * by_share)[self.owners]
         return total, shares * (by_share - mean)

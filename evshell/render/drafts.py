@@ -16,6 +16,7 @@ _HEADINGS = {
     "accuracy": "Accuracy",
     "top_three": "Top three",
     "brier": "Brier",
+    "log_loss": "Log loss",
     "coverage": "Coverage",
     "set_size": "In running",
 }
@@ -56,7 +57,11 @@ def validation_document(found: "Validation") -> Document:
         (name, *(decimal(getattr(scores, field)) for field in _HEADINGS))
         for name, scores in rows.items()
     ]
-    return opening, Table(("", *_HEADINGS.values()), cells, "lrrrrr", indent=0)
+    table = Table(("", *_HEADINGS.values()), cells, "lrrrrrr", indent=0)
+    best = max(scores.accuracy for scores in found.modes.values())
+    if best > found.baseline.accuracy + 1e-9:
+        return opening, table
+    return opening, table, Paragraph("The rules do not beat the baseline's accuracy.", "warning")
 
 
 def draft_data(kb: RuleBase, remarks: Sequence[str], found: "Validation | None") -> DraftData:

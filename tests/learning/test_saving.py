@@ -49,6 +49,8 @@ def test_an_expert_s_priors_are_not_left_out_in_silence():
     """)
     draft = evshell.learn("cases.csv", "disease", start=expert, folds=2)
     assert list(draft.json()["modes"]) == ["ds", "bayes"]
+    assert "base_rates" not in draft.text and "priors" not in " ".join(draft.remarks)
+    draft = evshell.learn("cases.csv", "disease", start=expert, mode="ds")
     assert any("without the file's priors" in remark for remark in draft.remarks)
 
 
