@@ -1,161 +1,69 @@
 """Belief maps from GIS layers, for Python and for `evshell map`."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack, get_args
 
 from evshell.api.knowledge_base import load
+from evshell.api.map_results import Maps, Place
 from evshell.api.options import InferenceOptions, ModeChoice, checked_options
 from evshell.api.result import Result
 from evshell.consult.inference import Inference
 from evshell.consult.report import chosen_modes
-from evshell.errors import Error, LimitError
+from evshell.errors import Error, LimitError, option
 from evshell.extras import needs_extra
 from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
 from evshell.language.model import Answers, Mode, Query, RuleBase
+from evshell.language.queries import distinct
 from evshell.language.reading import read_queries
 from evshell.language.writing import quote
-from evshell.render.document import Block
-from evshell.render.formats import Renderable
-from evshell.words import shown
+from evshell.words import in_words, shown
 
 if TYPE_CHECKING:
-    from evshell.consult.explanations.base import Explanation
+    from evshell.maps.appraisal import Appraisal
     from evshell.maps.folder import Folder
     from evshell.maps.outputs import MapFiles
-    from evshell.maps.sites import Sites, SuccessCurve
-    from evshell.maps.stack import CellCounts
-    from evshell.render.map_json import MapsData
+    from evshell.maps.sources import Extent, LayerReader
 
-PREVIEW, CURVE = "overview.png", "success_rate.csv"
+PREVIEW, CURVE, ZONES = "overview.png", "success_rate.csv", "zones.csv"
+Ranking = Literal["middle", "bel", "pl", "betp", "p", "cf"]
+GivenLayers = Mapping[str, object] | Iterable[tuple[str, object] | str]
 HeightUnit = Literal["m", "ft", "dm", "cm", "mm", "km"]
-
-
-@dataclass(frozen=True)
-class Maps(Renderable):
-    """What `Layers.write` made. `maps["site_bird_bel"]` is a file's path."""
-
-    written: "MapFiles"
-    sites: "Sites | None"
-    scores: "Sequence[SuccessCurve]"  # one for each figure that cells can be ranked by
-    extras: Sequence[Path]  # the picture and the curve
-    remarks: Sequence[str]  # on a mode that was left out
-
-    @property
-    def files(self) -> dict[str, Path]:
-        return {product.name: self.written.path(product) for product in self.written.products}
-
-    @property
-    def counts(self) -> "CellCounts":
-        return self.written.counts
-
-    @property
-    def earlier(self) -> list[Path]:
-        """Maps in the same folder that another run made."""
-        return self.written.earlier
-
-    @property
-    def warnings(self) -> list[str]:
-        """On how the sites were read."""
-        if not self.sites:
-            return []
-        found = list(self.sites.remarks)
-        if off_map := self.sites.total - self.sites.unplaced - self.sites.cells.shape[1]:
-            found.append(f"{self.sites.file}: left out as off the map: {off_map:,}.")
-        return found
-
-    @property
-    def faults(self) -> list[str]:
-        """For each cause of bad cells, a sentence that names the first such place."""
-        from evshell.render.map_text import fault_sentences
-
-        return fault_sentences(self.written)
-
-    def document(self) -> Iterator[Block]:
-        from evshell.render.map_text import scores_block, summary_block
-
-        yield summary_block(self.written, self.extras, self.remarks)
-        if self.sites:
-            yield scores_block(self.sites, self.scores)
-
-    def json(self) -> "MapsData":
-        """What `evshell map --json` prints."""
-        from evshell.render.map_json import maps_data
-
-        return maps_data(self.written, self.sites, self.scores, self.remarks)
-
-    def __getitem__(self, name: str) -> Path:
-        return self.files[name]
-
-    def __repr__(self) -> str:
-        return f"<Maps in {self.written.folder.path}: {', '.join(self.files)}>"
-
-
-@dataclass(frozen=True)
-class Place(Renderable):
-    """One cell's answers, and why it has its figures. Made by `Layers.explain`."""
-
-    kb: RuleBase
-    point: tuple[float, float]
-    answers: Answers
-    explanations: "Sequence[Explanation]"
-
-    def document(self) -> Iterator[Block]:
-        from evshell.render.explanations import explanation_document
-        from evshell.render.map_text import place_block
-
-        yield place_block(self.kb, self.point, self.answers)
-        for explanation in self.explanations:
-            yield from explanation_document(explanation)
 
 
 class Layers:
     """A knowledge base's questions, answered by GIS layers on one grid.
 
     `layers` gives each question a raster, `aspect:FILE`, `slope:FILE`, `distance:FILE`,
-    `FILE#ATTRIBUTE` or an answer that holds everywhere. The grid is the first raster's, or that
-    of `like`. `crs` is for files that have none, and `height_unit` is for `slope:`. `encoding` and
-    `decimal` say how to read tables of points. Words such as `food=0.5` may stand for the mapping.
+    `inside:FILE`, `FILE#ATTRIBUTE` or an answer that holds everywhere. The grid is the first
+    raster's or that of `like`, or is made from a `cell_size` in metres. `mask` is the study area.
+    `crs` is for files that have none, and `height_unit` is for `slope:`. `encoding` and `decimal`
+    say how to read tables of points. Words such as `food=0.5` may stand for the mapping.
     """
 
     def __init__(
         self,
         kb: RuleBase | AnyPath,
-        layers: Mapping[str, object] | Iterable[tuple[str, object] | str],
+        layers: GivenLayers,
         *,
         like: AnyPath | None = None,
+        cell_size: float | None = None,
+        mask: AnyPath | None = None,
         crs: object = None,
         height_unit: HeightUnit | None = None,
         encoding: str | None = None,
         decimal: Mark | None = None,
     ) -> None:
         self.kb = kb if isinstance(kb, RuleBase) else load(kb, encoding)
-        if isinstance(layers, str) or not isinstance(layers, Iterable):
-            raise Error('layers are given as {name: layer}, such as {"altitude": "dem.tif"}')
-        if height_unit not in (None, *get_args(HeightUnit)):
-            raise Error(f"the unit of height is m, ft, dm, cm, mm or km, not {height_unit!r}")
-        items = layers.items() if isinstance(layers, Mapping) else layers
-        given = [self._pair(item) if isinstance(item, str) else item for item in items]
-        with _gdal():
-            from evshell.maps.sources import LayerReader, named_crs
-
-            self._reader = LayerReader(named_crs(crs), height_unit, encoding, decimal)
-            self._stack = self._reader.stack(self.kb, given, os.fspath(like) if like else None)
+        given = named_layers(layers, self.kb.variables)
+        with gdal():
+            self._reader = layer_reader(crs, height_unit, encoding, decimal)
+            self._stack = self._reader.stack(self.kb, given, extent_of(like, cell_size, mask))
             self._stack.close()
-
-    def _pair(self, word: str) -> tuple[str, str]:
-        declared = (name for name in self.kb.variables if word.startswith(f"{name}="))
-        name = max(declared, key=len, default=word.partition("=")[0])  # a name may hold `=`
-        layer = word[len(name) + 1 :].strip()
-        if not name or not layer:
-            raise Error(f"a layer is written NAME=LAYER, such as `altitude=dem.tif`: {shown(word)}")
-        return name.strip().strip('"'), layer
 
     @property
     def warnings(self) -> list[str]:
@@ -164,7 +72,7 @@ class Layers:
 
     @contextmanager
     def _opened(self) -> Iterator[None]:
-        with _gdal(), closing(self._stack):
+        with gdal(), closing(self._stack):
             yield
 
     def answers(self, x: float, y: float) -> Answers:
@@ -200,7 +108,10 @@ class Layers:
         folder: AnyPath,
         *queries: str,
         mode: ModeChoice | None = None,
-        sites: AnyPath | None = None,
+        sites: AnyPath | Sequence[AnyPath] | None = None,
+        zones: int | Sequence[float] | None = None,
+        zone_by: Ranking | None = None,
+        support: bool = False,
         preview: bool = True,
         pignistic: bool = False,
         save_layers: bool = False,
@@ -214,18 +125,26 @@ class Layers:
 
         With no `mode` they are Dempster-Shafer's and, if the file has priors, Bayes's too.
         """
+        from evshell.maps.appraisal import Appraisal, checked_zones
         from evshell.maps.folder import Folder
         from evshell.maps.mapper import Mapper
         from evshell.maps.outputs import write_maps
+        from evshell.maps.sites import read_sites, subject_of
 
         chosen, asked = checked_options(**options), self._queries(queries)
-        modes = chosen_modes(self.kb, mode)
+        modes, zones = chosen_modes(self.kb, mode), checked_zones(zones)
+        if zone_by and not zones:
+            raise Error(f"{option('--zone-by', 'zone_by=')} needs {option('--zones', 'zones=')}")
+        files = [sites] if isinstance(sites, str | os.PathLike) else sites or []
+        subject, doubts = subject_of(asked) if files or zones or support else (None, [])
 
         def write_in(modes: Sequence[Mode], *remarks: str) -> Maps:
-            mapper = Mapper(self.kb, self._stack, asked, modes, chosen, pignistic, save_layers)
+            further = pignistic, save_layers, subject if support else None
+            mapper = Mapper(self.kb, self._stack, distinct(asked), modes, chosen, *further)
+            found = subject and Appraisal(subject, known, zones, zone_by).checked(mapper.products)
             place = Folder(Path(folder).expanduser(), inputs, replace)
             with place.changing():
-                extras = _extras(place, {CURVE: known is not None, PREVIEW: preview})
+                extras = _extras(place, {CURVE: bool(known), ZONES: bool(zones), PREVIEW: preview})
                 written = write_maps(
                     mapper,
                     place,
@@ -234,14 +153,18 @@ class Layers:
                     threads=threads,
                     progress=chosen.progress,
                 )
-                scores = self._appraise(written, known, preview)
-            return Maps(written, known, scores, extras, remarks)
+                if found:
+                    written, found = found.of(written)
+                    _write_tables(place, found)
+                remarks += (*doubts, *self._illustrate(written, found, preview))
+            return Maps(written, found, extras, remarks)
 
         with self._opened():
             if preview and not find_spec("matplotlib"):  # say so before the work, not after
                 raise ModuleNotFoundError(name="matplotlib")
-            known = None if sites is None else self._sites(sites)
-            inputs = [*self._reader.files, *self.kb.texts, *([known.file] if known else [])]
+            names = dict.fromkeys(map(os.fspath, files))
+            known = [read_sites(self._reader, name, self._stack.grid) for name in names]
+            inputs = [*self._reader.files, *self.kb.texts, *(each.file for each in known)]
             try:
                 return write_in(modes)
             except LimitError as error:
@@ -257,31 +180,69 @@ class Layers:
             raise Error("the knowledge base has no frame, so there is nothing to map")
         return asked or self.kb.queries
 
-    def _sites(self, file: AnyPath) -> "Sites":
-        from evshell.maps.sites import locate
-        from evshell.maps.sources import LayerSource
-
-        source, grid = LayerSource.of(os.fspath(file)).found(), self._stack.grid
-        features = dataclasses.replace(self._reader, files=[], warnings=[]).features(source)
-        if source.is_table and features.crs is None:
-            features = dataclasses.replace(features, crs=grid.crs)
-        return locate(features, grid)
-
-    def _appraise(
-        self, written: "MapFiles", sites: "Sites | None", preview: bool
-    ) -> "list[SuccessCurve]":
-        scores = []
-        if sites:
-            from evshell.maps.sites import score
-            from evshell.render.map_text import curve_csv
-
-            scores = score(written, sites)
-            written.folder.write(CURVE, curve_csv(scores).encode())
+    def _illustrate(
+        self, written: "MapFiles", found: "Appraisal | None", preview: bool
+    ) -> Iterator[str]:
+        """Write the overview and the styles. A style that someone has edited always stays."""
+        folder = written.folder
+        if edited := [p.style for p in written.products if folder.is_edited(p.style)]:
+            yield f"Edited styles, left as they were: {in_words(edited, 6)}."
+        samples = {}
         if preview:
-            from evshell.render.map_picture import overview_png
+            from evshell.render.map_picture import overview_png, thumbnails
+            from evshell.render.map_styles import colours_of, qgis_style
 
-            written.folder.write(PREVIEW, overview_png(self.kb.title, written, sites, scores))
-        return scores
+            samples = thumbnails(written)
+            folder.write(PREVIEW, overview_png(self.kb.title, written, samples, found))
+        for product in written.products:
+            has_scale = product in samples or product.legend or product.kind != "layer"
+            if preview and has_scale and product.style not in edited:
+                folder.draft(product.style)
+                colours = colours_of(product, samples.get(product))
+                folder.write(product.style, qgis_style(product, colours))
+            else:
+                folder.outdate(product.style)
+
+
+def named_layers(layers: GivenLayers, declared: Iterable[str] = ()) -> list[tuple[str, object]]:
+    def pair(word: str) -> tuple[str, str]:
+        names = (name for name in declared if word.startswith(f"{name}="))
+        name = max(names, key=len, default=word.partition("=")[0])  # a name may hold `=`
+        layer = word[len(name) + 1 :].strip()
+        if not name or not layer:
+            raise Error(f"a layer is written NAME=LAYER, such as `altitude=dem.tif`: {shown(word)}")
+        return name.strip().strip('"'), layer
+
+    if isinstance(layers, str) or not isinstance(layers, Iterable):
+        raise Error('layers are given as {name: layer}, such as {"altitude": "dem.tif"}')
+    items = layers.items() if isinstance(layers, Mapping) else layers
+    return [pair(item) if isinstance(item, str) else item for item in items]
+
+
+def layer_reader(
+    crs: object, height_unit: HeightUnit | None, encoding: str | None, decimal: Mark | None
+) -> "LayerReader":
+    from evshell.maps.sources import LayerReader, named_crs
+
+    if height_unit not in (None, *get_args(HeightUnit)):
+        raise Error(f"the unit of height is m, ft, dm, cm, mm or km, not {height_unit!r}")
+    return LayerReader(named_crs(crs), height_unit, encoding, decimal)
+
+
+def extent_of(like: AnyPath | None, cell_size: float | None, mask: AnyPath | None) -> "Extent":
+    from evshell.maps.sources import Extent
+
+    mask = None if mask is None else os.fspath(mask)
+    return Extent(os.fspath(like) if like else None, cell_size, mask)
+
+
+def _write_tables(folder: "Folder", found: "Appraisal") -> None:
+    from evshell.render.map_text import curve_csv, zones_csv
+
+    if found.sites:
+        folder.write(CURVE, curve_csv(found).encode(errors="replace"))
+    if found.zones:
+        folder.write(ZONES, zones_csv(found).encode(errors="replace"))
 
 
 def _extras(folder: "Folder", wanted: Mapping[str, bool]) -> list[Path]:
@@ -295,7 +256,7 @@ def _extras(folder: "Folder", wanted: Mapping[str, bool]) -> list[Path]:
 
 
 @contextmanager
-def _gdal() -> Iterator[None]:
+def gdal() -> Iterator[None]:
     with needs_extra("maps", "Making maps"):
         import rasterio
 

@@ -125,6 +125,11 @@ class Metric:
         size = np.hypot(a, d) * self.unit
         return tuple(self.grid.transformed(window, self._steps_at, tolerance=1e-6 * size))
 
+    def areas(self, window: Window) -> Any:
+        """Each cell's area in square metres, in a shape that broadcasts to the window's."""
+        east_across, east_down, north_across, north_down = self.steps(window)
+        return np.abs(east_across * north_down - east_down * north_across)
+
     def _steps_at(self, x: Values, y: Values) -> Values:
         """From the geodesics to the points a small share of a column and of a row further on."""
         a, b, _, d, e, _ = self.grid.transform[:6]

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from xml.etree import ElementTree
 
 from evshell.errors import Error
 from evshell.io import fingerprints
 from evshell.io.files import atomic_output, cause_of
-
-_SIDECARS = (".aux.xml", ".ovr")  # a GIS's statistics and overviews, of a file being replaced
 
 
 class Folder:
@@ -20,6 +19,7 @@ class Folder:
         self.path, self._inputs, self._replace = path, inputs, replace
         self._drafts: dict[str, Path] = {}
         self._stale: list[Path] = []
+        self._replaced: list[Path] = []
         self._renames = ExitStack()
 
     def draft(self, name: str) -> Path:
@@ -27,7 +27,8 @@ class Folder:
         output = atomic_output(self.path / name, self._inputs, replace=self._replace)
         self._drafts[name] = self._renames.enter_context(output)
         if (self.path / name).exists():
-            self._stale += [self.path / (name + end) for end in _SIDECARS]
+            self._replaced.append(self.path / name)
+            self._stale.append(self.path / f"{name}.ovr")  # a GIS's overviews of the old figures
         return self._drafts[name]
 
     def current(self, name: str) -> Path:
@@ -39,6 +40,10 @@ class Folder:
             self._drafts[name].write_bytes(data)
         except OSError as error:  # or the last draft made would get the blame
             raise Error(f"cannot write {self.path / name}: {cause_of(error)}") from None
+
+    def is_edited(self, name: str) -> bool:
+        """Whether a file of this name is there, and is not evshell's own as it was written."""
+        return (self.path / name).exists() and not fingerprints.is_remembered(self.path / name)
 
     def outdate(self, name: str) -> None:
         """Remove an earlier run's file when this one is complete, unless someone has edited it."""
@@ -61,6 +66,25 @@ class Folder:
             if os.path.realpath(path) not in read:
                 with suppress(OSError):
                     path.unlink()
+        for path in self._replaced:
+            with suppress(OSError, Error, ElementTree.ParseError):
+                _forget_statistics(Path(f"{path}.aux.xml"))
+
+
+def _forget_statistics(sidecar: Path) -> None:
+    """They describe the old figures. Colours and notes that someone keeps there stay."""
+    root = ElementTree.parse(sidecar).getroot()
+    for parent in reversed(list(root.iter())):  # children first, so that emptied parents go too
+        for child in list(parent):
+            is_emptied = child.tag in ("Metadata", "PAMRasterBand") and not len(child)
+            is_statistic = child.get("key", "").startswith("STATISTICS_")
+            if is_emptied or is_statistic or child.tag == "Histograms":
+                parent.remove(child)
+    if len(root):
+        with atomic_output(sidecar, replace=True, precious=True) as draft:
+            draft.write_bytes(ElementTree.tostring(root))
+    else:
+        sidecar.unlink()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,38 +14,17 @@ from evshell.language.model import Mode, Query, RuleBase
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
 from evshell.maps.grid import Values, Window
+from evshell.maps.products import NO_VERDICT, TIED, Product
 from evshell.maps.rasters import MOST_CACHE, set_cache
 from evshell.maps.stack import BadCells, CellCounts, LayerStack, WindowCases, count
+from evshell.maps.support import supports
 from evshell.run.blocks import relay
 from evshell.run.columns import refuse_duplicates, result_columns
 from evshell.run.solving import is_approximate, verdicts_of
 
-TIED, NO_VERDICT = -1, 0  # in a map of the best value, where values are numbered from 1
 MOST_MAPS = 800  # each is an open file
 _BLOCK_FIGURES = 3 << 20  # in a window's layers and results together
 _LARGEST_TILE, _SMALLEST_TILE = 512, 16
-
-
-@dataclass(frozen=True)
-class Product:
-    """One map to be written."""
-
-    name: str
-    kind: str  # a result column's kind, or best, layer or error
-    subject: str = ""  # the query, frame or question
-    classes: tuple[str, ...] = ()  # what the codes 1, 2, ... stand for
-
-    @property
-    def file(self) -> str:
-        return f"{self.name}.tif"
-
-    @property
-    def legend(self) -> dict[int, str]:
-        others = {NO_VERDICT: "no verdict", TIED: "tied"} if self.kind == "best" else {}
-        return dict(enumerate(self.classes, 1)) | others
-
-
-ERROR = Product("error", "error")
 
 
 @dataclass
@@ -65,6 +45,7 @@ class Mapper:
         options: Options,
         pignistic: bool = False,
         save_layers: bool = False,
+        support: Query | None = None,
     ) -> None:
         self.stack = stack
         results = result_columns(kb, modes, pignistic, width=True, queries=queries)
@@ -77,12 +58,14 @@ class Mapper:
             if query.whole:
                 self._frames.setdefault(query.whole, row)
         self._saved = stack.inputs if save_layers else ()
+        self._supports = list(islice(supports(kb, support, options), MOST_MAPS)) if support else []
         self.products = list(self._products())
         refuse_duplicates((product.name, product.subject) for product in self.products)
         if len(self.products) > MOST_MAPS:
             raise LimitError(
-                f"this would be {len(self.products):,} maps, and the limit is {MOST_MAPS}; "
-                f"choose the results with {option('--for', 'queries')}"
+                f"this would be {'at least ' * bool(support)}{len(self.products):,} maps, and the "
+                f"limit is {MOST_MAPS}; choose the results with {option('--for', 'queries')}"
+                + (f", or leave out {option('--support', 'support=')}" if support else "")
             )
 
     def _products(self) -> Iterator[Product]:
@@ -95,13 +78,15 @@ class Mapper:
             yield Product(name, "best", frame.name, classes)
             for mode in self._solver.modes[1:]:
                 yield Product(f"{name}_{mode}", "best", f"{frame.name}, in mode {mode}", classes)
+        for support in self._supports:
+            yield from support.products
         for each in self._saved:
             name = each.variable.name
             yield Product(f"{column_name(name)}_layer", "layer", name, each.layer.labels or ())
 
     def block_shape(self) -> tuple[int, int]:
         """Whole rows or square tiles, whichever suits the way that the layers are stored."""
-        grid, layers = self.stack.grid, [each.layer for each in self.stack.inputs]
+        grid, layers = self.stack.grid, self.stack.layers
         side = _LARGEST_TILE
         while side > _SMALLEST_TILE and side**2 * len([*layers, *self.products]) > _BLOCK_FIGURES:
             side //= 2
@@ -115,7 +100,7 @@ class Mapper:
         return min(strips, tiles, key=self._cache)
 
     def _cache(self, shape: tuple[int, int]) -> int:
-        return sum(each.layer.cache_needed(*shape) for each in self.stack.inputs)
+        return sum(layer.cache_needed(*shape) for layer in self.stack.layers)
 
     def __call__(self, window: Window) -> MappedWindow:
         set_cache(self._cache(self.block_shape()))  # here, to reach a cluster's workers too
@@ -129,6 +114,8 @@ class Mapper:
             self._solve(reading.cases.select(part), part, block)
         for row, each in enumerate(self._saved, -len(self._saved)):  # they are the last maps
             maps[row] = reading.figures[row] + bool(each.layer.labels)  # classes count from 1
+            if reading.masked is not None:
+                maps[row][reading.masked] = np.nan
         return block
 
     def _parts(self, reading: WindowCases) -> Iterator[slice | NDArray[np.intp]]:
@@ -144,7 +131,7 @@ class Mapper:
         clashes, invalid = count(figures.total_conflict), count(figures.invalid)
         for row, found in enumerate(self._results(cases, figures, counts)):
             product = self.products[row]
-            if clashes:
+            if clashes and product.kind not in ("for", "against", "rule"):
                 mark = 1.0 if product.kind == "conflict" else np.nan
                 found = np.where(figures.total_conflict, mark, found)
             block.maps[row][part] = found
@@ -183,6 +170,8 @@ class Mapper:
             if "ds" in codes and "bayes" in codes:
                 both_name_one = np.minimum(codes["ds"], codes["bayes"]) > NO_VERDICT
                 counts.disagreeing += count(both_name_one & (codes["ds"] != codes["bayes"]))
+        for support in self._supports:
+            yield from np.where(figures.invalid, np.nan, support(cases))
 
 
 def _best(verdicts: Verdicts) -> Values:

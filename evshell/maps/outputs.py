@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from evshell.errors import Error, option
 from evshell.io.fingerprints import is_remembered
 from evshell.maps.folder import Folder
 from evshell.maps.grid import Grid, Values, Window
-from evshell.maps.mapper import ERROR, Mapper, Product
+from evshell.maps.mapper import Mapper
+from evshell.maps.products import ERROR, Product
 from evshell.maps.rasters import gdal_cause, open_raster
 from evshell.maps.stack import CellCounts
 from evshell.maps.storage import is_whole
@@ -33,6 +34,7 @@ class MapFiles:
     grid: Grid
     products: Sequence[Product]
     counts: CellCounts
+    profile: dict[str, Any]  # how each file is stored
 
     def path(self, product: Product) -> Path:
         return self.folder.current(product.file)
@@ -69,32 +71,49 @@ def write_maps(
     if not compress:
         _check_room(folder.path, 4 * cells * len(mapper.products))
     profile = _profile(grid, shape, compress)
+    with _writing(folder) as files:
+        datasets = {p: files.enter_context(_create(folder, p, profile)) for p in mapper.products}
+        blocks = run_blocks(mapper, grid.window.split(*shape), scheduler, threads, progress)
+        for block in files.enter_context(closing(blocks)):
+            maps = dict(zip(mapper.products, block.maps, strict=True))
+            if block.errors is not None:
+                maps[ERROR] = block.errors
+                if ERROR not in datasets:
+                    datasets[ERROR] = files.enter_context(_create(folder, ERROR, profile))
+            for product, values in maps.items():
+                band = values.reshape(1, *block.window.shape)  # or rasterio would copy it
+                datasets[product].write(band, window=block.window.ranges)
+            counts.add(block.counts)
+            if progress:
+                progress("Mapping", counts.cells / cells)
+        _finish(datasets, ERROR in datasets)
+    if ERROR not in datasets:
+        folder.outdate(ERROR.file)
+        folder.outdate(ERROR.style)
+    return MapFiles(folder, grid, list(datasets), counts, profile)
+
+
+def add_map(
+    written: MapFiles, product: Product, blocks: Iterable[tuple[Window, Values]]
+) -> MapFiles:
+    """One more, which is worked out from the finished maps."""
+    with _writing(written.folder) as files:
+        dataset = files.enter_context(_create(written.folder, product, written.profile))
+        for window, values in blocks:
+            dataset.write(values, 1, window=window.ranges)
+        _finish({product: dataset}, ERROR in written.products)
+    return replace(written, products=[*written.products, product])
+
+
+@contextmanager
+def _writing(folder: Folder) -> Iterator[ExitStack]:
     try:
         with ExitStack() as files:
-            datasets = {
-                p: files.enter_context(_create(folder, p, profile)) for p in mapper.products
-            }
-            blocks = run_blocks(mapper, grid.window.split(*shape), scheduler, threads, progress)
-            for block in files.enter_context(closing(blocks)):
-                maps = dict(zip(mapper.products, block.maps, strict=True))
-                if block.errors is not None:
-                    maps[ERROR] = block.errors
-                    if ERROR not in datasets:
-                        datasets[ERROR] = files.enter_context(_create(folder, ERROR, profile))
-                for product, values in maps.items():
-                    band = values.reshape(1, *block.window.shape)  # or rasterio would copy it
-                    datasets[product].write(band, window=block.window.ranges)
-                counts.add(block.counts)
-                if progress:
-                    progress("Mapping", counts.cells / cells)
-            _finish(datasets)
+            yield files
     except RasterioError as error:
         raise Error(
             f"cannot write the maps in {folder.path}; the disk may be full ({gdal_cause(error)})"
         ) from None
-    if ERROR not in datasets:
-        folder.outdate(ERROR.file)
-    return MapFiles(folder, grid, list(datasets), counts)
 
 
 def _check_room(folder: Path, needed: int) -> None:
@@ -139,11 +158,11 @@ def _create(folder: Folder, product: Product, profile: dict[str, Any]) -> Any:
     return dataset
 
 
-def _finish(datasets: dict[Product, Any]) -> None:
+def _finish(datasets: dict[Product, Any], approximate: bool) -> None:
     for product, dataset in datasets.items():
         dataset.set_band_description(1, product.name)
         tags = {f"CLASS_{code}": name for code, name in product.legend.items()}
-        if ERROR in datasets and product.kind not in ("layer", "error"):
+        if approximate and product.kind not in ("layer", "error"):
             tags["APPROXIMATE"] = "where error.tif, the 95% bound, is above 0"
         dataset.update_tags(TIFFTAG_SOFTWARE="evshell", **tags)
         dataset.close()

@@ -44,7 +44,8 @@ def read_points(
         )
     if lines := table.lines[shapely.is_missing(shapes)].astype(str).tolist():
         remarks.append(f"{file}: no place can be read on these lines: {in_words(lines)}.")
-    return Features(file, crs, shapes, {c.name: c.to_numpy() for c in table.frame}, remarks)
+    columns = zip(table.header, table.frame, strict=True)
+    return Features(file, crs, shapes, {name: c.to_numpy() for name, c in columns}, remarks)
 
 
 def _column(table: Table, names: str) -> list[int]:

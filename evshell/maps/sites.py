@@ -1,28 +1,48 @@
 """Scoring a map against known locations: the success-rate curve, and the area under it."""
 
+import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
-from evshell.errors import Error
-from evshell.maps.grid import Grid, Values
-from evshell.maps.mapper import Product
+from evshell.errors import Error, option
+from evshell.io.files import AnyPath
+from evshell.language.model import Query
+from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.outputs import MapFiles
-from evshell.maps.vectors import Features
+from evshell.maps.products import Product
+from evshell.maps.sources import LayerReader, LayerSource
 
 _RANKED = ("bel", "pl", "betp", "p", "cf")
+_DENIAL = re.compile(r"0(\.0*)?|false|none|absent|absence|negative|no[tn]?([_ -].*)?")
 
 
 @dataclass(frozen=True)
 class Sites:
+    name: str  # as it was given, with any filter
     file: str
     cells: NDArray[np.intp]  # the rows and columns of those on the grid
     total: int
     unplaced: int  # among the total: rows with no coordinates
     remarks: Sequence[str]  # on how the file was read
+
+    @property
+    def off_map(self) -> int:
+        return int(self.total - self.unplaced - self.cells.shape[1])
+
+    def within(self, window: Window) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Those in a window, as its own rows and columns."""
+        rows, columns = self.cells - [[window.top], [window.left]]
+        inside = (rows >= 0) & (rows < window.height) & (columns >= 0) & (columns < window.width)
+        return rows[inside], columns[inside]
+
+    def shared_with(self, other: "Sites") -> int:
+        """How many are in a cell that holds one of the other's."""
+        taken = set(map(tuple, other.cells.T.tolist()))
+        return sum(tuple(cell) in taken for cell in self.cells.T.tolist())
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,7 @@ class SuccessCurve:
 
     kind: str  # a map's kind, or `middle` for the middle of the belief interval
     query: str
+    source: str  # the name of the sites
     sites: int  # on cells that have a figure
     area: Values
     found: Values
@@ -44,8 +65,15 @@ class SuccessCurve:
         return float(np.interp(share, self.area, self.found))
 
 
-def locate(features: Features, grid: Grid) -> Sites:
+def read_sites(reader: LayerReader, given: AnyPath, grid: Grid) -> Sites:
     """Each point is a site, and so is one point on each line or polygon."""
+    import shapely
+
+    name = os.fspath(given)
+    source = LayerSource.of(name).found()
+    features = replace(reader, files=[], warnings=[]).features(source)
+    if source.is_table and features.crs is None:
+        features = replace(features, crs=grid.crs)
     parts, _ = features.parts()
     others = features.shapes[shapely.get_dimensions(features.shapes) > 0]
     points = [parts[shapely.get_dimensions(parts) == 0], shapely.point_on_surface(others)]
@@ -57,32 +85,48 @@ def locate(features: Features, grid: Grid) -> Sites:
             "Check that each file's CRS is right"
         )
     total = len(inside) + features.unplaced
-    return Sites(features.file, cells[:, inside], total, features.unplaced, features.remarks)
+    return Sites(name, source.file, cells[:, inside], total, features.unplaced, features.remarks)
 
 
-def score(written: MapFiles, sites: Sites) -> list[SuccessCurve]:
-    """The maps of the first query."""
-    query = written.products[0].subject
-    maps = {p.kind: p for p in written.products if p.subject == query and p.kind in _RANKED}
-    rankings = {kind: [product] for kind, product in maps.items()}
+def subject_of(queries: Sequence[Query]) -> tuple[Query, list[str]]:
+    """What sites and zones stand for, with a remark if it is in doubt.
+
+    That is the first query. Of a frame queried whole, it is the one value that is not a no.
+    """
+    frame = queries[0].whole
+    if frame is None:
+        return queries[0], []
+    if frame.yes is not None:
+        return queries[frame.yes], []
+    sides = [i for i, value in enumerate(frame.values) if not _DENIAL.fullmatch(value.casefold())]
+    if len(sides) == 1:
+        return queries[sides[0]], []
+    first, last = queries[sides[0] if sides else 0], queries[len(frame.values) - 1]
+    example = option(f"--for '{last.text}'", f"the query {last.text!r}")
+    return first, [f"Sites, zones and support are of {first.text}. For another, give {example}."]
+
+
+def rankings(products: Sequence[Product], query: Query) -> dict[str, list[Product]]:
+    """Each figure that cells can be ranked by, with the maps that it is the mean of."""
+    maps = {p.kind: [p] for p in products if p.subject == query.text and p.kind in _RANKED}
     if "bel" in maps:  # verdicts rank by the middle
-        rankings = {"middle": [maps["bel"], maps["pl"]]} | rankings
+        return {"middle": maps["bel"] + maps["pl"]} | maps
+    return maps
+
+
+def score(written: MapFiles, query: Query, sites: Sites) -> list[SuccessCurve]:
     scores = []
-    for kind, products in rankings.items():
+    for kind, products in rankings(written.products, query).items():
         figures = _at_sites(written, products, sites)
         if len(figures):
             curve = _curve(written, products, figures)
-            scores.append(SuccessCurve(kind, query, len(figures), *curve))
+            scores.append(SuccessCurve(kind, query.text, sites.name, len(figures), *curve))
     return scores
 
 
 def _at_sites(written: MapFiles, products: Sequence[Product], sites: Sites) -> Values:
     """The figures of the sites that have one."""
-    found = []
-    for window, block in written.blocks(*products):
-        rows, columns = sites.cells - [[window.top], [window.left]]
-        inside = (rows >= 0) & (rows < window.height) & (columns >= 0) & (columns < window.width)
-        found.append(block[rows[inside], columns[inside]])
+    found = [block[sites.within(window)] for window, block in written.blocks(*products)]
     figures: Values = np.concatenate(found)
     return figures[~np.isnan(figures)]
 

@@ -126,6 +126,7 @@ def _any(flags: Flags) -> Flags | None:
 class CellCounts:
     cells: int = 0
     nodata: int = 0  # outside every raster
+    masked: int = 0  # outside the study area, whatever the layers hold there
     bad: int = 0
     total_conflict: int = 0
     approximate: int = 0
@@ -154,7 +155,8 @@ class WindowCases:
 
     cases: Cases
     figures: list[Values]  # as each layer gave them
-    left_out: Flags | None  # nodata or bad
+    left_out: Flags | None  # masked, nodata or bad
+    masked: Flags | None
     counts: CellCounts
 
 
@@ -166,12 +168,19 @@ class LayerStack:
     constants: Mapping[str, Answer | float]
     inputs: Sequence[LayerInput]
     rasters: Sequence[Raster]  # that the layers read
+    mask: Layer | None = None
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [*(each.layer for each in self.inputs), *filter(None, [self.mask])]
 
     def read(self, window: Window) -> WindowCases:
         figures = [each.layer.read(window).ravel() for each in self.inputs]
         columns = [each.column(own) for each, own in zip(self.inputs, figures, strict=True)]
-        left_out = nodata = self._nodata(columns)
-        counts = CellCounts(window.height * window.width, count(nodata))
+        masked = _any(outside(self.mask, window)) if self.mask else None
+        nodata = _without(self._nodata(columns), masked)
+        left_out = blank = _either(nodata, masked)
+        counts = CellCounts(window.height * window.width, count(nodata), count(masked))
         cases = Cases.one(self.constants)
         choices, numbers = dict(cases.choices), dict(cases.numbers)
         for each, own, column in zip(self.inputs, figures, columns, strict=True):
@@ -180,14 +189,14 @@ class LayerStack:
                 choices[name] = column.answers
             else:
                 numbers[name] = column.answers
-            counts.unanswered[name] = count(_without(column.unanswered, nodata))
-            if (bad := _without(column.bad, nodata)) is not None:
+            counts.unanswered[name] = count(_without(column.unanswered, blank))
+            if (bad := _without(column.bad, blank)) is not None:
                 first = int(bad.argmax())
                 fault = BadCells(window.cell(first), each.cause(own[first]), count(bad))
                 counts.note(f"{name} ({each.file})", fault)
-                left_out = bad if left_out is None else left_out | bad
-        counts.bad = count(left_out) - counts.nodata
-        return WindowCases(Cases(counts.cells, choices, numbers), figures, left_out, counts)
+                left_out = _either(left_out, bad)
+        counts.bad = count(left_out) - count(blank)
+        return WindowCases(Cases(counts.cells, choices, numbers), figures, left_out, masked, counts)
 
     def answers_at(self, x: float, y: float) -> Answers:
         grid, place = self.grid, f"{x:.10g},{y:.10g}"
@@ -195,6 +204,8 @@ class LayerStack:
         if not inside:
             raise Error(f"{place} is off the map: {grid.file} covers {grid.extent}")
         reading = self.read(Window(int(cell[0]), int(cell[1]), 1, 1))
+        if reading.counts.masked:
+            raise Error(f"{place} is outside the study area")
         if reading.counts.nodata:
             raise Error(f"{place} is nodata: no raster has a value there")
         for subject, fault in reading.counts.faults.items():
@@ -212,6 +223,15 @@ class LayerStack:
     def close(self) -> None:
         for raster in self.rasters:
             raster.close()
+
+
+def outside(mask: Layer, window: Window) -> Flags:
+    """The cells, row by row, where a mask is 0 or has no value."""
+    return ~(np.abs(mask.read(window).ravel()) > 0)
+
+
+def _either(flags: Flags | None, others: Flags | None) -> Flags | None:
+    return others if flags is None else flags if others is None else flags | others
 
 
 def _without(flags: Flags | None, others: Flags | None) -> Flags | None:

@@ -82,6 +82,11 @@ class Features:
         longest = max(_LONGEST_EDGE, cell) / metres_per_unit(self.crs)
         return shapely.segmentize(shapes, longest)
 
+    def bounds_in(self, crs: Any) -> Values:
+        """Least x, least y, greatest x, greatest y."""
+        points = reprojection(self.file, self.crs, crs)(*shapely.get_coordinates(self.shapes).T)
+        return np.concatenate([points.min(axis=1), points.max(axis=1)])
+
     def transform_to(self, grid: Grid) -> PointTransform:
         require_both(self.file, self.crs, grid)
         return reprojection(self.file, self.crs, grid.crs)
@@ -194,6 +199,33 @@ def _near(shapes: Shapes, features: Features, grid: Grid) -> Shapes:
     return _within(shapes, *(low - (high - low) / 10), *(high + (high - low) / 10))
 
 
+class Inside(Layer):
+    """1 where a cell's centre is in a polygon, and 0 elsewhere."""
+
+    has_outline = False
+    prefers_tiles = True
+
+    def __init__(self, features: Features, grid: Grid) -> None:
+        _require_polygons(features)
+        self.grid, self._polygons = grid, _overlapping(features, grid)
+
+    def read(self, window: Window) -> Values:
+        return (self._polygons.read(window) >= 0).astype(np.float32)
+
+
+def _require_polygons(features: Features) -> None:
+    file = features.file
+    if not (shapely.get_dimensions(features.shapes) == 2).any():
+        raise Error(f"{file} has no polygons; for the distance to it, write distance:{file}")
+
+
+def _overlapping(features: Features, grid: Grid) -> Polygons:
+    file, polygons = features.file, Polygons(features, grid)
+    if not len(polygons.owners):
+        raise Error(f"{file} does not overlap {grid.file}. Check that each file's CRS is right")
+    return polygons
+
+
 class Attribute(Layer):
     """One attribute of the polygon under each cell."""
 
@@ -201,17 +233,14 @@ class Attribute(Layer):
 
     def __init__(self, features: Features, name: str, grid: Grid) -> None:
         file = features.file
-        if not (shapely.get_dimensions(features.shapes) == 2).any():
-            raise Error(f"{file} has no polygons; for the distance to it, write distance:{file}")
+        _require_polygons(features)
         if not (names := match_names(name, features.attributes)):
             fault = f"has no attribute {shown(name)}" if name else "is a vector file"
             raise Error(
-                f"{file} {fault}; write distance:{file}, or {file}#ATTRIBUTE with one of its "
-                f"attributes: {listed(features.attributes, 30) or 'it has none'}"
+                f"{file} {fault}; write distance:{file}, inside:{file}, or {file}#ATTRIBUTE "
+                f"with one of its attributes: {listed(features.attributes, 30) or 'it has none'}"
             )
-        self.grid, self._polygons = grid, Polygons(features, grid)
-        if not len(self._polygons.owners):
-            raise Error(f"{file} does not overlap {grid.file}. Check that each file's CRS is right")
+        self.grid, self._polygons = grid, _overlapping(features, grid)
         field = features.attributes[names[0]]
         if field.dtype.kind not in "biuf":
             texts, field = np.unique([str(text or "") for text in field], return_inverse=True)

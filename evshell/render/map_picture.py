@@ -1,36 +1,43 @@
 """The overview of a folder of maps, as one PNG."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.colors import BoundaryNorm, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
+from evshell.maps.appraisal import Appraisal
 from evshell.maps.grid import Grid, Values
-from evshell.maps.mapper import NO_VERDICT, TIED, Product
 from evshell.maps.outputs import MapFiles
+from evshell.maps.products import Product
+from evshell.maps.sites import Sites
+from evshell.render.map_styles import Colours, colours_of
 from evshell.render.map_text import KINDS, caption
 from evshell.render.plots.canvas import drawing, folded, picture_bytes
 from evshell.render.wording import decimal
 
-if TYPE_CHECKING:
-    from evshell.maps.sites import Sites, SuccessCurve
-
 _MOST_PANELS, _MOST_CLASSES = 20, 22
 _PIXELS = 520  # along a panel's longer side
 _NODATA = "#c8c8c8"
-_PALETTES = {"width": "cividis", "conflict": "magma", "error": "magma", "cf": "RdBu"}
+_DOTS = ("red", "cyan", "black", "magenta")  # for each file of sites
+_LINES = ("-", "--", "-.", (0, (1, 1)))
+
+
+def thumbnails(written: MapFiles) -> dict[Product, Values]:
+    """Of the maps that the overview shows."""
+    return {product: _thumbnail(written, product) for product in _chosen(written.products)}
 
 
 def overview_png(
-    title: str | None, written: MapFiles, sites: "Sites | None", scores: "Sequence[SuccessCurve]"
+    title: str | None, written: MapFiles, shown: Mapping[Product, Values], found: Appraisal | None
 ) -> bytes:
-    shown = _chosen(written.products)
-    panels = len(shown) + bool(scores)
+    sites = found.sites if found else ()
+    colours = {product: colours_of(product, figures) for product, figures in shown.items()}
+    dotted = next((p for p in shown if found and p.subject == found.query.text), None)
+    panels = len(shown) + bool(found and found.scores)
     columns = 2 if panels == 4 else min(panels, 3 if panels <= 9 else 4)
     rows = math.ceil(panels / columns)
     west, south, east, north = written.grid.bounds
@@ -39,32 +46,36 @@ def overview_png(
         figure = Figure((4.6 * columns, (3.2 * tall + 0.75) * rows + 0.6), layout="constrained")
         for place, product in enumerate(shown, 1):
             axes = figure.add_subplot(rows, columns, place)
-            _draw_map(axes, written, product)
-            if sites and place == 1:
-                x, y = written.grid.centres(*sites.cells)
-                axes.scatter(x, y, s=7, c="red", edgecolors="white", linewidths=0.3)
-        if scores:
-            _draw_curves(figure.add_subplot(rows, columns, panels), scores)
+            _draw_map(axes, written.grid, product, shown[product], colours[product])
+            for i, each in enumerate(sites if product == dotted else ()):
+                x, y = written.grid.centres(*each.cells)
+                axes.scatter(x, y, s=7, c=_DOTS[i % 4], edgecolors="white", linewidths=0.3)
+        if found and found.scores:
+            _draw_curves(figure.add_subplot(rows, columns, panels), found)
         figure.suptitle(folded(title or "Belief maps", 45 * columns), fontsize=13)
-        figure.supxlabel(_footnote(written, len(shown), bool(sites)), fontsize=8)
+        footnote = _footnote(written, list(colours.values()), sites if dotted else ())
+        figure.supxlabel(folded(footnote, 75 * columns), fontsize=8)
     return picture_bytes(figure, "png", 110)
 
 
 def _chosen(products: Sequence[Product]) -> list[Product]:
     """When there are too many, those that sum up the rest come first."""
-    rank = {"best": 0, "conflict": 0, "error": 0, "bel": 1, "p": 2, "cf": 2, "layer": 4}
+    rank = dict.fromkeys(["best", "zones", "conflict", "error", "for", "against"], 0)
+    rank |= {"bel": 1, "p": 2, "cf": 2, "rule": 4, "layer": 5}
     kept = sorted(products, key=lambda product: rank.get(product.kind, 3))[:_MOST_PANELS]
     return [product for product in products if product in kept]
 
 
-def _footnote(written: MapFiles, shown: int, has_sites: bool) -> str:
+def _footnote(written: MapFiles, shown: Sequence[Colours], sites: Sequence[Sites]) -> str:
     notes = ["Grey is nodata."]
-    if has_sites:
-        notes.append("Red dots are the known sites.")
+    for i, each in enumerate(sites):
+        notes.append(f"{_DOTS[i % 4].capitalize()} dots: {Path(each.name).name}.")
+    if any(colours.narrowed for colours in shown):
+        notes.append("Colour scales with pointed ends are narrowed to fit their maps.")
     if written.counts.approximate:
         notes.append(f"Figures are approximate, within {written.counts.error:.2g}.")
-    if shown < len(written.products):
-        notes.append(f"{shown} of the {len(written.products)} maps are shown.")
+    if len(shown) < len(written.products):
+        notes.append(f"{len(shown)} of the {len(written.products)} maps are shown.")
     return " ".join(notes)
 
 
@@ -84,10 +95,8 @@ def _thumbnail(written: MapFiles, product: Product) -> Values:
     return np.block(list(bands.values()))
 
 
-def _draw_map(axes: Any, written: MapFiles, product: Product) -> None:
-    grid, figures = written.grid, _thumbnail(written, product)
-    classes = dict(sorted(product.legend.items()))
-    palette, scale = _class_colours(list(classes)) if classes else _ramp(product.kind)
+def _draw_map(axes: Any, grid: Grid, product: Product, figures: Values, colours: Colours) -> None:
+    classes, palette, scale = dict(sorted(product.legend.items())), colours.palette, colours.scale
     placed = Affine2D(np.array(tuple(grid.transform)).reshape(3, 3)) + axes.transData
     extent = (0, grid.width, grid.height, 0)
     image = axes.imshow(
@@ -105,31 +114,26 @@ def _draw_map(axes: Any, written: MapFiles, product: Product) -> None:
     axes.set_yticks(ticks)  # none in the corner, where the two axes' labels would collide
     for label in axes.get_yticklabels():
         label.set(rotation=90, verticalalignment="center")
-    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
+    ends = "both" if colours.narrowed else "neither"
+    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), extend=ends)
     if classes:
         named = list(classes)[:: math.ceil(len(classes) / _MOST_CLASSES)]
         bar.set_ticks(named, labels=[folded(classes[code], 22, 1) for code in named], fontsize=7)
         bar.minorticks_off()
 
 
-def _ramp(kind: str) -> tuple[Any, Normalize]:
-    limits = {"layer": (None, None), "error": (0, None), "cf": (-1, 1)}.get(kind, (0, 1))
-    return matplotlib.colormaps[_PALETTES.get(kind, "viridis")], Normalize(*limits)
-
-
-def _class_colours(codes: list[int]) -> tuple[Any, Normalize]:
-    table: Any = matplotlib.colormaps["tab20"]
-    hues = [c for c in (*table.colors[::2], *table.colors[1::2]) if len(set(c)) > 1]  # no greys
-    fixed = {TIED: "black", NO_VERDICT: "white"}
-    colours = [fixed.get(code, hues[(code - 1) % len(hues)]) for code in codes]
-    return ListedColormap(colours), BoundaryNorm(np.r_[codes, codes[-1] + 1] - 0.5, len(codes))
-
-
-def _draw_curves(axes: Any, scores: "Sequence[SuccessCurve]") -> None:
+def _draw_curves(axes: Any, found: Appraisal) -> None:
+    """A colour for each figure, and a kind of line for each file of sites."""
+    scores, names = found.scores, [sites.name for sites in found.sites]
+    kinds = list(dict.fromkeys(score.kind for score in scores))
     axes.plot([0, 1], [0, 1], ":", color="grey", label="Chance (AUC 0.500)")
     for score in scores:
-        axes.plot(score.area, score.found, label=f"{KINDS[score.kind]} (AUC {decimal(score.auc)})")
+        source = f", {folded(Path(score.source).name, 36, 1)}" * (len(names) > 1)
+        label = f"{KINDS[score.kind].split(' of ')[0]}{source} (AUC {decimal(score.auc)})"
+        colour, line = f"C{kinds.index(score.kind)}", _LINES[names.index(score.source) % 4]
+        axes.plot(score.area, score.found, color=colour, linestyle=line, linewidth=1.1, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Share of the map, highest figures first")
     axes.set_ylabel("Share of the sites")
-    axes.set_title(folded(f"Success rate: {scores[0].query}", 42), fontsize=10)
+    title = "Success and prediction rates" if len(names) > 1 else "Success rate"
+    axes.set_title(folded(f"{title}: {scores[0].query}", 42), fontsize=10)
     axes.legend(loc="lower right" if scores[0].auc > 0.4 else "upper left", fontsize=7)

@@ -1,20 +1,20 @@
 """What a run of `evshell map` made and found, as blocks of a document and as a table."""
 
-from collections.abc import Iterator, Sequence
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from evshell.language.model import Answers, RuleBase
 from evshell.language.writing import quote, write_answer
-from evshell.maps.mapper import Product
+from evshell.maps.appraisal import Appraisal
 from evshell.maps.outputs import MapFiles
+from evshell.maps.products import Product
+from evshell.maps.sites import Sites, SuccessCurve
 from evshell.maps.stack import CellCounts
 from evshell.render.document import Block, Group, Paragraph, Table
 from evshell.render.wording import counted, decimal
 from evshell.words import in_words
-
-if TYPE_CHECKING:
-    from evshell.maps.sites import Sites, SuccessCurve
 
 KINDS = {
     "bel": "Belief",
@@ -26,6 +26,10 @@ KINDS = {
     "cf": "Certainty factor",
     "conflict": "Conflict",
     "best": "Best value",
+    "zones": "Zones",
+    "for": "All support for",
+    "against": "All support against",
+    "rule": "Support from one rule",
     "layer": "Layer",
     "error": "95% bound on the error",
 }
@@ -58,10 +62,12 @@ def _described(product: Product) -> str:
 
 
 def _counts(counts: CellCounts) -> Iterator[str]:
-    def cells(count: int) -> str:
-        share = count / counts.cells
+    def cells(count: int, whole: int = 0) -> str:
+        share = count / (whole or counts.cells - counts.masked)
         return f"{counted(count, 'cell')} ({'under 0.1%' if share < 0.001 else f'{share:.1%}'})"
 
+    if counts.masked:
+        yield f"Outside the study area: {cells(counts.masked, counts.cells)}."
     if counts.nodata:
         yield f"Nodata, where no raster has a value: {cells(counts.nodata)}."
     for name, count in counts.unanswered.items():
@@ -96,18 +102,25 @@ def fault_sentences(written: MapFiles) -> list[str]:
     return sentences
 
 
-def scores_block(sites: "Sites", scores: "Sequence[SuccessCurve]") -> Block:
+def appraisal_blocks(found: Appraisal) -> Iterator[Block]:
+    for sites in found.sites:
+        yield _scores_block(sites, found.curves(sites))
+    if found.zones:
+        yield _zones_block(found)
+
+
+def _scores_block(sites: Sites, scores: Sequence[SuccessCurve]) -> Block:
     if not scores:
-        return Paragraph(f"No site in {sites.file} is on a cell that has a figure.")
+        return Paragraph(f"No site in {sites.name} is on a cell that has a figure.")
     on_map, scored = sites.cells.shape[1], scores[0].sites
     reasons = {
         "with no place": sites.unplaced,
-        "off the map": sites.total - sites.unplaced - on_map,
+        "off the map": sites.off_map,
         "on nodata": on_map - scored,
     }
     left_out = [f"{count:,} {reason}" for reason, count in reasons.items() if count]
     aside = f" (leaving out {in_words(left_out)})" if left_out else ""
-    opening = f"{scores[0].query}, against {counted(scored, 'site')} in {sites.file}{aside}:"
+    opening = f"{scores[0].query}, against {counted(scored, 'site')} in {sites.name}{aside}:"
     shares = [f"{share:.0%}" for share in _SHARES]
     headings = "Cells ranked by", "AUC", f"Sites in the top {shares[0]}", *shares[1:]
     rows = [
@@ -117,12 +130,56 @@ def scores_block(sites: "Sites", scores: "Sequence[SuccessCurve]") -> Block:
     return Group([Paragraph(opening), Table(headings, rows, "lrrrr")])
 
 
-def curve_csv(scores: "Sequence[SuccessCurve]") -> str:
-    lines = ["ranked_by,share_of_area,share_of_sites\n"]
-    for score in scores:
-        corners = zip(score.area.tolist(), score.found.tolist(), strict=True)
-        lines += [f"{score.kind},{area!r},{found!r}\n" for area, found in dict.fromkeys(corners)]
-    return "".join(lines)
+def _zones_block(found: Appraisal) -> Block:
+    ranking = KINDS[found.zoned_by or ""].lower()
+    ending = ", and the sites in each:" if found.sites else ":"
+    opening = Paragraph(f"Zones of {found.query.text}, by the {ranking}{ending}")
+    totals = [sum(counts) for counts in zip(*(zone.sites for zone in found.zones), strict=True)]
+    rows = []
+    for zone in found.zones:
+        ends = ["" if end is None else decimal(end) for end in (zone.low, zone.high)]
+        size = f"{zone.cells:,}" if zone.km2 is None else decimal(zone.km2)
+        pairs = zip(zone.sites, totals, strict=True)
+        held = [f"{count:,} ({count / (total or 1):.0%})" for count, total in pairs]
+        name = zone.name if zone.name.startswith("zone") else f"{zone.number} {zone.name}"
+        rows.append((name, *ends, size, f"{zone.share:.1%}", *held))
+    files = [Path(sites.name).name for sites in found.sites]
+    unit = "Cells" if found.zones[0].km2 is None else "km²"
+    table = Table(("Zone", "From", "To", unit, "Share", *files), rows, "lrrrr" + "r" * len(files))
+    if isinstance(found.wanted, int) and len(rows) < found.wanted:
+        return Group([opening, table, Paragraph(f"Too many cells tie for {found.wanted} zones.")])
+    return Group([opening, table])
+
+
+def curve_csv(found: Appraisal) -> str:
+    """With several files of sites, a last column names each curve's."""
+    width = 4 if len(found.sites) > 1 else 3
+    rows: list[Sequence[object]] = [("ranked_by", "share_of_area", "share_of_sites", "sites")]
+    for score in found.scores:
+        corners = dict.fromkeys(zip(score.area.tolist(), score.found.tolist(), strict=True))
+        rows += [(score.kind, *corner, score.source) for corner in corners]
+    return csv_text(row[:width] for row in rows)
+
+
+def zones_csv(found: Appraisal) -> str:
+    headings = ["zone", "name", "from", "to", "cells", "km2", "share_of_area"]
+    headings += [f"sites in {sites.name}" for sites in found.sites]
+    rows = [
+        (z.number, z.name, z.low, z.high, z.cells, z.km2, z.share, *z.sites) for z in found.zones
+    ]
+    return csv_text([headings, *rows])
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
+
+    def inert(cell: object) -> object:
+        is_risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if is_risky else cell
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)
+    return text.getvalue()
 
 
 def place_block(kb: RuleBase, point: Sequence[float], answers: Answers) -> Block:

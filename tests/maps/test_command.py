@@ -43,7 +43,9 @@ def test_a_whole_frame_in_every_mode(cli, gis, three):
     kinds = ["bel", "pl", "width", "p", "cf", "betp"]
     names = {f"kind_{value}_{kind}.tif" for value in ("x", "a_b_5", ".._c") for kind in kinds}
     best = {"kind_best.tif", "kind_best_bayes.tif", "kind_best_cf.tif"}
-    assert set(os.listdir("a/b")) == names | best | {"conflict.tif", "overview.png"}
+    maps = names | best | {"conflict.tif"}
+    styles = {name.removesuffix("tif") + "qml" for name in maps}
+    assert set(os.listdir("a/b")) == maps | styles | {"overview.png"}
     # In the first cell, the masses are 0.48, 0.08 and 0.32 on the frame, over 0.88.
     first = {"bel": 6 / 11, "pl": 10 / 11, "width": 4 / 11, "p": 10 / 19, "cf": 0.6, "betp": 2 / 3}
     for kind, figure in first.items():
