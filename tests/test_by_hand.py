@@ -123,7 +123,7 @@ def test_masses_that_sum_to_one_but_for_rounding_are_certain():
     [("interval", (0.5, 1), (0, 0.5)), ("probability", 1 / 25.5, 0.5 / 25.5)],
 )
 def test_a_loop_over_values_is_planned_twice(monkeypatch, method, first, others):
-    from evshell.engine import solving
+    from evshell.engine.operations import solving
 
     calls, combine = [], solving.combine
     monkeypatch.setattr(solving, "combine", lambda *given: calls.append(1) or combine(*given))

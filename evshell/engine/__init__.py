@@ -14,13 +14,13 @@ from evshell.engine.options import Options, Progress
 # The rest is imported on first use, so that `evshell --help` does not wait for NumPy.
 _HOMES = {
     "arithmetic.arrays": "Flags Floats",
-    "blocks": "BlockSolver",
+    "operations.blocks": "BlockSolver",
     "cases": "Cases Choices PerCase",
     "evidence": "Evidence ground",
     "figures": "Figures",
-    "gradients": "gradient",
+    "operations.gradients": "gradient",
     "grounding": "answer_name without_prior",
-    "marginals": "marginal pignistic",
+    "operations.marginals": "marginal pignistic",
     "mycin.certainty": "factors",
     "mycin.trace": "Firing Step Trace trace",
     "rules": "GroundRule values_of",
@@ -28,30 +28,30 @@ _HOMES = {
     "planner": "Plans",
     "premises": "can_fire masses number",
     "simplifying.pruning": "connected prune",
-    "solving": "solve",
+    "operations.solving": "solve",
     "targets": "as_set",
-    "variants": "Variant WithAnswers WithMasses Without vary",
+    "operations.variants": "Variant WithAnswers WithMasses Without vary",
 }
 
 if TYPE_CHECKING:
     from evshell.engine.arithmetic.arrays import Flags, Floats
-    from evshell.engine.blocks import BlockSolver
     from evshell.engine.cases import Cases, Choices, PerCase
     from evshell.engine.evidence import Evidence, ground
     from evshell.engine.figures import Figures
-    from evshell.engine.gradients import gradient
     from evshell.engine.grounding import answer_name, without_prior
-    from evshell.engine.marginals import marginal, pignistic
-    from evshell.engine.mycin import factors
+    from evshell.engine.mycin.certainty import factors
     from evshell.engine.mycin.trace import Firing, Step, Trace, trace
     from evshell.engine.networks import Family, Findings
+    from evshell.engine.operations.blocks import BlockSolver
+    from evshell.engine.operations.gradients import gradient
+    from evshell.engine.operations.marginals import marginal, pignistic
+    from evshell.engine.operations.solving import solve
+    from evshell.engine.operations.variants import Variant, WithAnswers, WithMasses, Without, vary
     from evshell.engine.planner import Plans
     from evshell.engine.premises import can_fire, masses, number
     from evshell.engine.rules import GroundRule, values_of
     from evshell.engine.simplifying.pruning import connected, prune
-    from evshell.engine.solving import solve
     from evshell.engine.targets import as_set
-    from evshell.engine.variants import Variant, WithAnswers, WithMasses, Without, vary
 else:
 
     def __getattr__(name: str) -> Any:

@@ -20,8 +20,14 @@ from evshell.engine.evaluation import clear_rounding
 from evshell.engine.figures import Figures
 from evshell.engine.grounding import Grounder, without_prior
 from evshell.engine.premises import masses
-from evshell.engine.routes.junction import JunctionTree, Likelihoods, Pass
-from evshell.engine.routes.network import describe_tree, first_rows, full_tables, is_acyclic, totals
+from evshell.engine.routes.network.junction import JunctionTree, Likelihoods, Pass
+from evshell.engine.routes.network.plan import (
+    describe_tree,
+    first_rows,
+    full_tables,
+    is_acyclic,
+    totals,
+)
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import membership, truth, worlds

@@ -8,14 +8,14 @@ from threading import Lock
 from evshell.engine import limits
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.options import Options
-from evshell.engine.routes.diagram import Diagram
+from evshell.engine.routes.diagram.plan import Diagram
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.gates.plan import Gates
 from evshell.engine.routes.hierarchy import Hierarchy
-from evshell.engine.routes.lattice import Lattice
-from evshell.engine.routes.network import Network
+from evshell.engine.routes.lattice.plan import Lattice
+from evshell.engine.routes.network.plan import Network
 from evshell.engine.routes.route import Choice, Estimator, Job, Plan, Unsuited
-from evshell.engine.routes.sampling import Sampling
+from evshell.engine.routes.sampling.plan import Sampling
 from evshell.engine.routes.survivors.plan import conditioning_plan, focal_plan
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
 from evshell.engine.simplifying.coarsening import FigureRows, coarsened

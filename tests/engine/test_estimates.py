@@ -58,7 +58,7 @@ def test_two_camps_are_weighed_from_their_worlds():
 
 def test_islands_that_never_agree_give_no_figure(monkeypatch):
     monkeypatch.setattr(limits, "LISTED", 0)
-    monkeypatch.setattr("evshell.engine.solving.Budget", lambda: Budget(1e8))
+    monkeypatch.setattr("evshell.engine.operations.solving.Budget", lambda: Budget(1e8))
     with pytest.raises(evshell.LimitError, match="conflict is too high"):
         evshell.loads(OPPOSED).infer(route="sampling").interval("f is a")
 

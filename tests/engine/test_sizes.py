@@ -167,6 +167,6 @@ def test_an_estimate_is_marked_and_seeded_and_can_be_refused(monkeypatch):
 
 def test_too_much_conflict_to_sample_is_refused(monkeypatch):
     monkeypatch.setattr("evshell.engine.limits.SEARCH_WORK", 5e6)
-    monkeypatch.setattr("evshell.engine.solving.Budget", lambda: Budget(1e8))
+    monkeypatch.setattr("evshell.engine.operations.solving.Budget", lambda: Budget(1e8))
     with pytest.raises(evshell.Error, match=r"(?s)too entangled.*n2.*conflict is too high"):
         entangled(0.9).infer().intervals("n2")

@@ -10,7 +10,8 @@ import evshell
 from evshell.consult.explanations import sensitivity
 from evshell.consult.inference import Inference
 from evshell.consult.questions import stopping
-from evshell.engine import Budget, OutOfReach, variants
+from evshell.engine import Budget, OutOfReach
+from evshell.engine.operations import variants
 
 
 def many_rivals(seed):

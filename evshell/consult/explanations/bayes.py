@@ -160,7 +160,7 @@ def _by_groups(inference: Inference, frame: Variable, most: int, by_answers: boo
     ]
     if by_answers:
         groups.sort(key=lambda each: max(map(place, each[1]), default=-1))
-    factors = []
+    factors: list[Factor] = []
     with suppress(LimitError):
         for group, contributors in groups[: 4 * most]:
             likelihoods = _plausibilities(inference, group, frame)

@@ -18,7 +18,7 @@ from evshell.engine.arithmetic.arrays import Array, concatenate
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.routes.focal import Focal
 from evshell.engine.routes.hierarchy import Hierarchy
-from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.rules import Component, ground_rule
 from evshell.engine.tables import truth

@@ -18,7 +18,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.routes.focal import INTERSECTION, Focal, is_denial
-from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Job, Marginal, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import membership

@@ -8,14 +8,13 @@ from evshell.consult.explanations.sensitivity import Parameter, Sensitivity
 from evshell.consult.explanations.why import Effect, Why
 from evshell.consult.explanations.whynot import WhyNot
 from evshell.language.model import Source
+from evshell.language.phrasing import brief, proposition_words
 from evshell.language.propositions import TRUE
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
-    brief,
     capital,
     label,
     left_out,
-    proposition_words,
     quoted,
 )
 from evshell.render.wording import counted, decimal, verdict_sentence

@@ -22,7 +22,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats, Index
-from evshell.engine.routes.states import closure
+from evshell.engine.routes.lattice.states import closure
 from evshell.engine.routes.survivors.claims import Case, Claims
 from evshell.engine.tables import membership
 

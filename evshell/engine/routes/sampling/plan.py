@@ -15,12 +15,19 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats
-from evshell.engine.routes.chaining import ForwardChaining
-from evshell.engine.routes.draws import ISLANDS, Batch, Draws, ListedWorlds, broken_worlds, counted
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.stages import Population
-from evshell.engine.routes.worlds import Worlds, events
+from evshell.engine.routes.sampling.chaining import ForwardChaining
+from evshell.engine.routes.sampling.draws import (
+    ISLANDS,
+    Batch,
+    Draws,
+    ListedWorlds,
+    broken_worlds,
+    counted,
+)
+from evshell.engine.routes.sampling.stages import Population
+from evshell.engine.routes.sampling.worlds import Worlds, events
 from evshell.engine.rules import Component
 
 HALF_WIDTH = 0.98  # of a 95% interval for a share of one half, times the root of the draws

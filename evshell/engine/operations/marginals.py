@@ -15,7 +15,7 @@ from evshell.engine.evaluation import chunks, clear_rounding, distinct_cases, wi
 from evshell.engine.evidence import Evidence
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
-from evshell.engine.routes.lattice import Lattice
+from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Choice, Job, Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen

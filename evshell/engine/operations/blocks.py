@@ -10,9 +10,9 @@ from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.cases import Cases
 from evshell.engine.evidence import ground
 from evshell.engine.figures import Figures
+from evshell.engine.operations.solving import solve
 from evshell.engine.options import Options
 from evshell.engine.planner import Plans
-from evshell.engine.solving import solve
 from evshell.language.model import Mode, RuleBase
 from evshell.language.propositions import Proposition
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Flags, Floats
-from evshell.engine.routes.chaining import Bits
 from evshell.engine.routes.route import Unsuited
+from evshell.engine.routes.sampling.chaining import Bits
 from evshell.engine.rules import Component
 from evshell.engine.tables import can_list, grid, truth, worlds
 

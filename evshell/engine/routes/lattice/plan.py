@@ -25,10 +25,10 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Index, concatenate, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Tape, Traced
-from evshell.engine.routes.elimination import Elimination
+from evshell.engine.routes.lattice.elimination import Elimination
+from evshell.engine.routes.lattice.preparing import Straightened
+from evshell.engine.routes.lattice.states import States
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.states import States
-from evshell.engine.routes.straightening import Straightened
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.tables import along, truth
 from evshell.language.propositions import (

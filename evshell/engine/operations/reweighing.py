@@ -18,7 +18,7 @@ from evshell.engine.arithmetic.arrays import Floats, Index
 from evshell.engine.options import Options
 from evshell.engine.planner import out_of_reach
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.sampling import HALF_WIDTH, Sample, Sampling
+from evshell.engine.routes.sampling.plan import HALF_WIDTH, Sample, Sampling
 from evshell.engine.rules import Component
 from evshell.language.propositions import TRUE, Is, conjuncts
 from evshell.language.variables import Variable

@@ -22,9 +22,9 @@ from evshell.engine.budget import OutOfReach
 from evshell.engine.evaluation import chunks, clear_rounding, without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
+from evshell.engine.operations.reweighing import Change, Edits, sampled
 from evshell.engine.options import Options
 from evshell.engine.planner import EXACT, Gated, choose, components, out_of_reach
-from evshell.engine.reweighing import Change, Edits, sampled
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.routes.survivors.plan import Survivors
 from evshell.engine.rules import Component, GroundRule, even_odds

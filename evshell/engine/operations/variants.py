@@ -13,13 +13,13 @@ from evshell.engine.budget import OutOfReach
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.evidence import Evidence, ground
 from evshell.engine.figures import Figures
-from evshell.engine.gradients import changed
 from evshell.engine.grounding import Grounder, answer_name, discounted
+from evshell.engine.operations.gradients import changed
+from evshell.engine.operations.reweighing import Change
+from evshell.engine.operations.solving import solve
 from evshell.engine.options import Options
-from evshell.engine.reweighing import Change
 from evshell.engine.routes.gates.translation import costly_to_doubt
 from evshell.engine.rules import ground_rule
-from evshell.engine.solving import solve
 from evshell.language.expressions import Constant
 from evshell.language.model import Answer, Answers, Claim, RuleBase
 from evshell.language.propositions import TRUE, Proposition, mentioned

@@ -16,8 +16,8 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
-from evshell.engine.routes.constraints import Constraint, Upcoming
-from evshell.engine.routes.frontier import Frontier
+from evshell.engine.routes.diagram.constraints import Constraint, Upcoming
+from evshell.engine.routes.diagram.frontier import Frontier
 from evshell.engine.routes.ordering import sweep
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule

@@ -10,11 +10,11 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index
-from evshell.engine.routes.branching import branch, meeting_place
-from evshell.engine.routes.rewriting import Rewriting, reached
+from evshell.engine.routes.lattice.branching import branch, meeting_place
+from evshell.engine.routes.lattice.rewriting import Rewriting, reached
+from evshell.engine.routes.lattice.states import NeedsCases, States, claims_of, closure, triggers_of
+from evshell.engine.routes.lattice.unrolling import loop_through, on_cycles, unroll
 from evshell.engine.routes.route import Job, Unsuited
-from evshell.engine.routes.states import NeedsCases, States, claims_of, closure, triggers_of
-from evshell.engine.routes.unrolling import loop_through, on_cycles, unroll
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.tables import can_list, grid, truth
 from evshell.language.propositions import TRUE, And, Is, conjuncts, mentioned

@@ -13,8 +13,8 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Index
+from evshell.engine.routes.lattice.states import claims_of, needs_cases, reads_of, triggers_of
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.routes.states import claims_of, needs_cases, reads_of, triggers_of
 from evshell.engine.rules import Component, GroundRule, ground_rule
 from evshell.language.propositions import (
     FALSE,

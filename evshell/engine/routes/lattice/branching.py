@@ -15,9 +15,9 @@ from math import prod
 from operator import or_
 
 from evshell.engine import limits
-from evshell.engine.routes.rewriting import Clause, Rewriting, hidden, reached, substituted
+from evshell.engine.routes.lattice.rewriting import Clause, Rewriting, hidden, reached, substituted
+from evshell.engine.routes.lattice.states import closure
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.routes.states import closure
 from evshell.engine.rules import values_of
 from evshell.language.propositions import FALSE, TRUE, Is, Proposition, all_of, mentioned, tidy
 from evshell.language.variables import Variable

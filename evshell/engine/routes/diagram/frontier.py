@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Flags, Index
-from evshell.engine.routes.constraints import Constraint
+from evshell.engine.routes.diagram.constraints import Constraint
 from evshell.engine.routes.route import Unsuited
 from evshell.language.variables import Variable
 

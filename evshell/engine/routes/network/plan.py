@@ -18,7 +18,7 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Index, concatenate, scatter
 from evshell.engine.routes.contour import SinglePlausibilities
-from evshell.engine.routes.junction import JunctionTree
+from evshell.engine.routes.network.junction import JunctionTree
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.tables import can_list, grid, truth, worlds

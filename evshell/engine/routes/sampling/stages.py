@@ -14,10 +14,10 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.options import Options
-from evshell.engine.routes.chaining import Bits, ForwardChaining
-from evshell.engine.routes.draws import ISLANDS, LEAST_MASS, Batch, Draws, counted
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.routes.worlds import Worlds
+from evshell.engine.routes.sampling.chaining import Bits, ForwardChaining
+from evshell.engine.routes.sampling.draws import ISLANDS, LEAST_MASS, Batch, Draws, counted
+from evshell.engine.routes.sampling.worlds import Worlds
 
 
 class Population:

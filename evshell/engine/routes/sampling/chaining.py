@@ -14,9 +14,9 @@ from heapq import heapify, heappop, heappush
 from operator import and_, or_
 from typing import Any
 
-from evshell.engine.routes.rewriting import reached
+from evshell.engine.routes.lattice.rewriting import reached
+from evshell.engine.routes.lattice.states import needs_cases, triggers_of
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.routes.states import needs_cases, triggers_of
 from evshell.engine.rules import Component
 from evshell.language.propositions import (
     TRUE,

@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import partial
 
 from evshell.engine import limits
-from evshell.engine.routes.rewriting import Rewriting, reached, substituted
-from evshell.engine.routes.states import reads_of, triggers_of
+from evshell.engine.routes.lattice.rewriting import Rewriting, reached, substituted
+from evshell.engine.routes.lattice.states import reads_of, triggers_of
 from evshell.engine.rules import ground_rule
 from evshell.language.propositions import FALSE, Is, Proposition, all_of, conjuncts
 from evshell.language.variables import Variable

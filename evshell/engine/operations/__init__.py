@@ -1,0 +1,1 @@
+"""What callers ask of grounded evidence: `solve`, `vary`, `marginal` and `gradient`."""

@@ -1,0 +1,1 @@
+"""The network route, and the junction tree that it runs on."""
