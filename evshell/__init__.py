@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from evshell.api.knowledge_base import loads as loads
     from evshell.api.maps import Layers as Layers
     from evshell.api.result import Result as Result
+    from evshell.api.teaching.classes import class_sheets as class_sheets
     from evshell.api.teaching.exercises import Exercise as Exercise
     from evshell.api.teaching.exercises import exercise as exercise
+    from evshell.api.teaching.marking import Marks as Marks
+    from evshell.api.teaching.marking import mark as mark
     from evshell.belief.combination import combine as combine
     from evshell.belief.combination import generalised_bayes as generalised_bayes
     from evshell.belief.frame import Frame as Frame
@@ -41,9 +44,11 @@ else:
         "History": "api.history",
         "KnowledgeBase": "api.knowledge_base",
         "Layers": "api.maps",
+        "Marks": "api.teaching.marking",
         "Mass": "belief.mass",
         "Result": "api.result",
         "Verdict": "consult.verdict",
+        "class_sheets": "api.teaching.classes",
         "combine": "belief.combination",
         "exercise": "api.teaching.exercises",
         "generalised_bayes": "belief.combination",
@@ -51,6 +56,7 @@ else:
         "learn": "api.building",
         "load": "api.knowledge_base",
         "loads": "api.knowledge_base",
+        "mark": "api.teaching.marking",
         "publish": "web.publishing",
         "serve": "web.server",
         "web_app": "web.server",

@@ -72,6 +72,8 @@ def output_options(**others: str) -> Callable[[Command], Command]:
                     raise click.UsageError("--format and --json are different outputs; choose one.")
                 form = "json"
             chosen = form is not None or file is not None
+            if rest.get("roster"):  # the output is a folder, whose name shows no format
+                form = form or "html"
             output = Output(form or _form_of(file, suffixes), file, chosen, replace)
             return command(output=output, **rest)
 

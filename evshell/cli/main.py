@@ -30,7 +30,8 @@ COMMANDS = {
     "combine": ("evshell.cli.combine", "Compare the rules of combination on one frame."),
     "plot": ("evshell.cli.plot", "Draw a picture of a consultation."),
     "tutorial": ("evshell.cli.tutorial", "Take guided lessons."),
-    "exercise": ("evshell.cli.exercise", "Set a combination problem, with its solution."),
+    "exercise": ("evshell.cli.exercise", "Set problems, for one student or a class."),
+    "mark": ("evshell.cli.mark", "Score a class's answers, and name the likely slips."),
 }
 
 

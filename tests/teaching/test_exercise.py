@@ -59,7 +59,7 @@ def test_a_sheet_holds_the_problems_of_its_seeds_and_no_solution(cli):
     sheet = cli("exercise", "--seed", 7, "--count", 3, "--no-solution").stdout
     alone = cli("exercise", "--seed", 8, "--no-solution").stdout
     assert alone.split(":", 1)[1] in sheet and "Solution" not in sheet
-    assert cli("exercise", "--seed", 7, "--count", 3).stdout.startswith(sheet)
+    assert "Name ___" in sheet and "Verdict" not in sheet
 
 
 def test_a_fresh_problem_names_its_seed(cli):

@@ -42,7 +42,7 @@ def test_a_worksheet_has_the_answers(cli):
     assert "Question 5. It is 0.469." in answers and "0.469" not in sheet
 
 
-@pytest.mark.parametrize("number", range(1, 8))
+@pytest.mark.parametrize("number", range(1, 10))
 def test_every_lesson_makes_a_worksheet(cli, number):
     sheet, answers = cli("tutorial", number, "--format", "text").stdout.split("Solutions: ")
     assert re.findall(r"Question \d", sheet) == re.findall(r"Question \d", answers) != []

@@ -19,9 +19,30 @@ def play(cli):
     return run
 
 
-@pytest.mark.parametrize("text", ["0.62", ".62", "62%", "62 %", "0,62", "31/50", "0.31 / 0.5"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.62",
+        ".62",
+        "62%",
+        "62 %",
+        "0,62",
+        "31/50",
+        "0.31 / 0.5",
+        "1 - 0.38",
+        "0.31 x 2",
+        "(0,5 + 0,12)",
+        "0.2(3 + 0.1)",
+        "1-0.38 = .62",
+    ],
+)
 def test_ways_to_write_a_figure(text):
     assert read_guess(text) == pytest.approx(0.62)
+
+
+@pytest.mark.parametrize("text", ["9^9^9", "0.5 0.6", "x=1", "()", "1e99^9", "(-1)^.5", "-" * 199])
+def test_what_is_no_figure(text):
+    assert read_guess(text) is None
 
 
 @pytest.mark.parametrize(
@@ -74,7 +95,7 @@ def test_lessons_are_found_by_number_and_name(cli):
     assert "Lesson 4:" in cli("tutorial", "Conflict", input="").stdout
     assert "Lesson 6:" in cli("tutorial", "2", input="lesson 6").stdout
     assert "did you mean `dempster`" in cli("tutorial", "demster").stderr
-    assert "choose 1 to 7" in cli("tutorial", "8").stderr
+    assert "choose 1 to 9" in cli("tutorial", "10").stderr
 
 
 def test_a_task_is_marked_by_what_the_rules_do(cli):

@@ -15,7 +15,10 @@ KINDS = {
     "bel": "why {}",
     "pl": "why {}",
     "bayes": "compare {}",
+    "odds": "compare {}",
     "cf": "compare {} --arithmetic",
+    "mb": "compare {} --arithmetic",
+    "md": "compare {} --arithmetic",
     "mass": "steps",
     "conflict": "conflict",
 }
@@ -53,12 +56,35 @@ def _value(result: Result, kind: str, subject: str) -> float:
         return result.masses(frame.name)[values]
     if kind == "bayes":
         return result.probability(subject)
+    if kind == "odds":
+        if (chance := result.probability(subject)) >= 1:
+            raise Error(f"{shown(subject)} is certain, so its odds are infinite")
+        return chance / (1 - chance)
+    if kind in ("mb", "md"):
+        mb, md = _measures(result, subject)
+        return mb if kind == "mb" else md
     if kind == "cf":
         if (factor := result.certainty(subject)) is None:
             raise Error(f"{shown(subject)} has no certainty factor here")
         return factor
     bel, pl = result.interval(subject)
     return bel if kind == "bel" else pl
+
+
+def _measures(result: Result, subject: str) -> tuple[float, float]:
+    frame, values = _set_of(result, subject)
+    if frame.yes is not None and len(values) == 2:  # its name stands for yes
+        values = (frame.values[frame.yes],)
+    if len(values) != 1:
+        raise Error("MB and MD are those of one value, as in `mb disease is flu`")
+    if result.certainty(subject) is None:
+        raise Error(f"{shown(subject)} has no certainty factor here")
+    for each in result.steps(frame.name, mode="cf").measures:
+        if each.frame is frame and each.value == values[0]:
+            return each.mb, each.md
+        if each.frame is frame and frame.yes is not None:  # what is against yes is for no
+            return each.md, each.mb
+    return 0.0, 0.0
 
 
 def _first_word(text: str) -> tuple[str, str]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Literal, TypeVar
+from typing import Literal
 
+from evshell.api.teaching.questions import sample
 from evshell.belief.combination import combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.errors import Error, option
 
-T = TypeVar("T")
 Claims = tuple[tuple[tuple[str, ...], int], ...]  # sets of values, each with its mass in tenths
 
 ConflictLevel = Literal["none", "low", "high"]
@@ -65,6 +65,10 @@ class Problem:
     sources: dict[str, Claims]
     pair: tuple[str, ...]  # a set to find the interval of; empty on a frame of two
 
+    @property
+    def title(self) -> str:
+        return self.setting.title
+
     def claim(self, values: Sequence[str]) -> str:
         test = f"is {values[0]}" if len(values) == 1 else f"in {{{', '.join(values)}}}"
         return f"{self.setting.frame} {test}"
@@ -84,17 +88,17 @@ class Problem:
 
 def draw_problem(seed: int, shape: ProblemSize) -> Problem:
     random = Random(seed)
-    [setting] = _sample(random, _SETTINGS, 1)
-    values = tuple(_sample(random, setting.values, shape.values))
-    names = _sample(random, setting.sources, shape.sources)
+    [setting] = sample(random, _SETTINGS, 1)
+    values = tuple(sample(random, setting.values, shape.values))
+    names = sample(random, setting.sources, shape.sources)
     subsets = [
         tuple(value for place, value in enumerate(values) if mask >> place & 1)
         for mask in range(1, 2 ** len(values) - 1)
     ]
     pairs: list[tuple[str, ...]] = [subset for subset in subsets if len(subset) == 2]
-    [pair] = _sample(random, pairs or [()], 1)
+    [pair] = sample(random, pairs or [()], 1)
     if shape.conflict == "none":
-        [common] = _sample(random, values, 1)
+        [common] = sample(random, values, 1)
         subsets = [subset for subset in subsets if common in subset]
     elif shape.conflict == "high":  # large sets nearly always meet
         subsets = [subset for subset in subsets if len(subset) <= 2]
@@ -130,12 +134,6 @@ def _sources(
 
 def _claims(random: Random, subsets: list[tuple[str, ...]], count: int) -> Claims:
     """Cuts the unit at some tenths. The last piece, never empty, is left to the whole frame."""
-    cuts = _sample(random, range(1, 10), count)
+    cuts = sample(random, range(1, 10), count)
     tenths = (cut - before for before, cut in zip([0, *cuts], cuts, strict=False))
-    return tuple(zip(_sample(random, subsets, count), tenths, strict=True))
-
-
-def _sample(random: Random, among: Sequence[T], count: int) -> list[T]:
-    """In their own order. Only `random()` is promised to stay the same across Python versions."""
-    places = sorted(range(len(among)), key=lambda _: random.random())[:count]
-    return [among[place] for place in sorted(places)]
+    return tuple(zip(sample(random, subsets, count), tenths, strict=True))
