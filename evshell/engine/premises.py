@@ -11,6 +11,7 @@ from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
 from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
 from evshell.language.model import Source, numbers_needed
+from evshell.language.phrasing import short_name, source_name, source_words
 from evshell.language.propositions import (
     COMPARISONS,
     Compare,
@@ -109,6 +110,11 @@ def _in_range(figure: PerCase) -> bool:
     return bool(0 <= figure <= 1)
 
 
+def called(source: Source) -> str:
+    """For a message: its name, or else words for the codes that its name is made of."""
+    return source.name if source_name(source) == source.name else source_words(source)
+
+
 def invalid_masses(source: Source, case: Cases) -> str:
     """What is wrong with a source's masses in one case."""
     stated = [float(np.ravel(number(claim.mass, case))[0]) for claim in source.claims]
@@ -122,6 +128,6 @@ def invalid_masses(source: Source, case: Cases) -> str:
     else:
         fault = f"its masses sum to {sum(stated):.10g}, more than 1"
     given = case.answers(0)
-    read = ", ".join(f"{v.name} = {given[v.name]:g}" for v in numbers_needed(source))
+    read = ", ".join(f"{short_name(v)} = {given[v.name]:g}" for v in numbers_needed(source))
     place = f"{source.span}: " if source.span else ""
-    return f"{place}in {source.name}, {fault}" + (f" when {read}" if read else "")
+    return f"{place}in {called(source)}, {fault}" + (f" when {read}" if read else "")

@@ -1,5 +1,6 @@
 """Syntax to propositions."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -13,6 +14,7 @@ from evshell.language.propositions import (
     COMPARISONS,
     FALSE,
     TRUE,
+    AtLeast,
     Compare,
     Is,
     Proposition,
@@ -68,6 +70,8 @@ def _count(scope: Scope, syntax: Syntax, depth: int) -> Proposition:
         scope.report.fail(figure, "bad-count", message)
     enough = at_least(int(count.value), listed_parts)
     few_enough = at_least(total - int(count.value), map(negate, listed_parts))
+    if isinstance(few_enough, AtLeast):
+        few_enough = replace(few_enough, at_most=True)
     if bound == "exactly":
         scope.count_copies(syntax, measure(enough)[0])
         return all_of([enough, few_enough])

@@ -174,9 +174,10 @@ class _Parser:
     def _bounds_a_count(self, word: str) -> bool:
         """Whether this word belongs to `at least N of`, `at most N of` or `exactly N of`."""
         first = self.place - (word in ("least", "most"))
-        words = [token.written.lower() for token in self.tokens[max(first, 0) : first + 4]]
-        if words[:1] == ["exactly"]:
-            return words[2:3] == ["of"]
+        tokens = self.tokens[max(first, 0) : first + 4]
+        words = [token.written.lower() for token in tokens]
+        if words[:1] == ["exactly"]:  # which is a name in `exactly is of`
+            return words[2:3] == ["of"] and (tokens[1].type == "NUMBER" or words[3:] == ["("])
         return words[:2] in (["at", "least"], ["at", "most"]) and words[3:] == ["of"]
 
     def _is_listed(self) -> bool:

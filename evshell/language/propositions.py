@@ -3,7 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -83,6 +83,7 @@ class AtLeast:
 
     needed: int
     parts: tuple["Proposition", ...]
+    at_most: bool = field(default=False, compare=False)  # it was put as a bound on their negations
 
 
 Condition = Is | Compare | Relation
@@ -126,7 +127,7 @@ def at_least(needed: int, parts: Iterable[Proposition]) -> Proposition:
 
 def with_parts(p: Join, parts: Iterable[Proposition]) -> Join:
     """The same kind of join, over as many other parts."""
-    return AtLeast(p.needed, tuple(parts)) if isinstance(p, AtLeast) else type(p)(tuple(parts))
+    return replace(p, parts=tuple(parts)) if isinstance(p, AtLeast) else type(p)(tuple(parts))
 
 
 def enough(p: Join, truths: Iterable[Any]) -> Any:
@@ -150,8 +151,16 @@ def negate(p: Proposition) -> Proposition:
     if isinstance(p, Relation):
         return Relation(p.operator, p.left, p.right, not p.negated)
     if isinstance(p, AtLeast):
-        return AtLeast(len(p.parts) - p.needed + 1, tuple(map(negate, p.parts)))
+        return AtLeast(len(p.parts) - p.needed + 1, tuple(map(negate, p.parts)), not p.at_most)
     return (Or if isinstance(p, And) else And)(tuple(map(negate, p.parts)))
+
+
+def pin_a_count(least: Proposition, most: Proposition) -> bool:
+    """Whether these are the two halves of `exactly`."""
+    if not (isinstance(least, Or | AtLeast) and isinstance(most, Or | AtLeast)):
+        return False
+    opposed = most.parts == tuple(map(negate, least.parts))
+    return opposed and least.needed + most.needed == len(least.parts)
 
 
 def join_input_conditions(p: Proposition) -> Proposition:

@@ -127,7 +127,8 @@ def _pooled(
         for name, mass in sources:
             if frame.everything not in mass.masks:
                 need = "it needs every source to leave some mass on the whole frame"
-                return Pooled(rule, reason=f"{need}, and `{name}` leaves none")
+                who = "the answer" if name.startswith("answer:") else f"`{name}`"
+                return Pooled(rule, reason=f"{need}, and {who} leaves none")
     try:
         mass = combine(masses, rule, weights=weights if rule in WEIGHING else None, limit=LIMIT)
     except TotalConflict:

@@ -6,6 +6,7 @@ from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.steps import first_frame
 from evshell.consult.inference import Inference
 from evshell.errors import Error
+from evshell.language.phrasing import short_name
 from evshell.language.variables import Variable, members
 from evshell.words import shown
 
@@ -32,8 +33,8 @@ def subsets(inference: Inference, frame: Variable | None = None) -> Subsets:
     frame = frame or first_frame(inference)
     if len(frame.values) > MOST_VALUES:
         raise Error(
-            f"{shown(frame.name)} has {len(frame.values):,} values, and every subset is listed "
-            f"only for {MOST_VALUES} or fewer; `masses` lists the sets that have any mass"
+            f"{shown(short_name(frame))} has {len(frame.values):,} values, and every subset is "
+            f"listed only for {MOST_VALUES} or fewer; `masses` lists the sets that have any mass"
         )
     masses = inference.focal_sets(frame)
     masks = sorted(range(frame.everything + 1), key=lambda a: (a.bit_count(), list(members(a))))

@@ -15,9 +15,10 @@ from evshell.engine.arithmetic.arrays import Floats
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.mycin import factors
 from evshell.engine.mycin.factors import Weights
-from evshell.engine.premises import Masses, anywhere, can_fire, masses
+from evshell.engine.premises import Masses, anywhere, called, can_fire, masses
 from evshell.errors import Error
 from evshell.language.model import RuleBase, Source, numbers_needed
+from evshell.language.phrasing import name_of, value_names
 from evshell.language.propositions import TRUE, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable, members
 from evshell.words import in_words
@@ -204,9 +205,8 @@ class BackwardChaining:
         for frame in missing:
             yield from self._clashes(frame)
         givers = [(frame, giver) for frame in missing for giver in self.concluding[frame]]
-        for name in sorted(
-            {giver.source.name for frame, giver in givers if frame in giver.related}
-        ):
+        relating = {called(giver.source) for frame, giver in givers if frame in giver.related}
+        for name in sorted(relating):
             yield f"{name} relates several frames, which certainty factors cannot express."
         for names in _cycles(givers) if self.circular else ():
             verb = "make" if len(names) > 1 else "makes"
@@ -219,8 +219,10 @@ class BackwardChaining:
                 certain[row].append(given)
         for row, own in sorted(certain.items()):
             if np.isnan(sum(given.weight for given in own)):
-                names = in_words(sorted({given.name for given in own}))
-                about = frame.name + f" is {frame.values[row]}" * (frame.yes is None)
+                words = {each.source.name: called(each.source) for each in self.concluding[frame]}
+                names = in_words(sorted({words.get(given.name, "the answer") for given in own}))
+                value = value_names(frame)[frame.values[row]]
+                about = name_of(frame) + f" is {value}" * (frame.yes is None)
                 yield f"{names} give {about} both +1 and -1, which cannot be combined."
                 return
 
@@ -234,5 +236,5 @@ def _cycles(givers: list[tuple[Variable, LiveSource]]) -> list[list[str]]:
     knots = defaultdict(set)
     for frame, giver in givers:
         if any(knot_of[need] == knot_of[frame] for need in giver.needs):
-            knots[knot_of[frame]].add(giver.source.name)
+            knots[knot_of[frame]].add(called(giver.source))
     return sorted(map(sorted, knots.values()))
