@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from evshell.api.building import learn
+from evshell.consult.verdict import shortlisted
 from evshell.errors import Error
 from evshell.extras import needs_extra
 from evshell.learning.columns import hypotheses
@@ -94,7 +95,7 @@ class EvidenceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         chances, frame = self.predict_proba(X), self.kb_.queries[0].whole
         if frame is None or frame.shortlist is None:
             raise ValueError("a shortlist needs `coverage`, such as 0.9")
-        return np.asarray(chances >= chances.max(axis=1, keepdims=True).clip(max=frame.shortlist))
+        return shortlisted(chances.T, frame.shortlist).T
 
     def _columns(self, cells: NDArray[Any]) -> dict[str, NDArray[Any]]:
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(cells.shape[1])])

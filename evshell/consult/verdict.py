@@ -86,12 +86,11 @@ class Verdicts:
     def running(self) -> Flags:
         """Values x cases: those that could be `top`, and those whose Pl reaches the best Bel.
 
-        On a frame with a `shortlist`, the others are those whose probability reaches that line.
+        On a frame with a `shortlist`, the others are those that are `shortlisted`.
         """
         running = _near_top(self.scores, len(self.figures) * self.error)
         if self.frame.shortlist is not None and self.mode != "cf":
-            highest = self.figures[-1] + self.error
-            running |= highest >= self.frame.shortlist * self.figures[-1].sum(axis=0)
+            running |= shortlisted(self.figures[-1], self.frame.shortlist)
         elif self.mode == "ds":
             bel, pl = self.figures
             highest_pl = pl + self.error
@@ -198,6 +197,14 @@ def with_leading_set(verdict: Verdict, masses: Mapping[int, float]) -> Verdict:
         return verdict
     pl = fsum(mass for mask, mass in masses.items() if mask & heaviest)
     return replace(verdict, leading_set=LeadingSet(values, min(bel, 1.0), min(pl, 1.0)))
+
+
+def shortlisted(figures: Floats, share: float) -> Flags:
+    """Values x cases: the fewest leaders that hold that share of the figures, and their equals."""
+    ranked = -np.sort(-figures, axis=0)
+    held = ranked.cumsum(axis=0)
+    needed = (held < share * held[-1]).sum(axis=0, keepdims=True)
+    return np.asarray(figures >= np.take_along_axis(ranked, needed, axis=0) * (1 - TOLERANCE))
 
 
 def _near_top(scores: Floats, error: Floats | float) -> Flags:

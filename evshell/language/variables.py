@@ -44,7 +44,7 @@ class Variable:
     open: bool = field(default=False, repr=False)
     known: tuple[float, float] = field(default=(-math.inf, math.inf), repr=False)
     calibrated: bool = field(default=False, repr=False)  # shares of plausibility are probabilities
-    shortlist: float | None = field(default=None, repr=False)  # the share that keeps a value listed
+    shortlist: float | None = field(default=None, repr=False)  # the probability that it must hold
     # Each spelling of a value, filled in when `match_value` first needs it.
     spellings: dict[object, int | None] = field(default_factory=dict, init=False, repr=False)
 

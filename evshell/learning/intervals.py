@@ -1,6 +1,6 @@
 """What keeps a learned file's intervals and shortlist honest."""
 
-from math import floor, log10
+from math import ceil, floor, log10
 
 import numpy as np
 
@@ -39,19 +39,21 @@ def base_masses(shares: Floats) -> list[float]:
     return masses_for(shares * max(needed, 1 / shares.min()))
 
 
-def shortlist_line(unseen: Unseen, coverage: float) -> float:
-    """The probability that the truth's reaches in that share of unseen cases.
+def shortlist_share(unseen: Unseen, coverage: float) -> float:
+    """The probability that the leading values must hold, to have the truth that often.
 
-    This is the conformal quantile of Sadinle, Lei and Wasserman (2019), "Least ambiguous set-valued
-    classifiers with bounded error levels", taken a standard error lower for the luck of one table.
+    It is the conformal quantile of the probability that ranks above the truth, taken a standard
+    error higher for the luck of one table. Romano, Sesia and Candès (2020), "Classification with
+    valid and adaptive coverage".
     """
-    chances = np.sort(unseen.of_truth)
-    luck = np.sqrt(len(chances) * coverage * (1 - coverage))
-    misses = floor((len(chances) + 1) * (1 - coverage) - luck)
-    if misses < 1 or chances[misses - 1] < 1e-9:
-        return 0.0
-    scale = 10 ** (1 - floor(log10(chances[misses - 1])))
-    return float(floor(chances[misses - 1] * scale) / scale)
+    above = np.sort((unseen.chances * (unseen.chances > unseen.of_truth)).sum(axis=0))
+    luck = np.sqrt(len(above) * coverage * (1 - coverage))
+    misses = floor((len(above) + 1) * (1 - coverage) - luck)
+    if misses < 1 or above[-misses] > 1 - 1e-9:
+        return 1.0
+    left = 1 - float(above[-misses])
+    decimals = 1 - floor(log10(left))
+    return round(1 - (ceil(left * 10**decimals) - 1) / 10.0**decimals, decimals)
 
 
 def shortfall(unseen: Unseen) -> tuple[float, float] | None:

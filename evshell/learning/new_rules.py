@@ -10,7 +10,7 @@ from evshell.engine import Cases
 from evshell.errors import LimitError
 from evshell.language.variables import Variable
 from evshell.learning.conditions import Among, Condition, conditions_on
-from evshell.learning.intervals import shortfall, shortlist_line
+from evshell.learning.intervals import shortfall, shortlist_share
 from evshell.learning.rules import RuleWriter
 from evshell.learning.weights import Design, Fit, Truths, base_rates, fit, sample
 
@@ -56,10 +56,14 @@ def learn_rules(
     remarks = _cautions(found) if by_input else []
     if len(rows) < cases.count:
         remarks.append(f"The masses were fitted on a sample of {len(rows):,} of the cases.")
-    line = None if coverage is None else shortlist_line(found.unseen, coverage)
-    if line == 0:
+    share = None
+    if coverage is not None:
+        share = max(
+            shortlist_share(own, coverage) for own in (found.unseen, found.unseen_with_gaps)
+        )
+    if share == 1:
         remarks.append("These cases are too few for that coverage, so every value is shortlisted.")
-    return NewRules(writer.base_rule(base_rates(truths, size)), by_input, line, remarks)
+    return NewRules(writer.base_rule(base_rates(truths, size)), by_input, share, remarks)
 
 
 def _design(

@@ -5,7 +5,7 @@ With X conditions by cases, W hypotheses by conditions and b the labels' shares,
     P(h | case i) ∝ b[h] exp((W X)[h, i])
 
 No weight is negative, so a condition speaks for a few hypotheses and an unanswered one for none.
-The fit minimises -Σ log P(truth) + Σ (√λ c W + λ c² W² / 2), where c is a condition's price, and
+The fit minimises -Σ log P(truth) + Σ (LASSO √λ c W + λ c² W² / 2), where c is a condition's price, and
 folds within the cases choose λ. That such a model is Dempster's rule on simple evidence is shown by
 Denoeux (2019), "Logistic regression, neural networks and Dempster-Shafer theory".
 """
@@ -20,12 +20,13 @@ from evshell.engine import Floats
 from evshell.learning.descent import minimise
 
 PENALTIES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
+LASSO = 0.4  # more makes a shorter file
 FOLDS = 5
 FOLD_WORK = (
     2e7  # hypotheses times conditions times cases, over all folds; past it, some are skipped
 )
 MOST_TRIED = 10_000  # cases on which the penalty is chosen
-GAPS_WEIGHT = 0.2  # how much the copies with answers hidden count, beside the cases themselves
+GAPS_WEIGHT = 0.15  # how much the copies with answers hidden count, beside the cases themselves
 LEAST_WEIGHT = 0.1  # a weaker one is not worth its words
 MOST_WEIGHT = 7.0  # at a price of 1: odds of 1,000, since no finite table earns certainty
 ALONE_WEIGHT = 2.0  # the price, for each of its cases, of one answer's overstating them
@@ -169,7 +170,7 @@ class _Model:
             return np.broadcast_to(by_condition, start.shape).ravel()
 
         lasso, ridge = (
-            each_weight(penalty**0.5 * self.prices),
+            each_weight(LASSO * penalty**0.5 * self.prices),
             each_weight(penalty * self.prices**2),
         )
         is_truth = self.truths, np.arange(len(self.truths))

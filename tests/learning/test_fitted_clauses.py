@@ -7,7 +7,7 @@ import pytest
 import evshell
 
 RULES = """
-frame d = {a, b, c} calibrated shortlist 0.25
+frame d = {a, b, c} calibrated shortlist 0.8
 input skin = {red, pale} open
 input cough open
 number t in 30..45 open

@@ -157,7 +157,7 @@ def test_bel_is_a_lower_bound_on_unseen_cases(hidden):
 def test_the_shortlist_holds_the_truth_as_often_as_asked():
     kb = evshell.learn(overlapping(1000, 0), "d", coverage=0.95).kb
     scores = kb.evaluate(overlapping(5000, 1), "d").modes["ds"]
-    assert scores.accuracy < 0.92 and 0.95 <= scores.coverage < 0.98 and scores.set_size < 2
+    assert scores.accuracy < 0.92 and 0.95 <= scores.coverage < 0.99 and scores.set_size < 2
 
 
 def test_users_may_say_which_numbers_are_codes():
