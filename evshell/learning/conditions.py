@@ -15,7 +15,7 @@ from evshell.language.variables import Variable
 from evshell.language.writing import quote, write_number
 
 CASES_PER_RAMP = 150  # past four ramps on a number, each needs this many
-MOST_RAMPS = 16  # side by side
+MOST_RAMPS = 8  # side by side
 BENDING = 3.0  # how much dearer a ramp on part of the range is than one on all of it
 TAIL = 0.002  # the share of cases at each end that may lie beyond the ramps
 

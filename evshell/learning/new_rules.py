@@ -15,7 +15,7 @@ from evshell.learning.rules import RuleWriter
 from evshell.learning.weights import Design, Fit, Truths, base_rates, fit, sample
 
 MOST_WEIGHTS = 2_000_000  # conditions times hypotheses
-MOST_CELLS = 50_000_000  # cases times conditions or hypotheses; past it, a sample is fitted
+MOST_CELLS = 25_000_000  # cases times conditions or hypotheses; past it, a sample is fitted
 MOST_CONDITIONS = 20_000
 
 

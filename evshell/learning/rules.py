@@ -80,8 +80,10 @@ class RuleWriter:
         # The counts are of the cases in which it has at least half its full weight.
         height = np.sum([terms[ramp] * ramp.degrees(self.cases) for ramp in ramps], axis=0)
         strong = height >= height.max() / 2
-        edge = sign * (sign * self.cases.number(number.name)[strong]).min()
-        where = f"cases at {write_number(edge)} or {'more' if rising else 'less'}"
+        figures = sign * self.cases.number(number.name)
+        least = figures[strong].min()
+        edge = sign * _roundest(figures[figures < least].max(initial=least - abs(least) - 1), least)
+        where = f"cases at {write_number(edge + 0.0)} or {'more' if rising else 'less'}"
         name = self._name(f"{'high' if rising else 'low'} {number.name} {self._value(hypothesis)}")
         premise = f"{quote(number.name)} {'>' if rising else '<'} {write_number(ramps[0].zero)}"
         reason = self._reason(strong, where, [hypothesis])
@@ -117,6 +119,14 @@ class RuleWriter:
 
 def _ranked(masses: list[float]) -> list[int]:
     return sorted(np.flatnonzero(masses).tolist(), key=lambda i: -masses[i])
+
+
+def _roundest(low: float, high: float) -> float:
+    """A number above `low` and at most `high`, with few digits."""
+    rounded = (
+        float(f"{x:.{digits}g}") for digits in range(1, 17) for x in (high, low / 2 + high / 2)
+    )
+    return next((cut for cut in rounded if low < cut <= high), high)
 
 
 def _percent(share: float) -> str:

@@ -5,9 +5,10 @@ With X conditions by cases, W hypotheses by conditions and b the labels' shares,
     P(h | case i) ∝ b[h] exp((W X)[h, i])
 
 No weight is negative, so a condition speaks for a few hypotheses and an unanswered one for none.
-The fit minimises -Σ log P(truth) + Σ (LASSO √λ c W + λ c² W² / 2), where c is a condition's price, and
-folds within the cases choose λ. That such a model is Dempster's rule on simple evidence is shown by
-Denoeux (2019), "Logistic regression, neural networks and Dempster-Shafer theory".
+The fit minimises -Σ log P(truth) + Σ (s √λ c W + λ c² W² / 2), where c is a condition's price, s
+grows with the number of hypotheses, and folds within the cases choose λ. That such a model is
+Dempster's rule on simple evidence is shown by Denoeux (2019), "Logistic regression, neural networks
+and Dempster-Shafer theory".
 """
 
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from evshell.engine import Floats
 from evshell.learning.descent import minimise
 
 PENALTIES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
-LASSO = 0.4  # more makes a shorter file
+SPARSITY = 0.1, 0.4, 2.0  # s for each hypothesis, its least and its most; more is a shorter file
 FOLDS = 5
 FOLD_WORK = (
     2e7  # hypotheses times conditions times cases, over all folds; past it, some are skipped
@@ -158,6 +159,8 @@ class _Model:
         self.curvature = (
             0.1 * cases / design.hypotheses * copies.degrees.var(axis=1) if cases else 0
         )
+        each, least, most = SPARSITY
+        self.sparsity = min(max(each * design.hypotheses, least), most)
         self.alone = _LoneAnswers(design, shares)
 
     def chances(self, weights: Floats, cases: Design) -> Floats:
@@ -170,7 +173,7 @@ class _Model:
             return np.broadcast_to(by_condition, start.shape).ravel()
 
         lasso, ridge = (
-            each_weight(LASSO * penalty**0.5 * self.prices),
+            each_weight(self.sparsity * penalty**0.5 * self.prices),
             each_weight(penalty * self.prices**2),
         )
         is_truth = self.truths, np.arange(len(self.truths))
