@@ -20,7 +20,7 @@ def pack(kb: RuleFile) -> str:
     """The rules as one text, with included files and later changes written in place."""
     if len(kb.texts) == 1 and not kb.added:
         return next(iter(kb.texts.values()))
-    return "".join(saving._flattened(kb, ()))
+    return "".join(saving.flattened(kb))
 
 
 def unpack(rules: str) -> KnowledgeBase:

@@ -69,7 +69,7 @@ def save(
         for case in kb.cases
         if case.name != CASE and not all(line.passed for line in run_case(kb, case, options))
     ]
-    rules = "".join(_flattened(kb, failing)).strip()
+    rules = "".join(flattened(kb, failing)).strip()
     text = "\n".join([rules, "", *_case(kb, given, mode, options), ""]).lstrip()
     files.write_text(path, text, _protected(kb, path), replace=replace, precious=True)
     return failing
@@ -93,7 +93,7 @@ def _case_name(statement: Syntax) -> str | None:
     )
 
 
-def _flattened(kb: RuleBase, failing: Sequence[str]) -> Iterator[str]:
+def flattened(kb: RuleBase, failing: Sequence[str] = ()) -> Iterator[str]:
     """Every statement as it was written, with its comments.
 
     Included files stand in place, and each copy between its `begin` and `end`.

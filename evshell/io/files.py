@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from evshell.errors import Error, LimitError, option
@@ -11,6 +12,7 @@ from evshell.io import fingerprints
 AnyPath = str | os.PathLike[str]
 MAX_BYTES = 1 << 30
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ONLY_UNDER: ContextVar[str | None] = ContextVar("only_under", default=None)
 
 
 class WouldReplace(Error):
@@ -26,6 +28,21 @@ def checked_name(path: AnyPath) -> str:
     raise Error(f"{name!a} cannot be the name of a file")
 
 
+@contextmanager
+def reading_only_under(folder: AnyPath) -> Iterator[None]:
+    """Within it, and in this thread alone, `read_text` refuses every other file."""
+    token = _ONLY_UNDER.set(os.path.realpath(folder))
+    try:
+        yield
+    finally:
+        _ONLY_UNDER.reset(token)
+
+
+def may_read(path: AnyPath) -> bool:
+    folder = _ONLY_UNDER.get()
+    return folder is None or Path(os.path.realpath(checked_name(path))).is_relative_to(folder)
+
+
 def read_text(
     path: AnyPath,
     encoding: str | None = None,
@@ -33,6 +50,8 @@ def read_text(
     notes: list[str] | None = None,
 ) -> str:
     """A file's text. If an encoding other than Unicode was assumed, `notes` gains a remark."""
+    if not may_read(path):
+        raise Error(f"cannot read {path}: only the bundled files can be read here")
     try:
         with open(path, "rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limit

@@ -1,1 +1,1 @@
-"""Pictures, drawn with matplotlib. Importing any module here needs the `plots` extra."""
+"""Pictures. All but `labels`, `layout` and the graph's shapes and SVG need the `plots` extra."""

@@ -1,7 +1,6 @@
 """What every picture shares: its style, text that stays text, and saving."""
 
 import io
-import textwrap
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from matplotlib.font_manager import fontManager
 
 from evshell.render.html import BELIEVED as BELIEVED
 from evshell.render.html import POSSIBLE as POSSIBLE
-from evshell.words import printable
+from evshell.render.plots.labels import folded as folded
 
 INK, FAINT, LINE = "#1c2330", "#5d6779", "#d9dee8"
 BAYES, CERTAINTY, CLASH = "#e08a00", "#1a7f5a", "#c2412d"
@@ -67,14 +66,6 @@ def picture_bytes(figure: Figure, form: str, dpi: int = 150, **tags: str) -> byt
     with drawing():
         figure.savefig(written, format=form, dpi=dpi, metadata=_UNDATED.get(form, {}) | tags)
     return written.getvalue()
-
-
-def folded(text: str, width: int, lines: int = 2) -> str:
-    """A label. If it is too long its middle goes, since its end may tell it from the next."""
-    text, room = printable(text), width * lines - 6 * (lines - 1)
-    if len(text) > room:
-        text = f"{text[: room // 2]}…{text[1 - room // 2 :]}"
-    return textwrap.fill(text, width)
 
 
 def titled(width: float, height: float, title: str, notes: Sequence[str], error: float) -> Canvas:
