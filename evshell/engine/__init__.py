@@ -1,7 +1,12 @@
 """Inference: a rule base and a block of cases in, figures out.
 
 `ground` puts the answers into the rules. `solve`, `vary`, `marginal` and `gradient` take the
-resulting `Evidence`. Other folders import from this module alone.
+resulting `Evidence`. Other folders import from this module alone. The other names are:
+
+- what those take and give: `Cases`, `Options`, `Budget`, `Plans`, `Variant` and `Figures`;
+- `BlockSolver` and `pignistic`, for tables and maps;
+- `factors` and `trace`, for certainty factors;
+- what explanations read of the ground rules: `GroundRule`, `Findings`, `can_fire` and the like.
 """
 
 from importlib import import_module
@@ -27,7 +32,7 @@ _HOMES = {
     "networks": "Family Findings",
     "planner": "Plans",
     "premises": "can_fire masses number",
-    "simplifying.pruning": "connected prune",
+    "simplifying.pruning": "independent_groups",
     "operations.solving": "solve",
     "targets": "as_set",
     "operations.variants": "Variant WithAnswers WithMasses Without vary",
@@ -50,7 +55,7 @@ if TYPE_CHECKING:
     from evshell.engine.planner import Plans
     from evshell.engine.premises import can_fire, masses, number
     from evshell.engine.rules import GroundRule, values_of
-    from evshell.engine.simplifying.pruning import connected, prune
+    from evshell.engine.simplifying.pruning import independent_groups
     from evshell.engine.targets import as_set
 else:
 
@@ -63,10 +68,9 @@ else:
 
 __all__ = [
     "MANY_CASES", "BlockSolver", "Budget", "Cases", "Choices", "Evidence", "Family", "Figures",
-    "Findings", "Firing", "Flags", "Floats", "GroundRule", "Options", "OutOfReach",
-    "PerCase", "Plans",
-    "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without", "answer_name",
-    "as_set", "can_fire", "connected", "factors", "gradient", "ground", "marginal",
-    "masses", "number", "pignistic", "prune", "solve", "trace", "values_of", "vary",
+    "Findings", "Firing", "Flags", "Floats", "GroundRule", "Options", "OutOfReach", "PerCase",
+    "Plans", "Progress", "Step", "Trace", "Variant", "WithAnswers", "WithMasses", "Without",
+    "answer_name", "as_set", "can_fire", "factors", "gradient", "ground", "independent_groups",
+    "marginal", "masses", "number", "pignistic", "solve", "trace", "values_of", "vary",
     "without_prior",
 ]  # fmt: skip

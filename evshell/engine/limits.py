@@ -106,7 +106,12 @@ PLAIN_SHARE = 0.05  # if this share of plain draws survives, stages would gain l
 FIRST_STAGE = 1 / 8  # of the rules
 LEAST_STAGE_SHARE = 0.2  # a stage that leaves fewer of the draws is made shorter
 FULL_ISLAND = 0.6  # survivors are copied until this share of the places is taken
-FIRST_STIR = 1 / 16  # of the rules
+FULL_AT_LAST = 0.95  # the same after the last stage, whose draws are the ones that are counted
+# After a stage that leaves more than each share, how much longer the next is. It aims at a half.
+STAGE_GROWTH = (0.9, 3), (0.7, 1.5), (0.45, 1), (0, 0.7)
+FIRST_MOVE = 1 / 16  # of the rules, drawn again in one Metropolis step
+BEST_ACCEPTANCE = 0.37  # the share of steps kept at which a round of the rules changes the most
+UNSEEN_DRAWS = 3  # the rule of three: a 95% bound for an event that was never drawn
 AGREEMENT = 3  # times the variance of chance, which the worst of thousands of shares may reach
 ROUGHEST_VARIANT = 0.04  # a variant that the case's own draws give less well is drawn afresh
 AFRESH_EFFORT = 2  # times one estimate's, for all those together
@@ -120,13 +125,17 @@ FEW_SETS = 1 << 13  # intersections in one step of a case, up to which listing i
 MOST_LISTED_RULES = 100  # that fire in a case: each is a step, so with more the series goes first
 MOST_DOUBLINGS = 22  # of a case's focal sets, past which listing them all is hopeless
 PROVEN = 1e-9  # a figure with a proven bound under this counts as exact
+VARIANT_MARGIN = 100  # times tighter for a case that is to be varied, which widens its bound
+UNASKED_EXACTNESS = 10  # times less is spent on an exact answer that nobody asked for
+SERIES_SHARE = 10  # the series gets one part in this many, since the listing may follow
+SET_WORK = 1000  # for each set that one step of the listing may hold
 CLOSE_ENOUGH = 1e-4  # a bound at which an estimate is no longer improved
 FAST_FALL = 3  # unless each round divides the bound by this, which will soon prove it
 LIGHTEST_TERM = 1e-17  # of the largest: a lighter one is never opened, only added to the bound
 SERIES_WORK = 8e5  # for the series of one case; a bound that is still wide then falls slowly
 LEADERS = (48, 24, 12, 6)  # the values that the series is narrowed to, until it can settle them
 DRAWING_WORK = 1.5e7  # for the draws of one case, unless their bound is still above the next figure
-WANTED_BOUND = 0.003
+WANTED_BOUND = 0.003  # as the sampling route's WANTED_DRAWS give
 CALLS_WORK = 40_000  # what Python spends on one round of either
 
 # Rounding.

@@ -61,7 +61,7 @@ class Posterior:
         return self.chances[self.starts[frame] :][: len(frame.values)]
 
 
-class Network:
+class CompiledNetwork:
     route = "network"
 
     def __init__(self, kb: RuleBase, families: list[Family], others: Sequence[Source]) -> None:
@@ -151,17 +151,17 @@ def _distinct(columns: Sequence[Floats]) -> tuple[Index, Index]:
     return firsts, kinds
 
 
-def network_of(kb: RuleBase) -> Network | None:
+def network_of(kb: RuleBase) -> CompiledNetwork | None:
     if "network" not in kb.kept:
         try:
             kb.kept["network"] = _recognised(kb)
         except Unsuited:  # the planner drops what a query does not need, and so may yet succeed
             kb.kept["network"] = None
-    network: Network | None = kb.kept["network"]
+    network: CompiledNetwork | None = kb.kept["network"]
     return network
 
 
-def _recognised(kb: RuleBase) -> Network | None:
+def _recognised(kb: RuleBase) -> CompiledNetwork | None:
     frames = [variable for variable in kb.variables.values() if variable.kind == "frame"]
     if len(frames) < 2:
         return None
@@ -202,7 +202,7 @@ def _recognised(kb: RuleBase) -> Network | None:
             (frame,), np.ones((1, len(frame.values))), (), np.zeros(1, np.intp)
         )
     others = [source for source in kb.stated if source.name not in in_tables]
-    return Network(kb, list(families.values()), others)
+    return CompiledNetwork(kb, list(families.values()), others)
 
 
 def _propositions(source: Source) -> list[Proposition]:
@@ -213,7 +213,7 @@ def _propositions(source: Source) -> list[Proposition]:
 class Findings:
     """A block of cases on a network: what is left of the answers and of the other rules."""
 
-    network: Network
+    network: CompiledNetwork
     rules: Sequence[GroundRule]  # each on one frame
     count: int
     _known: dict[bool, Posterior] = field(default_factory=dict, init=False)

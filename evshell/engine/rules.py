@@ -19,7 +19,6 @@ from evshell.language.propositions import (
     negate,
     tidy,
 )
-from evshell.language.propositions import conjuncts as conjuncts
 from evshell.language.variables import YES_NO, Variable
 
 # The sets of each frame's values whose Bel and Pl are wanted.

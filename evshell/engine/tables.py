@@ -1,6 +1,6 @@
 """Truth tables of propositions, and sets of values as arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -38,7 +38,8 @@ def grid(frames: Sequence[Variable]) -> Axes:
     return {v: along(i, len(frames), np.arange(len(v.values))) for i, v in enumerate(frames)}
 
 
-def worlds(frames: Sequence[Variable]) -> int:
+def worlds(frames: Iterable[Variable]) -> int:
+    """The number of ways to give each a value."""
     return prod(len(frame.values) for frame in frames)
 
 

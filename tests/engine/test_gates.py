@@ -74,7 +74,7 @@ def built(request, monkeypatch):
     else:
         monkeypatch.setattr(building, "find_spec", lambda name: None)
     if request.param == "wide":
-        for module in "evaluation", "gradients":
+        for module in "evaluation", "operations.gradients":
             patched = f"evshell.engine.{module}.without_underflow"
             monkeypatch.setattr(patched, lambda compute, weights: compute(Wide.of(weights)))
     monkeypatch.setattr(limits, "FEW_EVENTS", 1)

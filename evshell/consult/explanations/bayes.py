@@ -24,10 +24,10 @@ from evshell.consult.explanations.contributors import (
     mass_function,
     restricted,
 )
-from evshell.consult.explanations.steps import arrival, first_frame, independent_groups
+from evshell.consult.explanations.steps import arrival, first_frame
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
-from evshell.engine import GroundRule
+from evshell.engine import GroundRule, independent_groups
 from evshell.errors import LimitError
 from evshell.language.model import Answer, Source
 from evshell.language.propositions import Is

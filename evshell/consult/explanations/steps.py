@@ -10,8 +10,8 @@ marginals of the groups on that frame combine to the marginal of the whole (Shen
 third axiom). So each group enters the table as one operand, which the engine works out.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from evshell.belief.focal import WorkLimit, normalised
 from evshell.belief.frame import Frame
@@ -31,7 +31,7 @@ from evshell.consult.explanations.contributors import (
 from evshell.consult.explanations.marginals import Share, marginal
 from evshell.consult.inference import Inference
 from evshell.consult.report import each_value
-from evshell.engine import GroundRule, connected, prune
+from evshell.engine import GroundRule, independent_groups
 from evshell.errors import Error
 from evshell.language.model import Answer, Source, numbers_needed
 from evshell.language.propositions import Is, mentioned, tidy
@@ -198,25 +198,6 @@ def _stage(
 
 def _bounds(frame: Variable, masses: Mapping[int, float]) -> list[Interval]:
     return list(Mass.from_masks(Frame(frame.values), masses).intervals().values())
-
-
-def independent_groups(rules: Sequence[GroundRule], frame: Variable) -> Iterator[list[GroundRule]]:
-    """The sets of rules that speak of the frame and share nothing else, in the file's order."""
-    kept = {each.name: each for each in prune(rules, {frame})}
-    others = (
-        replace(each, frames=tuple(v for v in each.frames if v is not frame))
-        for each in kept.values()
-        if each.frames != (frame,)
-    )
-    parts = [[kept[each.name] for each in part] for part in connected(list(others))]
-    group_of = {each.name: group for group in parts for each in group}
-    done: set[int] = set()
-    for each in kept.values():
-        if each.frames == (frame,):
-            yield [each]
-        elif frame in each.frames and id(group := group_of[each.name]) not in done:
-            done.add(id(group))
-            yield group
 
 
 def _masses(

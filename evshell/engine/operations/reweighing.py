@@ -129,8 +129,7 @@ def _reweighed(
     if not factors or not (rows := np.dot(factors, shares))[0]:
         return np.nan, inf
     met = np.array([own[0] for own in shares])
-    # What no draw has shown may still have three draws' worth of the mass.
-    likely, others = met + 3 / sample.draws, max(1 - met.sum(), 0)
+    likely, others = met + limits.UNSEEN_DRAWS / sample.draws, max(1 - met.sum(), 0)
     variance = likely @ (np.array(factors) / rows[0] - 1) ** 2 + others
     if len(rows) == 1:  # only the conflict is asked for
         variance = (likely @ (np.array(factors) - 1) ** 2 + others) * (2 * sample.surviving) ** 2

@@ -72,14 +72,14 @@ class Conditioning:
         for rule, start in component.placed():
             if start in switches.values():
                 continue
-            gates = [p for p in conjuncts(rule.premise) if mentioned(p)[0] in switches]
-            others = all_of(p for p in conjuncts(rule.premise) if p not in gates)
-            on = np.broadcast_to(truth(all_of(gates), off), ways.shape)
+            doubts = [p for p in conjuncts(rule.premise) if mentioned(p)[0] in switches]
+            others = all_of(p for p in conjuncts(rule.premise) if p not in doubts)
+            on = np.broadcast_to(truth(all_of(doubts), off), ways.shape)
             outcomes = rule.outcomes
             rows += [np.where(on, start + i, zero) for i in range(len(outcomes))]
             if not rule.certain:
                 rows[-1] = np.where(on, rows[-1], 0)
-            elif gates:
+            elif doubts:
                 outcomes = (*outcomes, TRUE)
                 rows.append(np.where(on, zero, 0))
             rules.append(ground_rule(rule.name, others, outcomes, [0.0] * len(outcomes)))

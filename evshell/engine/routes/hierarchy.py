@@ -26,9 +26,9 @@ from evshell.language.variables import Variable, members
 
 
 @dataclass(slots=True)
-class _Node:
+class _Class:
     values: int
-    children: tuple["_Node", ...] = ()
+    children: tuple["_Class", ...] = ()
     height: int = 0
 
 
@@ -54,18 +54,18 @@ def _class_of(rule: GroundRule, frame: Variable) -> int | None:
     return sides.pop() if len(sides) == 1 else None
 
 
-def _join(nodes: list[_Node]) -> _Node:
+def _join(nodes: list[_Class]) -> _Class:
     while len(nodes) > 1:
         nodes.sort(key=lambda node: node.height)
         pairs = zip(nodes[::2], nodes[1::2], strict=False)
-        joined = [_Node(a.values | b.values, (a, b), b.height + 1) for a, b in pairs]
+        joined = [_Class(a.values | b.values, (a, b), b.height + 1) for a, b in pairs]
         nodes = joined + nodes[2 * len(joined) :]
     return nodes[0]
 
 
-def _tree(frame: Variable, classes: list[int]) -> _Node | None:
+def _tree(frame: Variable, classes: list[int]) -> _Class | None:
     """A binary tree over the values with the classes among its nodes; None if two of them cross."""
-    tops = {i: _Node(1 << i) for i in range(len(frame.values))}  # by their lowest value
+    tops = {i: _Class(1 << i) for i in range(len(frame.values))}  # by their lowest value
     for mask in sorted([*classes, frame.everything], key=int.bit_count):
         inside, left = [], mask
         while left:
@@ -78,7 +78,7 @@ def _tree(frame: Variable, classes: list[int]) -> _Node | None:
     return tops[0]
 
 
-def _nested(frame: Variable, candidates: list[int]) -> tuple[_Node, set[int]]:
+def _nested(frame: Variable, candidates: list[int]) -> tuple[_Class, set[int]]:
     """A tree of the candidate classes that cross no earlier one, and those classes."""
     if not (root := _tree(frame, candidates)):
         kept: list[int] = []
@@ -254,7 +254,7 @@ class Hierarchy:
         return concatenate(beliefs)[order], concatenate(plausibilities)[order]
 
 
-def _levels(root: _Node, numbered: dict[int, int]) -> list[_Level]:
+def _levels(root: _Class, numbered: dict[int, int]) -> list[_Level]:
     levels = []
     nodes = [root]
     while nodes:

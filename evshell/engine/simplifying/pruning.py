@@ -1,7 +1,8 @@
 """Dropping the rules that cannot matter, and splitting the rest into independent components."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -103,6 +104,20 @@ def split(rules: Sequence[GroundRule], queried: Queried) -> list[Component]:
     return [Component(tuple(group), wanted[root]) for root, group in grouped.items()]
 
 
-def connected(rules: Sequence[GroundRule]) -> list[list[GroundRule]]:
-    """The rules in groups that share no frame."""
-    return [list(part.rules) for part in split(rules, {})]
+def independent_groups(rules: Sequence[GroundRule], frame: Variable) -> Iterator[list[GroundRule]]:
+    """The sets of rules that speak of the frame and share nothing else, in the file's order."""
+    kept = {each.name: each for each in prune(rules, {frame})}
+    others = (
+        replace(each, frames=tuple(v for v in each.frames if v is not frame))
+        for each in kept.values()
+        if each.frames != (frame,)
+    )
+    parts = [[kept[each.name] for each in part.rules] for part in split(list(others), {})]
+    group_of = {each.name: group for group in parts for each in group}
+    done: set[int] = set()
+    for each in kept.values():
+        if each.frames == (frame,):
+            yield [each]
+        elif frame in each.frames and id(group := group_of[each.name]) not in done:
+            done.add(id(group))
+            yield group

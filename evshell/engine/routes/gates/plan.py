@@ -21,7 +21,7 @@ from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.routes.gates.assumed import Assumed
 from evshell.engine.routes.gates.building import Built, build
 from evshell.engine.routes.gates.circuit import OFF
-from evshell.engine.routes.gates.translation import BOTH, Source, Translation
+from evshell.engine.routes.gates.translation import BOTH, SourceBits, Translation
 from evshell.engine.routes.gates.weights import Weights
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component
@@ -29,7 +29,7 @@ from evshell.engine.simplifying.definitions import mostly_gates
 
 
 @dataclass(frozen=True)
-class _Layer:
+class _Edges:
     edges: slice
     weights: Index  # the row of each branch's
     children: Index  # branches by edges
@@ -128,7 +128,7 @@ class Gates:
         return found[self._edges :]
 
 
-def _layers(built: Built, sources: Sequence[Source], starts: Sequence[int]) -> list[_Layer]:
+def _layers(built: Built, sources: Sequence[SourceBits], starts: Sequence[int]) -> list[_Edges]:
     """A layer for each module and source. The bits of a source are walked as one step."""
     levels, edges, _ = built.nodes
     first_weight = 2 * len(levels)
@@ -154,5 +154,5 @@ def _layers(built: Built, sources: Sequence[Source], starts: Sequence[int]) -> l
                 branches.append(on)
             children = np.array([*branches, walking])
         signed = np.stack([children, children ^ 1], -1).reshape(len(weights), -1)
-        layers.append(_Layer(slice(2 * start, 2 * stop), np.array(weights), signed))
+        layers.append(_Edges(slice(2 * start, 2 * stop), np.array(weights), signed))
     return layers

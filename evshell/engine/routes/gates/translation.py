@@ -23,7 +23,7 @@ Outcomes = list[tuple[int, int]]  # a set of values, and its row among the weigh
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class SourceBits:
     """Independent rules on one frame, or one rule on several; and the bits that stand for it."""
 
     rules: list[Outcomes]
@@ -34,12 +34,12 @@ class Source:
 
 class Translation:
     def __init__(self, component: Component, gates: dict[Variable, Definition]) -> None:
-        self.circuit, self.sources = Circuit(), list[Source]()
+        self.circuit, self.sources = Circuit(), list[SourceBits]()
         self.first_gate = next(iter(gates))
         self.events: dict[Variable, int] = {}  # the place of each among the sources
         self.free: list[int] = []  # the bits that choose a value within a set
         self._signals: dict[Variable, int] = {}  # that a two-valued frame has its first value
-        self._choosing: dict[Variable, tuple[Source, list[int]]] = {}
+        self._choosing: dict[Variable, tuple[SourceBits, list[int]]] = {}
         defining = {id(rule) for gate in gates.values() for rule in gate.rules}
         own: dict[Variable, list[Outcomes]] = defaultdict(list)
         others = []
@@ -83,11 +83,11 @@ class Translation:
             taken = {*lows, *highs}
             bits = self.circuit.bits(len(taken) == 2 or frame in self.assumed)
             self._signals[frame] = bits[0] if bits else OFF if 1 in taken else ON
-            self.sources.append(Source(rules, sets, bits, (lows, highs)))
+            self.sources.append(SourceBits(rules, sets, bits, (lows, highs)))
             return
         count = max(len(sets) - 1, 0)
         bits = self.circuit.bits(count + max(map(int.bit_count, sets), default=1) - 1, tied=True)
-        source = Source(rules, sets, bits[:count], (range(len(sets)),) * 2)
+        source = SourceBits(rules, sets, bits[:count], (range(len(sets)),) * 2)
         self.sources.append(source)
         self.free += bits[count:]
         self._choosing[frame] = source, bits[count:]
@@ -115,7 +115,7 @@ class Translation:
         count = len(rule.outcomes)
         bits, sets = self.circuit.bits(count - 1), [1 << i for i in range(count)]
         outcomes = list(zip(sets, range(start, start + count), strict=True))
-        self.sources.append(Source([outcomes], sets, bits, (range(count),) * 2))
+        self.sources.append(SourceBits([outcomes], sets, bits, (range(count),) * 2))
         happening = self.circuit.select(bits, list(map(self._signal, rule.outcomes)))
         return self.circuit.any_of([self._signal(rule.premise) ^ 1, happening])
 

@@ -13,13 +13,13 @@ from evshell.engine.arithmetic.arrays import Array, Index, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Traced
 from evshell.engine.arithmetic.wide import Wide
-from evshell.engine.routes.gates.translation import Source
+from evshell.engine.routes.gates.translation import SourceBits
 
 _Round = tuple[Index, Index, Index, int]  # masses times weights, added into so many new masses
 
 
 class Weights:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[SourceBits]) -> None:
         self._rounds: list[_Round] = []
         # Each source's sets so far, with the rows of their masses. Row 0 stays all ones.
         rows = [{-1: 0} for _ in sources]

@@ -8,7 +8,7 @@ a state of its lattice, which rules that conclude it weigh by commonality, and i
 which premises read. A table has an axis for each of its variables, and then one for cases.
 
 One frame alone, chains of confirmed causes and Bayesian networks are all this one computation.
-Cycles and reasoning by cases are first rewritten as chains (see `straightening.py`).
+Cycles and reasoning by cases are first rewritten as chains (see `preparing.py`).
 """
 
 from collections import defaultdict
@@ -26,7 +26,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Index, concatenate, s
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.arithmetic.tape import Tape, Traced
 from evshell.engine.routes.lattice.elimination import Elimination
-from evshell.engine.routes.lattice.preparing import Straightened
+from evshell.engine.routes.lattice.preparing import Prepared
 from evshell.engine.routes.lattice.states import States
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
@@ -68,9 +68,9 @@ class Lattice:
         if job.differentiate and len(component.queried) > 1:
             raise Unsuited("it differentiates one queried frame at a time")
         asked = component.queried
-        self._straight = Straightened(component, job)
-        self._component = component = self._straight.component
-        self._states = self._straight.states
+        self._prepared = Prepared(component, job)
+        self._component = component = self._prepared.component
+        self._states = self._prepared.states
         outcomes = [
             [_NOTHING if p is TRUE else _Outcome.of(p) for p in rule.outcomes]
             for rule in component.rules
@@ -129,7 +129,7 @@ class Lattice:
         if len(self._states) <= 1:
             return f"one frame, whose claims intersect in {states:,} ways"
         return (
-            f"{self._straight.reason()}; at most {states:,} states a frame, "
+            f"{self._prepared.reason()}; at most {states:,} states a frame, "
             f"and the largest table has {self._schedule.largest:,} entries"
         )
 
@@ -229,7 +229,7 @@ class Lattice:
         return self._schedule(tables).reshape((-1, ones.shape[0])), links
 
     def evaluate(self, weights: Array) -> Array:
-        return self._straight.wanted(self._evaluate(self._straight.weights(weights)))
+        return self._prepared.wanted(self._evaluate(self._prepared.weights(weights)))
 
     def _evaluate(self, weights: Array) -> Array:
         if len(self._component.queried) <= 1:
@@ -254,7 +254,7 @@ class Lattice:
 
     def masses(self, weights: Array) -> Array:
         assert self._kept is not None
-        return self._states[self._kept].masses(self._contract(self._straight.weights(weights))[0])
+        return self._states[self._kept].masses(self._contract(self._prepared.weights(weights))[0])
 
 
 def _layers(indices: list[Index]) -> Index:

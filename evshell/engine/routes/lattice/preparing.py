@@ -1,6 +1,7 @@
 """A component as the lattice route needs it: no cycle, and a representative for every state.
 
-A hard spot is rewritten by copying the rules around it, so it costs only its own neighbourhood.
+A hard spot is a cycle, or a frame that needs reasoning by cases. It is rewritten by copying the
+rules around it (`unrolling.py`, `branching.py`), so it costs only its own neighbourhood.
 """
 
 from collections import defaultdict
@@ -21,7 +22,7 @@ from evshell.language.propositions import TRUE, And, Is, conjuncts, mentioned
 from evshell.language.variables import Variable
 
 
-class Straightened:
+class Prepared:
     """The component, rewritten if it had to be, with the states of its frames."""
 
     def __init__(self, component: Component, job: Job) -> None:

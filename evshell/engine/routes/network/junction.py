@@ -21,16 +21,12 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats, concatenate
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.tables import MOST_AXES
+from evshell.engine.tables import MOST_AXES, worlds
 from evshell.language.variables import Variable
 
 Scope = tuple[Variable, ...]
 Likelihoods = Sequence[tuple[Variable, Array]]  # each is cases by values
 _FLIP = (0, 1, 3, 2)
-
-
-def _size(scope: Iterable[Variable]) -> int:
-    return prod(len(frame.values) for frame in scope)
 
 
 def _shape(scope: Iterable[Variable]) -> tuple[int, ...]:
@@ -99,7 +95,7 @@ class _Node:
         self.axes, self.reordered = _shape(self.shared), _shape(wanted)
         self.order = (0, *(1 + self.shared.index(frame) for frame in wanted))
         self.undo = (0, *(1 + wanted.index(frame) for frame in self.shared))
-        self.matrices = -1, _size(stack), _size(rows), _size(columns)
+        self.matrices = -1, worlds(stack), worlds(rows), worlds(columns)
 
 
 def _gather(scopes: Sequence[Scope]) -> _Node:
@@ -118,8 +114,8 @@ def _gather(scopes: Sequence[Scope]) -> _Node:
                 del holders[frame][node]
         shared = tuple(frame for frame in dict.fromkeys(a.shared + b.shared) if holders[frame])
         clique = tuple(dict.fromkeys(shared + a.clique + b.clique))
-        room = max(limits.SMALL_CLIQUE, _size(a.clique), _size(b.clique))
-        if a.tables and b.tables and _size(clique) <= room and len(clique) < MOST_AXES - 1:
+        room = max(limits.SMALL_CLIQUE, worlds(a.clique), worlds(b.clique))
+        if a.tables and b.tables and worlds(clique) <= room and len(clique) < MOST_AXES - 1:
             return hold(_Node(shared, a.tables + b.tables, clique))
         stack = tuple(frame for frame in shared if frame in a.shared and frame in b.shared)
         rows = tuple(frame for frame in a.shared if frame not in b.shared)
@@ -128,7 +124,7 @@ def _gather(scopes: Sequence[Scope]) -> _Node:
         a.arrange(stack, rows, summed)
         b.arrange(stack, summed, columns)
         a.parent = b.parent = parent = _Node(stack + rows + columns, children=(a, b))
-        parent.result = -1, _size(stack), _size(rows), _size(columns)
+        parent.result = -1, worlds(stack), worlds(rows), worlds(columns)
         return hold(parent)
 
     def join_all(nodes: Iterable[_Node]) -> _Node:
@@ -136,7 +132,7 @@ def _gather(scopes: Sequence[Scope]) -> _Node:
 
         def entry(node: _Node) -> tuple[int, bool, int, _Node]:
             serial = next(serials)
-            return _size(node.shared), not node.tables, serial * (-1 if node.tables else 1), node
+            return worlds(node.shared), not node.tables, serial * (-1 if node.tables else 1), node
 
         heap = sorted(map(entry, nodes))
         while len(heap) > 1:
@@ -180,17 +176,17 @@ class JunctionTree:
             self._nodes += node.children
         self._leaves = [node for node in self._nodes if node.tables]
         self._homes: dict[Variable, _Node] = {}
-        for leaf in sorted(self._leaves, key=lambda leaf: _size(leaf.clique)):
-            leaf.result = -1, _size(leaf.shared), _size(leaf.clique) // _size(leaf.shared)
+        for leaf in sorted(self._leaves, key=lambda leaf: worlds(leaf.clique)):
+            leaf.result = -1, worlds(leaf.shared), worlds(leaf.clique) // worlds(leaf.shared)
             leaf.reads = [frame for frame in leaf.clique if frame not in self._homes]
             self._homes |= dict.fromkeys(leaf.reads, leaf)
             values = sum(len(frame.values) for frame in leaf.reads)
-            if 0 < values * _size(leaf.clique) <= limits.LARGEST_READER:
+            if 0 < values * worlds(leaf.clique) <= limits.LARGEST_READER:
                 leaf.reader = np.vstack([_reader(leaf.clique, frame) for frame in leaf.reads])
-        sizes = [_size(node.clique or node.shared) for node in self._nodes]
+        sizes = [worlds(node.clique or node.shared) for node in self._nodes]
         self.largest, self.width = max(sizes), 3 * sum(sizes)
         inner = [node for node in self._nodes if node.children]
-        self.products = sum(_size(node.shared) * node.children[0].matrices[3] for node in inner)
+        self.products = sum(worlds(node.shared) * node.children[0].matrices[3] for node in inner)
         if self.width > limits.LARGEST_JUNCTION_TREE:
             raise Unsuited(f"it would hold {self.width:,} numbers at once")
 
@@ -302,7 +298,7 @@ def _aligned(table: Array, scope: Scope, clique: Scope) -> Array:
 def _around(clique: Scope, frame: Variable) -> tuple[int, ...]:
     """A clique's shape as cases, the frames before this one, this one, and those after."""
     place = clique.index(frame)
-    return -1, _size(clique[:place]), len(frame.values), _size(clique[place + 1 :])
+    return -1, worlds(clique[:place]), len(frame.values), worlds(clique[place + 1 :])
 
 
 def _reader(clique: Scope, frame: Variable) -> Floats:

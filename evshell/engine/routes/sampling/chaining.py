@@ -38,7 +38,7 @@ State = dict[Variable, list[Bits]]  # for each value of each frame, the draws th
 
 
 @dataclass(frozen=True, slots=True)
-class _Step:
+class _Implication:
     """One outcome of one rule."""
 
     row: int
@@ -167,7 +167,7 @@ def _surely(p: Proposition, state: State, true: Bits) -> Bits:
     return reduce(and_ if isinstance(p, And) else or_, [_surely(x, state, true) for x in p.parts])
 
 
-def _steps(component: Component) -> Iterable[_Step]:
+def _steps(component: Component) -> Iterable[_Implication]:
     for rule, start in component.placed():
         for row, outcome in enumerate(rule.outcomes, start):
             if outcome is TRUE:
@@ -178,12 +178,12 @@ def _steps(component: Component) -> Iterable[_Step]:
             claims = [p for p in conjuncts(outcome) if isinstance(p, Is)]
             tests = [p for p in conjuncts(outcome) if not isinstance(p, Is)]
             excludes = [(p.variable, [*members(p.variable.everything ^ p.holds)]) for p in claims]
-            yield _Step(
+            yield _Implication(
                 row, rule.premise, excludes, negate(all_of(tests)) if tests else None, broken
             )
 
 
-def _in_order(steps: list[_Step]) -> list[_Step]:
+def _in_order(steps: list[_Implication]) -> list[_Implication]:
     """Conclusions before the steps that read them, as far as cycles allow. Tests come last."""
     parents: dict[Variable, list[Variable]] = defaultdict(list)
     for step in steps:

@@ -1,7 +1,8 @@
 """Drawing outcomes: plainly, or so that they leave some world however high the conflict.
 
 Draws are bits, 64 to a word. They come in islands, which share nothing, so that the spread between
-islands shows the error whatever goes on within one.
+islands shows the error whatever goes on within one. Vergé, Dubarry, Del Moral and Moulines (2015),
+On parallel implementation of sequential Monte Carlo methods: the island particle model.
 """
 
 from collections.abc import Sequence

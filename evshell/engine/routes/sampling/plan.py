@@ -94,7 +94,7 @@ class Sampling:
             listed = ListedWorlds(self._component, self._broken, weights)
             if listed.total < 1:
                 draw = partial(draws.by_world, listed)
-        tally = _Tally(figures=bool(self._component.queried))
+        tally = _Islands(figures=bool(self._component.queried))
         while True:
             self._count(tally, draws, draw(), conditions)
             found = tally.sample(independent=draw == draws.plainly)
@@ -119,14 +119,14 @@ class Sampling:
     ) -> Sample:
         draws = self._draws(weights, min(self._words, max(4, limits.STAGED_WORDS * effort)))
         population = Population(draws, self._worlds, self._most_work, self._options)
-        tally = _Tally(figures=bool(self._component.queried))
+        tally = _Islands(figures=bool(self._component.queried))
         if self._component.queried:
-            population.stir()
+            population.move()
         self._count(tally, draws, population.batch(), conditions)
-        return tally.stirred()
+        return tally.after_moves()
 
     def _count(
-        self, tally: "_Tally", draws: Draws, batch: Batch, conditions: Sequence[Sequence[int]]
+        self, tally: "_Islands", draws: Draws, batch: Batch, conditions: Sequence[Sequence[int]]
     ) -> None:
         judge = self._worlds
         surviving, possible = judge(draws.by_row(batch.happened), draws.true)
@@ -149,7 +149,7 @@ def _worlds(component: Component) -> Worlds | ForwardChaining:
     return Worlds(component, planned[0]) if planned else ForwardChaining(component)
 
 
-class _Tally:
+class _Islands:
     """The islands so far. Without `figures`, only the conflict is wanted."""
 
     def __init__(self, figures: bool) -> None:
@@ -178,7 +178,7 @@ class _Tally:
             draws = min(draws, _worth(self._spread() / (ISLANDS * len(self._counts))))
         return Sample(shares, float(np.mean(self._surviving)), draws)
 
-    def stirred(self) -> Sample:
+    def after_moves(self) -> Sample:
         """Islands that vary far more than by chance may share a bias, which no mean removes."""
         found = self.sample(independent=False)
         excess = self._spread() - limits.AGREEMENT * 0.25 * ISLANDS / self._drawn

@@ -4,7 +4,7 @@ The rules come in a few at a time, and after each stage copies of the survivors 
 places. The shares that survive multiply to the surviving mass. Each island has its own order of
 rules, so one that leads astray shows as a spread between islands.
 
-Copies are alike, so they are then stirred: some rules are drawn again, and the new outcomes are
+Copies are alike, so they are then moved: some rules are drawn again, and the new outcomes are
 kept wherever they survive too. That is a Metropolis step, and it goes on until the islands agree.
 Gilks and Berzuini (2001), Following a moving target; Gelman and Rubin (1992), Inference from
 iterative simulation using multiple sequences.
@@ -66,30 +66,28 @@ class Population:
             kept = counted(left) / counted(self._alive)
             self._surviving = np.maximum(self._surviving * kept, LEAST_MASS)
             done, self._alive = done + step, left
-            # The next stage aims to leave half of the draws.
-            step *= 3 if share > 0.9 else 1.5 if share > 0.7 else 1 if share > 0.45 else 0.7
-            self._refill(limits.FULL_ISLAND if done < 1 else 0.95)
+            step *= next(factor for least, factor in limits.STAGE_GROWTH if share > least)
+            self._refill(limits.FULL_ISLAND if done < 1 else limits.FULL_AT_LAST)
 
     def _refill(self, share: float) -> None:
         """Each free place takes a copy of the draw some way off in its island, if that is alive."""
         draws, alive = self._draws, self._alive.reshape(ISLANDS, -1)
         while len(needy := np.flatnonzero(counted(self._alive) < share * 64 * draws.words)):
             words, places = draws.random.integers([draws.words, 64]).tolist()
-            taken = _moved(alive[needy], words, places) & ~alive[needy]
+            taken = _rotated(alive[needy], words, places) & ~alive[needy]
             alive[needy] |= taken
             own = self._by_island[:, needy]
-            self._by_island[:, needy] = own ^ (own ^ _moved(own, words, places)) & taken
+            self._by_island[:, needy] = own ^ (own ^ _rotated(own, words, places)) & taken
             draws.spend(12 * len(own) * len(needy) / ISLANDS)
 
-    def stir(self) -> None:
+    def move(self) -> None:
         """Until a whole round of the rules after the islands agree, or the work runs out."""
-        draws, size, agreed = self._draws, max(1.0, self._rules * limits.FIRST_STIR), False
+        draws, size, agreed = self._draws, max(1.0, self._rules * limits.FIRST_MOVE), False
         while draws.spent < self._most_work:
             waiting = draws.random.permutation(self._rules).tolist()
             while waiting and draws.spent < self._most_work:
                 chosen, waiting = sorted(waiting[: int(size)]), waiting[int(size) :]
-                # The most is stirred in a round when about a third of the steps are kept.
-                size *= 1.1 if self._redraw(chosen) > 0.37 else 0.9
+                size *= 1.1 if self._redraw(chosen) > limits.BEST_ACCEPTANCE else 0.9
                 size = min(max(size, 1), self._rules)
             if agreed:
                 return
@@ -113,6 +111,6 @@ class Population:
         return bool((shares.var(1) < limits.AGREEMENT * by_chance).all())
 
 
-def _moved(bits: Bits, words: int, places: int) -> Bits:
+def _rotated(bits: Bits, words: int, places: int) -> Bits:
     rolled = np.roll(bits, words, -1)
     return rolled << places | rolled >> 64 - places

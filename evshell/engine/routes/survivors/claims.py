@@ -87,7 +87,7 @@ class Claims:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class CaseRules:
     """The rules that fire in one case, as rows of `Claims`."""
 
     claims: Claims

@@ -18,16 +18,14 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats, Index
-from evshell.engine.routes.survivors.claims import Case, Words, packed, unpacked
+from evshell.engine.routes.survivors.claims import CaseRules, Words, packed, unpacked
 from evshell.engine.routes.survivors.series import Series
 
-_UNSEEN = 3  # draws that a kind of choice may be worth, at 95%, although none was made
 
-
-class Draws:
+class WeighedDraws:
     """The draws of one case. Each call of `grow` makes more."""
 
-    def __init__(self, case: Case, series: Series | None, seed: int) -> None:
+    def __init__(self, case: CaseRules, series: Series | None, seed: int) -> None:
         self._case, self._series = case, series
         self._random = np.random.default_rng(seed)
         singles = series.singles if series else case.log_plausibilities()
@@ -50,7 +48,7 @@ class Draws:
         self._edges = (running[self._inner] / (totals + (totals == 0)) * 2**31).astype(np.uint32)
         # The outcomes that exclude each value, value by value. An extra row is never chosen.
         excludes = np.vstack([~case.claims.holds[self._rows], np.ones(len(singles), bool)])
-        values, self._killers = np.divmod(np.flatnonzero(excludes.T), len(excludes))
+        values, self._excluding = np.divmod(np.flatnonzero(excludes.T), len(excludes))
         self._firsts = np.searchsorted(values, np.arange(len(singles)))
         scoring = len(singles) + 10 * int(self._summed.sum())
         self._cost = len(self._inner) + len(values) // 64 + scoring  # of one draw
@@ -71,7 +69,7 @@ class Draws:
         chosen[-1] = 0
         chosen[self._inner] = ~past
         chosen[self._inner + 1] &= past
-        alive = ~np.bitwise_or.reduceat(chosen.take(self._killers, axis=0), self._firsts)
+        alive = ~np.bitwise_or.reduceat(chosen.take(self._excluding, axis=0), self._firsts)
         weights = 1 / unpacked(alive[~self._summed], 64 * words).sum(0, dtype=np.int32)
 
         leaders = unpacked(alive[self._summed], 64 * words)
@@ -121,7 +119,7 @@ class Draws:
         spread = squares - 2 * figures * products + figures**2 * squares[0]
         spread -= (sums - figures * sums[0]) ** 2 / self._count
         spread[0] *= (rows[0] * exp(self.scale)) ** 2
-        errors = 2 * sqrt(max(spread.max(), 0)) + _UNSEEN
+        errors = 2 * sqrt(max(spread.max(), 0)) + limits.UNSEEN_DRAWS
         drawn = errors * self._total / self._count / rows[0]
         # An estimate never passes for a proof.
         return float(max(self._known_bound + drawn, limits.PROVEN))

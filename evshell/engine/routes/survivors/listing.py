@@ -20,7 +20,7 @@ _SMALLEST = 1e-280  # a surviving mass above this has lost nothing that shows to
 
 
 @dataclass(frozen=True, slots=True)
-class _Step:
+class _Intersections:
     """How one step made its sets, with an entry for each intersection that is not empty."""
 
     settled: Flags  # of the sets before it
@@ -30,7 +30,7 @@ class _Step:
     places: Index  # among the sets after it
 
 
-class Listing:
+class ListedSets:
     """`found` has rows by cases, for those that are `done`: they never passed `most` sets a step.
 
     With `traced`, there is one case, and its slopes can be had.
@@ -41,7 +41,7 @@ class Listing:
     def __init__(
         self, claims: Claims, weights: Floats, fires: Flags, most: float, traced: bool = False
     ) -> None:
-        self._claims, self._weights, self._trail = claims, weights, list[_Step]()
+        self._claims, self._weights, self._trail = claims, weights, list[_Intersections]()
         self._steps = steps = _steps(claims, fires)
         count = weights.shape[1]
         spared = np.bitwise_and.accumulate(claims.spared[:, steps[::-1]], axis=1)[:, ::-1]
@@ -71,7 +71,7 @@ class Listing:
             masses = scatter(before * weights[rows, cases], places, len(firsts))
             cases, sets = cases[firsts], sets.take(left[firsts], axis=1)
             if traced:
-                self._trail.append(_Step(settled, origins, rows, before, places))
+                self._trail.append(_Intersections(settled, origins, rows, before, places))
             if not len(cases):
                 break
         finished.append((cases, masses, sets))

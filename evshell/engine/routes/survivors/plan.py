@@ -14,9 +14,9 @@ from evshell.engine.arithmetic.wide import Wide
 from evshell.engine.routes.conditioning import Conditioning, switches_of
 from evshell.engine.routes.focal import Focal, is_denial
 from evshell.engine.routes.route import Job, Plan, Unsuited
-from evshell.engine.routes.survivors.claims import Case, Claims, Solution, unpacked
-from evshell.engine.routes.survivors.drawing import Draws
-from evshell.engine.routes.survivors.listing import Listing
+from evshell.engine.routes.survivors.claims import CaseRules, Claims, Solution, unpacked
+from evshell.engine.routes.survivors.drawing import WeighedDraws
+from evshell.engine.routes.survivors.listing import ListedSets
 from evshell.engine.routes.survivors.pooling import Pooling
 from evshell.engine.routes.survivors.series import Decomposition, Series
 from evshell.engine.rules import Component
@@ -77,7 +77,7 @@ class Survivors:
         fires = claims.firing(weights)
         left = np.flatnonzero(~self._list(weights, fires, rows))
         for done, column in enumerate(left):
-            case = Case(claims, weights[:, column].copy(), np.flatnonzero(fires[:, column]))
+            case = CaseRules(claims, weights[:, column].copy(), np.flatnonzero(fires[:, column]))
             if found := self._solve(case):
                 rows[:, column], scales[column] = found.rows[claims.wanted], found.scale
                 bounds[column] = _stated(found.bound)
@@ -98,9 +98,9 @@ class Survivors:
         fires = claims.firing(np.maximum(weights, variants.max(1, keepdims=True, initial=0)))
         found: Solution | None = None
         if fires.sum() <= limits.MOST_LISTED_RULES:
-            listing = Listing(claims, weights, fires, limits.FEW_SETS, traced=True)
+            listing = ListedSets(claims, weights, fires, limits.FEW_SETS, traced=True)
             found = listing if listing.done[0] else None
-        case = Case(claims, weights[:, 0], np.flatnonzero(fires))
+        case = CaseRules(claims, weights[:, 0], np.flatnonzero(fires))
         found = found or self._solve(case, varying=True)
         if not found:
             raise Unsuited("the case is in total conflict")
@@ -125,7 +125,7 @@ class Survivors:
             own = hopeful[start : start + at_once]
             if own[-1] - own[0] == len(own) - 1:  # a run of cases is not copied
                 own = slice(own[0], own[-1] + 1)  # type: ignore[assignment]
-            listing = Listing(self._claims, weights[:, own], fires[:, own], limits.FEW_SETS)
+            listing = ListedSets(self._claims, weights[:, own], fires[:, own], limits.FEW_SETS)
             into[:, own], done[own] = listing.found[self._claims.wanted], listing.done
         return done
 
@@ -135,32 +135,34 @@ class Survivors:
             return Decomposition(self._claims)
         return None
 
-    def _solve(self, case: Case, varying: bool = False) -> Solution | None:
+    def _solve(self, case: CaseRules, varying: bool = False) -> Solution | None:
         """None in total conflict."""
-        # A variant's bound is wider than the case's own.
-        proven = limits.PROVEN / 100 if varying else limits.PROVEN
+        proven = limits.PROVEN / limits.VARIANT_MARGIN if varying else limits.PROVEN
         series = Series(case, self._decomposition) if self._decomposition else None
         if (series.scale if series else case.log_plausibilities().max()) == -inf:
             return None
         exact = self._options.exact
         # Where denials are few, an exact answer is likely, and so worth waiting for.
         patient = exact or _doublings(case) <= limits.MOST_DOUBLINGS
+        effort = self._most_work / (1 if exact else limits.UNASKED_EXACTNESS)
         if series:
-            work = self._most_work / (10 if exact else 100) if patient else limits.SERIES_WORK
-            _refine(series, proven, proven if patient else limits.CLOSE_ENOUGH, work)
+            if patient:
+                _refine(series, proven, proven, effort / limits.SERIES_SHARE)
+            else:
+                _refine(series, proven, limits.CLOSE_ENOUGH, limits.SERIES_WORK)
             if series.bound < limits.PROVEN:
                 return series
         if patient or (_spared(case) > 1 and len(case.rules) <= 2 * limits.MOST_LISTED_RULES):
-            most = self._most_work / (1000 if exact else 10_000) if patient else 8 * limits.FEW_SETS
+            most = effort / limits.SET_WORK if patient else 8 * limits.FEW_SETS
             fires = np.isin(np.arange(len(case.claims.starts)), case.rules)[:, None]
-            listing = Listing(case.claims, case.weights[:, None], fires, most, varying)
+            listing = ListedSets(case.claims, case.weights[:, None], fires, most, varying)
             if listing.done[0]:
                 return listing
         if exact:
             raise Unsuited("its focal sets are too many, and an exact answer was asked for")
         return series if series and series.bound < limits.CLOSE_ENOUGH else self._draw(case, series)
 
-    def _draw(self, case: Case, series: Series | None) -> Solution:
+    def _draw(self, case: CaseRules, series: Series | None) -> Solution:
         """The series keeps as many of the leading values as it can settle; draws add the rest."""
         enough = limits.CLOSE_ENOUGH / 4
         for size in limits.LEADERS:
@@ -170,7 +172,7 @@ class Survivors:
                 _refine(series, enough, enough, work)
         if series and len(series.values) == np.isfinite(series.singles).sum():
             return series
-        draws = Draws(case, series, self._options.seed)
+        draws = WeighedDraws(case, series, self._options.seed)
         while (bound := draws.bound) > limits.CLOSE_ENOUGH and draws.work < limits.SAMPLING_WORK:
             if draws.work > limits.DRAWING_WORK and bound < limits.WANTED_BOUND:
                 break
@@ -193,12 +195,12 @@ def _refine(series: Series, proven: float, enough: float, most_work: float) -> N
         before = bound
 
 
-def _spared(case: Case) -> int:
+def _spared(case: CaseRules) -> int:
     """The number of values that no denial can exclude."""
     spared = case.claims.spared[:, case.rules[case.claims.denies[case.rules]]]
     return int(unpacked(np.bitwise_and.reduce(spared, axis=1), case.claims.size).sum())
 
 
-def _doublings(case: Case) -> int:
+def _doublings(case: CaseRules) -> int:
     """How many times its denials can double a case's focal sets, at most."""
     return min(case.claims.size - _spared(case), int(case.claims.denies[case.rules].sum()))

@@ -23,7 +23,7 @@ import numpy as np
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats, Index
 from evshell.engine.routes.lattice.states import closure
-from evshell.engine.routes.survivors.claims import Case, Claims
+from evshell.engine.routes.survivors.claims import CaseRules, Claims
 from evshell.engine.tables import membership
 
 _NEXT_TO_NOTHING = 1e-30  # of a rule's least weight: it stands for a q of 0, which has no logarithm
@@ -91,7 +91,7 @@ class Decomposition:
 class Series:
     """The tree of one case. Each call of `grow` opens more leaves."""
 
-    def __init__(self, case: Case, decomposition: Decomposition) -> None:
+    def __init__(self, case: CaseRules, decomposition: Decomposition) -> None:
         self._case, self._decomposition = case, decomposition
         logs, whole = decomposition.logarithms(case.weights)
         factors = np.flatnonzero(logs)
