@@ -155,13 +155,12 @@ def _sheet(
     for problem, questions in zip(problems, asked, strict=True):
         yield Heading(problem.title)
         yield from statement_of(problem)
-        on_grid = isinstance(problem, Problem)
         if isinstance(problem, Problem):
             yield Paragraph("Combine them by Dempster's rule. The questions are on the result.")
-            yield from dempster.empty_grid(problem)[: 1 if len(problem.sources) == 2 else 2]
+            yield from dempster.empty_grid(problem)
         for question in questions:
             number += 1
-            if on_grid:
+            if isinstance(problem, Problem):  # whose working goes under the grid
                 yield Blanks([f"{number}. {question.text}"])
             else:
                 yield from (Paragraph(f"{number}. {question.text}", "strong"), *place_to_answer())

@@ -63,7 +63,7 @@ class ProgressStore:
         with suppress(Error, OSError, RuntimeError):  # there may be no home folder
             path = _file(progress.lesson)
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            write_text(path, json.dumps(progress.to_dict()), replace=True)
+            write_text(path, json.dumps(progress.to_dict()), replace=True, precious=True)
 
 
 def _file(lesson: str) -> Path:
