@@ -23,7 +23,8 @@ from evshell.consult.questions.progress import next_step
 from evshell.consult.questions.ranking import next_questions
 from evshell.consult.questions.stopping import standing
 from evshell.consult.report import make_report
-from evshell.language.answers import parse_answers, parse_line
+from evshell.language.answer_lines import parse_line
+from evshell.language.answers import parse_answers
 from evshell.language.model import Answer
 
 HEALTHY = """cranking=normal starts=yes headlights=bright left_on=no corroded_terminals=no

@@ -19,6 +19,7 @@ from evshell.engine import Options
 from evshell.errors import Error
 from evshell.io.files import AnyPath
 from evshell.language import answers as parsing
+from evshell.language.answer_lines import parse_line, parse_words
 from evshell.language.answers import Given
 from evshell.language.frozen import FrozenDict
 from evshell.language.phrasing import name_of
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     from evshell.api.explained import Explained
     from evshell.consult.explanations.base import Explanation
     from evshell.consult.questions.checklists import Checklist as Checklist
+    from evshell.consult.questions.credit import NextQuestion as NextQuestion
     from evshell.consult.questions.progress import NextStep
-    from evshell.consult.questions.ranking import NextQuestion as NextQuestion
 
 # {"fever": "yes"}, the line "fever=yes cough=dry", or the words ["fever=yes", "cough=dry"].
 AnyAnswers = Mapping[str, Any] | str | Sequence[str]
@@ -303,9 +304,9 @@ def parsed_answers(kb: RuleFile, answers: Any) -> dict[str, Given]:
     if answers is None:
         return {}
     if isinstance(answers, str):
-        return parsing.parse_line(kb, answers)
+        return parse_line(kb, answers)
     if isinstance(answers, list | tuple) and all(isinstance(word, str) for word in answers):
-        return parsing.parse_words(kb, answers)
+        return parse_words(kb, answers)
     if not hasattr(answers, "items"):
         raise Error(f"answers are given as {{name: answer}}, not as {type(answers).__name__}")
     return parsing.parse_pairs(kb, answers.items())

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
     from evshell.api import explained
     from evshell.consult.explanations.base import Explanation
-    from evshell.consult.questions.ranking import NextQuestion
+    from evshell.consult.questions.credit import NextQuestion
     from evshell.render.document import Document
     from evshell.render.schema import ReportData
 

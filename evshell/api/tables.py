@@ -19,9 +19,9 @@ from evshell.language.reading import read_reported
 if TYPE_CHECKING:
     import polars as pl
 
+    from evshell.api.evaluation import Evaluation
     from evshell.belief.rules import Rule
     from evshell.io.numbers import Mark
-    from evshell.render.evaluation_result import Evaluation
     from evshell.run.batch import Summary
     from evshell.run.matching import Unlisted
 
@@ -195,9 +195,9 @@ def evaluate(
     Several rules of combination, or "all", are set side by side, and the first is scored in full.
     `report` is the path of an HTML page to write, over someone's own work only with `replace`.
     """
+    from evshell.api.evaluation import Evaluation
     from evshell.io.reading import read_blocks
     from evshell.render.evaluation import evaluation_page
-    from evshell.render.evaluation_result import Evaluation
     from evshell.run.matching import Listing, headings_of
     from evshell.run.memory import blocks_of
     from evshell.scoring import scoring

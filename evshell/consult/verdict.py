@@ -83,12 +83,22 @@ class Verdicts:
         return self.top & ~(self.nothing_known | self.undecided | self.too_close)
 
     @property
+    def slack(self) -> Floats | float:
+        """Scores that differ by no more than this could be equal."""
+        return _slack(len(self.figures) * self.error)
+
+    @property
+    def contenders(self) -> Flags:
+        """Values x cases: those that could be `top`, given the error."""
+        return _near_top(self.scores, len(self.figures) * self.error)
+
+    @property
     def running(self) -> Flags:
         """Values x cases: those that could be `top`, and those whose Pl reaches the best Bel.
 
         On a frame with a `shortlist`, the others are those that are `shortlisted`.
         """
-        running = _near_top(self.scores, len(self.figures) * self.error)
+        running = self.contenders
         if self.frame.shortlist is not None and self.mode != "cf":
             running |= shortlisted(self.figures[-1], self.frame.shortlist)
         elif self.mode == "ds":
@@ -209,5 +219,10 @@ def shortlisted(figures: Floats, share: float) -> Flags:
 
 def _near_top(scores: Floats, error: Floats | float) -> Flags:
     """The values that could have the highest score, if each score may be off by `error`."""
-    near: Flags = scores >= scores.max(axis=0) - (2 * error + TOLERANCE)
+    near: Flags = scores >= scores.max(axis=0) - _slack(error)
     return near
+
+
+def _slack(error: Floats | float) -> Floats | float:
+    """Each of two scores may be off by `error`."""
+    return 2 * error + TOLERANCE

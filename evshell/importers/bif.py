@@ -25,7 +25,7 @@ Row = tuple[float, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Network:
+class BifNetwork:
     title: str
     states: dict[str, tuple[str, ...]]
     parents: dict[str, tuple[str, ...]]
@@ -37,8 +37,8 @@ def _parser() -> Lark:
     return Lark((files("evshell") / "grammars" / "bif.lark").read_text("utf-8"), parser="lalr")
 
 
-def read_network(text: str, file: str) -> Network:
-    return _Reader(text.replace("\r\n", "\n").replace("\r", "\n"), file).read()
+def read_network(text: str, file: str) -> BifNetwork:
+    return _BifReader(text.replace("\r\n", "\n").replace("\r", "\n"), file).read()
 
 
 def _name(token: Token) -> str:
@@ -60,7 +60,7 @@ def _states(words: Any, count: float | None) -> list[Token]:
     return [name[0].update("WORD", " ".join(map(_name, name))) for name in names]
 
 
-class _Reader:
+class _BifReader:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
         self.states: dict[str, tuple[str, ...]] = {}
@@ -78,7 +78,7 @@ class _Reader:
         diagnostic = self.diagnostic(at, message, hint)
         raise InvalidKnowledgeBase([diagnostic], {self.file: self.text}) from None
 
-    def read(self) -> Network:
+    def read(self) -> BifNetwork:
         blocks = self.parse()
         for block in (b for b in blocks if b.data == "variable"):
             self.add_variable(block.children[0], *block.children[1].children)
@@ -95,7 +95,7 @@ class _Reader:
             cycle = error.args[1]
             self.fail(self.places[cycle[0]], f"the arrows form a cycle: {listed(cycle)}")
         words = [_name(word) for b in blocks if b.data == "title" for word in b.children]
-        return Network(" ".join(words), self.states, self.parents, self.tables)
+        return BifNetwork(" ".join(words), self.states, self.parents, self.tables)
 
     def parse(self) -> list[Any]:
         try:

@@ -9,7 +9,7 @@ from evshell.importers import headings
 from evshell.importers.columns import Column, Sheet, flag
 from evshell.importers.headings import DISEASE, SYMPTOM
 from evshell.importers.knowledge import Knowledge, key
-from evshell.importers.layouts import Layout, find_layout, find_weights, unreadable
+from evshell.importers.layouts import SheetLayout, find_layout, find_weights, unreadable
 from evshell.importers.matrices import MassReader, MatrixReader
 from evshell.importers.namings import Naming, Reading
 from evshell.importers.pairs import PairReader
@@ -87,7 +87,7 @@ def _names_a_side(sheet: Sheet) -> bool:
     return any(headings.side(column.heading) for column in sheet.columns)
 
 
-def _layouts(sheets: Sequence[Sheet], reading: Reading) -> list[Layout]:
+def _layouts(sheets: Sequence[Sheet], reading: Reading) -> list[SheetLayout]:
     """A file must be understood. A workbook or database may hold other things too."""
     wanted = [sheet for sheet in sheets if not _is_passed_over(sheet, reading)]
     if not any(sheet.is_database or _names_a_side(sheet) for sheet in wanted):
@@ -123,7 +123,7 @@ def _layouts(sheets: Sequence[Sheet], reading: Reading) -> list[Layout]:
     raise Error(f"no rows in {where} link diseases to symptoms; {cure}")
 
 
-def _join_through_rules(layouts: list[Layout]) -> bool:
+def _join_through_rules(layouts: list[SheetLayout]) -> bool:
     """One table may give each rule its disease, and another each rule its symptoms."""
     heads = [own for own in layouts if own.side == DISEASE and not own.naming.label]
     bodies = [own for own in layouts if own.side == SYMPTOM and not own.naming.label]
@@ -148,7 +148,7 @@ def _join_through_rules(layouts: list[Layout]) -> bool:
     return False
 
 
-def _likeness_to_a_list(layout: Layout) -> tuple[bool, ...]:
+def _likeness_to_a_list(layout: SheetLayout) -> tuple[bool, ...]:
     """A record of past diagnoses has an id of its own beside the disease's, which it repeats."""
     naming = layout.naming
     has_own_id = any(column.roles == ("id",) for column in layout.rest)
@@ -156,7 +156,7 @@ def _likeness_to_a_list(layout: Layout) -> tuple[bool, ...]:
     return bool(naming.label), naming.name.is_unique, not has_own_id, is_titled
 
 
-def _lists(layouts: list[Layout], reading: Reading) -> list[Layout]:
+def _lists(layouts: list[SheetLayout], reading: Reading) -> list[SheetLayout]:
     """The lists, with those that give labels first.
 
     In a workbook or database, many tables mention a disease or a symptom. A second list counts
@@ -164,7 +164,7 @@ def _lists(layouts: list[Layout], reading: Reading) -> list[Layout]:
     """
     lists = [layout for layout in layouts if layout.kind == "list"]
     lists.sort(key=_likeness_to_a_list, reverse=True)
-    kept: list[Layout] = []
+    kept: list[SheetLayout] = []
     for layout in lists:
         sheet, roles = layout.sheet, set(headings.roles(layout.sheet.title))
         is_first = all(own.side != layout.side for own in kept) and layout.naming.label
@@ -183,7 +183,7 @@ def _is_unknown(column: Column) -> bool:
     return not column.holds_weights and not headings.is_known(column.heading)
 
 
-def _choose(layouts: list[Layout], reading: Reading) -> list[Layout]:
+def _choose(layouts: list[SheetLayout], reading: Reading) -> list[SheetLayout]:
     """Of the tables in one workbook or database, just one links, unless the user names more."""
     has_pairs = any(layout.kind == "pairs" for layout in layouts)
     for layout in layouts:

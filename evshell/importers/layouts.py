@@ -24,7 +24,7 @@ _SENTENCE = re.compile(r"(?:if|jika)\s+(.+?),?\s+(?:then|maka)\s+(.+)", re.I | r
 
 
 @dataclass(slots=True)
-class Layout:
+class SheetLayout:
     sheet: Sheet
     kind: Kind
     namings: dict[str, list[Naming]]  # by side; `Symptom 1`, `Symptom 2`... are several
@@ -72,7 +72,7 @@ def column_options() -> str:
     return option("`--disease COLUMN --symptom COLUMN`", "disease= and symptom=")
 
 
-def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
+def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> SheetLayout | None:
     """None if the headings name neither a disease nor a symptom."""
     _split_sentences(sheet)
     if masses := _masses(sheet, reading):
@@ -81,7 +81,7 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     sides = [rows] if rows and alone else SIDES
     namings = {which: own for which in sides if (own := find_namings(sheet, which, reading))}
     if len(namings) == 2:
-        return _pairs(Layout(sheet, "pairs", namings), reading)
+        return _pairs(SheetLayout(sheet, "pairs", namings), reading)
     if not namings and not alone and (which := side_of_title(sheet, reading)):
         naming = find_naming(sheet, which, [], reading)
         namings = {which: [naming]} if naming else {}
@@ -91,7 +91,7 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
         namings = {rows: [leading_names(sheet)]}
     if not namings:
         return None
-    layout = Layout(sheet, "list", namings)
+    layout = SheetLayout(sheet, "list", namings)
     if len(own_namings := namings[layout.side]) > 1:
         raise Error(
             f"{sheet.name} has several columns of {layout.side}s, and nothing to link them to"
@@ -105,7 +105,7 @@ def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> Layout | None:
     return None if is_forced and not layout.across and not alone else layout
 
 
-def _pairs(layout: Layout, reading: Reading) -> Layout:
+def _pairs(layout: SheetLayout, reading: Reading) -> SheetLayout:
     """A wide table of cases may happen to have a column such as `nerve signs`."""
     symptoms = layout.namings[SYMPTOM][0].name
     unknown = [column for column in layout.rest if not any(column.roles)]
@@ -170,7 +170,7 @@ def members(heading: str) -> list[str]:
     return lists.items(re.sub(r" or | atau | U |[/+]", ",", bare))
 
 
-def _masses(sheet: Sheet, reading: Reading) -> Layout | None:
+def _masses(sheet: Sheet, reading: Reading) -> SheetLayout | None:
     """Some heading is a set, or joins the names of other headings."""
     across = [c for c in sheet.columns if c.holds_weights and not c.counts_rows]
     single = {key(column.heading) for column in across}
@@ -185,7 +185,7 @@ def _masses(sheet: Sheet, reading: Reading) -> Layout | None:
     )
     if names_diseases or not any(is_set(column.heading) for column in across):
         return None
-    layout = Layout(sheet, "masses", {}, across)
+    layout = SheetLayout(sheet, "masses", {}, across)
     for column in across:
         if headings.is_known(column.heading) or fold(column.heading) in ("reliability", ""):
             raise Error(
@@ -200,7 +200,7 @@ def _masses(sheet: Sheet, reading: Reading) -> Layout | None:
     return layout
 
 
-def _with_label(naming: Naming, layout: Layout) -> Naming:
+def _with_label(naming: Naming, layout: SheetLayout) -> Naming:
     """A list of bare codes may call its names `description`."""
     if naming.label or not all(map(lists.CODE.fullmatch, naming.name.filled)):
         return naming
@@ -212,7 +212,7 @@ def _with_label(naming: Naming, layout: Layout) -> Naming:
     return naming
 
 
-def _is_across(column: Column, layout: Layout) -> bool:
+def _is_across(column: Column, layout: SheetLayout) -> bool:
     """Whether it is one of a matrix's columns. Its first cell may be a label."""
     sheet, roles = layout.sheet, set(column.roles)
     if column.counts_rows or column.is_code:
@@ -228,14 +228,14 @@ def _is_across(column: Column, layout: Layout) -> bool:
     return body.holds_weights
 
 
-def _may_weigh(column: Column, layout: Layout) -> bool:
+def _may_weigh(column: Column, layout: SheetLayout) -> bool:
     """Beside a pair, `prevalence` or `share of patients` can be its weight. A count cannot."""
     is_other = {"prior", "plausibility"}.intersection(headings.words(column.heading))
     is_count = column.passes(layout.sheet.scale) and not WEIGHTS.intersection(column.roles)
     return layout.kind == "pairs" and column.holds_weights and not is_other and not is_count
 
 
-def find_weights(layout: Layout, reading: Reading, may_guess: bool) -> list[Column]:
+def find_weights(layout: SheetLayout, reading: Reading, may_guess: bool) -> list[Column]:
     """The column of weights, or MB and MD. With `may_guess`, its heading need not say so."""
     sheet = layout.sheet
     if chosen := sheet.find(reading.weight):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evshell.errors import Error, LimitError
 from evshell.importers import drafting
-from evshell.importers.bif import Network, read_network
+from evshell.importers.bif import BifNetwork, read_network
 from evshell.importers.drafting import Written, among
 from evshell.io import files
 from evshell.language.writing import quote, quote_text, quote_value
@@ -38,7 +38,7 @@ def _unzipped(path: files.AnyPath, encoding: str | None) -> str:
         return data.decode(encoding or files.encoding_of(data)).removeprefix("\ufeff")
 
 
-def write_network(network: Network, origin: str) -> Written:
+def write_network(network: BifNetwork, origin: str) -> Written:
     heading = drafting.comment(
         f"Imported from {origin}. This is a Bayesian network, so Bel and Pl are both the "
         "probability. A table's columns are its frame's values, in their declared order."
@@ -54,14 +54,14 @@ def write_network(network: Network, origin: str) -> Written:
     return Written(drafting.document(heading, frames, *tables, [query]))
 
 
-def _root(network: Network, name: str) -> list[str]:
+def _root(network: BifNetwork, name: str) -> list[str]:
     chances = zip(network.states[name], network.tables[name][()], strict=True)
     # Every digit is kept, since masses that fall short of 1 would leave ignorance.
     claims = [f"{among(name, [state])} @ {chance:.15g}" for state, chance in chances if chance]
     return [drafting.flowed(f"evidence {quote(f'{name} at first')}: ", claims)]
 
 
-def _table(network: Network, name: str) -> list[str]:
+def _table(network: BifNetwork, name: str) -> list[str]:
     parents = network.parents[name]
     written = {state: quote_value(state) for each in parents for state in network.states[each]}
     rows = {

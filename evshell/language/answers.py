@@ -13,21 +13,19 @@ from evshell.language.expressions import Constant
 from evshell.language.locales import locale_of
 from evshell.language.model import Answer, RuleBase
 from evshell.language.phrasing import short_name, value_names
-from evshell.language.tokens import RESERVED, STRING, as_number, unquote
+from evshell.language.tokens import STRING, as_number, unquote
 from evshell.language.variables import Variable
-from evshell.language.writing import quote, write_number
+from evshell.language.writing import write_number
 from evshell.words import did_you_mean, fold, listed, percent_hint, shown
 
 Given = Answer | float | None  # None is unknown
 
-_UNKNOWN = frozenset({"", "?", "unknown", "na", "n/a", "nan"})
+UNKNOWN = frozenset({"", "?", "unknown", "na", "n/a", "nan"})
 _SYNONYMS = {
     **dict.fromkeys(("yes", "y", "true", "x", 1.0, *"✓✔☑✅√"), ("yes", "true")),
     **dict.fromkeys(("no", "n", "false", 0.0, *"✗✘❌☐"), ("no", "false")),
 }
 _STRING = re.compile(rf"(?<!\\){STRING}")
-_NAMED = re.compile(rf"\s*+({STRING}|[^=]*+)\s*+=(.*)", re.DOTALL)
-_NEXT_NAME = re.compile(rf'(?<![^\s,])({STRING}|[^\s,="<>!|@]++)\s*+=')
 
 
 def match_names(name: str, declared: Mapping[str, Any]) -> list[str]:
@@ -97,30 +95,8 @@ def no_such_value(variable: Variable, text: str) -> tuple[str, str]:
 
 
 def parse_answers(kb: RuleBase, mapping: Mapping[str, Any]) -> dict[str, Answer | float]:
-    if not hasattr(mapping, "items"):
-        raise Error('answers are a mapping from names to values, such as {"fever": "yes"}')
+    """Only those that are known."""
     return {name: a for name, a in parse_pairs(kb, mapping.items()).items() if a is not None}
-
-
-def parse_words(kb: RuleBase, words: Iterable[str]) -> dict[str, Given]:
-    """Words such as `cough=dry@0.8`. An answer may be spread over several: `cough = dry`."""
-    groups: list[list[str]] = []
-    for word in words:
-        if groups and _continues(groups[-1], word):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
-    answers: dict[str, Given] = {}
-    for word in (" ".join(group).removesuffix(",") for group in groups):
-        try:
-            found = parse_pairs(kb, [_split_word(kb, word)])
-        except Error:
-            if word.count("=") < 2:
-                raise
-            found = parse_line(kb, word)  # `fever=yes,cough=dry`
-        for name, answer in found.items():
-            add_answer(answers, name, answer)
-    return answers
 
 
 def add_answer(answers: dict[str, Given], name: str, answer: Given) -> None:
@@ -130,51 +106,6 @@ def add_answer(answers: dict[str, Given], name: str, answer: Given) -> None:
             f"{shown(name)} is answered twice; give one answer, "
             "with `a|b` if it is one of several, or `a@0.8` if it is doubtful"
         )
-
-
-def _continues(group: list[str], word: str) -> bool:
-    return (
-        word.startswith(("=", "@", "|"))
-        or group[-1].endswith(("@", "|"))
-        or (group[-1].endswith("=") and "=" not in word.lstrip("<>!="))
-    )
-
-
-def _split_word(kb: RuleBase, word: str) -> tuple[str, str]:
-    match = _NAMED.fullmatch(word)
-    if not match and word in RESERVED:
-        raise Error(f'{shown(word)} is not an answer; a proposition needs quotes: "disease is flu"')
-    if not match or not match[1]:
-        example = f"{quote(word)}=yes" if kb.variables_named(word) else "fever=yes"
-        raise Error(f"an answer is written NAME=VALUE, such as {shown(example)}: {shown(word)}")
-    written = match[1].rstrip()
-    if not kb.variables_named(written):
-        for name in kb.variables:  # the name itself may hold `=`
-            if word.startswith(name + "="):
-                return name, word[len(name) + 1 :]
-    return _unquoted(written), match[2]
-
-
-def parse_line(kb: RuleBase, text: str) -> dict[str, Given]:
-    """Answers between spaces or commas: `fever = yes @ 0.8, cough = dry | wet`."""
-    masked = _masked(text)
-    starts = [0]
-    for match in _NEXT_NAME.finditer(masked):
-        # In `age = a=b`, `a=` starts the value rather than the next answer.
-        before = masked[starts[-1] : match.start()].rstrip()
-        named = kb.variables_named(_unquoted(text[match.start(1) : match.end(1)]))
-        if "=" in before and (named or not before.endswith(("=", "|"))):
-            starts.append(_name_start(kb, masked, starts[-1], match))
-    words = (text[a:b].strip(", \t\r\n") for a, b in zip(starts, [*starts[1:], None], strict=True))
-    return parse_pairs(kb, (_split_word(kb, word) for word in words if word))
-
-
-def _name_start(kb: RuleBase, line: str, previous: int, match: re.Match[str]) -> int:
-    """After a comma, a name with spaces needs no quotes."""
-    after_comma = line.rfind(",", previous, match.start()) + 1
-    if after_comma and kb.variables_named(line[after_comma : match.end(1)].strip()):
-        return after_comma
-    return match.start()
 
 
 def parse_pairs(kb: RuleBase, pairs: Iterable[tuple[str, Any]]) -> dict[str, Given]:
@@ -232,7 +163,7 @@ def _parse_text(kb: RuleBase, variable: Variable, text: str) -> Given:
     if (index := match_value(variable, text)) is not None:
         return Answer(1 << index)
     text, confidence = text.strip(), None
-    at = _masked(text).rfind("@")
+    at = masked(text).rfind("@")
     if at >= 0 and match_value(variable, text) is None:
         text, confidence = (
             text[:at].strip(),
@@ -242,23 +173,23 @@ def _parse_text(kb: RuleBase, variable: Variable, text: str) -> Given:
             raise Error(f"the answer to {shown(variable.name)} needs a value before `@`")
     if match_value(variable, text) is not None:
         return choose(variable, [text], confidence)
-    pieces = (text[m.start() : m.end()] for m in re.finditer(r"(?<![^|])[^|]*", _masked(text)))
-    return choose(variable, [_unquoted(piece.strip()) for piece in pieces], confidence)
+    pieces = (text[m.start() : m.end()] for m in re.finditer(r"(?<![^|])[^|]*", masked(text)))
+    return choose(variable, [unquoted(piece.strip()) for piece in pieces], confidence)
 
 
-def _masked(text: str) -> str:
+def masked(text: str) -> str:
     """The text with what stands in quotes blanked out, so that symbols can be searched for."""
     return _STRING.sub(lambda match: '"' + "_" * (len(match[0]) - 2) + '"', text)
 
 
-def _unquoted(text: str) -> str:
+def unquoted(text: str) -> str:
     return unquote(text) if _STRING.fullmatch(text) else text
 
 
 def _parse_confidence(kb: RuleBase, variable: Variable, text: str) -> float:
     if (number := as_number(text)) is not None:
         return number
-    names = match_names(_unquoted(text), kb.lets)
+    names = match_names(unquoted(text), kb.lets)
     if len(names) == 1 and isinstance(constant := kb.lets[names[0]], Constant):
         return constant.value
     constants = (name for name, let in kb.lets.items() if isinstance(let, Constant))
@@ -321,7 +252,7 @@ def _match_answer(variable: Variable, text: str) -> int | None:
 
 
 def _is_unknown(variable: Variable, text: str) -> bool:
-    return text.lower() in _UNKNOWN or text.lower() in locale_of(variable.language).unknown
+    return text.lower() in UNKNOWN or text.lower() in locale_of(variable.language).unknown
 
 
 def _refusal(variable: Variable, text: str) -> str:

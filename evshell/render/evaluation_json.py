@@ -9,7 +9,7 @@ from evshell.scoring.scoring import Evaluation
 Data = TypeVar("Data")
 
 
-class MeasuresData(TypedDict):
+class ScoreMeasuresData(TypedDict):
     accuracy: float
     errors: float
     top_three: float
@@ -21,7 +21,7 @@ class MeasuresData(TypedDict):
     set_size: float
 
 
-class BaselineData(MeasuresData):
+class BaselineData(ScoreMeasuresData):
     value: str
 
 
@@ -43,7 +43,7 @@ class MissData(TypedDict):
     margin: float
 
 
-class ScoresData(MeasuresData):
+class ScoresData(ScoreMeasuresData):
     no_figures: int
     approximate: int
     confusion: dict[str, dict[str, int]]  # by truth, and then by verdict
@@ -78,7 +78,7 @@ class EvaluationData(TypedDict):
     cases_out_of_reach: dict[Mode, int]
     rule: str
     rules: NotRequired[dict[str, ScoresData]]
-    before: NotRequired[dict[Mode, MeasuresData]]
+    before: NotRequired[dict[Mode, ScoreMeasuresData]]
     changes: NotRequired[list[ChangeData]]
 
 
@@ -108,8 +108,8 @@ def evaluation_data(found: Evaluation) -> EvaluationData:
     return data
 
 
-def _measures(scores: Scores) -> MeasuresData:
-    return _declared(MeasuresData, scores)
+def _measures(scores: Scores) -> ScoreMeasuresData:
+    return _declared(ScoreMeasuresData, scores)
 
 
 def _scores(scores: Scores) -> ScoresData:

@@ -41,7 +41,7 @@ from evshell.render.wording import (
 
 if TYPE_CHECKING:
     from evshell.consult.questions.checklists import Checklist
-    from evshell.consult.questions.ranking import NextQuestion
+    from evshell.consult.questions.credit import NextQuestion
 
 MOST_CHOICES = 12
 MOST_SETS, MOST_MOVES = 20, 10

@@ -21,7 +21,7 @@ from evshell.words import shown
 Faults = dict[int, str]  # what is wrong, by row
 
 FEW = 6  # distinct cells, up to which comparing beats sorting
-_BLANKS = frozenset({"#n/a", "null", "<na>"})  # as spreadsheets, databases and pandas export one
+EXPORTED_BLANKS = frozenset({"#n/a", "null", "<na>"})  # from spreadsheets, databases and pandas
 _UNTICKED = frozenset({"0", "0.0", "false"})
 _PIECE = re.compile(r"(@?)([^@|]+)")
 _MARKED = re.compile(r"\d[.,]\d")
@@ -199,7 +199,7 @@ def plain_cell(variable: Variable, text: str, mark: Mark | None) -> str:
     for spelling in (text.strip(), text := " ".join(text.split())):
         if match_value(variable, spelling) is not None:
             return spelling
-    return "" if text.lower() in _BLANKS else _PIECE.sub(plain, text)
+    return "" if text.lower() in EXPORTED_BLANKS else _PIECE.sub(plain, text)
 
 
 def _choices(answers: Sequence[Given], codes: NDArray[np.integer[Any]]) -> Choices:

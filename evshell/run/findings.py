@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 
 from evshell.errors import Error
+from evshell.language.answers import UNKNOWN
 from evshell.language.locales import locale_of
 from evshell.language.model import RuleBase
-from evshell.run.cells import Coded, Faults, add_faults
-from evshell.run.naming import Names, called, spellings_of
+from evshell.run.cells import EXPORTED_BLANKS, Coded, Faults, add_faults
+from evshell.run.naming import NameFinder, called, spellings_of
 from evshell.words import did_you_mean, shown
 
-Finding = tuple[str, str | Error]  # a question and its answer; or the text, and what is wrong
-_Reader = Callable[[str], Finding | None]
+Listed = tuple[str, str | Error]  # a question and its answer; or the text, and what is wrong
+_Reader = Callable[[str], Listed | None]
 
 _PIECE = re.compile(r"(?:[=@]\s*\d+,\d+|[^,;|\n])+")  # a decimal comma parts nothing
 _WRAPPING = re.compile(r"""^[\s\[{"']*(?:[-*•]\s+|\d+[.)]\s+)?|[\s\]}"'.]+$""")
 _ITEM = re.compile(r"(.*?)\s*(?:(\(\s*[-+]\s*\)|-)|(@.*))?", re.DOTALL)
 _DENIAL = re.compile(r"(?i)(?:no|not|without|tidak(?: ada)?|tanpa|tdk)[\s_]+(.+)")
 _JOINERS = (re.compile(r"(?i)[+&]|\s(?:and|dan)\s"), re.compile(r"\s"))
-_BLANKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "unknown"})
+_BLANKS = UNKNOWN | EXPORTED_BLANKS
 _NOTHING = frozenset({"-", "\u2013", "0", "none", "nil", "tidak ada"})
 
 
@@ -52,17 +53,17 @@ def denied_by(item: str) -> str | None:
     return denial[1] if denial else None
 
 
-class Findings:
+class ListReader:
     """Reads lists against one knowledge base's questions."""
 
     def __init__(self, kb: RuleBase) -> None:
         self._questions = {name: kb.variables[name] for name in kb.questions}
-        self._names = Names.of(self._questions.values())
+        self._names = NameFinder.of(self._questions.values())
         self._blanks = _BLANKS.union(locale_of(kb.language).unknown)
         pieces = (len(_PIECE.findall(text)) for text in spellings_of(self._questions.values()))
         self._longest = max(pieces, default=1) or 1
 
-    def in_cell(self, cell: Any) -> list[Finding]:
+    def in_cell(self, cell: Any) -> list[Listed]:
         return list(self._in_items(items_of(cell), self._one))
 
     def columns(
@@ -99,7 +100,7 @@ class Findings:
         guess = did_you_mean(text, spellings_of(self._questions.values()))
         return f"; {guess}" if guess else ""
 
-    def _in_items(self, items: list[str], one: _Reader) -> Iterator[Finding]:
+    def _in_items(self, items: list[str], one: _Reader) -> Iterator[Listed]:
         """A label may hold commas, so the longest run of items that names a question wins."""
         start = 0
         while start < len(items):
@@ -111,7 +112,7 @@ class Findings:
                 yield from self._joined(items[start], one)
             start = stop
 
-    def _joined(self, item: str, one: _Reader) -> list[Finding]:
+    def _joined(self, item: str, one: _Reader) -> list[Listed]:
         """`fever and cough`, or `G01 G02`. In `no fever and cough`, the `no` may cover both."""
         if item.lower() in self._blanks or is_filler(item):
             return []
@@ -121,13 +122,13 @@ class Findings:
                 return list(filter(None, found))
         return [(item, Error(f"the finding {shown(item)} is not in the knowledge base"))]
 
-    def _one(self, item: str) -> Finding | None:
+    def _one(self, item: str) -> Listed | None:
         try:
             return self._answer(item)
         except Error as error:
             return "", error
 
-    def _answer(self, item: str) -> Finding | None:
+    def _answer(self, item: str) -> Listed | None:
         subject, answer = (item, "yes") if item in self._questions else subject_of(item)
         name = self._names.find(subject) if not subject.startswith("-") else None
         if not name and answer.startswith("yes") and (rest := denied_by(subject)):
@@ -151,7 +152,7 @@ def _coded(answers: dict[int, str], unlisted_is_no: Any, count: int) -> Coded:
     return Coded(values, codes)
 
 
-def known_share(findings: Findings, cells: Iterable[Any], numbers: bool) -> float | None:
+def known_share(findings: ListReader, cells: Iterable[Any], numbers: bool) -> float | None:
     """The share of a column's items that name questions; None if it lists nothing.
 
     Without `numbers`, a figure is taken for a figure, even if some question has it as its code.

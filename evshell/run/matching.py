@@ -12,8 +12,8 @@ from evshell.io.layout import heads_a_list, loose_name, stem_of
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
 from evshell.run.cells import Coded, Faults, merged, read_cases
-from evshell.run.findings import Findings, known_share
-from evshell.run.naming import Names, called, spellings_of
+from evshell.run.findings import ListReader, known_share
+from evshell.run.naming import NameFinder, called, spellings_of
 from evshell.run.ticks import Ticks
 from evshell.words import did_you_mean, in_words, listed, shown, suggest
 
@@ -54,7 +54,7 @@ class Matching:
     kb: RuleBase
     used: Mapping[int, Variable]  # each column's question, or LIST
     ticks: Ticks
-    findings: Findings | None
+    findings: ListReader | None
     denied: tuple[str, ...]  # the questions that are no unless they are listed
     notes: tuple[str, ...]  # on how columns were taken, and on questions that have none
 
@@ -87,7 +87,7 @@ def match_columns(
 
     The `truth` column never does, nor any other that names the same variable or the `scored` frame.
     """
-    names = Names.of(kb.variables.values())
+    names = NameFinder.of(kb.variables.values())
     label = None if truth is None else find_column(header, truth, name)
     barred = {scored, None if label is None else variable_named(kb, header[label], names)}
     lists = [place for place in listing.places(header, name) if place != label]
@@ -109,7 +109,7 @@ def match_columns(
     questions = (kb.variables[question] for question in kb.questions)
     missing = [v for v in questions if v not in answered and v not in barred]
 
-    findings = Findings(kb)
+    findings = ListReader(kb)
     lists = sorted(
         lists + _find_lists(findings, header, sample, unused, bool(used or lists), notes)
     )
@@ -145,7 +145,7 @@ def match_columns(
 
 
 def _find_lists(
-    findings: Findings,
+    findings: ListReader,
     header: Sequence[str],
     sample: Cells,
     unused: Sequence[int],
@@ -185,7 +185,7 @@ def _findings_option() -> str:
     return option("--findings", "findings=")
 
 
-def _check_headings(findings: Findings, headings: Sequence[str], name: str) -> None:
+def _check_headings(findings: ListReader, headings: Sequence[str], name: str) -> None:
     for heading in headings:
         known = [answer for _, answer in findings.in_cell(heading) if isinstance(answer, str)]
         if known and not heads_a_list(heading):
@@ -226,11 +226,11 @@ def headings_of(kb: RuleBase, numbers_only: bool = False) -> list[str]:
     return spellings_of(v for v in questions if v.kind == "number" or not numbers_only)
 
 
-def variable_named(kb: RuleBase, heading: str, names: Names | None = None) -> Variable | None:
+def variable_named(kb: RuleBase, heading: str, names: NameFinder | None = None) -> Variable | None:
     """By its name, label or question, in any letter case and with any mark between its words."""
     if len(exact := kb.variables_named(heading)) == 1:
         return kb.variables[exact[0]]
-    names = names or Names.of(kb.variables.values())
+    names = names or NameFinder.of(kb.variables.values())
     decorated = _DECORATED.fullmatch(heading)
     for text in filter(None, [heading, *(decorated.groups() if decorated else ())]):
         try:

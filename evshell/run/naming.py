@@ -11,7 +11,7 @@ from evshell.words import listed, shown
 _PUNCTUATION = re.compile(r"[()\[\]:,*¿\u2013]|\.(?!\d)|(?<=^\d)\.0$|(?<=^\d\d)\.0$")
 
 
-class Names:
+class NameFinder:
     """Finds a name from any of its spellings. `titles` holds each name's label and question."""
 
     def __init__(self, titles: Mapping[str, Iterable[str | None]]) -> None:
@@ -26,7 +26,7 @@ class Names:
                 self._by_title.setdefault(key, []).append(name)
 
     @classmethod
-    def of(cls, variables: Iterable[Variable]) -> "Names":
+    def of(cls, variables: Iterable[Variable]) -> "NameFinder":
         return cls({variable.name: (variable.label, variable.ask) for variable in variables})
 
     def find(self, text: str) -> str | None:

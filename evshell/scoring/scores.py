@@ -141,25 +141,18 @@ def probabilities(mode: str, figures: Sequence[Floats], calibrated: bool = False
 
 def sum_block(
     verdicts: Verdicts,
-    figures: Sequence[Floats],
-    error: Floats | float,
     truth: NDArray[np.intp],
     labels: Sequence[str],
     lines: NDArray[np.int64],
     names: Sequence[str | None],
 ) -> Sums:
-    """`figures` are values x cases, each within `error` of its true size.
-
-    `truth` indexes `labels`: the frame's values, and then any labels that it lacks.
-    """
-    values, scores = verdicts.frame.values, verdicts.scores
+    """`truth` indexes `labels`: the frame's values, and then any labels that it lacks."""
+    values, scores, figures = verdicts.frame.values, verdicts.scores, verdicts.figures
     is_truth = np.arange(len(values))[:, np.newaxis] == truth
     has_figures = ~np.isnan(scores).any(axis=0)
     ranked = has_figures & (truth < len(values))
 
-    # A score is the sum of the figures. Two that the error could swap count as tied.
-    slack = TOLERANCE + 2 * len(figures) * error
-    first = scores >= scores.max(axis=0) - slack
+    first, slack = verdicts.contenders, verdicts.slack
     earned = (first & is_truth).any(axis=0) / np.maximum(first.sum(axis=0), 1)
     over_truth = scores - np.where(is_truth, scores, 0.0).sum(axis=0)
     above = (over_truth > slack).sum(axis=0)
@@ -176,7 +169,7 @@ def sum_block(
         "coverage": verdicts.running & is_truth,
         "set_size": verdicts.running,
         "no_figures": ~has_figures,
-        "approximate": has_figures & (error > 0),
+        "approximate": has_figures & (verdicts.error > 0),
     }
     totals = Counter({name: each.sum().item() for name, each in per_case.items()})
 

@@ -33,7 +33,7 @@ Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class ChangedVerdict:
     """A case whose verdict an edit changed. Tied values are joined by `|`; none is empty."""
 
     mode: Mode
@@ -69,7 +69,7 @@ class Evaluation:
     disagreements: int  # cases in which Dempster-Shafer and Bayes give different verdicts
     notes: tuple[str, ...]  # on how the table was read
     before: Mapping[Mode, Scores] | None  # of the knowledge base that it is set against
-    changes: tuple[Change, ...]
+    changes: tuple[ChangedVerdict, ...]
     rule: Rule  # of combination, in the mode ds
     rules: Mapping[Rule, Scores]  # of each, if there are several to set side by side
 
@@ -173,7 +173,7 @@ class _Tally:
     rows: Counter[str] = field(default_factory=Counter)  # how many are of each kind
     unfamiliar: Counter[str] = field(default_factory=Counter)  # answers, by `open` question
     fired: set[str] = field(default_factory=set)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ChangedVerdict] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     done: float = 1.0  # the share of the file that had been read
 
@@ -244,9 +244,7 @@ class _Version:
         verdicts = verdicts_of(figures, self.frame)
         best = {}
         for mode, verdict in verdicts.items():
-            own = [rows[:size] for rows in figures.of(mode)]
-            error = figures.error_of(mode)
-            tally.sums[mode] = sum_block(verdict, own, error, truth, labels, table.lines, names)
+            tally.sums[mode] = sum_block(verdict, truth, labels, table.lines, names)
             best[mode] = joined_labels(self.frame.values, verdict.best)
         if "ds" in verdicts and "bayes" in verdicts:
             tally.rows["disagreements"] = int(verdicts["ds"].differs_from(verdicts["bayes"]).sum())
@@ -317,5 +315,7 @@ class _Scorer:
                 was, now = old[row], new[row]
                 if set(was.split("|")) != set(now.split("|")):  # values may have been reordered
                     line, name = int(table.lines[row]), names[row] or ""
-                    tally.changes.append(Change(mode, line, name, labels[truth[row]], was, now))
+                    tally.changes.append(
+                        ChangedVerdict(mode, line, name, labels[truth[row]], was, now)
+                    )
         return tally

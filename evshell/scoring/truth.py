@@ -14,7 +14,7 @@ from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
 from evshell.run.cells import plain_cell
 from evshell.run.matching import variable_named
-from evshell.run.naming import Names
+from evshell.run.naming import NameFinder
 from evshell.run.series import code_text
 from evshell.run.ticks import Ticks
 from evshell.words import listed, shown
@@ -30,7 +30,7 @@ def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], 
         meanings = map(Ticks([texts]).meaning, texts)
         texts = ["x?" if isinstance(meaning, Error) else meaning for meaning in meanings]
     pairs = zip(frame.values, frame.labels or frame.values, strict=True)
-    names = Names({value: [title] for value, title in pairs})
+    names = NameFinder({value: [title] for value, title in pairs})
     found = []
     for text in texts:
         label = _label(frame, text or "", mark, names)
@@ -38,7 +38,7 @@ def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], 
     return list(places), np.array(found, np.intp).take(coded.codes)
 
 
-def _label(frame: Variable, text: str, mark: Mark | None, names: Names) -> str | None:
+def _label(frame: Variable, text: str, mark: Mark | None, names: NameFinder) -> str | None:
     for spelling in (text, text.strip().removesuffix(".") or text):
         with suppress(Error):
             answer = choose(frame, [plain_cell(frame, spelling, mark)])

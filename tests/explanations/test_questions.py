@@ -11,7 +11,7 @@ from evshell.consult.inference import Inference
 from evshell.consult.questions.open_questions import OpenQuestions, goals_of, verdicts_of
 from evshell.consult.questions.progress import next_step
 from evshell.consult.questions.stopping import standing
-from evshell.language.answers import parse_line
+from evshell.language.answer_lines import parse_line
 from evshell.language.model import MODES, Answer
 from evshell.language.reading import read_queries
 

@@ -3,7 +3,8 @@ import pytest
 
 import evshell
 from evshell.errors import Error
-from evshell.language.answers import parse_answer, parse_answers, parse_line, parse_words
+from evshell.language.answer_lines import parse_line, parse_words
+from evshell.language.answers import parse_answer, parse_answers
 from evshell.language.model import Answer
 from evshell.language.reading import read_text
 

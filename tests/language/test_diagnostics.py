@@ -5,7 +5,7 @@ import re
 import pytest
 
 from evshell.errors import Error
-from evshell.language.answers import parse_line, parse_words
+from evshell.language.answer_lines import parse_line, parse_words
 from evshell.language.diagnostics import InvalidKnowledgeBase, render
 from evshell.language.lint import lint
 from evshell.language.reading import read_queries, read_text

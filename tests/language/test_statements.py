@@ -3,7 +3,7 @@
 import pytest
 
 from evshell.errors import Error, LimitError
-from evshell.language.answers import parse_line, parse_words
+from evshell.language.answer_lines import parse_line, parse_words
 from evshell.language.diagnostics import InvalidKnowledgeBase
 from evshell.language.expressions import Constant, evaluate
 from evshell.language.lint import lint

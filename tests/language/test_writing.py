@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from evshell.language.answers import parse_answer, parse_line
+from evshell.language.answer_lines import parse_line
+from evshell.language.answers import parse_answer
 from evshell.language.model import Answer
 from evshell.language.reading import read_proposition, read_text
 from evshell.language.tokens import KEYWORDS

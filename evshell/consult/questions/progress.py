@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from evshell.consult.inference import Inference
+from evshell.consult.questions.credit import NextQuestion
 from evshell.consult.questions.open_questions import OpenQuestions
-from evshell.consult.questions.ranking import NextQuestion, ranked_questions, with_notes
+from evshell.consult.questions.ranking import ranked_questions, with_notes
 from evshell.consult.questions.stopping import standing
 from evshell.consult.report import chosen_modes
 from evshell.errors import LimitError, TotalConflict

@@ -19,7 +19,7 @@ Operation = tuple[np.ufunc, int, int | float]  # a float is a constant
 class _Term:
     """`scale` times the value in a slot. Slot 0 holds 1."""
 
-    program: "Program"
+    program: "StraightLineProgram"
     slot: int
     scale: float = 1.0
 
@@ -58,7 +58,7 @@ class _Term:
         return _Term(self.program, self.program.slot_of(np.multiply, self.slot, self.scale))
 
 
-class Program:
+class StraightLineProgram:
     def __init__(self, evaluate: Callable[[Array], Array], rows: int) -> None:
         self._inputs = rows
         self._slots: dict[tuple[Operation, type], int] = {}

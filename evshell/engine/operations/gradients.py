@@ -22,7 +22,7 @@ from evshell.engine.budget import OutOfReach
 from evshell.engine.evaluation import chunks, clear_rounding, without_underflow
 from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
-from evshell.engine.operations.reweighing import Change, Edits, sampled
+from evshell.engine.operations.reweighing import Edits, Reweighing, sampled
 from evshell.engine.options import Options
 from evshell.engine.planner import EXACT, Gated, choose, components, out_of_reach
 from evshell.engine.routes.route import Job, Plan, Unsuited
@@ -95,7 +95,7 @@ def _differentiable(component: Component, job: Job) -> Plan:
 def changed(
     rules: Sequence[GroundRule],
     propositions: Sequence[Proposition],
-    changes: Sequence[Change],
+    changes: Sequence[Reweighing],
     options: Options,
     estimate: bool,
 ) -> Figures:

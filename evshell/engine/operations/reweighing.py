@@ -23,7 +23,9 @@ from evshell.engine.rules import Component
 from evshell.language.propositions import TRUE, Is, conjuncts
 from evshell.language.variables import Variable
 
-Change = tuple[str, Sequence[float]] | None  # a rule's name and its new weights; None is no change
+Reweighing = (
+    tuple[str, Sequence[float]] | None
+)  # a rule's name and its new weights; None is no change
 _Factors = dict[tuple[int, ...], float]  # what a draw counts, if all these outcomes happen in it
 
 
@@ -37,7 +39,7 @@ class Edits:
     weights: Floats
 
     @classmethod
-    def of(cls, changes: Sequence[Change], component: Component) -> "Edits":
+    def of(cls, changes: Sequence[Reweighing], component: Component) -> "Edits":
         starts = {rule.name: start for rule, start in component.placed()}
         entries = [
             (i, row, weight)

@@ -15,7 +15,7 @@ from evshell.engine.evidence import Evidence, ground
 from evshell.engine.figures import Figures
 from evshell.engine.grounding import Grounder, answer_name, discounted
 from evshell.engine.operations.gradients import changed
-from evshell.engine.operations.reweighing import Change
+from evshell.engine.operations.reweighing import Reweighing
 from evshell.engine.operations.solving import solve
 from evshell.engine.options import Options
 from evshell.engine.routes.gates.translation import costly_to_doubt
@@ -75,7 +75,7 @@ class _AdjustableGrounder(Grounder):
         else:
             super().add(name, premise, conclusions, weights, rest)
 
-    def change(self, variant: Without | WithMasses, sizes: Mapping[str, int]) -> Change:
+    def change(self, variant: Without | WithMasses, sizes: Mapping[str, int]) -> Reweighing:
         """A variant as new weights for one ground rule, given each rule's number of outcomes."""
         if isinstance(variant, WithMasses):
             total = sum(variant.masses)

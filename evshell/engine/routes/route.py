@@ -13,7 +13,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats, concatenate
-from evshell.engine.arithmetic.program import Program
+from evshell.engine.arithmetic.program import StraightLineProgram
 from evshell.engine.options import Options
 from evshell.engine.rules import Component
 
@@ -87,8 +87,8 @@ class Choice:
     declined: dict[str, str]  # the routes asked before it, and why each would not do
 
     @cached_property
-    def program(self) -> Program:
-        return Program(self.plan.evaluate, self.component.starts[-1])
+    def program(self) -> StraightLineProgram:
+        return StraightLineProgram(self.plan.evaluate, self.component.starts[-1])
 
     def describe(self) -> tuple[str, ...]:
         count = len(self.component.rules)
