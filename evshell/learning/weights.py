@@ -21,7 +21,7 @@ from evshell.engine import Floats
 from evshell.learning.descent import minimise
 
 PENALTIES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
-SPARSITY = 0.1, 0.4, 2.0  # s for each hypothesis, its least and its most; more is a shorter file
+SPARSITY = 0.1, 0.4, 1.0  # s for each hypothesis, its least and its most; more is a shorter file
 FOLDS = 5
 FOLD_WORK = (
     2e7  # hypotheses times conditions times cases, over all folds; past it, some are skipped
