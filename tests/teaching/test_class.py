@@ -107,9 +107,9 @@ def test_slips_are_named_only_where_the_figure_matches():
     # The products are drone 0.3, helicopter 0.4, {drone, helicopter} 0.1, the rest 0.1; K is 0.1.
     conflict, bel, pl, *_ = questions_of(evshell.exercise(7).problems[0])
     assert (conflict.value, bel.value, pl.value) == pytest.approx((0.1, 4 / 9, 0.56 / 0.9))
-    assert mark_answer("0.4", bel).slip == "not normalised"
-    assert mark_answer("4/9", pl).slip == "Bel given for Pl"
-    assert (mark_answer("0.405", bel).outcome, mark_answer("0.405", bel).slip) == ("wrong", "")
+    assert mark_answer("0.4", bel).slips == ("not normalised",)
+    assert mark_answer("4/9", pl).slips == ("Bel given for Pl",)
+    assert (mark_answer("0.405", bel).outcome, mark_answer("0.405", bel).slips) == ("wrong", ())
     assert {mark_answer(x, bel).outcome for x in ("0.44", "Bel = 0,444", "44.4")} == {"right"}
 
 

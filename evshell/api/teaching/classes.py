@@ -33,6 +33,7 @@ from evshell.render.wording import counted
 
 SheetFormat = Literal["html", "latex", "markdown", "text"]
 MOST_PROBLEMS = 10  # on one student's sheet
+_DRAWS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ def class_sheets(
     students = told_apart(_students(roster, id_columns, encoding, notes), notes)
     students += _earlier_students(folder, settings, students, notes)
     problems = {
-        student: [draw(topic, _seed_of(student, seed, n), shape) for n in range(count)]
+        student: [_problem_of(student, topic, f"{seed} {n}", shape) for n in range(count)]
         for student in students
     }
     asked = {student: list(map(questions_of, own)) for student, own in problems.items()}
@@ -139,9 +140,16 @@ def _earlier_students(
     return gone
 
 
-def _seed_of(student: Student, seed: int, number: int) -> int:
-    text = f"{seed} {number} {identity(student.id)}"
-    return int.from_bytes(sha256(text.encode(errors="replace")).digest()[:6], "big")
+def _problem_of(student: Student, topic: Topic, salt: str, shape: ProblemSize) -> AnyProblem:
+    """If a few draws find one, no answer is 0 or 1, which would be a mark for nothing."""
+    digest = sha256(f"{salt} {identity(student.id)}".encode(errors="replace")).digest()
+    first = int.from_bytes(digest[:6], "big")
+    for seed in range(first, first + _DRAWS):
+        problem = draw(topic, seed, shape)
+        values = (round(question.value, 9) for question in questions_of(problem))
+        if shape.conflict == "none" or not any(value in (0, 1) for value in values):
+            break
+    return problem
 
 
 def _sheet(

@@ -28,7 +28,7 @@ class MarkedAnswer:
     typed: str
     expected: float
     outcome: Outcome
-    slip: str = ""  # only if the figure is the one that the slip leads to
+    slips: tuple[str, ...] = ()  # those that lead to this very figure
 
     @property
     def remark(self) -> str:
@@ -36,7 +36,7 @@ class MarkedAnswer:
             why = "a date, perhaps once a fraction" if _DATE.fullmatch(self.typed) else "no figure"
             return f'"{self.typed[:40]}" is {why}'
         if self.outcome == "wrong":
-            likely = f" (likely slip: {self.slip})" if self.slip else ""
+            likely = f" (likely slip: {', or '.join(self.slips)})" if self.slips else ""
             return f"{self.typed} for {decimal(self.expected)}{likely}"
         return self.outcome
 
@@ -79,7 +79,8 @@ class Marks(Renderable):
             for s in self.students
         ]
         yield Table(("student", "score", "remarks"), rows, "lrl")
-        slips = Counter(x for s in self.students for x in {a.slip for a in s.answers} if x)
+        made = ({slip for a in s.answers for slip in a.slips} for s in self.students)
+        slips = Counter(slip for own in made for slip in own)
         if slips:
             ranked = sorted(slips.items(), key=lambda item: (-item[1], item[0]))
             yield Table(("likely slip", "students"), [(x, str(n)) for x, n in ranked], "lr")
@@ -154,8 +155,7 @@ def mark_answer(typed: str, question: Question) -> MarkedAnswer:
     if not slips and not question.odds and abs(figure) > 1 and agrees(figure / 100, question.value):
         return MarkedAnswer(typed, question.value, "right")  # a percentage without its sign
     # Too many roads lead to 0 and to 1 for either to show which was taken.
-    slip = "" if figure in (0, 1) else ", or ".join(slips)
-    return MarkedAnswer(typed, question.value, "wrong", slip)
+    return MarkedAnswer(typed, question.value, "wrong", () if figure in (0, 1) else tuple(slips))
 
 
 def _figure_in(typed: str) -> float | None:
