@@ -196,6 +196,7 @@ def evaluate(
     `report` is the path of an HTML page to write, over someone's own work only with `replace`.
     """
     from evshell.api.evaluation import Evaluation
+    from evshell.belief.rules import RULES
     from evshell.io.reading import read_blocks
     from evshell.render.evaluation import evaluation_page
     from evshell.run.matching import Listing, headings_of
@@ -205,8 +206,6 @@ def evaluate(
     _check_truth(truth)
     if against is not None and not isinstance(against, RuleBase):
         raise Error(f"`against` is a loaded knowledge base, not {type(against).__name__}")
-    from evshell.belief.rules import RULES
-
     named = [rule] if isinstance(rule, str) else list(rule) or ["dempster"]
     rules = list(RULES) if "all" in named else cast("list[Rule]", list(dict.fromkeys(named)))
     (modes, remarks), options = _modes_under(kb, mode, rules), checked_options(**given)

@@ -11,6 +11,7 @@ from evshell.api.options import InferenceOptions, ModeChoice
 from evshell.cli import options as shared
 from evshell.render.batch import summary_lines
 from evshell.render.terminal import printable_lines, show
+from evshell.render.wording import MOST_DIGITS
 from evshell.words import printable
 
 findings_option = click.option(
@@ -39,13 +40,7 @@ unlisted_option = click.option(
 )
 @shared.replace_option
 @shared.modes_option
-@click.option(
-    "--for",
-    "queries",
-    metavar="QUERY",
-    multiple=True,
-    help="A frame or proposition to report, in place of the file's queries. May be repeated.",
-)
+@shared.queries_option("queries", "report")
 @click.option(
     "--rule",
     metavar="RULE",
@@ -56,7 +51,7 @@ unlisted_option = click.option(
 @click.option("--truth", metavar="COLUMN", help="A column of labels, never read as answers.")
 @click.option(
     "--digits",
-    type=click.IntRange(1, 14),
+    type=click.IntRange(1, MOST_DIGITS),
     metavar="N",
     help="Round figures to N decimal places, but never to 0 or 1. Default: in full.",
 )

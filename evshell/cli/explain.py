@@ -67,11 +67,7 @@ def command(
     """
     kinds["compare"] |= arithmetic
     kinds["steps"] |= full or by_answers
-    kind, *others = [name for name, chosen in kinds.items() if chosen] or ["why"]
-    if others:
-        raise click.UsageError(
-            f"--{kind} and --{others[0]} are different explanations; choose one."
-        )
+    kind = shared.chosen_flag(kinds, "why", "explanations")
     if report is not None and output.chosen:
         raise click.UsageError(
             "--report and -o, --format or --json are different outputs; choose one."

@@ -1,6 +1,6 @@
 """The arguments and options that commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
@@ -66,6 +66,19 @@ modes_option = click.option(
     help="Dempster-Shafer, Bayes, certainty factors, or all side by side. "
     "Default: ds, with Bayes beside it if the file has priors.",
 )
+
+
+def queries_option(name: str, verb: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    purpose = f"A frame or proposition to {verb}, in place of the file's queries. May be repeated."
+    return click.option("--for", name, metavar="QUERY", multiple=True, help=purpose)
+
+
+def chosen_flag(flags: Mapping[str, bool], default: str, plural: str) -> str:
+    """The one that was given, of some flags that exclude each other."""
+    first, *others = [name for name, given in flags.items() if given] or [default]
+    if others:
+        raise click.UsageError(f"--{first} and --{others[0]} are different {plural}; choose one.")
+    return first
 
 
 def load_kb(name: str, encoding: str | None = None) -> KnowledgeBase:

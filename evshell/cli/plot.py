@@ -13,13 +13,7 @@ from evshell.words import printable
 @shared.kb_argument
 @shared.answers_argument
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf file.")
-@click.option(
-    "--for",
-    "wanted",
-    metavar="QUERY",
-    multiple=True,
-    help="A frame or proposition to draw, in place of the file's queries. May be repeated.",
-)
+@shared.queries_option("wanted", "draw")
 @click.option("--intervals", is_flag=True, help="Intervals, with the other modes (the default).")
 @click.option("--arrival", is_flag=True, help="The intervals after each answer in turn.")
 @click.option(
@@ -65,9 +59,7 @@ def command(
       evshell plot flu fever=yes cough=wet --sweep temperature -o flu.png
     """
     kinds |= {"graph": kinds["graph"] or fired, "sweep": sweep is not None}
-    kind, *others = [name for name, chosen in kinds.items() if chosen] or ["intervals"]
-    if others:
-        raise click.UsageError(f"--{kind} and --{others[0]} are different pictures; choose one.")
+    kind = shared.chosen_flag(kinds, "intervals", "pictures")
     if between and sweep is None:
         raise click.UsageError("--between gives the ends of a sweep; name one with --sweep.")
     from evshell.api import pictures

@@ -14,13 +14,7 @@ from evshell.render.terminal import Screen, show
 @click.command("query")
 @shared.kb_argument
 @shared.answers_argument
-@click.option(
-    "--for",
-    "wanted",
-    metavar="QUERY",
-    multiple=True,
-    help="A frame or proposition to report, in place of the file's queries. May be repeated.",
-)
+@shared.queries_option("wanted", "report")
 @shared.modes_option
 @shared.json_option
 @shared.digits_option

@@ -276,7 +276,7 @@ class Findings:
         found.choices = [self.network]
         return found
 
-    def slopes(
+    def derivatives(
         self, sets: Sequence[Is], only: Variable | None = None
     ) -> Iterator[tuple[Family, Floats, Floats]]:
         """For one case: each table (or `only` one), its rules' masses, and derivatives in those.

@@ -1,14 +1,14 @@
 """Ground rules: what is left of the sources once the answers are in. They name frames alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
 import numpy as np
 
-from evshell.engine.arithmetic.arrays import Floats
+from evshell.engine.arithmetic.arrays import Floats, Index
 from evshell.engine.cases import PerCase
 from evshell.language.propositions import (
     TRUE,
@@ -61,6 +61,11 @@ def values_of(p: Proposition, frame: Variable) -> int:
     return p.holds if isinstance(p, Is) else frame.everything if p is TRUE else 0
 
 
+def hidden_frame(name: str, size: int) -> Variable:
+    """A frame that the engine makes for its own use, with numbered values."""
+    return Variable(name, "frame", tuple(map(str, range(size))))
+
+
 @lru_cache(maxsize=1 << 16)
 def switch(name: str) -> Is:
     """`yes` on a hidden frame. Premises only ever need it on, so unforced is as good as off.
@@ -103,6 +108,15 @@ class Component:
     def placed(self) -> Iterator[tuple[GroundRule, int]]:
         """Each rule, with the row of its first outcome."""
         return zip(self.rules, self.starts, strict=False)
+
+    def rows_of(self, place: int) -> range:
+        """The rows of one rule's outcomes."""
+        return range(self.starts[place], self.starts[place + 1])
+
+    def part(self, places: Sequence[int], queried: Queried) -> tuple["Component", Index]:
+        """Some of its rules as a component, and the rows of these weights that are that one's."""
+        rows = [0, *(row for place in places for row in self.rows_of(place))]
+        return Component(tuple(self.rules[place] for place in places), queried), np.array(rows)
 
     def weight_rows(self) -> list[PerCase]:
         return [1.0, *(weight for rule in self.rules for weight in rule.weights)]

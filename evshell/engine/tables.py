@@ -13,6 +13,7 @@ from evshell.language.propositions import And, Is, Join, Proposition, Relation, 
 from evshell.language.variables import Variable
 
 MOST_AXES = 32  # that NumPy broadcasts
+HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
 
 Sets = NDArray[Any]  # bit masks: uint64 where they fit, else Python's own integers
 Axes = Mapping[Variable, Index]  # each frame's value indices, shaped to lie along its own axis

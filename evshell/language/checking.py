@@ -14,7 +14,7 @@ from evshell.language.logic import value_index
 from evshell.language.model import Quantity, Query, RuleBase, Source, Table, WithTables
 from evshell.language.notes import note
 from evshell.language.propositions import mentioned
-from evshell.language.queries import distinct, each_value, quantity, queries
+from evshell.language.queries import distinct, quantity, queries, value_queries
 from evshell.language.questions import questions
 from evshell.language.reporter import Reporter, attempt, each
 from evshell.language.roles import constant
@@ -118,7 +118,7 @@ def _default_queries(
     in_premises = {variable for rule in rules for variable in mentioned(rule.premise)}
     in_premises.update(parent for table in stated for parent in table.parents)
     ends = [frame for frame in frames if frame not in in_premises]
-    return tuple(query for frame in ends or frames for query in each_value(frame))
+    return tuple(query for frame in ends or frames for query in value_queries(frame))
 
 
 def _priors(scope: Scope, statements: Sequence[Syntax]) -> dict[str, tuple[float, ...]]:

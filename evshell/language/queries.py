@@ -23,7 +23,7 @@ def queries(scope: Scope, syntax: Syntax) -> list[Query]:
     """A frame's name stands for each of its values."""
     variable = scope.variable(ungrouped(syntax))
     if variable and variable.kind == "frame":
-        return each_value(variable)
+        return value_queries(variable)
     return [single_query(scope, syntax)]
 
 
@@ -45,7 +45,7 @@ def _plain(name: str) -> str:
     return quote(name, RESERVED)
 
 
-def each_value(frame: Variable) -> list[Query]:
+def value_queries(frame: Variable) -> list[Query]:
     return [_of_value(frame, index, whole=True) for index in range(len(frame.values))]
 
 

@@ -28,7 +28,7 @@ from evshell.consult.report import make_report
 from evshell.errors import Error
 from evshell.language.model import Mode, Query
 from evshell.language.propositions import mentioned
-from evshell.language.queries import each_value
+from evshell.language.queries import value_queries
 from evshell.language.reading import read_reported
 from evshell.language.variables import Variable
 from evshell.words import shown
@@ -70,7 +70,7 @@ def explain(
             found = conflict(inference)
         case "combine":
             found = combinations(inference, _one_frame(kind, queries))
-            queries = queries or tuple(each_value(found.frame))
+            queries = queries or tuple(value_queries(found.frame))
         case "steps" if mode == "cf":
             found = certainty_steps(_by_answers(inference) if by_answers else inference, queries)
         case "steps" if mode == "bayes":
@@ -88,8 +88,8 @@ def explain(
                 found = on_network or _OF_A_PROPOSITION[kind](inference, query)
         case _:
             raise Error(f"no explanation is called {kind!r}; choose from {', '.join(KINDS)}")
-    numbers = amounts(inference, inference.kb.quantities)
     kb = inference.kb
+    numbers = amounts(inference, kb.quantities)
     found = replace(found, mode=mode, priors=tuple(kb.priors), amounts=numbers)
     found = replace(found, variables=kb.variables, all_sources=kb.sources)
     if kind == "compare" or (mode == "ds" and not found.priors):
@@ -100,7 +100,7 @@ def explain(
     with suppress(Error):  # total conflict, or no frame: there are no figures to stand beside
         query = query or leader(inference, queries, modes[0])
         frame, *others = mentioned(query.proposition)
-        asked = [query] if others else [query, *each_value(frame)]
+        asked = [query] if others else [query, *value_queries(frame)]
         found = replace(found, beside=make_report(inference, asked, modes))
     return found
 

@@ -8,7 +8,7 @@ from evshell.consult.report import figures_of
 from evshell.errors import Error
 from evshell.language.model import Mode, Query
 from evshell.language.propositions import Is
-from evshell.language.queries import each_value
+from evshell.language.queries import value_queries
 from evshell.language.reading import read_queries
 
 
@@ -25,7 +25,7 @@ def leader(inference: Inference, queries: Sequence[Query] = (), mode: Mode = "ds
     rivals = list(filter(says_yes, queries))
     if frame.yes is None or len(rivals) < 2:
         # Where yes and no are level, yes is the one to explain.
-        rivals = sorted(each_value(frame), key=says_yes, reverse=True)
+        rivals = sorted(value_queries(frame), key=says_yes, reverse=True)
     figures = figures_of(inference, mode, [query.proposition for query in rivals])
     scores = [round(sum(figure or ()), 9) for figure in figures]
     return replace(rivals[scores.index(max(scores))], whole=None)

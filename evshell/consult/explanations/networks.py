@@ -149,7 +149,7 @@ def _situations(case: Findings, p: Proposition) -> Iterator[_Row]:
     if (wanted := as_set(p)) is None:
         return
     inside = [wanted.holds >> value & 1 for value in range(len(wanted.variable.values))]
-    for family, masses, slopes in case.slopes([], wanted.variable):
+    for family, masses, slopes in case.derivatives([], wanted.variable):
         if len(family.scope) > 1:
             chances, premises = masses @ inside, (masses * slopes[..., 0]).sum(axis=1)
             for place in np.flatnonzero(chances).tolist():
@@ -223,7 +223,7 @@ class _Entries:
 
     def __init__(self, case: Findings, sets: Sequence[Is]) -> None:
         self._families, places, masses, slopes = [], [], [], []
-        for number, (family, own, derivatives) in enumerate(case.slopes(sets)):
+        for number, (family, own, derivatives) in enumerate(case.derivatives(sets)):
             varied = (own > 0) & (own < 1)
             if own.shape[1] == 2:  # the second is the same change, seen from the other side
                 varied[:, 1] = False

@@ -17,11 +17,10 @@ from evshell.engine.arithmetic.memory import expect_large_arrays
 from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import Job, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
-from evshell.engine.tables import Sets, as_sets
+from evshell.engine.tables import HASH_FACTOR, Sets, as_sets
 from evshell.language.variables import Variable
 
 INTERSECTION = 8  # multiplications that take as long as one
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
 
 
 def is_denial(rule: GroundRule, frame: Variable) -> bool:
@@ -43,7 +42,7 @@ def _fewest_sets(component: Component) -> int:
     return (1 << min(private.bit_count(), 40)) - 1
 
 
-class _Listing:
+class _SetIndex:
     """The sets met so far. Set 0 is the empty one, and each keeps its place as more are added.
 
     Looking sets up by hash is three times quicker than sorting them. When two share a slot, one
@@ -57,7 +56,7 @@ class _Listing:
     def _slot(self, sets: Sets) -> Index:
         if sets.dtype == object:  # Python's hash of an integer folds its bits onto one another
             sets = (sets % 0xFFFFFFFFFFFFFFC5).astype(np.uint64)
-        hashed = sets * _SPREAD
+        hashed = sets * HASH_FACTOR
         hashed >>= np.uint64(65 - len(self._slots).bit_length())
         return hashed.view(np.int64).astype(np.intp, copy=False)
 
@@ -92,7 +91,7 @@ class Focal:
         if len(component.frames) != 1:
             raise Unsuited("it takes one frame")
         self._frame = frame = component.frames[0]
-        listing = _Listing(frame)
+        listing = _SetIndex(frame)
         # Past 64 values a set is one of Python's integers, which are slower and larger.
         cost = 1 if len(frame.values) <= 64 else 10 + len(frame.values) // 100
         most = min(

@@ -24,6 +24,10 @@ from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.tables import membership
 from evshell.language.variables import Variable, members
 
+# A cell is one value within one focal set of the other evidence.
+_CELL_WORK = 50  # multiplications, in one pass over the tree
+_CELL_NUMBERS = 12  # that the messages hold at once
+
 
 @dataclass(slots=True)
 class _Class:
@@ -118,20 +122,18 @@ class Hierarchy:
             raise Unsuited("much of the evidence against classes is not nested")
         if crossing >= limits.FEWEST_DENIED and 3 * crossing > len(classes & denied.keys()):
             most_sets = limits.CROSSED_CELLS / len(frame.values)
-            job = replace(job, most_work=min(job.most_work, 50 * limits.CROSSED_CELLS))
+            job = replace(job, most_work=min(job.most_work, _CELL_WORK * limits.CROSSED_CELLS))
             most_inner = INTERSECTION * 2 * len(rest) * most_sets
         else:
             most_inner = limits.INNER_WORK
-        rows = (row for i in rest for row in range(*component.starts[i : i + 2]))
-        self._rest_rows = np.array([0, *rows])
-        others = Component(tuple(component.rules[i] for i in rest), {frame: ()})
+        others, self._rest_rows = component.part(rest, {frame: ()})
         narrow = replace(job, most_work=min(job.most_work, most_inner), listing=True)
         self._rest: Marginal = (Focal if len(others.frames) == 1 else Lattice)(others, narrow)
         sets = self._rest.focal_sets()
         cells = len(sets) * len(frame.values)
         passes = 1 + sum(mask.bit_count() > 1 for mask in self._queried)
-        self.work = self._rest.work + 50 * cells * passes
-        self.width = self._rest.width + 12 * cells
+        self.work = self._rest.work + _CELL_WORK * cells * passes
+        self.width = self._rest.width + _CELL_NUMBERS * cells
         if cells > job.room(limits.LARGEST_BLOCK) or self.work > job.most_work:
             raise Unsuited(f"the evidence outside the hierarchy has {len(sets):,} focal sets")
         self._allowed = membership(sets, len(frame.values)).T[:, :, None].astype(float)

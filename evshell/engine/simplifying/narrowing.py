@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from evshell.engine import limits
-from evshell.engine.rules import GroundRule, ground_rule, switch
+from evshell.engine.rules import GroundRule, ground_rule, hidden_frame, switch
 from evshell.engine.tables import grid, worlds
 from evshell.language.expressions import Call, Expression, Read, evaluate, variables_read
 from evshell.language.propositions import (
@@ -42,13 +42,13 @@ def _wide(frames: Sequence[Variable], most: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _chooser(name: str, outcomes: int) -> Variable:
-    return Variable(f"{name}:outcome", "frame", tuple(map(str, range(outcomes + 1))))
+    return hidden_frame(f"{name}:outcome", outcomes + 1)
 
 
 @lru_cache(maxsize=4096)
 def _counter(name: str, most: int) -> list[Is]:
     """For n from 0 to `most`, that a hidden count has reached n."""
-    frame = Variable(name, "frame", tuple(map(str, range(most + 1))))
+    frame = hidden_frame(name, most + 1)
     return [Is(frame, frame.everything >> n << n) for n in range(most + 1)]
 
 

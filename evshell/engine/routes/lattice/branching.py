@@ -15,10 +15,10 @@ from math import prod
 from operator import or_
 
 from evshell.engine import limits
-from evshell.engine.routes.lattice.rewriting import Clause, Rewriting, hidden, reached, substituted
+from evshell.engine.routes.lattice.rewriting import Clause, Rewriting, reached, substituted
 from evshell.engine.routes.lattice.states import closure
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.rules import values_of
+from evshell.engine.rules import hidden_frame, values_of
 from evshell.language.propositions import FALSE, TRUE, Is, Proposition, all_of, mentioned, tidy
 from evshell.language.variables import Variable
 
@@ -34,7 +34,7 @@ class _Narrowed:
     def __init__(self, frame: Variable, claims: Collection[int]) -> None:
         self._sets = closure(claims, frame.everything, limits.MOST_BRANCH_STATES)
         self._sets += [0] * (not reduce(int.__and__, claims, frame.everything))
-        self._frame = hidden(f"{frame.name}:branch", len(self._sets))
+        self._frame = hidden_frame(f"{frame.name}:branch", len(self._sets))
 
     def inside(self, mask: int) -> Proposition:
         return Is(self._frame, sum(1 << i for i, own in enumerate(self._sets) if not own & ~mask))
@@ -43,7 +43,9 @@ class _Narrowed:
 def meeting_place(rewriting: Rewriting, following: Iterable[Variable]) -> Variable:
     """Of the frames that nothing reads, that which would cost most to copy."""
     unread = (frame for frame in following if not rewriting.readers[frame])
-    return max(unread, key=lambda v: len(rewriting.concluders[v]), default=hidden("nothing", 1))
+    return max(
+        unread, key=lambda v: len(rewriting.concluders[v]), default=hidden_frame("nothing", 1)
+    )
 
 
 def branch(

@@ -15,7 +15,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Index
 from evshell.engine.routes.lattice.states import claims_of, needs_cases, reads_of, triggers_of
 from evshell.engine.routes.route import Unsuited
-from evshell.engine.rules import Component, GroundRule, ground_rule
+from evshell.engine.rules import Component, GroundRule, ground_rule, hidden_frame
 from evshell.language.propositions import (
     FALSE,
     TRUE,
@@ -30,10 +30,6 @@ from evshell.language.propositions import (
 from evshell.language.variables import Variable
 
 Clause = tuple[Proposition, Proposition]  # a premise, and one claim or FALSE
-
-
-def hidden(name: str, size: int) -> Variable:
-    return Variable(name, "frame", tuple(map(str, range(size))))
 
 
 def substituted(p: Proposition, change: Callable[[Is], Proposition]) -> Proposition:
@@ -87,7 +83,7 @@ class Rewriting:
         rule = self.take(number)
         drawn: list[Proposition] = [TRUE] * len(rule.outcomes)
         if len(drawn) > 1:
-            chooser = hidden(f"{rule.name}:outcome", len(drawn) + rule.certain)
+            chooser = hidden_frame(f"{rule.name}:outcome", len(drawn) + rule.certain)
             drawn = [p if p is TRUE else Is(chooser, 1 << i) for i, p in enumerate(rule.outcomes)]
             self.put(replace(rule, premise=TRUE, outcomes=tuple(drawn), frames=(chooser,)))
         clauses: list[Clause] = []
@@ -125,7 +121,7 @@ class Rewriting:
                 continue
             masks = self._asked[frame]
             sets = list(dict.fromkeys([*masks, *(frame.everything ^ mask for mask in masks)]))
-            selector = hidden(f"{frame.name}:asked", len(sets) + 1)
+            selector = hidden_frame(f"{frame.name}:asked", len(sets) + 1)
             value = {mask: 1 << i for i, mask in enumerate(sets)}
             for mask in sets:
                 self.add(Is(selector, value[mask]), Is(frame, mask))

@@ -83,7 +83,7 @@ def _table(component: Component, frame: Variable, places: list[int]) -> Rows | N
             return None
         owners |= dict.fromkeys(fired, owner)
         values = [p.holds.bit_length() - 1 for p in rule.outcomes if isinstance(p, Is)]
-        outcomes += [*range(*component.starts[place : place + 2])] * len(fired)
+        outcomes += [*component.rows_of(place)] * len(fired)
         cells += (row * len(frame.values) + value for row in fired for value in values)
     if len(owners) < worlds(parents):
         return None
@@ -150,12 +150,9 @@ class Network:
                 scopes.append(rule.frames)
         self._singles = []  # for each frame with rules of its own: their rows, and their product
         for frame, places in alone.items():
-            rows = [row for place in places for row in range(*component.starts[place : place + 2])]
-            own = Component(tuple(component.rules[place] for place in places), {})
+            own, rows = component.part(places, {})
             singles = SinglePlausibilities(own)
-            self._singles.append(
-                (np.array([0, *rows]) if len(tables) > 1 else slice(None), singles)
-            )
+            self._singles.append((rows if len(tables) > 1 else slice(None), singles))
             self.work += 10 * singles.cells
             scopes.append((frame,))
         self.width = self.work // 2

@@ -132,7 +132,7 @@ class Solution(Protocol):
     def bound(self) -> float:
         """Of each normalised figure."""
 
-    def slopes(self, wanted: Index) -> Floats:
+    def derivatives(self, wanted: Index) -> Floats:
         """The derivatives of some of its rows in each of the case's weights."""
 
     def widened(self, ratios: Floats) -> Floats:

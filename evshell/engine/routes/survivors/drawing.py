@@ -124,7 +124,7 @@ class WeighedDraws:
         # An estimate never passes for a proof.
         return float(max(self._known_bound + drawn, limits.PROVEN))
 
-    def slopes(self, wanted: Index) -> Floats:
+    def derivatives(self, wanted: Index) -> Floats:
         """The share of a row that comes from draws of an outcome, over that outcome's weight."""
         sums = np.zeros((len(wanted), len(self._rows)))
         for chosen, alive, weights in self._kept:
@@ -133,7 +133,7 @@ class WeighedDraws:
         own = self._case.weights[self._rows]
         found = np.zeros((len(wanted), len(self._case.weights)))
         found[:, self._rows] = sums / np.where(own > 0, own, inf) * self._total / self._count
-        return found + self._series.slopes(wanted) if self._series else found
+        return found + self._series.derivatives(wanted) if self._series else found
 
     def widened(self, ratios: Floats) -> Floats:
         return self._known_bound * ratios + (self.bound - self._known_bound) * np.sqrt(ratios)

@@ -14,8 +14,8 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats, Index, scatter
 from evshell.engine.routes.survivors.claims import Claims, Words, packed, runs
+from evshell.engine.tables import HASH_FACTOR
 
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2 ** 64 over the golden ratio
 _SMALLEST = 1e-280  # a surviving mass above this has lost nothing that shows to underflow
 
 
@@ -33,7 +33,7 @@ class _Intersections:
 class ListedSets:
     """`found` has rows by cases, for those that are `done`: they never passed `most` sets a step.
 
-    With `traced`, there is one case, and its slopes can be had.
+    With `traced`, there is one case, and its derivatives can be had.
     """
 
     scale = bound = 0.0
@@ -48,7 +48,7 @@ class ListedSets:
         sides = packed(np.concatenate([claims.asked, ~claims.asked]))[:, :, None]
         cases, masses, sets = np.arange(count), np.ones(count), claims.words[:, :1].repeat(count, 1)
         self.done = np.ones(count, bool)
-        # An outcome with no weight still has a slope.
+        # An outcome with no weight still has a derivative.
         some_never_happen = not traced and ((weights == 0) & fires[claims.owners]).any()
         finished = []
         for step, rules in enumerate(steps):
@@ -86,14 +86,14 @@ class ListedSets:
     def rows(self) -> Floats:
         return self.found[:, 0]
 
-    def slopes(self, wanted: Index) -> Floats:
+    def derivatives(self, wanted: Index) -> Floats:
         """One pass backwards, in which `worth` is what a unit of mass on a set adds to a row."""
         found = np.zeros((len(wanted), len(self._weights)))
         weights = self._weights[:, 0]
         for row, into in zip(wanted.tolist(), found, strict=True):
             is_pl, asked = self._claims.figure(row)
             if is_pl and row and asked.sum() == 1:
-                into[:] = self._contour_slopes(int(asked.argmax()))
+                into[:] = self._contour_derivatives(int(asked.argmax()))
                 continue
             counts = _counts(self._sets, packed(asked), is_pl).astype(float)
             end = sum(np.count_nonzero(step.settled) for step in self._trail)
@@ -107,14 +107,14 @@ class ListedSets:
                 worth[step.settled], end = counts[start:end], start
         return found
 
-    def _contour_slopes(self, value: int) -> Floats:
+    def _contour_derivatives(self, value: int) -> Floats:
         """For each outcome that spares the value, the product of the other rules' Pl."""
         claims = self._claims
         spares = claims.holds[:, value]
         own = np.add.reduceat(spares * self._weights[:, 0], claims.starts)
         before, after = np.cumprod([1, *own[:-1]]), np.cumprod([1, *own[:0:-1]])[::-1]
-        slopes: Floats = spares * (before * after)[claims.owners]
-        return slopes
+        derivatives: Floats = spares * (before * after)[claims.owners]
+        return derivatives
 
     def widened(self, ratios: Floats) -> Floats:
         return np.zeros(len(ratios))
@@ -158,11 +158,11 @@ def _distinct(cases: Index, sets: Words) -> tuple[Index, Index]:
 
     If two hashes collide, a set may be listed twice, which splits its mass and changes no sum.
     """
-    keys = cases.astype(np.uint64) * _SPREAD
+    keys = cases.astype(np.uint64) * HASH_FACTOR
     for word in sets:
         keys ^= word
         keys ^= keys >> np.uint64(31)
-        keys *= _SPREAD
+        keys *= HASH_FACTOR
     # Sorting numbers is several times quicker than `argsort`, so each key carries its place.
     low = np.uint64((1 << len(keys).bit_length()) - 1)
     keys = np.sort(keys & ~low | np.arange(len(keys), dtype=np.uint64))

@@ -106,7 +106,7 @@ class Survivors:
             raise Unsuited("the case is in total conflict")
         own = claims.wanted[wanted]
         now = found.rows[own, None]
-        rows = now + found.slopes(own) @ (variants - weights)
+        rows = now + found.derivatives(own) @ (variants - weights)
         # A figure that a change takes to 0 is left with the rounding of what it was.
         rows *= rows > limits.ROUNDING * now
         with np.errstate(all="ignore"):

@@ -77,7 +77,7 @@ class Decomposition:
             whole += logs[:, 0].sum()
         return found, whole
 
-    def slopes(self, weights: Floats, total: float, within: Floats) -> Floats:
+    def derivatives(self, weights: Floats, total: float, within: Floats) -> Floats:
         """The derivatives of a sum of terms, from the part of it `within` each factor's set."""
         found = np.zeros(len(weights))
         for kind in self._kinds:
@@ -178,7 +178,7 @@ class Series:
             found[1, place] = inside[~self._members[:, ~asked].any(1)].sum()
         return np.append(sums.sum(), np.maximum(found, 0))
 
-    def slopes(self, wanted: Index) -> Floats:
+    def derivatives(self, wanted: Index) -> Floats:
         claims, terms = self._case.claims, self._terms
         keeps = self._decomposition.keeps[:, self.values].T.astype(float)
         open_within = self._members @ (1 - keeps) == 0
@@ -192,7 +192,7 @@ class Series:
                 own = terms * np.logical_or.outer(self._members[:, asked].any(1), asked)
             used = np.flatnonzero(own.any(1))
             within = (own[used] @ keeps * open_within[used]).sum(0)
-            found.append(self._decomposition.slopes(self._case.weights, own.sum(), within))
+            found.append(self._decomposition.derivatives(self._case.weights, own.sum(), within))
         return np.array(found)
 
     def widened(self, ratios: Floats) -> Floats:
