@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from evshell.api.knowledge_base import loads as loads
     from evshell.api.maps import Layers as Layers
     from evshell.api.result import Result as Result
+    from evshell.api.sites import learn_sites as learn_sites
     from evshell.api.teaching.classes import class_sheets as class_sheets
     from evshell.api.teaching.exercises import Exercise as Exercise
     from evshell.api.teaching.exercises import exercise as exercise
@@ -54,6 +55,7 @@ else:
         "generalised_bayes": "belief.combination",
         "import_file": "api.importing",
         "learn": "api.building",
+        "learn_sites": "api.sites",
         "load": "api.knowledge_base",
         "loads": "api.knowledge_base",
         "mark": "api.teaching.marking",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evshell.consult.caveats import unfamiliar
 from evshell.engine import Cases, Choices, Flags
 from evshell.errors import Error
 from evshell.language.answers import parse_answer
@@ -96,7 +97,9 @@ class ClassInput(LayerInput):
         if not known:
             raise Error(f"no class in {self.file} is an answer: {self.cause(np.float32(0))}")
         self._codes = np.array([*known, np.nan])
-        answers = [*known.values(), Answer(0)]
+        # An open input takes any other code, as one of all its values.
+        others = Answer(self.variable.everything if self.variable.open else 0)
+        answers = [*known.values(), others, Answer(0)]
         self._sets = tuple(dict.fromkeys([0, *(answer.mask for answer in answers)]))
         places = {mask: place for place, mask in enumerate(self._sets)}
         self._places = np.array([places[answer.mask] for answer in answers], np.int32)
@@ -110,8 +113,10 @@ class ClassInput(LayerInput):
         codes = self._codes.astype(figures.dtype)
         found = codes.searchsorted(figures)
         unknown = codes.take(found) != figures
-        found[unknown] = -1
-        places, bad = self._places.take(found), unknown & ~np.isnan(figures)
+        blank = np.isnan(figures)
+        found[unknown] = -2
+        found[blank] = -1
+        places, bad = self._places.take(found), unknown & ~blank & (not self.variable.open)
         confidence = 1.0 if self._confidence.min() == 1 else self._confidence.take(found)
         return CellAnswers(
             Choices(self._sets, places, confidence), _any((places == 0) & ~bad), _any(bad)
@@ -133,6 +138,7 @@ class CellCounts:
     disagreeing: int = 0  # Bayes names another best value than Dempster-Shafer does
     error: float = 0.0  # the largest 95% bound
     unanswered: Counter[str] = field(default_factory=Counter)  # by question
+    unfamiliar: Counter[str] = field(default_factory=Counter)  # outside an open question's values
     no_figure: Counter[str] = field(default_factory=Counter)  # by map of Bayes or certainty factors
     faults: dict[str, BadCells] = field(default_factory=dict)  # by the layer or rule at fault
 
@@ -196,7 +202,11 @@ class LayerStack:
                 counts.note(f"{name} ({each.file})", fault)
                 left_out = _either(left_out, bad)
         counts.bad = count(left_out) - count(blank)
-        return WindowCases(Cases(counts.cells, choices, numbers), figures, left_out, masked, counts)
+        cases = Cases(counts.cells, choices, numbers)
+        if self.inputs:
+            for variable, flags in unfamiliar(self.inputs[0].kb, cases).items():
+                counts.unfamiliar[variable.name] = count(_without(flags, left_out))
+        return WindowCases(cases, figures, left_out, masked, counts)
 
     def answers_at(self, x: float, y: float) -> Answers:
         grid, place = self.grid, f"{x:.10g},{y:.10g}"

@@ -38,6 +38,7 @@ class MapsData(TypedDict):
     masked: int
     nodata: int
     unanswered: dict[str, int]  # by question
+    unfamiliar: dict[str, int]  # outside what the rules know, by question
     total_conflict: int
     approximate: int
     disagreeing: int  # Bayes names another best value than Dempster-Shafer does
@@ -58,6 +59,7 @@ def maps_data(written: MapFiles, found: Appraisal | None, remarks: Sequence[str]
         masked=counts.masked,
         nodata=counts.nodata,
         unanswered=dict(counts.unanswered),
+        unfamiliar=dict(counts.unfamiliar),
         total_conflict=counts.total_conflict,
         approximate=counts.approximate,
         disagreeing=counts.disagreeing,

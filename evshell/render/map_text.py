@@ -72,6 +72,8 @@ def _counts(counts: CellCounts) -> Iterator[str]:
         yield f"Nodata, where no raster has a value: {cells(counts.nodata)}."
     for name, count in counts.unanswered.items():
         yield f"Unanswered {name}, where other layers have values: {cells(count)}."
+    for name, count in counts.unfamiliar.items():
+        yield f"No support from {name}, which is outside what the rules know: {cells(count)}."
     if counts.total_conflict:
         yield f"Total conflict, 1 in conflict.tif and else nodata: {cells(counts.total_conflict)}."
     for name, count in counts.no_figure.items():
