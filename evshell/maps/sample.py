@@ -30,7 +30,7 @@ def _write_shapes(path: Path, shapes: list[Any]) -> None:
 
 
 def write_sample(name: str) -> None:
-    """Elevation with a lake and a gap in the survey, a river, a trail, nests and sightings."""
+    """Elevation with a lake and a gap in the survey, a river, a trail, a survey area and known sites."""
     folder = Path(name)
     folder.mkdir(parents=True)
     east, north = np.meshgrid(np.arange(COLUMNS) + 0.5, ROWS - np.arange(ROWS) - 0.5)
@@ -52,6 +52,24 @@ def write_sample(name: str) -> None:
     sightings = np.random.default_rng(1).uniform((0, 150), (COLUMNS * CELL, 1100), (40, 2))
     sightings[:, 1] += _river(sightings[:, 0])  # on the side of the valley that faces south
     _write_shapes(folder / "sightings.gpkg", list(shapely.points(sightings)))
+    area = shapely.Polygon([(100, 300), (3900, 100), (3800, 2800), (1800, 2950), (200, 2600)])
+    _write_shapes(folder / "survey.gpkg", [area])
+    _write_slides(
+        folder / "slides.csv", east, north, heights, shapely.contains_xy(area, east, north)
+    )
+
+
+def _write_slides(path: Path, east: Any, north: Any, heights: Any, surveyed: Any) -> None:
+    """They are likelier on steep ground, and near the river."""
+    slope = np.degrees(np.arctan(np.hypot(*np.gradient(heights.astype(float), CELL))))
+    odds = (surveyed * np.exp(slope / 5 - np.abs(north - _river(east)) / 300)).ravel()
+    random = np.random.default_rng(2)
+    cells = random.choice(odds.size, 180, replace=False, p=odds / odds.sum())
+    rows = [
+        f"{WEST + east.flat[cell]:.0f},{SOUTH + north.flat[cell]:.0f},{2010 + i % 15}\n"
+        for i, cell in enumerate(cells)
+    ]
+    path.write_text("x,y,year\n" + "".join(rows))
 
 
 if __name__ == "__main__":

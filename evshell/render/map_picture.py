@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from evshell.maps.outputs import MapFiles
 from evshell.maps.products import Product
 from evshell.maps.sites import Sites
 from evshell.render.map_styles import Colours, colours_of
-from evshell.render.map_text import KINDS, caption
+from evshell.render.map_text import KINDS, caption, short_names
 from evshell.render.plots.canvas import drawing, folded, picture_bytes
 from evshell.render.wording import decimal
 
@@ -23,7 +22,6 @@ _MOST_PANELS, _MOST_CLASSES = 20, 22
 _PIXELS = 520  # along a panel's longer side
 _NODATA = "#c8c8c8"
 _DOTS = ("red", "cyan", "black", "magenta")  # for each file of sites
-_LINES = ("-", "--", "-.", (0, (1, 1)))
 
 
 def thumbnails(written: MapFiles) -> dict[Product, Values]:
@@ -68,8 +66,8 @@ def _chosen(products: Sequence[Product]) -> list[Product]:
 
 def _footnote(written: MapFiles, shown: Sequence[Colours], sites: Sequence[Sites]) -> str:
     notes = ["Grey is nodata."]
-    for i, each in enumerate(sites):
-        notes.append(f"{_DOTS[i % 4].capitalize()} dots: {Path(each.name).name}.")
+    for i, name in enumerate(short_names(sites).values()):
+        notes.append(f"{_DOTS[i % 4].capitalize()} dots: {name}.")
     if any(colours.narrowed for colours in shown):
         notes.append("Colour scales with pointed ends are narrowed to fit their maps.")
     if written.counts.approximate:
@@ -123,17 +121,19 @@ def _draw_map(axes: Any, grid: Grid, product: Product, figures: Values, colours:
 
 
 def _draw_curves(axes: Any, found: Appraisal) -> None:
-    """A colour for each figure, and a kind of line for each file of sites."""
-    scores, names = found.scores, [sites.name for sites in found.sites]
-    kinds = list(dict.fromkeys(score.kind for score in scores))
+    """Each figure's curve or, with several files of sites, each file's for the leading figure."""
+    scores, names = found.scores, short_names(found.sites)
+    labels = [KINDS[score.kind] for score in scores]
+    if len(names) > 1:
+        scores = [score for score in scores if score.kind == found.zoned_by] or scores
+        labels = [folded(names[score.source], 36, 1) for score in scores]
     axes.plot([0, 1], [0, 1], ":", color="grey", label="Chance (AUC 0.500)")
-    for score in scores:
-        source = f", {folded(Path(score.source).name, 36, 1)}" * (len(names) > 1)
-        label = f"{KINDS[score.kind].split(' of ')[0]}{source} (AUC {decimal(score.auc)})"
-        colour, line = f"C{kinds.index(score.kind)}", _LINES[names.index(score.source) % 4]
-        axes.plot(score.area, score.found, color=colour, linestyle=line, linewidth=1.1, label=label)
+    for score, label in zip(scores, labels, strict=True):
+        axes.plot(score.area, score.found, label=f"{label} (AUC {decimal(score.auc)})")
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Share of the map, highest figures first")
     axes.set_ylabel("Share of the sites")
-    title = "Success and prediction rates" if len(names) > 1 else "Success rate"
+    title = "Success rate"
+    if len(names) > 1:
+        title = f"Success and prediction rates, by the {KINDS[scores[0].kind].lower()}"
     axes.set_title(folded(f"{title}: {scores[0].query}", 42), fontsize=10)
     axes.legend(loc="lower right" if scores[0].auc > 0.4 else "upper left", fontsize=7)

@@ -41,6 +41,16 @@ def caption(product: Product) -> str:
     return KINDS[product.kind] + (f": {product.subject}" if product.subject else "")
 
 
+def short_names(files: Sequence[Sites]) -> dict[str, str]:
+    """By their whole names: as little of each as tells them apart."""
+    names = [sites.name for sites in files]
+    filters = [sites.name.partition("#")[2] or Path(sites.file).name for sites in files]
+    for short in [Path(sites.file).name for sites in files], filters:
+        if len(set(short)) == len(names):
+            return dict(zip(names, short, strict=True))
+    return dict(zip(names, names, strict=True))
+
+
 def summary_block(written: MapFiles, extras: Sequence[Path], remarks: Sequence[str]) -> Block:
     grid = written.grid
     size = f"{grid.width:,} columns by {grid.height:,} rows"
@@ -145,7 +155,7 @@ def _zones_block(found: Appraisal) -> Block:
         held = [f"{count:,} ({count / (total or 1):.0%})" for count, total in pairs]
         name = zone.name if zone.name.startswith("zone") else f"{zone.number} {zone.name}"
         rows.append((name, *ends, size, f"{zone.share:.1%}", *held))
-    files = [Path(sites.name).name for sites in found.sites]
+    files = list(short_names(found.sites).values())
     unit = "Cells" if found.zones[0].km2 is None else "km²"
     table = Table(("Zone", "From", "To", unit, "Share", *files), rows, "lrrrr" + "r" * len(files))
     if isinstance(found.wanted, int) and len(rows) < found.wanted:

@@ -21,6 +21,7 @@ from evshell.learning.sites.survey import Readings
 from evshell.maps.grid import Values
 
 PIECES = 6  # of a broken line
+TAIL = 0.03  # of the figures at each end, over which it is level, so that outliers do not tilt it
 FOLDS = 5
 STRENGTHS = (300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03)
 BENDS = 10.0  # their price, beside that of slopes
@@ -35,12 +36,12 @@ class Fit:
     beats_chance: bool
 
 
-def knots(readings: Readings) -> Values:
+def quantiles(readings: Readings) -> Values:
     """Quantiles of the sites and the cells mixed evenly: the line needs detail where either is."""
     levels = np.linspace(0, 1, 201)
     groups = [own[~np.isnan(own)] for own in (readings.at_sites, readings.sample)]
     mixed = np.concatenate([np.quantile(own, levels) for own in groups if len(own)])
-    return np.quantile(mixed, np.arange(1, PIECES) / PIECES)
+    return np.quantile(mixed, np.linspace(TAIL, 1 - TAIL, PIECES + 1))
 
 
 def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> Fit:
@@ -65,18 +66,22 @@ def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> Fit:
     parts = np.split(weights, ends[1:-1])
     error = gains[best].std() / np.sqrt(len(sites))
     beats_chance = bool(gains[best].mean() > _SURENESS * error + 1e-6)
-    return Fit(
-        _centred(parts, np.split(cells, ends[1:-1], axis=1)),
-        float(ranks[best].mean()),
-        beats_chance,
-    )
+    parts = _centred(parts, np.split(cells, ends[1:-1], axis=1))
+    for i, own in enumerate(classes):
+        if isinstance(own, Ranges):
+            parts[i] = np.interp(own.edges, _knots(own), parts[i])
+    return Fit(parts, float(ranks[best].mean()), beats_chance)
+
+
+def _knots(ranges: Ranges) -> Sequence[float]:
+    return ranges.edges[1:-1] if len(ranges.edges) > 3 else ranges.edges
 
 
 def _terms(classes: Classes, figures: Values) -> Floats:
     """Figures by weights: how much of each weight a figure takes. A gap takes none."""
     if isinstance(classes, Ranges):
-        peaks = np.eye(len(classes.edges))
-        return np.nan_to_num([np.interp(figures, classes.edges, peak) for peak in peaks]).T
+        knots = _knots(classes)
+        return np.nan_to_num([np.interp(figures, knots, peak) for peak in np.eye(len(knots))]).T
     return np.equal.outer(classes.of(figures), np.arange(len(classes.titles()))).astype(float)
 
 
@@ -87,7 +92,7 @@ def _filled(terms: Floats, typical: Floats) -> Floats:
 def _penalty(classes: Classes) -> Floats:
     if not isinstance(classes, Ranges):
         return np.eye(len(classes.titles()))
-    same = np.eye(len(classes.edges))
+    same = np.eye(len(_knots(classes)))
     slopes, bends = np.diff(same, axis=0), np.diff(same, 2, axis=0)
     return slopes.T @ slopes + BENDS * bends.T @ bends + 1e-4 * same  # the last fixes its level
 

@@ -108,7 +108,7 @@ class SiteLearner:
 
     def _ranges(self, name: str, readings: Readings) -> Ranges:
         if self.method == "density":
-            return ranges(name, readings, density.knots(readings))
+            return ranges(name, readings, density.quantiles(readings))
         known = readings.sample[~np.isnan(readings.sample)]
         levels = np.arange(1, self.classes) / self.classes
         even = ranges(name, readings, np.quantile(known if len(known) else [readings.low], levels))

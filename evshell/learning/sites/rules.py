@@ -41,6 +41,9 @@ def rule(name: str, premise: str, claims: str, row: ClassCounts, sites: int) -> 
         f"{row.sites:,} of {sites:,} sites ({_percent(row.share_of_sites)}), "
         f"on {_percent(row.share_of_cells)} of the area."
     )
+    is_fitted, is_for = row.belief is None, claims.startswith(f"{FRAME} is yes")
+    if is_fitted and is_for != (row.share_of_sites > row.share_of_cells):
+        reason += " Those counts alone would not say so; the fit with the other layers does."
     return f"rule {quote(name)}: if {premise} then {claims}\n  because {quote_text(reason)}"
 
 
