@@ -249,6 +249,10 @@ class LayerReader:
         return Attribute(features, source.parts[-1] if source.parts else "", grid)
 
 
+def _closed(variable: Variable) -> Variable:
+    return replace(variable, open=False) if variable.open else variable
+
+
 def _split_answers(
     kb: RuleBase, given: Iterable[tuple[str, Any]]
 ) -> tuple[dict[str, Answer | float], dict[Variable, LayerSource]]:
@@ -261,14 +265,15 @@ def _split_answers(
             raise Error(f"{shown(variable.name)} is given twice")
         seen.add(variable)
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        source = LayerSource.of(value) if isinstance(value, str) else None
+        is_file = source and (source.derived or source.exists or _LIKE_A_PATH.search(value))
         try:
-            if (answer := parse_answer(kb, variable, value)) is not None:
+            # An open input would take a file's name as one more value that it has not seen.
+            answer = parse_answer(kb, _closed(variable) if is_file else variable, value)
+            if answer is not None:
                 constants[variable.name] = answer
         except Error:
-            if not isinstance(value, str):
-                raise
-            source = LayerSource.of(value)
-            if not (source.derived or source.exists or _LIKE_A_PATH.search(value)):
+            if not (source and is_file):
                 raise
             if source.derived not in (None, "inside") and variable.kind != "number":
                 raise Error(

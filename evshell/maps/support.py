@@ -70,6 +70,8 @@ def _without_denials(source: Source, p: Proposition) -> Source:
 
 
 def _of_rule(source: Source, conclusion: Proposition, one_of_several: bool) -> Product:
-    text = write_proposition(conclusion)
+    text, values = write_proposition(conclusion), as_set(conclusion)
+    if values and values.holds.bit_count() == 1:  # `not f` reads better as `f is no`
+        text = f"{values.variable.name} is {values.variable.named(values.holds)[0]}"
     name = f"rule {source.name} {text.replace(' is ', ' ') * one_of_several}"
-    return Product(column_name(name.strip()), "rule", f"{source.name}, for {text}")
+    return Product(column_name(name.strip()), "rule", f"{text}, by {source.name}")

@@ -29,7 +29,7 @@ KINDS = {
     "zones": "Zones",
     "for": "All support for",
     "against": "All support against",
-    "rule": "Support from one rule",
+    "rule": "One rule's support",
     "layer": "Layer",
     "error": "95% bound on the error",
 }

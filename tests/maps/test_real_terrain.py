@@ -71,3 +71,12 @@ def test_the_landslide_model_is_scored_on_san_pedro(gis, terrain):
     score = next(score for score in maps.scores if score.kind == "bel")
     assert score.sites == 600 and score.auc > 0.7
     assert abs(score.auc - wins / 600 / len(cells)) < 1e-9
+
+
+def test_rules_from_ecuadors_landslides_match_a_random_forest(gis, terrain):
+    folder, names = terrain / "ecuador", ("slope", "cplan", "cprof", "elev", "log10_carea")
+    layers, mask = {name: f"{folder}/ta.tif#{name}" for name in names}, folder / "study_mask.gpkg"
+    draft = evshell.learn_sites(folder / "train.csv", layers, mask=mask)
+    on_grid = evshell.Layers(draft.kb, layers, mask=mask)
+    score = on_grid.write("out", sites=folder / "test.csv", preview=False).scores[0]
+    assert score.sites == 63 and score.auc >= 0.845

@@ -43,7 +43,7 @@ def rule(name: str, premise: str, claims: str, row: ClassCounts, sites: int) -> 
     )
     is_fitted, is_for = row.belief is None, claims.startswith(f"{FRAME} is yes")
     if is_fitted and is_for != (row.share_of_sites > row.share_of_cells):
-        reason += " Those counts alone would not say so; the fit with the other layers does."
+        reason += " The fit as a whole overrules these counts."
     return f"rule {quote(name)}: if {premise} then {claims}\n  because {quote_text(reason)}"
 
 
