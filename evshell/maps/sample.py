@@ -30,7 +30,7 @@ def _write_shapes(path: Path, shapes: list[Any]) -> None:
 
 
 def write_sample(name: str) -> None:
-    """Elevation with a lake and a gap in the survey, a river, a trail, a survey area and known sites."""
+    """Elevation with a lake, food with a gap, a river, a trail, a survey area and known sites."""
     folder = Path(name)
     folder.mkdir(parents=True)
     east, north = np.meshgrid(np.arange(COLUMNS) + 0.5, ROWS - np.arange(ROWS) - 0.5)

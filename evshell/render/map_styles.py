@@ -30,7 +30,9 @@ def colours_of(product: Product, sample: Values | None) -> Colours:
         return _class_colours(sorted(product.legend), product.kind == "zones")
     palette = matplotlib.colormaps[_PALETTES.get(product.kind, "viridis")]
     whole = Colours(palette, Normalize(-1 if product.kind == "cf" else 0, 1))
-    if sample is None or not len(known := sample[np.isfinite(sample)].astype(float)):
+    if sample is None or product.kind == "rule":  # rules are compared with each other
+        return whole
+    if not len(known := sample[np.isfinite(sample)].astype(float)):
         return whole
     least, low, high, most = np.percentile(known, [0, _TAIL, 100 - _TAIL, 100]).tolist()
     if product.kind in ("layer", "error"):
