@@ -1,5 +1,6 @@
-"""What calamine does not tell of a sheet: formulas and extent in .xlsx, merged cells in .ods."""
+"""What calamine does not tell of a sheet: its extent, formulas in .xlsx, merged cells in .ods."""
 
+from collections import defaultdict
 from string import digits
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -11,6 +12,8 @@ from evshell.words import shown
 MOST_CELLS = 30_000_000  # calamine holds the whole rectangle, at 32 bytes a cell
 MOST_BYTES = 2 << 30
 _ODS = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
+_ODS_VALUE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0 value-type"
+Merge = tuple[tuple[int, int], tuple[int, int]]  # its first and last cell, counting from 0
 
 
 def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tuple[object, ...]]:
@@ -33,8 +36,7 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
             formulas.append(cell)
 
     with ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-            raise LimitError(f"{name} unpacks past the limit of {MOST_BYTES >> 30} GB")
+        _check_size(archive, name)
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {link.get("Id"): link.attrib["Target"] for link in links}
@@ -46,41 +48,54 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
             parser.ParseFile(part)
     ends = [_position(end) for end in ("A1", *last_in_column.values())]
     height, width = (max(places) + 1 for places in zip(*ends, strict=True))
-    if height * width > MOST_CELLS:
-        raise LimitError(
-            f"the sheet {shown(sheet)} of {name} spans {height:,} rows and {width:,} columns, past "
-            f"the limit of {MOST_CELLS:,} cells; delete any stray cell, or save it as CSV"
-        )
+    _check_extent(name, sheet, height, width)
     stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     return dict.fromkeys(map(_position, formulas), (None, 0) if stale else (None,))
 
 
-def find_ods_merges(path: str, sheet: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """The first and last cell of each merged range, as rows and columns from 0."""
-    merges = []
-    title, row, next_row, column = "", 0, 0, 0
+def find_ods_merges(path: str, name: str) -> dict[str, list[Merge]]:
+    """By sheet. One that is too large is refused, since calamine holds all once it opens them."""
+    merges: dict[str, list[Merge]] = defaultdict(list)
+    title, row, next_row, column, width = "", 0, 0, 0, 0
 
     def on_element(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal title, row, next_row, column
+        nonlocal title, row, next_row, column, width
 
         def count(what: str) -> int:
             return int(attributes.get(f"{_ODS}number-{what}", 1))
 
         if tag == f"{_ODS}table":
-            title, next_row = attributes.get(f"{_ODS}name", ""), 0
+            title, next_row, width = attributes.get(f"{_ODS}name", ""), 0, 0
         elif tag == f"{_ODS}table-row":
             row, next_row, column = next_row, next_row + count("rows-repeated"), 0
         elif tag in (f"{_ODS}table-cell", f"{_ODS}covered-table-cell"):
             last = row + count("rows-spanned") - 1, column + count("columns-spanned") - 1
-            if title == sheet and last != (row, column):
-                merges.append(((row, column), last))
+            if last != (row, column):
+                merges[title].append(((row, column), last))
             column += count("columns-repeated")
+            if _ODS_VALUE in attributes:
+                width = max(width, column)
+                _check_extent(name, title, next_row, width)
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler = on_element
     with ZipFile(path) as archive, archive.open("content.xml") as part:
+        _check_size(archive, name)
         parser.ParseFile(part)
     return merges
+
+
+def _check_size(archive: ZipFile, name: str) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+        raise LimitError(f"{name} unpacks past the limit of {MOST_BYTES >> 30} GB")
+
+
+def _check_extent(name: str, sheet: str, height: int, width: int) -> None:
+    if height * width > MOST_CELLS:
+        raise LimitError(
+            f"the sheet {shown(sheet)} of {name} spans {height:,} rows and {width:,} columns, past "
+            f"the limit of {MOST_CELLS:,} cells; delete any stray cell, or save it as CSV"
+        )
 
 
 def _position(cell: str) -> tuple[int, int]:

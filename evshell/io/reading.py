@@ -55,7 +55,7 @@ def read_tables(
     Hidden sheets are read only if they are among `sheets`. A dump's faults stay on their tables,
     since most of those are never used.
     """
-    from evshell.io import databases
+    from evshell.io import databases, dumps
 
     name = checked_name(path)
     suffix = Path(name).suffix.lower()
@@ -71,8 +71,8 @@ def read_tables(
                 title: table.with_decimal(decimal).unpadded() for title, table in found.items()
             }
         elif suffix == ".sql":
-            text = read_text(path, encoding, databases.MOST_DUMP_BYTES, notes)
-            found = databases.read_dump(text, name)
+            text = read_text(path, encoding, dumps.MOST_BYTES, notes)
+            found = dumps.read_dump(text, name)
         else:
             found = databases.read_sqlite(source, name)
     return {

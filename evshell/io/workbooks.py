@@ -14,14 +14,22 @@ import python_calamine as calamine
 from numpy.typing import NDArray
 
 from evshell.errors import Error, option
-from evshell.io.formulas import find_formulas, find_ods_merges
+from evshell.io.formulas import Merge, find_formulas, find_ods_merges
 from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout, tidy_name, unique_names
 from evshell.io.numbers import Clues, Mark
 from evshell.io.table import Table
 from evshell.words import fold, listed, shown
 
 UNCOMPUTED = "#FORMULA NEVER COMPUTED"
-_DAMAGE = (calamine.CalamineError, BadZipFile, ZlibError, ExpatError, SyntaxError, KeyError)
+_DAMAGE = (
+    calamine.CalamineError,
+    BadZipFile,
+    ZlibError,
+    ExpatError,
+    SyntaxError,
+    KeyError,
+    ValueError,
+)
 _TYPES = {str: pl.String, bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime, time: pl.Time}
 
 
@@ -42,9 +50,10 @@ def read_workbook(
 ) -> Table:
     """The `sheet` named, or else the visible one that fits best."""
     try:
+        merges = find_ods_merges(path, name) if path.lower().endswith(".ods") else None
         with calamine.load_workbook(path) as book:
             titles = _titles(book, name, sheet)
-            loaded = (_load(book, path, name, title, expected) for title in titles)
+            loaded = (_load(book, path, name, title, expected, merges) for title in titles)
             best = max(filter(None, loaded), key=_Sheet.fit, default=None)
     except _DAMAGE as error:
         raise Error(f"cannot read {name} as a workbook: {error}") from None
@@ -59,10 +68,11 @@ def read_sheets(
 ) -> dict[str, Table]:
     """The visible sheets that are not empty, and the hidden ones named in `also`."""
     try:
+        merges = find_ods_merges(path, name) if path.lower().endswith(".ods") else None
         with calamine.load_workbook(path) as book:
             named = [title for title in book.sheet_names if fold(title) in map(fold, also)]
             titles = dict.fromkeys([*_titles(book, name, None), *named])
-            loaded = [_load(book, path, name, title, expected) for title in titles]
+            loaded = [_load(book, path, name, title, expected, merges) for title in titles]
     except _DAMAGE as error:
         raise Error(f"cannot read {name} as a workbook: {error}") from None
     return {sheet.title: _table(sheet, name, decimal, []) for sheet in loaded if sheet}
@@ -78,13 +88,17 @@ def _titles(book: calamine.CalamineWorkbook, name: str, sheet: str | None) -> li
 
 
 def _load(
-    book: calamine.CalamineWorkbook, path: str, name: str, title: str, expected: Collection[str]
+    book: calamine.CalamineWorkbook,
+    path: str,
+    name: str,
+    title: str,
+    expected: Collection[str],
+    ods_merges: dict[str, list[Merge]] | None,
 ) -> _Sheet | None:
     is_xlsx = path.lower().endswith((".xlsx", ".xlsm"))
     formulas = find_formulas(path, name, title) if is_xlsx else {}
-    is_ods = path.lower().endswith(".ods")
-    sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
-    merges = find_ods_merges(path, title) if is_ods else sheet.merged_cell_ranges
+    sheet = book.get_sheet_by_name(title, load_merged_cells=ods_merges is None)
+    merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges[title]
     cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     grid = np.array(cells, object, ndmin=2)
     # A formula may lie beyond the last cell that has a value.

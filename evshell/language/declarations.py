@@ -133,7 +133,9 @@ def _column_numbers(
     """The numbers that `class from "cnn_*"` reads, where no statement declares them."""
     subject, _, pattern = parts(columns)
     frame = scope.variable(subject)
-    names = [qualified(pattern).replace("*", value) for value in (frame.values if frame else ())]
+    if len(pattern.text) > limits.PREFIX:
+        scope.report.refuse(pattern, f"longer than the limit of {limits.PREFIX} characters")
+    names = [qualified(pattern).replace("*", value, 1) for value in (frame.values if frame else ())]
     scope.report.words += len(names)
     if scope.report.words > limits.WORDS:
         scope.report.refuse(columns, f"more than the limit of {limits.WORDS:,} words and symbols")

@@ -1,8 +1,10 @@
 """The limits on a knowledge base, as docs/language.md states them."""
 
 FILE_BYTES = 16 << 20
+ALL_BYTES = 64 << 20  # of included files, counting each copy
 WORDS = 2_000_000  # and symbols, with all includes: each takes some 400 bytes once it is read
 CHARACTERS = 20_000  # of one name or text
+PREFIX = 500  # characters that copies, or a `from`, put before each name
 INCLUDE_DEPTH = 50
 INCLUDES = 10_000  # counting each copy
 VALUES = 20_000  # of one frame or input: a bit mask for each takes memory as their number squared

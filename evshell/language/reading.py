@@ -19,7 +19,7 @@ from evshell.language.parsing import parse_statements, parse_terms
 from evshell.language.queries import distinct, quantity, queries, single_query
 from evshell.language.reporter import Abandoned, Reporter, each
 from evshell.language.scope import Scope
-from evshell.language.syntax import File, Program, Syntax, Token, copies_of, parts
+from evshell.language.syntax import File, Program, Syntax, Token, copies_of, parts, qualified
 from evshell.words import shown
 
 T = TypeVar("T")
@@ -145,6 +145,7 @@ class _Reader:
         self.report = Reporter(program.texts)
         self.remarks = list(program.remarks)
         self.complete = True
+        self.included = 0  # characters
 
     @_without_collecting()
     def read(
@@ -197,6 +198,8 @@ class _Reader:
             self.report.add(name, "empty-name", "a name cannot be blank")
         if len(copies_of(name)) >= limits.INCLUDE_DEPTH:
             self.report.refuse(name, f"copies nest past the limit of {limits.INCLUDE_DEPTH}")
+        if len(qualified(name)) > limits.PREFIX:
+            self.report.refuse(name, f"longer than the limit of {limits.PREFIX} characters")
         return (*copies_of(name), name.text)
 
     def _include(
@@ -221,6 +224,10 @@ class _Reader:
                 self.report.refuse(at, f"more than the limit of {limits.INCLUDES:,} includes")
             self.paths.add((real, copies))
             file = File(str(path), _tidy(self._load(at, path, real), str(path)), copies)
+            self.included += len(file.text)
+            if self.included > limits.ALL_BYTES:
+                message = f"the includes pass the limit of {limits.ALL_BYTES >> 20} MB in all"
+                self.report.refuse(at, message)
             yield from self._statements(file, 0, path.parent, (*open_paths, real))
 
     def _load(self, at: Syntax, path: Path, real: str) -> str:

@@ -37,3 +37,17 @@ def test_a_missing_certainty_factor_is_told_with_labels():
     kb = evshell.loads(CODED + "rule G1: if G1 then D1 is P1")
     gaps = kb.consult({"G1": "yes", "D1": "P2"}, "cf").report().gaps
     assert 'the answer and the rule on "Holes" give Disease is Blast both +1 and -1' in gaps[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f'include "long.ev" as copy{n} ' for n in range(70)),
+        f"begin {'p' * 300} begin {'q' * 300} frame x end {'q' * 300} end {'p' * 300}",
+        f'frame x evidence x from "{"*" * 600}"',
+    ],
+    ids=["copies", "prefix", "from"],
+)
+def test_short_text_cannot_stand_for_endless_text(text):
+    with pytest.raises(evshell.LimitError, match=r"limit of (64 MB|500 characters)"):
+        evshell.loads(text, include={"long.ev": "#" * (1 << 20)})
