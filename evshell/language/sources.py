@@ -112,8 +112,16 @@ def _within_known_ranges(source: Source) -> list[Proposition]:
         Compare(operator, Read(number), Constant(end))
         for number in read
         for operator, end in zip((">=", "<="), number.known, strict=True)
-        if math.isfinite(end)
+        if math.isfinite(end) and not _stays_inside(source.premise, number, operator[0], end)
     ]
+
+
+def _stays_inside(premise: Proposition, number: Variable, side: str, end: float) -> bool:
+    """Whether a premise such as `x > 5` leaves no need to say that x is at least 0."""
+    if not isinstance(premise, Compare) or premise.left != Read(number):
+        return False
+    bound = premise.right.value if isinstance(premise.right, Constant) else math.nan
+    return premise.operator[0] == side and (bound >= end if side == ">" else bound <= end)
 
 
 def _column_claims(scope: Scope, columns: Syntax) -> list[Claim]:

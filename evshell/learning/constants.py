@@ -96,7 +96,9 @@ def _mass(claim: Claim, syntax: Syntax) -> tuple[_Place, Expression | None] | No
 
 def _reliability(source: Source, statement: Syntax) -> tuple[Source, list[Constants]]:
     written, end = clauses(parts(statement)[2]).get("reliability"), parts(statement)[1].whole().end
-    implied = _Place(1.0, end, end, " reliability "), None
+    # Only a classifier, which may well say 1, needs the least doubt written out.
+    unwritten = 1.0 if reads_columns(statement) else 1 - LEAST_DOUBT
+    implied = _Place(unwritten, end, end, " reliability "), None
     found = implied if written is None else _factor(source.reliability, written)
     if found is None:
         return source, []

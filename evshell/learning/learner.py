@@ -132,6 +132,8 @@ class Learner:
                 cells = pl.concat([as_text(table.frame.to_series(place)) for place in places])
             heading, mark = table.header[places[0]], table.mark(places[0])
             column = describe_column(cells, name, mark, language, self.codes.get(heading))
+            if self.codes.get(heading) is False and not column.declaration.startswith("number"):
+                remarks.append(f"{shown(name)} has too few figures to be taken as a number.")
             if column.codes and heading not in self.codes:
                 remarks.append(
                     f"The numbers in {shown(name)} were taken as codes. If they are amounts, "
@@ -215,6 +217,8 @@ class Learner:
             remarks.append(
                 f"The masses were fitted without the file's priors; {bayes} counts them."
             )
+        if found.changed and self.frame.shortlist is not None:
+            remarks.append("The `shortlist` was set for the old masses; see `evshell evaluate`.")
         if found.changed and expert.cases:
             remarks.append("The `case` blocks still expect the old figures; see `evshell test`.")
         return Written(found.text, folder=expert.program.folder if expert.program else None)
