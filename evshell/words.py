@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from itertools import islice, pairwise
 
+from evshell.translation import _, counted
+
 
 def by_fold(names: Iterable[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
@@ -52,8 +54,12 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 def in_words(names: Sequence[str], most: int = 5) -> str:
     """`a, b and c`, or the first few and a count of the others."""
     if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+        names = [
+            *names[: most - 1],
+            counted("{count} other one", "{count} others", len(names) - most + 1),
+        ]
+    *several, last = names
+    return _("{several} and {last}", several=", ".join(several), last=last) if several else last
 
 
 def suggest(name: str, candidates: Iterable[str]) -> str | None:

@@ -14,6 +14,7 @@ from evshell.language.model import RuleBase
 from evshell.language.propositions import TRUE, And, Is, Or, Proposition, mentioned
 from evshell.language.variables import Variable
 from evshell.language.writing import write_number
+from evshell.translation import _, with_local_marks
 from evshell.words import listed, shown
 
 
@@ -68,12 +69,11 @@ def unfamiliar(kb: RuleBase, cases: Cases) -> dict[Variable, Flags]:
 
 
 def unfamiliar_note(variable: Variable) -> str:
-    known = (
-        listed(variable.values) if variable.values else "..".join(map(write_number, variable.known))
-    )
-    return (
-        f"The answer to {shown(variable.name)} is outside what the rules know ({known}), "
-        "so it gives no support."
+    bounds = (with_local_marks(write_number(bound)) for bound in variable.known)
+    return _(
+        "The answer to {name} is outside what the rules know ({known}), so it gives no support.",
+        name=shown(variable.name),
+        known=listed(variable.values) if variable.values else "..".join(bounds),
     )
 
 

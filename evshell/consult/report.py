@@ -18,6 +18,7 @@ from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import MODES, TOLERANCE, Mode, Note, Quantity, Query, RuleBase
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
 from evshell.language.variables import Variable
+from evshell.translation import _, in_english
 
 HIGH_CONFLICT = 0.5
 
@@ -211,9 +212,9 @@ def _work_out(
             if not found and not another_may_do:
                 raise
             name = "Dempster-Shafer" if mode == "ds" else "Bayes"
-            # The lines after a limit's first are for the author; those of a clash name it.
-            reason = str(problem).split("\n")[0] if isinstance(problem, LimitError) else problem
-            gaps.append(f"{name} has no figure here. {reason}")
+            gaps.append(
+                _("{mode} has no figure here. {reason}", mode=name, reason=_reason(problem))
+            )
             continue
         verdicts = {
             frame: _verdict(inference, frame, mode, [figures[value] for value in own])
@@ -221,11 +222,21 @@ def _work_out(
         }
         found[mode] = _Findings(figures, verdicts, inference.errors[mode])
     if "cf" in modes:
-        gaps += (f"No certainty factor: {reason}" for reason in inference.without_certainty)
+        gaps += (
+            _("No certainty factor: {reason}", reason=reason)
+            for reason in inference.without_certainty
+        )
     if inference.kb.priors and "ds" in found and "bayes" in found:
         for frame in values:
             _mark_reversal(inference, frame, found["ds"], found["bayes"])
     return found, gaps
+
+
+def _reason(problem: TotalConflict | LimitError) -> str:
+    if isinstance(problem, TotalConflict):
+        return str(problem)
+    # The lines after a limit's first are for the author, and none of them is translated.
+    return str(problem).split("\n")[0] if in_english() else _("It would take too long to work out.")
 
 
 def _verdict(

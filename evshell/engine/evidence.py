@@ -25,6 +25,7 @@ from evshell.errors import TotalConflict
 from evshell.language.model import Mode, RuleBase, Source
 from evshell.language.phrasing import answer_words, is_labelled, name_of, proposition_words
 from evshell.language.propositions import TRUE, Is, Proposition, any_of, mentioned
+from evshell.translation import _, in_english
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,30 +112,35 @@ class Evidence:
         def line(name: str) -> str:
             if name in given:
                 variable = kb.variables[given[name]]
-                return f"the answer {answer_words(variable, answers[variable.name])}"
+                return _(
+                    "the answer {answer}", answer=answer_words(variable, answers[variable.name])
+                )
             if name in stated:
-                return f"the prior on {name_of(kb.variables[name.removeprefix('prior:')])}"
+                frame = kb.variables[name.removeprefix("prior:")]
+                return _("the prior on {frame}", frame=name_of(frame))
             return f"{sources[name].span}: {_stated(sources[name])}"
 
         names = _minimal([], [*sources, *stated, *given], clashes)
+        if not findings:
+            cause = _("Total conflict: these cannot all be right, and none leaves room for doubt.")
+        elif kb.priors:
+            cause = _("Total conflict: the tables and priors give no chance to this.")
+        else:
+            cause = _("Total conflict: the tables give no chance to this.")
         lines = "".join(f"\n  {line(name)}" for name in names)
-        cause = "these cannot all be right, and none leaves room for doubt"
-        if findings:
-            cause = f"the {'tables and priors' if kb.priors else 'tables'} give no chance to this"
-        return TotalConflict(
-            f"Total conflict: {cause}.{lines}\nTake one of them back, or give it a mass below 1.",
-            tuple(names),
-        )
+        remedy = _("Take one of them back, or give it a mass below 1.")
+        return TotalConflict(f"{cause}{lines}\n{remedy}", tuple(names))
 
 
 def _stated(source: Source) -> str:
     """As it was written or, if that would show codes, in words."""
     concluded = any_of(claim.conclusion for claim in source.claims)
-    if not is_labelled(source.premise) and not is_labelled(concluded):
+    if in_english() and not is_labelled(source.premise) and not is_labelled(concluded):
         return " ".join(source.text.split()) or source.name
     if source.premise == TRUE:
-        return f"the evidence that {proposition_words(concluded)}"
-    return f"if {proposition_words(source.premise)}, then {proposition_words(concluded)}"
+        return _("the evidence that {claim}", claim=proposition_words(concluded))
+    premise = proposition_words(source.premise)
+    return _("if {premise}, then {claim}", premise=premise, claim=proposition_words(concluded))
 
 
 @dataclass(frozen=True, eq=False)

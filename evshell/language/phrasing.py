@@ -1,9 +1,9 @@
-"""The model in plain English, with labels in place of codes. `writing.py` gives the language."""
+"""The model in plain words, with labels in place of codes. `writing.py` gives the language."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import groupby
 
 from evshell.language.expressions import Call, Constant, Expression, Read
@@ -23,17 +23,19 @@ from evshell.language.propositions import (
     tidy,
 )
 from evshell.language.tokens import STRING, is_path
-from evshell.language.variables import Variable
+from evshell.language.variables import YES_NO, Variable
 from evshell.language.writing import quote, write_expression, write_number, write_proposition
+from evshell.translation import _, counted, current_language, in_english, marked, with_local_marks
 from evshell.words import fold, in_words
 
+# Each as a clause, and as the second half of a range.
 _COMPARISONS = {
-    "<": "is below",
-    "<=": "is at most",
-    ">": "is above",
-    ">=": "is at least",
-    "=": "equals",
-    "!=": "differs from",
+    "<": (marked("{subject} is below {limit}"), marked("{clause} and below {limit}")),
+    "<=": (marked("{subject} is at most {limit}"), marked("{clause} and at most {limit}")),
+    ">": (marked("{subject} is above {limit}"), marked("{clause} and above {limit}")),
+    ">=": (marked("{subject} is at least {limit}"), marked("{clause} and at least {limit}")),
+    "=": (marked("{subject} equals {limit}"), marked("{clause} and equals {limit}")),
+    "!=": (marked("{subject} differs from {limit}"), marked("{clause} and differs from {limit}")),
 }
 _ALL = 1 << 30  # no list is shortened
 
@@ -41,22 +43,28 @@ _ALL = 1 << 30  # no list is shortened
 def brief(figure: float, digits: int = 4) -> str:
     """A strength as one would type it: with no trailing zeros, and never rounded to 1."""
     text = f"{figure:.{digits}g}"
-    return f"{figure:.14g}" if text.lstrip("-") == "1" else text
+    return with_local_marks(f"{figure:.14g}" if text.lstrip("-") == "1" else text)
 
 
 def either(names: Sequence[str], most: int = 6) -> str:
     """`a, b or c`, or the first few and a count of the others."""
     if len(names) > most:
-        names = [*names[:4], f"one of {len(names) - 4:,} others"]
-    *others, last = names
-    return f"{', '.join(others)} or {last}" if others else last
+        names = [*names[:4], counted("{count} other", "one of {count} others", len(names) - 4)]
+    *several, last = names
+    return _("{several} or {last}", several=", ".join(several), last=last) if several else last
+
+
+def value_names(variable: Variable) -> dict[str, str]:
+    """Each value as people read it: its label, with the code only if two labels are the same."""
+    return _value_names(variable, current_language())
 
 
 @lru_cache(maxsize=64)  # a sentence may name one value of thousands
-def value_names(variable: Variable) -> dict[str, str]:
-    """Each value as people read it: its label, with the code only if two labels are the same."""
+def _value_names(variable: Variable, _language: str) -> dict[str, str]:
     pairs = zip(variable.values, variable.labels or variable.values, strict=True)
     names = {value: label or value for value, label in pairs}
+    if _is_plain_yes_no(variable):
+        names = {"yes": _("yes"), "no": _("no")}
     uses = Counter(names.values())
     return {
         v: name if uses[name] == 1 or name == v else f"{name} ({v})" for v, name in names.items()
@@ -66,6 +74,11 @@ def value_names(variable: Variable) -> dict[str, str]:
 def values_named(variable: Variable, values: Sequence[str]) -> list[str]:
     names = value_names(variable)
     return [names[value] for value in values]
+
+
+def _is_plain_yes_no(variable: Variable) -> bool:
+    """Its values are evshell's own words, not the author's."""
+    return variable.values == YES_NO and set(variable.labels or ()) <= {"", *YES_NO}
 
 
 def _is_question(variable: Variable) -> bool:
@@ -93,7 +106,8 @@ def short_name(variable: Variable) -> str:
 
 def subject_of(variable: Variable) -> str:
     """What stands before `is`."""
-    return f"the answer to {name_of(variable)}" if _is_question(variable) else name_of(variable)
+    name = name_of(variable)
+    return _("the answer to {name}", name=name) if _is_question(variable) else name
 
 
 def is_labelled(p: Proposition) -> bool:
@@ -103,7 +117,8 @@ def is_labelled(p: Proposition) -> bool:
 
 def query_words(query: Query) -> str:
     is_let = is_path(query.text) or re.fullmatch(STRING, query.text)
-    if query.label or is_let or not is_labelled(query.proposition):
+    reads_as_written = in_english() and not is_labelled(query.proposition)
+    if query.label or is_let or reads_as_written:
         return query.label or query.text
     return proposition_words(query.proposition)
 
@@ -111,9 +126,10 @@ def query_words(query: Query) -> str:
 def set_words(frame: Variable, values: Sequence[str]) -> str:
     """`flu or cold`, `anything but flu`, or `anything`."""
     if len(values) == len(frame.values):
-        return "anything"
-    outside = fewer_outside(frame, values)
-    return "anything but " * bool(outside) + either(values_named(frame, outside or values))
+        return _("anything")
+    if outside := fewer_outside(frame, values):
+        return _("anything but {values}", values=either(values_named(frame, outside)))
+    return either(values_named(frame, values))
 
 
 def fewer_outside(frame: Variable, values: Sequence[str]) -> list[str]:
@@ -130,15 +146,19 @@ def expression_words(e: Expression) -> str:
         plain = part.variable.title == part.variable.name
         return quote(part.variable.name) if plain else name_of(part.variable)
 
-    return write_expression(e, name=name)
+    if isinstance(e, Constant):
+        return with_local_marks(write_number(e.value))
+    return write_expression(e, name=name)  # in a formula, commas part the arguments
 
 
 def proposition_words(p: Proposition) -> str:
     if isinstance(p, Is):
         return _condition(p)
     if isinstance(p, Compare | Relation):
-        text = " ".join(_comparison(p))
-        return f"it is false that {text}" if isinstance(p, Relation) and p.negated else text
+        subject, operator, limit = _comparison(p)
+        clause = _(_COMPARISONS[operator][0], subject=subject, limit=limit)
+        is_denied = isinstance(p, Relation) and p.negated
+        return _("it is false that {clause}", clause=clause) if is_denied else clause
     if isinstance(p, AtLeast):
         return _count(p)
     if len(mentioned(p)) == 1:
@@ -146,27 +166,44 @@ def proposition_words(p: Proposition) -> str:
             return proposition_words(joined)
         if span := _range(p):
             return span
-    return (" and " if isinstance(p, And) else " or ").join(_parts(p)) or write_proposition(p)
+    if not p.parts:
+        return write_proposition(p)
+    both = marked("{several} and {last}") if isinstance(p, And) else marked("{several} or {last}")
+    return reduce(lambda several, last: _(both, several=several, last=last), _parts(p))
 
 
 def _condition(p: Is) -> str:
     variable, named = p.variable, p.variable.named(p.holds)
     name = subject_of(variable)
     if len(named) in (0, len(variable.values)):
-        if not is_labelled(p):
+        if in_english() and not is_labelled(p):
             return write_proposition(p)
-        return f"{name} has {'any' if named else 'no'} value"
+        return (
+            _("{name} has any value", name=name) if named else _("{name} has no value", name=name)
+        )
     if _is_finding(variable):
-        return f"{name} {'applies' if _side(p) else 'does not apply'}"
-    if p.negated and variable.yes is None:
-        first, *others = denied = values_named(variable, variable.named(p.mask))
-        if len(others) > 1:
-            return f"{name} is none of {in_words(denied, 6)}"
-        return f"{name} is neither {first} nor {others[0]}" if others else f"{name} is not {first}"
-    return f"{name} is {set_words(variable, named)}"
+        return _applies(name, bool(finding_side(p)))
+    if _is_plain_yes_no(variable):
+        return _("{name} is yes", name=name) if "yes" in named else _("{name} is no", name=name)
+    if not p.negated or variable.yes is not None:
+        return _("{name} is {values}", name=name, values=set_words(variable, named))
+    match values_named(variable, variable.named(p.mask)):
+        case [value]:
+            return _("{name} is not {value}", name=name, value=value)
+        case [first, second]:
+            return _(
+                "{name} is neither {first} nor {second}", name=name, first=first, second=second
+            )
+        case denied:
+            return _("{name} is none of {values}", name=name, values=in_words(denied, 6))
 
 
-def _side(p: Proposition) -> bool | None:
+def _applies(finding: str, side: bool) -> str:
+    message = marked("{finding} applies") if side else marked("{finding} does not apply")
+    return _(message, finding=finding)
+
+
+def finding_side(p: Proposition) -> bool | None:
     """Whether a finding applies; None for any other proposition."""
     if isinstance(p, Is) and _is_finding(p.variable) and p.holds.bit_count() == 1:
         return p.holds.bit_length() - 1 == p.variable.yes
@@ -179,34 +216,39 @@ def _findings(parts: Sequence[Proposition]) -> list[str]:
 
 def _parts(p: And | Or) -> Iterator[str]:
     """Findings that stand together share their verb."""
-    for side, run in groupby(p.parts, _side):
+    for side, run in groupby(p.parts, finding_side):
         parts = list(run)
         if side is None or len(parts) == 1:
             for part in parts:
                 words = proposition_words(part)
                 yield f"({words})" if isinstance(part, And | Or) else words
         elif isinstance(p, And):
-            yield f"{in_words(_findings(parts), _ALL)} {'apply' if side else 'do not apply'}"
+            message = marked("{findings} apply") if side else marked("{findings} do not apply")
+            yield _(message, findings=in_words(_findings(parts), _ALL))
         else:
-            yield f"{either(_findings(parts), _ALL)} {'applies' if side else 'does not apply'}"
+            yield _applies(either(_findings(parts), _ALL), side)
 
 
 def _count(p: AtLeast) -> str:
-    sides = set(map(_side, p.parts))
-    if sides in ({True}, {False}):
-        verb = "apply" if True in sides else "do not apply"
-        return f"at least {p.needed} of {in_words(_findings(p.parts), _ALL)} {verb}"
-    return f"at least {p.needed} of these hold ({'; '.join(map(proposition_words, p.parts))})"
+    sides = set(map(finding_side, p.parts))
+    if sides not in ({True}, {False}):
+        clauses = "; ".join(map(proposition_words, p.parts))
+        return _("at least {needed} of these hold ({clauses})", needed=p.needed, clauses=clauses)
+    findings = in_words(_findings(p.parts), _ALL)
+    if True in sides:
+        return _("at least {needed} of {findings} apply", needed=p.needed, findings=findings)
+    return _("at least {needed} of {findings} do not apply", needed=p.needed, findings=findings)
 
 
-def _comparison(p: Compare | Relation) -> tuple[str, str]:
-    """Its subject, and what it says of it."""
+def _comparison(p: Compare | Relation) -> tuple[str, str, str]:
+    """Its subject, its operator and its limit."""
     left, right, operator = p.left, p.right, p.operator
     if isinstance(left, Constant):
         left, right, operator = right, left, operator.translate(str.maketrans("<>", "><"))
-    asked = isinstance(left, Read) and _is_question(left.variable)
-    subject = "the answer to " * asked + expression_words(left)
-    return subject, f"{_COMPARISONS[operator]} {expression_words(right)}"
+    subject = expression_words(left)
+    if isinstance(left, Read) and _is_question(left.variable):
+        subject = subject_of(left.variable)
+    return subject, operator, expression_words(right)
 
 
 def _range(p: Join) -> str | None:
@@ -214,35 +256,48 @@ def _range(p: Join) -> str | None:
     said = [_comparison(part) for part in p.parts if isinstance(part, Compare)]
     if not isinstance(p, And) or len(said) != 2 or len(p.parts) != 2:
         return None
-    (subject, first), (other, second) = said
-    alike = subject == other and first.startswith("is ")
-    return f"{subject} {first} and {second.removeprefix('is ')}" if alike else None
+    (subject, first, _limit), (other, second, limit) = said
+    if subject != other or first in ("=", "!="):
+        return None
+    return _(_COMPARISONS[second][1], clause=proposition_words(p.parts[0]), limit=limit)
 
 
 def reply_words(variable: Variable, answer: Answer | float | None) -> str:
     """`yes`, `dry or wet (0.8 sure)` or `38.5`."""
     if not isinstance(answer, Answer):
-        return "unknown" if answer is None else write_number(answer)
-    doubt = f" ({brief(answer.confidence)} sure)" if answer.confidence < 1 else ""
-    return either(values_named(variable, variable.named(answer.mask))) + doubt
+        return _("unknown") if answer is None else with_local_marks(write_number(answer))
+    reply = either(values_named(variable, variable.named(answer.mask)))
+    if answer.confidence < 1:
+        return _("{reply} ({degree} sure)", reply=reply, degree=brief(answer.confidence))
+    return reply
 
 
 def answer_words(variable: Variable, answer: Answer | float | None) -> str:
     """What follows `you answered`: `cough = dry`, or `yes to "Yellow leaves"`."""
     if answer is None:
-        return f"{name_of(variable)} is unanswered"
+        return unanswered_words([variable])
+    reply = reply_words(variable, answer)
     if _is_question(variable) or _is_finding(variable):
-        return f"{reply_words(variable, answer)} to {name_of(variable)}"
-    return f"{variable.title} = {reply_words(variable, answer)}"
+        return _("{reply} to {question}", reply=reply, question=name_of(variable))
+    return f"{variable.title} = {reply}"
+
+
+def unanswered_words(variables: Sequence[Variable]) -> str:
+    names = in_words([name_of(variable) for variable in variables])
+    return counted("{names} is unanswered", "{names} are unanswered", len(variables), names=names)
 
 
 def source_words(source: Source) -> str:
     """`rule chest`, `evidence at line 7`, or `the rule on "Yellow leaves"` for one named `G01`."""
-    kind = "evidence" if source.premise == TRUE else "rule"
-    if source.span and source.name.startswith(f"line {source.span.line}"):
-        return f"{kind} at {source.name}"
-    decoded = _decoded(source)
-    return f"the {kind} {decoded}" if decoded else f"{kind} {source.name}"
+    is_rule = source.premise != TRUE
+    if place := _place(source):
+        message = marked("rule at {place}") if is_rule else marked("evidence at {place}")
+        return _(message, place=place)
+    if decoded := _decoded(source):
+        message = marked("the rule {about}") if is_rule else marked("the evidence {about}")
+        return _(message, about=decoded)
+    message = marked("rule {name}") if is_rule else marked("evidence {name}")
+    return _(message, name=_own_name(source))
 
 
 def source_name(source: Source) -> str:
@@ -250,23 +305,43 @@ def source_name(source: Source) -> str:
     return _decoded(source) or source.name
 
 
+def _own_name(source: Source) -> str:
+    """The rule that an `ln` stands for is named after the author's."""
+    if source.ratio is not None and source.name.endswith(", absent"):
+        return _("{rule}, absent", rule=source.name.removesuffix(", absent"))
+    return source.name
+
+
+def _place(source: Source) -> str | None:
+    """The name of a source that the author left without one: `line 7`, or `line 7 of FILE`."""
+    if not source.span or not source.name.startswith(f"line {source.span.line}"):
+        return None
+    number, _of, file = _own_name(source).removeprefix("line ").partition(" of ")
+    if file:
+        return _("line {number} of {file}", number=number, file=file)
+    return _("line {number}", number=number)
+
+
 def _decoded(source: Source) -> str | None:
     """The name in words, if it is made of the codes of what the source reads or concludes."""
     read = (*mentioned(source.premise), *numbers_needed(source))
-    meanings = {fold(v.name): f"on {name_of(v)}" for v in read if v.title != v.name}
+    meanings = {fold(v.name): _("on {name}", name=name_of(v)) for v in read if v.title != v.name}
     for claim in source.claims:
         for p in conditions(claim.conclusion):
             if isinstance(p, Is) and p.variable.title != p.variable.name:
-                meanings.setdefault(fold(p.variable.name), f"for {name_of(p.variable)}")
+                meanings.setdefault(
+                    fold(p.variable.name), _("for {name}", name=name_of(p.variable))
+                )
             if isinstance(p, Is) and p.variable.labels:
-                side, names = "against" if p.negated else "for", value_names(p.variable)
+                side = marked("against {name}") if p.negated else marked("for {name}")
+                names = value_names(p.variable)
                 for value in p.variable.named(p.mask):
                     if names[value] != value:
-                        meanings.setdefault(fold(value), f"{side} {names[value]}")
+                        meanings.setdefault(fold(value), _(side, name=names[value]))
     if whole := meanings.get(fold(source.name)):
         return whole
     # Within a longer name, only a word with letters and digits is surely a code.
-    words = re.findall(r"[^\s_,:;()+&>/-]+", source.name)
+    words = re.findall(r"[^\s_,:;()+&>/-]+", _own_name(source))
     codes = [word for word in words if fold(word) in meanings and re.search(r"\d", word)]
     if not codes or (len(codes) == 1 and codes[0].isdigit() and codes[0] != words[0]):
         return None

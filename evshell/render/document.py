@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from evshell.render.terminal import printable_lines
+from evshell.translation import marked
 
 Tone = Literal["plain", "strong", "faint", "aside", "warning", "success"]
 TO_FILL = " " * 14 + "\n"  # a cell of a grid that is left empty, and large enough to write in
@@ -170,7 +171,8 @@ def bar_table(
 
 # Text and Markdown draw bars with characters, and show those in place of these words.
 BAR_KEY = Paragraph(
-    "Deep blue is supported (Bel), pale blue is possible (up to Pl), grey is ruled out.", "faint"
+    marked("Deep blue is supported (Bel), pale blue is possible (up to Pl), grey is ruled out."),
+    "faint",
 )
 
 

@@ -9,6 +9,7 @@ from html import escape
 from importlib.resources import files
 
 from evshell.render.document import (
+    BAR_KEY,
     TO_FILL,
     Bar,
     Blanks,
@@ -25,6 +26,7 @@ from evshell.render.document import (
     Table,
     outlined,
 )
+from evshell.translation import _
 from evshell.words import printable
 
 # A page can run no script and fetch nothing, whatever it holds.
@@ -108,7 +110,8 @@ def _block(block: Block, top: int) -> Html:
         case Heading(text, level):
             return tag(f"h{min(top + level, 6)}", text)
         case Paragraph():
-            return tag("p", block.words, class_=_TONES.get(block.tone))
+            words = _(block.words) if block is BAR_KEY else block.words
+            return tag("p", words, class_=_TONES.get(block.tone))
         case Listing(text, rules=True):
             from evshell.render.lexer import coloured
 
@@ -164,7 +167,7 @@ def _table(table: Table) -> Html:
         for row, cells in enumerate([table.headings, *table.rows], -1)
     ]
     if table.bars:
-        rows[0].append(tag("th", "-1 to 1" if table.signed else "0 to 1", scope="col"))
+        rows[0].append(tag("th", "-1 to 1" if table.signed else _("0 to 1"), scope="col"))
         for cells, bar in zip(rows[1:], table.bars, strict=True):
             cells.append(tag("td", _bar(bar, table.signed), class_="bar"))
     head, *body = (tag("tr", *cells) for cells in rows)

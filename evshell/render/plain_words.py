@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal
 
 from evshell.consult.report import Report, Row
 from evshell.consult.verdict import Strength, Verdict
-from evshell.language.model import Mode
+from evshell.language.model import Mode, Query
+from evshell.language.phrasing import query_words
 from evshell.language.variables import Variable as Variable
 from evshell.language.writing import write_number
-from evshell.render.translation import _, counted, current_language, marked
-from evshell.render.wording import decimal, digits, value_labels
+from evshell.render.wording import decimal, digits, trimmed, value_labels
+from evshell.translation import _, counted, in_english, marked, with_local_marks
 
 Tone = Literal["firm", "leaning", "open"]
 
@@ -25,7 +25,6 @@ _STRENGTHS: dict[Strength, str] = {
 }
 _MOST_NAMED = 4
 _LEAST_FOR_HEADLINE = 0.05  # of belief; a name in large type is read as a diagnosis
-_DECIMAL_COMMA = ("es", "id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +68,11 @@ def leader(report: Report) -> tuple[str, str] | None:
 def statements(report: Report) -> list[Possibility]:
     """The queries that are no frame's value."""
     rows = (row for row in report.rows if not row.query.whole)
-    return [_possibility(report, row, readable(row.query.label or row.query.text)) for row in rows]
+    return [_possibility(report, row, _statement(row.query)) for row in rows]
+
+
+def _statement(query: Query) -> str:
+    return readable(query.label or query.text if in_english() else query_words(query))
 
 
 def amounts(report: Report) -> dict[str, str]:
@@ -77,8 +80,7 @@ def amounts(report: Report) -> dict[str, str]:
     written = {}
     for amount in report.amounts:
         name = readable(amount.quantity.label or amount.quantity.name)
-        figure = _("Not known yet") if amount.value is None else decimal(amount.value)
-        written[name] = re.sub(r"\.0*$|(\.\d+?)0+$", r"\1", figure).replace(".", decimal_mark())
+        written[name] = _("Not known yet") if amount.value is None else trimmed(amount.value)
     return written
 
 
@@ -262,16 +264,16 @@ def percent(figure: float, estimated: bool = False) -> str:
     figure = round(figure, 12)  # 1 - Pl may be rounding noise
     with digits(2):
         text = decimal(figure) if 0.01 <= figure <= 0.99 or figure in (0, 1) else None
-    whole = f"{Decimal(text) * 100:.0f}" if text else "<1" if figure < 0.5 else ">99"
+    whole = str(int(re.sub(r"\D", "", text))) if text else "<1" if figure < 0.5 else ">99"
     return f"{'~' * estimated}{whole}%"
 
 
 def decimal_mark() -> str:
-    return "," if current_language() in _DECIMAL_COMMA else "."
+    return with_local_marks(".")
 
 
 def number(figure: float) -> str:
-    return write_number(figure).replace(".", decimal_mark())
+    return with_local_marks(write_number(figure))
 
 
 def readable(name: str) -> str:

@@ -15,12 +15,12 @@ from evshell.render.wording import (
     amount_sentence,
     caveats,
     conflict_sentence,
-    counted,
     decimal,
     estimate,
     set_name,
     verdict_sentence,
 )
+from evshell.translation import _, counted
 
 TOP = 20  # values of a frame
 _HEADINGS: dict[Mode, tuple[str, ...]] = {"ds": ("Bel", "Pl"), "bayes": ("Bayes",), "cf": ("CF",)}
@@ -49,20 +49,23 @@ def report_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) 
     for table in shown:
         yield Group(list(_table_blocks(report, table)))
     if left_out := len(tables) - len(shown):
-        yield Paragraph(f"... and {counted(left_out, 'more table')}.", "aside")
+        more = counted("... and {count} more table.", "... and {count} more tables.", left_out)
+        yield Paragraph(more, "aside")
     if report.amounts:
         yield Group([Paragraph(amount_sentence(each), hang=2) for each in report.amounts])
     elif not tables:
-        yield Paragraph("There is nothing to report: no frame is declared.")
+        yield Paragraph(_("There is nothing to report: no frame is declared."))
 
     closing = [BAR_KEY] if report.modes[0] == "ds" and tables else []
     high = report.high_conflict
     conflict = conflict_sentence(report)
-    closing.append(Paragraph(conflict, "warning" if high else "plain", "Conflict: ", hang=2))
+    closing.append(
+        Paragraph(conflict, "warning" if high else "plain", _("Conflict") + ": ", hang=2)
+    )
     closing += (Paragraph(sentence, hang=2) for sentence in caveats(report))
     yield Group(closing)
     if report.notes:
-        yield Group([Paragraph(note, "strong", "Note: ", hang=6) for note in report.notes])
+        yield Group([Paragraph(note, "strong", _("Note") + ": ", hang=6) for note in report.notes])
 
 
 def plan_blocks(report: Report) -> Iterator[Block]:
@@ -88,7 +91,7 @@ def ranked_tables(report: Report, top: int) -> Iterator[RankedTable]:
         shown = [(names[value], by_value[value]) for value in ranking[: top or None]]
         yield RankedTable(frame.title, shown, len(ranking) - len(shown), name)
     if others := [(query_words(row.query), row) for row in report.rows if not row.query.whole]:
-        yield RankedTable("proposition", others)
+        yield RankedTable(_("proposition"), others)
 
 
 def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
@@ -108,13 +111,13 @@ def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
     for mode, verdict in verdicts.items():
         # The first mode gives the verdict. With all three side by side, none is above the rest.
         is_main = mode == first and len(verdicts) < len(MODE_NAMES)
-        label = "Verdict" if is_main else MODE_NAMES[mode]
+        label = _("Verdict") if is_main else _(MODE_NAMES[mode])
         yield Paragraph(verdict_sentence(verdict), lead=f"{label}: ", hang=2)
     verdict = verdicts.get(first)
     if verdict and verdict.frame.shortlist is not None and first != "cf":
         names = value_names(verdict.frame)
         kept = ", ".join(names[value] for value in (*verdict.best, *verdict.running))
-        yield Paragraph(f"{kept}.", lead="Shortlist: ", hang=2)
+        yield Paragraph(f"{kept}.", lead=_("Shortlist") + ": ", hang=2)
 
 
 def _bar(report: Report, label: str, row: Row) -> Bar:
@@ -125,5 +128,5 @@ def _bar(report: Report, label: str, row: Row) -> Bar:
 
 def _cells(report: Report, mode: Mode, figure: Figure) -> list[str]:
     if figure is None:
-        return ["none"] * len(_HEADINGS[mode])
+        return [_("none")] * len(_HEADINGS[mode])
     return [estimate(part, report.errors[mode]) for part in figure]

@@ -1,6 +1,6 @@
 """Figures, lists and verdicts in words. The text is plain, for any view to escape its own way."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -13,6 +13,7 @@ from evshell.consult.verdict import Verdict
 from evshell.errors import option
 from evshell.language.model import Mode
 from evshell.language.phrasing import (
+    brief,
     either,
     is_labelled,
     name_of,
@@ -22,48 +23,53 @@ from evshell.language.phrasing import (
 )
 from evshell.language.variables import Variable
 from evshell.language.writing import write_proposition
+from evshell.translation import _, in_english, marked, with_local_marks
 from evshell.words import in_words
 
 listed = in_words
 MODE_NAMES: dict[Mode, str] = {
     "ds": "Dempster-Shafer",
     "bayes": "Bayes",
-    "cf": "Certainty factors",
+    "cf": marked("Certainty factors"),
 }
 
 # Each is a whole clause, so that it can be translated. A verdict is one or more, joined by `;`.
 VERDICTS = {
-    "no figures": "none, for want of figures",
-    "nothing_known": "nothing is known about {frame}",
-    "nothing_known yes/no": "nothing is known about {frame}, so it is undecided",
-    "nothing_known bayes": "all values of {frame} are equally probable",
-    "cancelled": "the evidence for and against cancels out",
-    "undecided": "{frame} is undecided: neither yes nor no has belief above 0.5",
-    "too_close": "too close to call: within the estimate's error, {contenders} could lead",
-    "too_close yes/no": "too close to call: within the estimate's error, {frame} may be undecided",
-    "tied": "{best} are tied",
-    "narrow": "{best} leads narrowly",
-    "ds certain": "the evidence leaves only {best}",
-    "ds strong": "the evidence points to {best}; nothing else is in the running",
-    "ds moderate": "the evidence favours {best}, but leaves room for doubt",
-    "ds weak": "{best} leads",
-    "ds weak alone": "{best} leads, though its belief is not above 0.5",
-    "ds faint": "{best} leads, but with little support",
-    "ds none": "{best} is the least doubted, but has no support of its own",
-    "bayes": "the most probable value is {best}",
-    "bayes narrow": "the most probable value is {best}, but it leads narrowly",
-    "bayes weak": "the most probable value is {best}, though its probability is not above 0.5",
-    "cf": "the value with the highest factor is {best}",
-    "cf faint": "the value with the highest factor is {best}, but that factor is small",
-    "cf none": "no value has a positive factor",
-    "rival": "{rivals} is still in the running",
-    "rivals": "{rivals} are still in the running",
-    "set": "the best-supported finding is {set}, with belief {bel}",
-    "set tied": "the evidence does not choose between them",
-    "reversed": (
+    "no figures": marked("none, for want of figures"),
+    "nothing_known": marked("nothing is known about {frame}"),
+    "nothing_known yes/no": marked("nothing is known about {frame}, so it is undecided"),
+    "nothing_known bayes": marked("all values of {frame} are equally probable"),
+    "cancelled": marked("the evidence for and against cancels out"),
+    "undecided": marked("{frame} is undecided: neither yes nor no has belief above 0.5"),
+    "too_close": marked("too close to call: within the estimate's error, {contenders} could lead"),
+    "too_close yes/no": marked(
+        "too close to call: within the estimate's error, {frame} may be undecided"
+    ),
+    "tied": marked("{best} are tied"),
+    "narrow": marked("{best} leads narrowly"),
+    "ds certain": marked("the evidence leaves only {best}"),
+    "ds strong": marked("the evidence points to {best}; nothing else is in the running"),
+    "ds moderate": marked("the evidence favours {best}, but leaves room for doubt"),
+    "ds weak": marked("{best} leads"),
+    "ds weak alone": marked("{best} leads, though its belief is not above 0.5"),
+    "ds faint": marked("{best} leads, but with little support"),
+    "ds none": marked("{best} is the least doubted, but has no support of its own"),
+    "bayes": marked("the most probable value is {best}"),
+    "bayes narrow": marked("the most probable value is {best}, but it leads narrowly"),
+    "bayes weak": marked(
+        "the most probable value is {best}, though its probability is not above 0.5"
+    ),
+    "cf": marked("the value with the highest factor is {best}"),
+    "cf faint": marked("the value with the highest factor is {best}, but that factor is small"),
+    "cf none": marked("no value has a positive factor"),
+    "rival": marked("{rivals} is still in the running"),
+    "rivals": marked("{rivals} are still in the running"),
+    "set": marked("the best-supported finding is {set}, with belief {bel}"),
+    "set tied": marked("the evidence does not choose between them"),
+    "reversed": marked(
         "the evidence alone puts {best} first, but the prior reverses that and favours {new}"
     ),
-    "reversed elsewhere": (
+    "reversed elsewhere": marked(
         "the evidence alone puts {best} first, but Bayes, which counts the priors, favours {new}"
     ),
 }
@@ -90,7 +96,10 @@ def decimal(figure: float, places: int = 3) -> str:
 
     Only 0 looks like 0, and only 1 like 1: 1.4e-8 and 0.99998 get the digits that they need.
     """
-    places = _digits.get() or places
+    return with_local_marks(_rounded(figure, _digits.get() or places))
+
+
+def _rounded(figure: float, places: int) -> str:
     # 0.85 * 0.75 falls a hair short of 0.6375 in binary. Dropping the noise restores the half.
     number = Decimal(f"{figure:.{MOST_DIGITS}g}")
     if not number.is_finite():
@@ -104,6 +113,12 @@ def decimal(figure: float, places: int = 3) -> str:
         if abs(rounded) != 1 or abs(number) >= 1:
             return f"{rounded or abs(rounded):f}"  # Pyodide lacks the `z` option for a Decimal
     return (">0." if number > 0 else "<-0.") + "9" * most
+
+
+def trimmed(figure: float) -> str:
+    """As `decimal` writes it, with no trailing zeros."""
+    text = _rounded(figure, _digits.get() or 3)
+    return with_local_marks(text if "e" in text else text.rstrip("0").rstrip("."))
 
 
 def estimate(figure: float, error: float, places: int = 3) -> str:
@@ -137,13 +152,13 @@ def set_name(frame: Variable, values: Collection[str]) -> str:
     names, inside = value_names(frame), set(values)
     outside = [name for value, name in names.items() if value not in inside]
     if len(outside) <= _MOST_NAMED - 2 < len(inside):
-        return f"anything but {either(outside, _MOST_NAMED)}"
+        return _("anything but {values}", values=either(outside, _MOST_NAMED))
     return either([names[value] for value in values], _MOST_NAMED)
 
 
-def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VERDICTS) -> str:
+def verdict_sentence(verdict: Verdict | None) -> str:
     if verdict is None:
-        return f"{templates['no figures']}."
+        return _(VERDICTS["no figures"]) + "."
     frame, names = verdict.frame, value_names(verdict.frame)
 
     def named(values: Sequence[str], join: Callable[[list[str]], str] = listed) -> str:
@@ -159,7 +174,7 @@ def verdict_sentence(verdict: Verdict | None, templates: Mapping[str, str] = VER
         words["new"] = named(verdict.reversal.best)
     if leading := verdict.leading_set:
         words |= {"set": set_name(frame, leading.values), "bel": decimal(leading.bel)}
-    clauses = (templates[key].format_map(words) for key in _clauses(verdict))
+    clauses = (_(VERDICTS[key], **words) for key in _clauses(verdict))
     return f"{'; '.join(clauses)}."
 
 
@@ -215,11 +230,11 @@ def amount_sentence(amount: Amount) -> str:
     """`Body mass index: 24.221`, or why there is no figure."""
     name = amount.quantity.label or amount.quantity.name
     if amount.value is not None:
-        figure = decimal(amount.value)
-        return f"{name}: {figure if 'e' in figure else figure.rstrip('0').rstrip('.')}"
+        return f"{name}: {trimmed(amount.value)}"
     if amount.missing:
-        return f"{name}: not known without {listed([name_of(v) for v in amount.missing])}"
-    return f"{name}: undefined for these answers"
+        missing = listed([name_of(variable) for variable in amount.missing])
+        return _("{name}: not known without {missing}", name=name, missing=missing)
+    return _("{name}: undefined for these answers", name=name)
 
 
 def conflict_sentence(report: Report) -> str:
@@ -229,62 +244,80 @@ def conflict_sentence(report: Report) -> str:
     if report.total_conflict:
         ds = option("`--mode ds`", '`mode="ds"`')
         return f"total. These rules and answers cannot all be right; {ds} names the clash."
-    figure = decimal(conflict)
-    if figure.startswith(("1", ">")):  # only total conflict is 1
-        figure = "almost 1"
-    if report.errors.get("ds"):
-        figure += " (approximate)"
+    figure = _conflict_figure(conflict, report.errors.get("ds", 0.0))
     if report.network and conflict:
-        return f"{figure}. In a network, this only says how rare such a case is."
+        return _("{figure}. In a network, this only says how rare such a case is.", figure=figure)
     if not report.high_conflict:
         return figure
     if report.fitted:
-        return f"{figure}. In fitted rules that is ordinary, and the figures allow for it."
-    if report.opposed:
-        return (
-            f"{figure}, which is high. Some sources contradict each other, "
-            "and the figures rest on the part where they agree."
+        return _(
+            "{figure}. In fitted rules that is ordinary, and the figures allow for it.",
+            figure=figure,
         )
-    return (
-        f"{figure}, which is high. That share of the mass was set aside, and the figures rest on "
-        "what is left. Spread masses or a surprising answer can be enough to cause this."
+    if report.opposed:
+        return _(
+            "{figure}, which is high. Some sources contradict each other, "
+            "and the figures rest on the part where they agree.",
+            figure=figure,
+        )
+    return _(
+        "{figure}, which is high. That share of the mass was set aside, and the figures rest on "
+        "what is left. Spread masses or a surprising answer can be enough to cause this.",
+        figure=figure,
     )
+
+
+def _conflict_figure(conflict: float, error: float) -> str:
+    figure = estimate(conflict, error).removeprefix("~")
+    if _rounded(conflict, _digits.get() or 3).startswith(("1.0", ">")):  # only total conflict is 1
+        figure = _("almost 1")
+    return _("{figure} (approximate)", figure=figure) if error else figure
 
 
 def caveats(report: Report) -> list[str]:
     """What a reader must know to trust the figures: estimates, assumptions and gaps."""
-    sentences = []
+    return [*_assumptions(report), *_filled_gaps(report), *_withheld(report), *report.gaps]
+
+
+def _assumptions(report: Report) -> Iterator[str]:
     if not report.exact:
-        sentences.append(
-            "Approximate: exact inference is out of reach here, so figures marked ~ are "
-            f"estimated by sampling, to within {report.error:.2g} (95% bound)."
+        yield _(
+            "Approximate: exact inference is out of reach here, so figures marked ~, < or > are "
+            "estimated by sampling, to within {error} (95% bound).",
+            error=brief(report.error, 2),
         )
     if report.unused_priors:
         frames = frames_named(report, report.unused_priors)
-        sentences.append(f"These figures leave out the prior on {frames}; only Bayes counts it.")
-    if report.even_odds:
-        sentences.append(
-            f"Bayes assumed even odds for {frames_named(report, report.even_odds, 8)} (no prior)."
+        yield _(
+            "These figures leave out the prior on {frames}; only Bayes counts it.", frames=frames
         )
+    if report.even_odds:
+        frames = frames_named(report, report.even_odds, 8)
+        yield _("Bayes assumed even odds for {frames} (no prior).", frames=frames)
+
+
+def _filled_gaps(report: Report) -> Iterator[str]:
     for gap in report.uncovered[:_MOST_CAVEATS]:
-        cause = subject_of(gap.cause)
-        effect, values = subject_of(gap.effect), set_name(gap.cause, gap.values)
-        sentences.append(
-            f"No rule says what {effect} is when {cause} is {values}, so there Bayes "
-            f"took every value of {effect} to be fully possible (a likelihood of 1)."
+        yield _(
+            "No rule says what {effect} is when {cause} is {values}, so there Bayes "
+            "took every value of {effect} to be fully possible (a likelihood of 1).",
+            effect=subject_of(gap.effect),
+            cause=subject_of(gap.cause),
+            values=set_name(gap.cause, gap.values),
         )
     if more := report.uncovered[_MOST_CAVEATS:]:
-        effects = list(dict.fromkeys(name_of(gap.effect) for gap in more))
-        sentences.append(f"Bayes filled other gaps in the rules for {listed(effects)} likewise.")
+        effects = listed(list(dict.fromkeys(name_of(gap.effect) for gap in more)))
+        yield _("Bayes filled other gaps in the rules for {effects} likewise.", effects=effects)
+
+
+def _withheld(report: Report) -> Iterator[str]:
     for each in report.withheld:
         p = each.note.proposition
-        subject = (
-            f"the finding that {proposition_words(p)}"
-            if is_labelled(p)
-            else f"`{write_proposition(p)}`"
+        subject = f"`{write_proposition(p)}`"
+        if is_labelled(p) or not in_english():
+            subject = _("the finding that {claim}", claim=proposition_words(p))
+        yield _(
+            "The note on {subject} is withheld: with the priors, its probability is only {chance}.",
+            subject=subject,
+            chance=decimal(each.probability),
         )
-        sentences.append(
-            f"The note on {subject} is withheld: with the "
-            f"priors, its probability is only {decimal(each.probability)}."
-        )
-    return [*sentences, *report.gaps]

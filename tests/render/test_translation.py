@@ -7,20 +7,21 @@ import polib
 import pytest
 
 import evshell
-from evshell.render.translation import LOCALES, _, counted, current_language, language, languages
+from evshell.translation import LOCALES, _, counted, current_language, language, languages
 
-MARKERS = {"_", "counted", "marked"}
+MARKERS = {"_", "marked", "counted", "and_more"}
+PLURAL = {"counted", "and_more"}
 
 
 def marked_messages():
     """Each as (singular, plural or "")."""
-    found = set()
+    found = {("1,234.5", "")}  # which translation.py marks for itself
     for path in Path(evshell.__file__).parent.rglob("*.py"):
         tree = ast.parse(path.read_text(encoding="utf-8"))
         imported = {
             alias.asname or alias.name: alias.name
             for node in ast.walk(tree)
-            if isinstance(node, ast.ImportFrom) and node.module == "evshell.render.translation"
+            if isinstance(node, ast.ImportFrom) and node.module.endswith(("translation", "english"))
             for alias in node.names
             if alias.name in MARKERS
         }
@@ -29,7 +30,7 @@ def marked_messages():
             if marker:
                 assert not isinstance(call.args[0], ast.JoinedStr), f"an f-string in {path}"
             if marker and isinstance(call.args[0], ast.Constant):
-                found.add((call.args[0].value, call.args[1].value if marker == "counted" else ""))
+                found.add((call.args[0].value, call.args[1].value if marker in PLURAL else ""))
     return found
 
 
@@ -39,7 +40,7 @@ def parts(message):
 
 @pytest.mark.parametrize("name", languages()[1:])
 def test_each_marked_message_is_translated_and_none_is_left_over(name):
-    catalogue = polib.pofile(str(LOCALES / f"{name}.po"))
+    catalogue = polib.pofile(f"{LOCALES}/{name}.po")
     translated = {(each.msgid, each.msgid_plural) for each in catalogue.translated_entries()}
     wanted = marked_messages()
     assert len(wanted) > 50

@@ -31,6 +31,7 @@ from evshell.render.explanations import (
 )
 from evshell.render.explanations.english import FigureWriter, quoted
 from evshell.render.wording import amount_sentence, caveats, verdict_sentence
+from evshell.translation import _
 
 _WRITERS: dict[type, Callable[[Any], Iterable[Block]]] = {
     Why: why.blocks,
@@ -51,11 +52,13 @@ def explanation_document(explanation: Explanation) -> Document:
     write = networks.blocks if explanation.network else _WRITERS[type(explanation)]
     blocks = list(write(explanation))
     known = (each for each in explanation.amounts if each.value is not None)
-    blocks += (Paragraph(f"{amount_sentence(each)}, from the answers.") for each in known)
+    blocks += (
+        Paragraph(_("{amount}, from the answers.", amount=amount_sentence(each))) for each in known
+    )
     if (report := explanation.beside) is None:
         return blocks
     if report.modes[1:] and explanation.mode == "ds":
-        blocks.append(_other_mode(report, "These figures leave out the file's prior."))
+        blocks.append(_other_mode(report, _("These figures leave out the file's prior.")))
     elif report.modes[1:]:
         opening = f"This is about the figures of mode ds, not of mode {explanation.mode}."
         blocks.insert(0, _other_mode(report, opening))
@@ -71,11 +74,19 @@ def _other_mode(report: Report, opening: str) -> Paragraph:
     mode, row = report.modes[1], report.rows[0]
     if (figure := row.figures[mode]) is None:
         return Paragraph(opening)
-    noun, written = influence.FIGURE_NAMES[mode], FigureWriter(report.errors[mode])(figure[0])
-    text = f"{opening} In mode {mode}, the {noun} of {quoted(row.query)} is {written}"
+    claim, written = quoted(row.query), FigureWriter(report.errors[mode])(figure[0])
+    if mode == "bayes":
+        text = _(
+            "In mode bayes, the probability of {claim} is {figure}", claim=claim, figure=written
+        )
+    else:
+        text = f"In mode cf, the certainty factor of {claim} is {written}"
     for own, other in (by_mode.values() for by_mode in report.verdicts.values()):
         if own and other and own.best and other.best and own.best != other.best:
-            return Paragraph(
-                f"{text}, and the verdict differs: {verdict_sentence(other)}", "warning"
+            text = _(
+                "{clause}, and the verdict differs: {verdict}",
+                clause=text,
+                verdict=verdict_sentence(other),
             )
-    return Paragraph(f"{text}.")
+            return Paragraph(f"{opening} {text}", "warning")
+    return Paragraph(f"{opening} {text}.")

@@ -21,6 +21,7 @@ from evshell.language.propositions import Is, has_count
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
     FigureWriter,
+    and_more,
     capital,
     label,
     left_out,
@@ -29,12 +30,12 @@ from evshell.render.explanations.english import (
 from evshell.render.wording import (
     MODE_NAMES,
     caveats,
-    counted,
     decimal,
     frames_named,
     listed,
     verdict_sentence,
 )
+from evshell.translation import _, counted
 
 MOST_ROWS, MOST_STEPS = 12, 30
 MOST_OF_A_KIND = 2
@@ -43,15 +44,15 @@ MOST_OF_A_KIND = 2
 def blocks(comparison: Comparison) -> Iterator[Block]:
     report = comparison.report
     figure = FigureWriter(report.error)
-    yield Heading("Three ways to weigh the same evidence")
+    yield Heading(_("Three ways to weigh the same evidence"))
     yield from _figures(report)
     yield from _verdicts(report)
     # The assumptions and the error have their own places below.
     yield from map(Paragraph, caveats(replace(report, errors={"ds": 0}, even_odds=(), withheld=())))
-    yield Heading("What each assumed")
+    yield Heading(_("What each assumed"))
     yield Items(tuple(map(Item, _assumptions(comparison))))
     if comparison.differences:
-        yield Heading("Why they differ here")
+        yield Heading(_("Why they differ here"))
         yield Items(tuple(_differences(comparison, figure)))
     if comparison.arithmetic:
         yield from arithmetic_blocks(comparison.arithmetic)
@@ -61,9 +62,9 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
 def _figures(report: Report) -> Iterator[Block]:
     def cells(row: Row) -> tuple[str, ...]:
         ds, bayes, cf = map(row.figures.get, MODE_NAMES)
-        bounds = map(FigureWriter(report.errors["ds"]), ds) if ds else ("none", "none")
-        chance = FigureWriter(report.errors["bayes"])(bayes[0]) if bayes else "none"
-        return query_words(row.query), *bounds, chance, decimal(cf[0]) if cf else "none"
+        bounds = map(FigureWriter(report.errors["ds"]), ds) if ds else (_("none"), _("none"))
+        chance = FigureWriter(report.errors["bayes"])(bayes[0]) if bayes else _("none")
+        return query_words(row.query), *bounds, chance, decimal(cf[0]) if cf else _("none")
 
     def rank(row: Row) -> tuple[bool, float]:
         return not row.query.whole, -round(sum(row.figures.get("ds") or ()), 9)
@@ -72,52 +73,66 @@ def _figures(report: Report) -> Iterator[Block]:
     if len(rows) > MOST_ROWS or len(report.verdicts) == 1:
         rows = tuple(sorted(rows, key=rank))
     yield Table(("", "Bel", "Pl", "Bayes", "CF"), tuple(map(cells, rows[:MOST_ROWS])), "lrrrr")
-    yield from left_out(len(rows) - MOST_ROWS, "more row")
+    yield from and_more(
+        "... and {count} more row.", "... and {count} more rows.", len(rows) - MOST_ROWS
+    )
 
 
 def _verdicts(report: Report) -> Iterator[Block]:
     if len(report.verdicts) == 1:
         (verdicts,) = report.verdicts.values()
-        lines = (f"{MODE_NAMES[mode]}: {verdict_sentence(v)}" for mode, v in verdicts.items())
+        lines = (f"{_(MODE_NAMES[mode])}: {verdict_sentence(v)}" for mode, v in verdicts.items())
         yield Items(tuple(map(Item, lines)))
     elif report.verdicts:
         rows = [
             (report.variables[frame].title, *map(_best, each.values()))
             for frame, each in report.verdicts.items()
         ]
-        headings = ("verdict on", *(MODE_NAMES[mode] for mode in report.modes))
+        headings = (_("verdict on"), *(_(MODE_NAMES[mode]) for mode in report.modes))
         yield Table(headings, rows[:MOST_ROWS], "l" * len(headings))
-        yield from left_out(len(rows) - MOST_ROWS, "more frame")
+        yield from and_more(
+            "... and {count} more frame.", "... and {count} more frames.", len(rows) - MOST_ROWS
+        )
 
 
 def _best(verdict: Verdict | None) -> str:
     if verdict is None:
-        return "no figures"
+        return _("no figures")
     if len(verdict.best) > 1:
-        return f"a tie of {listed(values_named(verdict.frame, verdict.best), 3)}"
+        return _("a tie of {values}", values=listed(values_named(verdict.frame, verdict.best), 3))
     if verdict.too_close:
-        return "too close to call"
-    return value_names(verdict.frame)[verdict.best[0]] if verdict.best else "undecided"
+        return _("too close to call")
+    return value_names(verdict.frame)[verdict.best[0]] if verdict.best else _("undecided")
 
 
 def _assumptions(comparison: Comparison) -> Iterator[str]:
-    yield (
+    yield _(
         "Dempster-Shafer takes the sources to be independent, and uses no prior. What they do "
         "not settle stays open, between belief (Bel) and plausibility (Pl)."
     )
-    starts = []
-    if comparison.priors:
-        starts.append(f"the prior on {frames_named(comparison.report, comparison.priors)}")
-    if comparison.report.even_odds:
-        starts.append(
-            f"even odds for {frames_named(comparison.report, comparison.report.even_odds)}"
-        )
-    start = f"starts from {', and '.join(starts)}" if starts else "has no prior here"
-    yield f"Bayes must give one figure. It {start}, and weighs each value by its plausibility."
-    yield (
-        "Certainty factors (CF) score each value apart, from -1 to 1. A rule fires once its "
-        f"premise is above {comparison.threshold:g}, and counts as fresh evidence."
+    yield _(
+        "Bayes must give one figure. It {start}, and weighs each value by its plausibility.",
+        start=_start(comparison),
     )
+    yield _(
+        "Certainty factors (CF) score each value apart, from -1 to 1. A rule fires once its "
+        "premise is above {threshold}, and counts as fresh evidence.",
+        threshold=brief(comparison.threshold, 6),
+    )
+
+
+def _start(comparison: Comparison) -> str:
+    priors, even = (
+        frames_named(comparison.report, names) if names else ""
+        for names in (comparison.priors, comparison.report.even_odds)
+    )
+    if priors and even:
+        return _(
+            "starts from the prior on {priors}, and even odds for {even}", priors=priors, even=even
+        )
+    if priors:
+        return _("starts from the prior on {priors}", priors=priors)
+    return _("starts from even odds for {even}", even=even) if even else _("has no prior here")
 
 
 def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]:
@@ -127,9 +142,14 @@ def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]
     for cause, found in kinds.items():
         shown = found[: 1 if cause in ("sets", "weakest link") else MOST_OF_A_KIND]
         for difference in shown:
-            more = len(found) - len(shown) if difference is shown[-1] else 0
-            like = f" The same happens in {counted(more, 'more place')}." if more else ""
-            yield Item(_difference(difference, figure) + like)
+            text = _difference(difference, figure)
+            if difference is shown[-1] and (more := len(found) - len(shown)):
+                text += " " + counted(
+                    "The same happens in {count} more place.",
+                    "The same happens in {count} more places.",
+                    more,
+                )
+            yield Item(text)
 
 
 def _difference(found: Difference, figure: FigureWriter) -> str:
@@ -139,59 +159,76 @@ def _difference(found: Difference, figure: FigureWriter) -> str:
     match found.cause:
         case "ignorance":
             bel, pl, chance = found.figures
-            diluted = " Open weight counts in full for each rival, so that can be below Bel."
-            diluted *= chance < bel - 5e-4
-            return (
-                f"Ignorance is shared out. The evidence leaves {figure(pl - bel)} open on {query}. "
-                f"Dempster-Shafer keeps that as the gap in {figure.interval((bel, pl))}; Bayes "
-                f"shares it among the values, which gives {figure(chance)}.{diluted}"
+            text = _(
+                "Ignorance is shared out. The evidence leaves {open} open on {claim}. "
+                "Dempster-Shafer keeps that as the gap in {interval}; Bayes shares it among the "
+                "values, which gives {chance}.",
+                open=figure(pl - bel),
+                claim=query,
+                interval=figure.interval((bel, pl)),
+                chance=figure(chance),
             )
+            diluted = _("Open weight counts in full for each rival, so that can be below Bel.")
+            return f"{text} {diluted}" if chance < bel - 5e-4 else text
         case "prior":
-            with_it, without = map(figure, found.figures)
-            return (
-                f"Only Bayes uses a prior. With all else allowed for, the prior takes {query} "
-                f"from {without} to {with_it}."
+            return _(
+                "Only Bayes uses a prior. With all else allowed for, the prior takes {claim} "
+                "from {before} to {after}.",
+                claim=query,
+                before=figure(found.figures[1]),
+                after=figure(found.figures[0]),
             )
         case "odds":
-            with_it, without = map(figure, found.figures)
-            return (
+            return _(
                 "Bayes needs odds for what nobody has stated, where Dempster-Shafer leaves it "
-                f"open. Even odds on the frames that no rule concludes would take {query} from "
-                f"{without} to {with_it}."
+                "open. Even odds on the frames that no rule concludes would take {claim} from "
+                "{before} to {after}.",
+                claim=query,
+                before=figure(found.figures[1]),
+                after=figure(found.figures[0]),
             )
         case "counted twice":
-            return (
-                f"Evidence is counted twice. The doubt about {name} is shared by {rules}. "
+            return _(
+                "Evidence is counted twice. The doubt about {name} is shared by {rules}. "
                 "Certainty factors add them up as if they were independent; the other two count "
-                "it once."
+                "it once.",
+                name=name,
+                rules=rules,
             )
         case "threshold":
-            return (
-                f"A rule is under the threshold. The premise of {rules} scores only "
-                f"{decimal(found.figures[0])}, so certainty factors ignore it; the other two "
-                "have no threshold."
+            return _(
+                "A rule is under the threshold. The premise of {rules} scores only {factor}, so "
+                "certainty factors ignore it; the other two have no threshold.",
+                rules=rules,
+                factor=decimal(found.figures[0]),
             )
         case "weakest link":
-            return (
-                f"Only the weakest condition counts. Several conditions of {rules} are in doubt. "
-                f"Certainty factors take the least, {decimal(found.figures[0])}; the other two "
-                "allow for every doubt."
+            return _(
+                "Only the weakest condition counts. Several conditions of {rules} are in doubt. "
+                "Certainty factors take the least, {factor}; the other two allow for every doubt.",
+                rules=rules,
+                factor=decimal(found.figures[0]),
             )
         case "sets":
-            return (
-                f"A set is not its members. When {rules} names several values, certainty factors "
-                "credit each in full; Dempster-Shafer believes only that it is one of them."
+            return _(
+                "A set is not its members. When {rules} names several values, certainty factors "
+                "credit each in full; Dempster-Shafer believes only that it is one of them.",
+                rules=rules,
             )
         case "rivals":
-            return (
-                f"Rivals do not compete. Only one value of {name} is true, so in the other two "
+            return _(
+                "Rivals do not compete. Only one value of {name} is true, so in the other two "
                 "modes support for one counts against the rest. Certainty factors favour several "
-                f"at once, by {decimal(found.figures[0])} in all."
+                "at once, by {total} in all.",
+                name=name,
+                total=decimal(found.figures[0]),
             )
         case "backwards":
-            return (
-                f"Certainty factors only reason forwards. In the other two modes the answer to "
-                f"{name} can flow back through {rules} to what would explain it."
+            return _(
+                "Certainty factors only reason forwards. In the other two modes the answer to "
+                "{name} can flow back through {rules} to what would explain it.",
+                name=name,
+                rules=rules,
             )
 
 

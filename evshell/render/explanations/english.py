@@ -1,7 +1,8 @@
-"""Rules, answers, sets and figures in plain English."""
+"""Rules, answers, sets and figures in plain words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from evshell.consult.explanations.contributors import Contributor, Interval, Observation
 from evshell.consult.report import HIGH_CONFLICT
@@ -11,6 +12,8 @@ from evshell.language.model import Query, Source
 from evshell.language.phrasing import (
     brief,
     expression_words,
+    finding_side,
+    name_of,
     proposition_words,
     query_words,
     source_name,
@@ -18,10 +21,13 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import (
     TRUE,
+    mentioned,
     negate,
 )
+from evshell.render import wording
 from evshell.render.document import Bar, Paragraph
-from evshell.render.wording import counted, estimate
+from evshell.render.wording import estimate
+from evshell.translation import _, counted, marked
 
 MOST_IN_A_SENTENCE = 3  # claims
 
@@ -37,42 +43,50 @@ class FigureWriter:
         return estimate(figure, self.error, self.places)
 
     def interval(self, interval: Interval) -> str:
-        return f"[{self(interval[0])}, {self(interval[1])}]"
+        return _("[{bel}, {pl}]", bel=self(interval[0]), pl=self(interval[1]))
 
     def bar(self, label: str, bel: float, pl: float) -> Bar:
         return Bar(label, bel, pl, (self(bel), self(pl)))
 
     def conflict(self, conflict: float) -> str:
         """Of a conflict that is not total."""
-        return "almost 1" if conflict > 0.999999 else self(conflict)
+        return _("almost 1") if conflict > 0.999999 else self(conflict)
 
     def closing(self, conflict: float = 0.0) -> Iterator[Paragraph]:
         """What the reader is told unasked."""
         if conflict >= HIGH_CONFLICT:
-            yield Paragraph(
-                f"Take care: the conflict is {self.conflict(conflict)}, which is high. That share "
-                "of the evidence is set aside, and the figures rest on the remainder. The "
-                "`conflict` explanation says where it comes from.",
-                "warning",
+            text = _(
+                "Take care: the conflict is {conflict}, which is high. That share of the evidence "
+                "is set aside, and the figures rest on the remainder. The `conflict` explanation "
+                "says where it comes from.",
+                conflict=self.conflict(conflict),
             )
+            yield Paragraph(text, "warning")
         if self.error:
-            yield Paragraph(
-                f"Figures marked ~ are estimated by sampling, to within {self.error:.2g} "
+            text = _(
+                "Figures marked ~, < or > are estimated by sampling, to within {error} "
                 "(95% bound). Differences smaller than that may be chance.",
-                "warning",
+                error=brief(self.error, 2),
             )
+            yield Paragraph(text, "warning")
+
+
+def and_more(one: str, several: str, count: int) -> Iterator[Paragraph]:
+    """Says that a list was shortened, if it was. Like `counted`, it marks a message."""
+    if count > 0:
+        yield Paragraph(counted(one, several, count), "aside")
 
 
 def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
     """Says that a list was shortened, if `count` is above 0."""
     if count > 0:
-        yield Paragraph(f"... and {counted(count, noun)}{remark}.", "aside")
+        yield Paragraph(f"... and {wording.counted(count, noun)}{remark}.", "aside")
 
 
 def quoted(query: Query) -> str:
-    words = query_words(query)
-    if words.count('"') == 2 and words.startswith('"'):  # a finding's label says it all
-        return words.removesuffix(" applies")
+    words, p = query_words(query), query.proposition
+    if finding_side(p) and words == proposition_words(p):  # a finding's label says it all
+        return name_of(mentioned(p)[0])
     return words if '"' in words else f'"{words}"'
 
 
@@ -87,37 +101,49 @@ def answer_words(given: Observation) -> str:
 def label(contributor: Contributor) -> str:
     """`rule chest`, `evidence at line 7` or `answer fever = yes`."""
     if isinstance(contributor, Observation):
-        return f"answer {answer_words(contributor)}"
+        return _("answer {answer}", answer=answer_words(contributor))
     return source_words(contributor)
 
 
 def named_sentence(source: Source, masses: Sequence[float] = ()) -> str:
     """`Rule chest: If ...`, or `Evidence swab says that ...`."""
     if source.premise == TRUE:
-        return _sentence(source, masses, f"{capital(label(source))} says that")
+        who, claims = capital(label(source)), _claims(source, masses)
+        said = _("{source} says that {claims}.", source=who, claims=claims)
+        return " ".join([said, *_remarks(source, masses)])
     if source_name(source) != source.name:  # a name made of codes only repeats the rule
         return source_sentence(source, masses)
     return f"{capital(label(source))}: {source_sentence(source, masses)}"
 
 
 def source_sentence(source: Source, masses: Sequence[float] = ()) -> str:
-    """A rule in plain English, without its name or its `because`.
+    """A rule in plain words, without its name or its `because`.
 
     With `masses`, those of one case after reliability stand in place of the written ones.
     """
+    claims = _claims(source, masses)
     if source.premise == TRUE:
-        return _sentence(source, masses, "There is evidence that")
-    return _sentence(source, masses, f"If {proposition_words(source.premise)}, then")
+        said = _("There is evidence that {claims}.", claims=claims)
+    else:
+        premise = proposition_words(source.premise)
+        said = _("If {premise}, then {claims}.", premise=premise, claims=claims)
+    return " ".join([said, *_remarks(source, masses)])
 
 
 def source_parts(source: Source, masses: Sequence[float] = ()) -> tuple[str, tuple[str, ...]]:
     """A rule of many claims as an opening and a line for each; any other as its sentence."""
     if len(source.claims) <= MOST_IN_A_SENTENCE:
         return source_sentence(source, masses), ()
-    opening = "It" if source.premise == TRUE else f"If {proposition_words(source.premise)}, it"
-    pairs = zip(_strengths(source, masses), source.claims, strict=True)
-    lines = (f"{s} that {proposition_words(claim.conclusion)}" for s, claim in pairs)
-    return f"{opening} shares out its strength:", (*lines, *_reliability(source, masses))
+    if source.premise == TRUE:
+        opening = _("It shares out its strength:")
+    else:
+        premise = proposition_words(source.premise)
+        opening = _("If {premise}, it shares out its strength:", premise=premise)
+    lines = (
+        _("{strength} that {claim}", strength=strength, claim=proposition_words(claim.conclusion))
+        for strength, claim in zip(_strengths(source, masses), source.claims, strict=True)
+    )
+    return opening, (*lines, *_remarks(source, masses))
 
 
 def _strengths(source: Source, masses: Sequence[float]) -> list[str]:
@@ -126,40 +152,40 @@ def _strengths(source: Source, masses: Sequence[float]) -> list[str]:
     return [expression_words(claim.mass) for claim in source.claims]
 
 
-def _reliability(source: Source, masses: Sequence[float]) -> list[str]:
-    if source.reliability == Constant(1):
-        return []
-    written = expression_words(source.reliability)
-    return [
-        f"That allows for its reliability of {written}."
-        if masses
-        else f"Its reliability is {written}."
-    ]
-
-
 def ratio_name(source: Source) -> str:
     return "LN" if source.name.endswith(", absent") else "LS"
 
 
-def _ratio_sentence(source: Source, ratio: float, masses: Sequence[float], opening: str) -> str:
-    """As it was written and, where masses are being told, as the mass that it stands for."""
-    conclusion = source.claims[0].conclusion
-    hypothesis = proposition_words(conclusion if ratio > 1 else negate(conclusion))
-    sentences = [
-        f"{opening} the odds that {hypothesis} are multiplied by {brief(ratio)} "
-        f"({ratio_name(source)})."
-    ]
-    if masses:
-        side = "for" if ratio > 1 else "against"
-        sentences.append(f"That is a strength of {brief(masses[0])} {side} it.")
-    return " ".join([*sentences, *_reliability(source, masses)])
-
-
-def _sentence(source: Source, masses: Sequence[float], opening: str) -> str:
+def _claims(source: Source, masses: Sequence[float]) -> str:
+    """What a source concludes, as a clause. A ratio is told as it was written."""
     if source.ratio is not None:
-        return _ratio_sentence(source, source.ratio, masses, opening)
+        conclusion = source.claims[0].conclusion
+        return _(
+            "the odds that {claim} are multiplied by {ratio} ({kind})",
+            claim=proposition_words(conclusion if source.ratio > 1 else negate(conclusion)),
+            ratio=brief(source.ratio),
+            kind=ratio_name(source),
+        )
     claims = []
     for claim, strength in zip(source.claims, _strengths(source, masses), strict=True):
-        weight = "certain" if strength == "1" else f"strength {strength}"
-        claims.append(f"{proposition_words(claim.conclusion)} ({weight})")
-    return " ".join([f"{opening} {', or else '.join(claims)}.", *_reliability(source, masses)])
+        is_certain = strength == "1"
+        form = (
+            marked("{claim} (certain)") if is_certain else marked("{claim} (strength {strength})")
+        )
+        claims.append(_(form, claim=proposition_words(claim.conclusion), strength=strength))
+    return reduce(lambda a, b: _("{first}, or else {second}", first=a, second=b), claims)
+
+
+def _remarks(source: Source, masses: Sequence[float]) -> Iterator[str]:
+    """The mass that a ratio stands for, where masses are being told; and the reliability."""
+    if source.ratio is not None and masses:
+        if source.ratio > 1:
+            yield _("That is a strength of {strength} for it.", strength=brief(masses[0]))
+        else:
+            yield _("That is a strength of {strength} against it.", strength=brief(masses[0]))
+    if source.reliability != Constant(1):
+        written = expression_words(source.reliability)
+        if masses:
+            yield _("That allows for its reliability of {reliability}.", reliability=written)
+        else:
+            yield _("Its reliability is {reliability}.", reliability=written)

@@ -12,12 +12,14 @@ from evshell.language.phrasing import brief, proposition_words
 from evshell.language.propositions import TRUE
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
 from evshell.render.explanations.english import (
+    and_more,
     capital,
     label,
     left_out,
     quoted,
 )
 from evshell.render.wording import counted, decimal, verdict_sentence
+from evshell.translation import _
 
 MOST_ROWS, MOST_FLIPS = 8, 3
 _ODD = 0.5  # an answer fits badly if the others leave it less than this share of its chance
@@ -27,15 +29,15 @@ def blocks(found: Explanation) -> Iterator[Block]:
     facts = found.network or NetworkFacts()
     match found:
         case Why():
-            yield Heading(f"Why {quoted(found.query)}?")
-            none = "Taking back any one answer would not visibly move it."
+            yield Heading(_("Why {claim}?", claim=quoted(found.query)))
+            none = _("Taking back any one answer would not visibly move it.")
             yield from _effects(found.bel, facts, found.sources, none)
-            yield from _situations("The rows of its table that weigh most", facts.situations)
+            yield from _situations(_("The rows of its table that weigh most"), facts.situations)
         case WhyNot():
-            yield Heading(f"Why not {quoted(found.query)}?")
-            none = "Taking back any one answer would not raise it."
+            yield Heading(_("Why not {claim}?", claim=quoted(found.query)))
+            none = _("Taking back any one answer would not raise it.")
             yield from _effects(found.bel, facts, found.against, none)
-            yield from _situations("The rows of its table that favour it most", facts.situations)
+            yield from _situations(_("The rows of its table that favour it most"), facts.situations)
         case Conflict():
             yield Heading("How well the answers fit the network")
             yield from _impossible(found) if found.total else _surprises(facts)
@@ -49,20 +51,30 @@ def blocks(found: Explanation) -> Iterator[Block]:
 def _effects(
     chance: float, facts: NetworkFacts, effects: Sequence[Effect], none: str
 ) -> Iterator[Block]:
-    sentences = [f"Its probability is {decimal(chance)}."]
+    sentences = [_("Its probability is {chance}.", chance=decimal(chance))]
     if facts.at_first is None:
-        sentences.append("That comes from the network's tables alone.")
+        sentences.append(_("That comes from the network's tables alone."))
     else:
-        sentences.append(f"From the tables alone it would be {decimal(facts.at_first)}.")
+        at_first = decimal(facts.at_first)
+        sentences.append(_("From the tables alone it would be {chance}.", chance=at_first))
         sentences += [] if effects else [none]
     yield Paragraph(" ".join(sentences))
     rows = [
-        (label(e.contributor), "for" if e.pl_without < chance else "against", decimal(e.pl_without))
+        (
+            label(e.contributor),
+            _("for") if e.pl_without < chance else _("against"),
+            decimal(e.pl_without),
+        )
         for e in effects[:MOST_ROWS]
     ]
     if rows:
-        yield Table(("what is known", "speaks", "probability without it"), rows, "llr")
-    yield from left_out(len(effects) - MOST_ROWS, "other", ", of no more weight")
+        headings = _("what is known"), _("speaks"), _("probability without it")
+        yield Table(headings, rows, "llr")
+    yield from and_more(
+        "... and {count} other, of no more weight.",
+        "... and {count} others, of no more weight.",
+        len(effects) - MOST_ROWS,
+    )
 
 
 def _situations(heading: str, situations: Sequence[Situation]) -> Iterator[Block]:
@@ -72,7 +84,7 @@ def _situations(heading: str, situations: Sequence[Situation]) -> Iterator[Block
             (proposition_words(s.rule.premise), decimal(s.chance), decimal(s.premise))
             for s in situations
         ]
-        yield Table(("if", "the table gives it", "chance of this row now"), rows, "lrr")
+        yield Table((_("if"), _("the table gives it"), _("chance of this row now")), rows, "lrr")
 
 
 def _impossible(found: Conflict) -> Iterator[Block]:

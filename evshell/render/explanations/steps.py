@@ -21,12 +21,13 @@ from evshell.language.variables import Variable
 from evshell.render.document import Block, Heading, Paragraph, Table, bar_table
 from evshell.render.explanations.english import (
     FigureWriter,
+    and_more,
     answer_words,
     capital,
     label,
-    left_out,
 )
-from evshell.render.wording import counted, listed
+from evshell.render.wording import listed
+from evshell.translation import _, counted
 
 MOST_VALUES, MOST_NAMED = 8, 12
 COLUMNS = 3  # of one intersection table; a wider one is cut into several
@@ -35,32 +36,43 @@ _exact = FigureWriter(places=4)
 
 def blocks(steps: Steps) -> Iterator[Block]:
     yield Paragraph(
-        "Each source spreads a weight of 1, its masses, over sets of values. To combine two, "
-        "multiply each pair of masses and give the product to the values that both sets hold. "
-        "Products with no value in common are conflict: drop them, and scale the rest up to 1. "
-        'The set of all values, "anything", holds what a source leaves open.'
+        _(
+            "Each source spreads a weight of 1, its masses, over sets of values. To combine two, "
+            "multiply each pair of masses and give the product to the values that both sets hold. "
+            "Products with no value in common are conflict: drop them, and scale the rest up to 1. "
+            'The set of all values, "anything", holds what a source leaves open.'
+        )
     )
     if steps.frames_left_out:
-        shortened = "Shortened: some earlier frames are not shown, but the figures allow for them."
+        shortened = _(
+            "Shortened: some earlier frames are not shown, but the figures allow for them."
+        )
         yield Paragraph(shortened, "aside")
     figure = FigureWriter(steps.error, 4)
     for stage in steps.stages:
         yield from _stage(stage, figure)
     if steps.unused:
         answers = listed([answer_words(given) for given in steps.unused], MOST_NAMED)
-        reason = f"no rule that leads to {name_of(steps.stages[-1].frame)} fires on them"
-        yield Paragraph(f"Answers left out, since {reason}: {answers}.", "aside")
+        text = _(
+            "Answers left out, since no rule that leads to {frame} fires on them: {answers}.",
+            frame=name_of(steps.stages[-1].frame),
+            answers=answers,
+        )
+        yield Paragraph(text, "aside")
     if steps.conflict:
-        yield Paragraph(f"The conflict of the whole case is {figure.conflict(steps.conflict)}.")
+        conflict = figure.conflict(steps.conflict)
+        yield Paragraph(_("The conflict of the whole case is {conflict}.", conflict=conflict))
     yield from figure.closing(steps.conflict)
 
 
 def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
     frame = stage.frame
-    early = ", before the rules that build on it" if stage.partial else ""
-    yield Heading(f"Frame {name_of(frame)}{early}")
+    if stage.partial:
+        yield Heading(_("Frame {frame}, before the rules that build on it", frame=name_of(frame)))
+    else:
+        yield Heading(_("Frame {frame}", frame=name_of(frame)))
     if not stage.operands and not stage.sources_left_out:
-        yield Paragraph("Nothing is known about it: all the mass is on the whole frame.")
+        yield Paragraph(_("Nothing is known about it: all the mass is on the whole frame."))
     so_far = None
     for number, operand in enumerate(stage.operands, 1):
         yield Paragraph(f"{number}. {_introduction(operand)}")
@@ -69,19 +81,14 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
             yield from _combination(frame, so_far, operand.masses, operand.table)
         so_far = operand.table.result if operand.table else operand.masses
     if stage.sources_left_out:
-        more = counted(stage.sources_left_out, "further source" if so_far else "source")
-        end = (
-            "With them, the masses are:"
-            if stage.result
-            else "The masses cannot be listed in reasonable time."
-        )
-        who = listed([label(each) for each in stage.unworked], MOST_NAMED)
-        yield Paragraph(f"Shortened: the working for {more} is left out ({who}). {end}")
+        yield Paragraph(_shortened(stage, some_shown=bool(so_far)))
         yield from _masses(frame, stage.result) if stage.result else ()
     if not stage.partial:
         yield Paragraph(
-            "A value's belief (Bel) is the mass on that value alone. Its plausibility (Pl) is "
-            "the sum over all the sets that hold it."
+            _(
+                "A value's belief (Bel) is the mass on that value alone. Its plausibility (Pl) is "
+                "the sum over all the sets that hold it."
+            )
         )
         order = sorted(stage.intervals.items(), key=lambda item: -round(sum(item[1]), 9))
         bars = (
@@ -89,50 +96,93 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
             for value, interval in order[:MOST_VALUES]
         )
         yield bar_table(frame.title, list(bars))
-        yield from left_out(len(order) - MOST_VALUES, "more value", ", ranked no higher")
+        yield from and_more(
+            "... and {count} more value, ranked no higher.",
+            "... and {count} more values, ranked no higher.",
+            len(order) - MOST_VALUES,
+        )
+
+
+def _shortened(stage: Stage, some_shown: bool) -> str:
+    who = listed([label(each) for each in stage.unworked], MOST_NAMED)
+    if some_shown:
+        text = counted(
+            "Shortened: the working for {count} further source is left out ({sources}).",
+            "Shortened: the working for {count} further sources is left out ({sources}).",
+            stage.sources_left_out,
+            sources=who,
+        )
+    else:
+        text = counted(
+            "Shortened: the working for {count} source is left out ({sources}).",
+            "Shortened: the working for {count} sources is left out ({sources}).",
+            stage.sources_left_out,
+            sources=who,
+        )
+    if stage.result:
+        return f"{text} " + _("With them, the masses are:")
+    return f"{text} " + _("The masses cannot be listed in reasonable time.")
 
 
 def _introduction(operand: Operand) -> str:
+    """What stands before an operand's masses."""
     who = capital(listed([label(contributor) for contributor in operand.contributors], 4))
     names = [
-        name_of(v) if v.kind == "frame" else f"the answer to {name_of(v)}" for v in operand.through
+        name_of(v) if v.kind == "frame" else _("the answer to {name}", name=name_of(v))
+        for v in operand.through
     ]
     if len(operand.contributors) > 1:
-        reading = f" They read {listed(names)}." if names else ""
-        text = (
-            f"{who} rest on shared evidence.{reading} Worked out together, so that nothing "
-            "counts twice, they give"
-        )
+        sentences = [_("{sources} rest on shared evidence.", sources=who)]
+        if names:
+            sentences.append(_("They read {names}.", names=listed(names)))
+        sentences.append(_("Worked out together, so that nothing counts twice, they give"))
+        text = " ".join(sentences)
     elif operand.premise is not None:
-        text = (
-            f"{who} has a premise that is believed to {_exact(operand.premise)}. "
-            "Multiplied by that, its masses give"
+        text = _(
+            "{source} has a premise that is believed to {bel}. Multiplied by that, its masses give",
+            source=who,
+            bel=_exact(operand.premise),
         )
     elif names and not isinstance(operand.contributors[0], Observation):
-        text = f"{who}, allowing for how sure we are of {listed(names)}, gives"
+        text = _(
+            "{source}, allowing for how sure we are of {names}, gives",
+            source=who,
+            names=listed(names),
+        )
     else:
-        text = f"{who} gives"
-    if operand.conflict:
-        text += f", after dropping a conflict of {_exact.conflict(operand.conflict)} on the way"
-    return f"{text}:"
+        text = _("{source} gives", source=who)
+    if not operand.conflict:
+        return f"{text}:"
+    conflict = _exact.conflict(operand.conflict)
+    return _(
+        "{gives}, after dropping a conflict of {conflict} on the way:",
+        gives=text,
+        conflict=conflict,
+    )
 
 
 def _set(frame: Variable, values: Sequence[str]) -> str:
     if len(values) in (0, len(frame.values)):
-        return "anything" if values else "conflict"
-    outside = fewer_outside(frame, values)
-    return "all but " * bool(outside) + _braced(values_named(frame, outside or values))
+        return _("anything") if values else _("conflict")
+    if outside := fewer_outside(frame, values):
+        return _("all but {set}", set=_braced(values_named(frame, outside)))
+    return _braced(values_named(frame, values))
 
 
 def _braced(values: Sequence[str]) -> str:
-    shown = values if len(values) <= 6 else [*values[:4], f"{len(values) - 4:,} more"]
-    return f"{{{', '.join(shown)}}}"
+    if len(values) > 6:
+        values = [*values[:4], counted("{count} more", "{count} more", len(values) - 4)]
+    return f"{{{', '.join(values)}}}"
+
+
+def _smaller_sets(count: int) -> Iterator[Block]:
+    return and_more("... and {count} smaller set.", "... and {count} smaller sets.", count)
 
 
 def _masses(frame: Variable, masses: ListedMasses) -> Iterator[Block]:
     rows = tuple((_set(frame, share.values), _exact(share.mass)) for share in masses.shares)
-    yield Table(("set", "mass"), rows, "lr")
-    yield from left_out(masses.left_out, "smaller set")
+    yield Table((_("set"), _("mass")), rows, "lr")
+    yield from _smaller_sets(masses.left_out)
 
 
 def _combination(
@@ -141,7 +191,7 @@ def _combination(
     def cell(share: Share) -> str:
         return f"{_set(frame, share.values)}\n{_exact(share.mass)}"
 
-    yield Paragraph("Combine what we had (rows) with that (columns):")
+    yield Paragraph(_("Combine what we had (rows) with that (columns):"))
     tops = columns.shares[: len(table.cells[0])]
     for start in range(0, len(tops), COLUMNS):
         span = slice(start, start + COLUMNS)
@@ -150,17 +200,20 @@ def _combination(
         lines = tuple((cell(row), *map(cell, cells[span])) for row, cells in pairs)
         yield Table(headings, lines, "l" * len(headings), grid=True)
     if rows.left_out or columns.left_out:
-        yield Paragraph("Shortened to the largest sets; the sums below count them all.", "aside")
+        yield Paragraph(_("Shortened to the largest sets; the sums below count them all."), "aside")
     if not table.conflict:
-        yield Paragraph("There is no conflict, so just add up the products for each set:")
+        yield Paragraph(_("There is no conflict, so just add up the products for each set:"))
         yield from _masses(frame, table.result)
         return
-    surviving = _exact(table.surviving)
     yield Paragraph(
-        f"The conflict is {_exact.conflict(table.conflict)}, which leaves {surviving}. "
-        f"Add up the products for each set, and divide by {surviving}:"
+        _(
+            "The conflict is {conflict}, which leaves {rest}. "
+            "Add up the products for each set, and divide by {rest}:",
+            conflict=_exact.conflict(table.conflict),
+            rest=_exact(table.surviving),
+        )
     )
     sums = zip(table.result.shares, table.sums, strict=True)
     lines = tuple((_set(frame, s.values), _exact(total), _exact(s.mass)) for s, total in sums)
-    yield Table(("set", "sum", "mass"), lines, "lrr")
-    yield from left_out(table.result.left_out, "smaller set")
+    yield Table((_("set"), _("sum"), _("mass")), lines, "lrr")
+    yield from _smaller_sets(table.result.left_out)

@@ -4,43 +4,53 @@ from collections.abc import Iterator
 
 from evshell.consult.explanations.whynot import Candidate, Lack, WhyNot
 from evshell.language.phrasing import (
-    name_of,
     proposition_words,
+    unanswered_words,
 )
 from evshell.render.document import Block, Heading, Item, Items, Paragraph
 from evshell.render.explanations.english import (
     FigureWriter,
+    and_more,
     answer_words,
-    left_out,
     named_sentence,
     quoted,
 )
 from evshell.render.explanations.why import standing, without
-from evshell.render.wording import counted, listed
+from evshell.render.wording import listed
+from evshell.translation import _, counted
 
 MOST_APPLIED = 4
 
 
 def blocks(whynot: WhyNot) -> Iterator[Block]:
     figure = FigureWriter(whynot.error)
-    yield Heading(f"Why not {quoted(whynot.query)}?")
+    yield Heading(_("Why not {claim}?", claim=quoted(whynot.query)))
     yield Paragraph(standing(whynot.bel, whynot.pl, figure))
     if whynot.blocked:
-        yield Heading("Rules that could have supported it")
+        yield Heading(_("Rules that could have supported it"))
         yield Items(tuple(_blocked(each, whynot, figure) for each in whynot.blocked))
-        remark = ", less direct or no nearer to applying"
-        yield from left_out(whynot.blocked_left_out, "more rule", remark)
+        yield from and_more(
+            "... and {count} more rule, less direct or no nearer to applying.",
+            "... and {count} more rules, less direct or no nearer to applying.",
+            whynot.blocked_left_out,
+        )
     elif whynot.applied:
-        yield Paragraph("All the rules that conclude something in its favour already apply.")
+        yield Paragraph(_("All the rules that conclude something in its favour already apply."))
     else:
-        indirect = " Its support is indirect, and `why` traces it." if whynot.bel else ""
-        yield Paragraph(f"No rule concludes anything in its favour.{indirect}")
+        text = _("No rule concludes anything in its favour.")
+        if whynot.bel:
+            text += " " + _("Its support is indirect, and `why` traces it.")
+        yield Paragraph(text)
     if whynot.applied:
-        yield Heading("What already applies")
+        yield Heading(_("What already applies"))
         yield Items(tuple(map(_applied, whynot.applied[:MOST_APPLIED])))
-        yield from left_out(len(whynot.applied) - MOST_APPLIED, "more rule")
+        yield from and_more(
+            "... and {count} more rule.",
+            "... and {count} more rules.",
+            len(whynot.applied) - MOST_APPLIED,
+        )
     if whynot.against:
-        yield Heading("What counts against it")
+        yield Heading(_("What counts against it"))
         yield from without(whynot.against, whynot.bel, whynot.pl, figure)
     yield from figure.closing(whynot.conflict)
 
@@ -48,8 +58,8 @@ def blocks(whynot: WhyNot) -> Iterator[Block]:
 def _applied(candidate: Candidate) -> Item:
     stated = named_sentence(candidate.source, candidate.masses)
     if not any(candidate.masses):
-        return Item(stated, ("With these answers it has no strength.",))
-    narrows = ("That narrows the field, but is no support by itself.",)
+        return Item(stated, (_("With these answers it has no strength."),))
+    narrows = (_("That narrows the field, but is no support by itself."),)
     return Item(stated, () if candidate.bearing == "direct" else narrows)
 
 
@@ -63,34 +73,49 @@ def _blocked(candidate: Candidate, whynot: WhyNot, figure: FigureWriter) -> Item
 
 
 def _lack(lack: Lack, whynot: WhyNot, figure: FigureWriter) -> str:
-    open_ = [name_of(given.variable) for given in lack.answers if given.answer is None]
-    given = [answer_words(given) for given in lack.answers if given.answer is not None]
-    unanswered = f"{listed(open_)} {'are' if open_[1:] else 'is'} unanswered" if open_ else ""
+    open_ = [given.variable for given in lack.answers if given.answer is None]
+    unanswered = unanswered_words(open_) if open_ else ""
     if lack.condition is None:
-        return f"Waiting: {unanswered}, and its strength depends on that."
+        return _("Waiting: {unanswered}, and its strength depends on that.", unanswered=unanswered)
     if lack.gap == "unanswered":
-        return f"Waiting: {unanswered}."
+        return _("Waiting: {unanswered}.", unanswered=unanswered)
     needed = proposition_words(lack.condition)
     if lack.gap == "unmet":
-        reason = f"you answered {listed(given)}" if given else "that is ruled out"
-        verb = "counts" if "appl" in needed else "applies"
-        return f"Not met: it {verb} only if {needed}, but {reason}."
+        return _unmet(lack, needed)
     bel, pl = whynot.beliefs.get(lack.condition, (0.0, 1.0))
     if not pl:
-        text = f"Not met: the evidence rules out that {needed}"
+        text = _("Not met: the evidence rules out that {needed}", needed=needed)
     elif bel:
-        text = f"Partly met: the belief that {needed} is {figure(bel)}, and only indirect"
+        text = _(
+            "Partly met: the belief that {needed} is {bel}, and only indirect",
+            needed=needed,
+            bel=figure(bel),
+        )
+    elif lack.condition in whynot.beliefs:
+        text = _("Missing: nothing has shown that {needed}", needed=needed)
     else:  # with no figure, there may be indirect belief
-        who = "nothing" if lack.condition in whynot.beliefs else "no rule"
-        text = f"Missing: {who} has shown that {needed}"
-    return f"{text}{f'; {unanswered}' if open_ else ''}.{_rules_behind(lack)}"
+        text = _("Missing: no rule has shown that {needed}", needed=needed)
+    text = f"{text}; {unanswered}." if open_ else f"{text}."
+    return f"{text} {_rules_behind(lack)}".rstrip()
+
+
+def _unmet(lack: Lack, needed: str) -> str:
+    given = [answer_words(given) for given in lack.answers if given.answer is not None]
+    reason = _("you answered {answers}", answers=listed(given)) if given else _("that is ruled out")
+    if "appl" in needed:  # "it applies only if it applies" reads badly
+        return _("Not met: it counts only if {needed}, but {reason}.", needed=needed, reason=reason)
+    return _("Not met: it applies only if {needed}, but {reason}.", needed=needed, reason=reason)
 
 
 def _rules_behind(lack: Lack) -> str:
     if lack.told:
-        return " The rules for that are above."
+        return _("The rules for that are above.")
     count = len(lack.rules) + lack.rules_left_out
     if not count:
         return ""
-    ending = ", such as:" if lack.rules and lack.rules_left_out else ":" if lack.rules else "."
-    return f" {counted(count, 'rule')} could show it{ending}"
+    if lack.rules and lack.rules_left_out:
+        return counted(
+            "{count} rule could show it, such as:", "{count} rules could show it, such as:", count
+        )
+    text = counted("{count} rule could show it", "{count} rules could show it", count)
+    return text + (":" if lack.rules else ".")
