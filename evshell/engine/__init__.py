@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from evshell.engine.evidence import Evidence, ground
     from evshell.engine.figures import Figures
     from evshell.engine.grounding import answer_name, without_prior
-    from evshell.engine.mycin.certainty import factors
+    from evshell.engine.mycin import factors
     from evshell.engine.mycin.trace import Firing, Step, Trace, trace
     from evshell.engine.networks import Family, Findings
     from evshell.engine.operations.blocks import BlockSolver

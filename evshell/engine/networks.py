@@ -30,7 +30,7 @@ from evshell.engine.routes.network.plan import (
 )
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, GroundRule, values_of
-from evshell.engine.tables import membership, truth, worlds
+from evshell.engine.truth_tables import membership, truth, worlds
 from evshell.language.model import Mode, RuleBase, Source, Table, numbers_needed
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
 from evshell.language.tables import row_rule

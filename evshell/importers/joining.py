@@ -9,7 +9,7 @@ from evshell.importers import headings
 from evshell.importers.columns import Column, Sheet, flag
 from evshell.importers.headings import DISEASE, SYMPTOM
 from evshell.importers.knowledge import Knowledge, key
-from evshell.importers.layouts import SheetLayout, find_layout, find_weights, unreadable
+from evshell.importers.layouts import SheetLayout, find_weights, sheet_layout, unreadable
 from evshell.importers.matrices import MassReader, MatrixReader
 from evshell.importers.namings import Naming, Reading
 from evshell.importers.pairs import PairReader
@@ -101,7 +101,7 @@ def _layouts(sheets: Sequence[Sheet], reading: Reading) -> list[SheetLayout]:
         if not sheet.height:
             raise Error(f"{sheet.name} has no rows under its header")
         try:
-            if (layout := find_layout(sheet, reading, alone=len(wanted) == 1)) is None:
+            if (layout := sheet_layout(sheet, reading, alone=len(wanted) == 1)) is None:
                 raise unreadable(sheet)
             found.append(layout)
         except Error as error:

@@ -72,7 +72,7 @@ def column_options() -> str:
     return option("`--disease COLUMN --symptom COLUMN`", "disease= and symptom=")
 
 
-def find_layout(sheet: Sheet, reading: Reading, alone: bool) -> SheetLayout | None:
+def sheet_layout(sheet: Sheet, reading: Reading, alone: bool) -> SheetLayout | None:
     """None if the headings name neither a disease nor a symptom."""
     _split_sentences(sheet)
     if masses := _masses(sheet, reading):
@@ -164,7 +164,7 @@ def _split_sentences(sheet: Sheet) -> None:
         return
 
 
-def members(heading: str) -> list[str]:
+def names_in_set(heading: str) -> list[str]:
     """The names in a heading such as `{a, b}`, `m(a)` or `a or b`."""
     bare = re.sub(r"^m\d*\s*(?:\((.*)\)|(\{.*\}))$", r"\1\2", heading)
     return lists.items(re.sub(r" or | atau | U |[/+]", ",", bare))
@@ -176,7 +176,7 @@ def _masses(sheet: Sheet, reading: Reading) -> SheetLayout | None:
     single = {key(column.heading) for column in across}
 
     def is_set(heading: str) -> bool:
-        own = members(heading)
+        own = names_in_set(heading)
         joins = len(own) > 1 and single.issuperset(map(key, own))
         return joins or lists.is_set(heading) or bool(re.match(r"m\d*[({]", heading))
 

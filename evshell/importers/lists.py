@@ -144,7 +144,7 @@ def fault_of(tokens: list[str]) -> str | None:
     return "is unfinished" if wants_name or len(levels) > 1 else None
 
 
-def conjuncts(text: str) -> list[str]:
+def joined_names(text: str) -> list[str]:
     """The names of a condition that is to be read as a list."""
     bare = re.sub(r"^(?:if|jika)\s+", "", text, flags=re.I)
     parts = re.split(r"\s(?:AND|OR|DAN|ATAU|and|or|dan|atau|&|\+)\s", bare)

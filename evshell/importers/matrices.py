@@ -7,7 +7,7 @@ from evshell.importers import headings, lists
 from evshell.importers.columns import Column, flag, is_weight, tick
 from evshell.importers.headings import DISEASE, SYMPTOM
 from evshell.importers.knowledge import Entry, Premise, Rule
-from evshell.importers.layouts import column_options, members
+from evshell.importers.layouts import column_options, names_in_set
 from evshell.importers.rows import RowReader, code_and_label
 from evshell.words import listed, shown
 
@@ -162,7 +162,7 @@ class MassReader(RowReader):
 
     def _members(self, column: Column) -> list[Entry]:
         """None for the whole frame."""
-        names = members(column.heading)
+        names = names_in_set(column.heading)
         if len(names) == 1 and lists.is_everything(names[0]):
             return []
         if not names or any(mark in column.heading for mark in "∅Ø∩¬~"):

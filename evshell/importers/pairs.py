@@ -178,7 +178,7 @@ class PairReader(RowReader):
             elif naming.name in self.lists and not names.find(name):
                 parts = lists.items(naming.name.cells[row])
                 if self._is_among(naming.name, self.reading.split):
-                    parts = [piece for part in parts for piece in lists.conjuncts(part)]
+                    parts = [piece for part in parts for piece in lists.joined_names(part)]
             if may_join:
                 parts = [own for part in parts for own in self._alternatives(part)]
             label = label if len(parts) == 1 else ""

@@ -1,1 +1,1 @@
-"""Explanations and the next question: data, never printing."""
+"""Explanations, as data. `dispatch.py` is the way in, and `render/explanations/` words them."""

@@ -127,20 +127,12 @@ class _FlipSearch:
 
     def __init__(self, inference: Inference) -> None:
         contributors = Contributors(inference)
-        self.inference, self.parameters, self.error = (
-            inference,
-            list(parameters_of(contributors)),
-            0.0,
-        )
+        self.inference, self.error = inference, 0.0
+        self.parameters = list(parameters_of(contributors))
         self.variants = [
             with_mass(contributors, parameter, mass)
             for parameter in self.parameters
-            for mass in (
-                0,
-                parameter.mass / 2,
-                (parameter.mass + parameter.most) / 2,
-                parameter.most,
-            )
+            for mass in _trial_masses(parameter)
         ]
         self.flips: dict[int, Flip] = {}
 
@@ -158,15 +150,19 @@ class _FlipSearch:
             here = float(margin.of(now[None, :, 0], now[None, :, 1])[0])
             there = margin.of(bel, pl).reshape(-1, 4)
             # Under an estimate, the far end must be past 0 by more than the error of its figures.
-            slack = (self.inference.errors["ds"] + found.bound) * (
-                4 if margin.turn == "level" else 1
-            )
+            figures = 4 if margin.turn == "level" else 1
+            slack = figures * (self.inference.errors["ds"] + found.bound)
             below = -slack - TOLERANCE if slack or margin.turn == "rises" else TOLERANCE
             for i, to in _crossings(self.parameters, here, there, below):
                 flip = Flip(self.parameters[i], to, margin.turn, p)
                 if i not in self.flips or _size(flip) < _size(self.flips[i]) - ROUNDING:
                     self.flips[i] = flip
         return bel, pl
+
+
+def _trial_masses(parameter: Parameter) -> tuple[float, ...]:
+    """Each end of its range, and halfway to each from where it stands."""
+    return 0, parameter.mass / 2, (parameter.mass + parameter.most) / 2, parameter.most
 
 
 def _least_share(parameters: list[Parameter], reach: float, lead: float, leads: Floats) -> float:

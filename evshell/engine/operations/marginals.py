@@ -19,7 +19,7 @@ from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Choice, Job, Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
-from evshell.engine.tables import membership
+from evshell.engine.truth_tables import membership
 from evshell.language.variables import Variable
 
 

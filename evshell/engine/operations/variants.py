@@ -142,6 +142,20 @@ def vary(
                 by_gradient(group)
             options.report("variants, frame by frame", done / len(groups))
 
+    _solve_the_rest(found, evidence, propositions, variants, sources, options)
+    return found
+
+
+def _solve_the_rest(
+    found: Figures,
+    evidence: Evidence,
+    propositions: Sequence[Proposition],
+    variants: Sequence[Variant],
+    sources: _Linear,
+    options: Options,
+) -> None:
+    """Fills the columns that no gradient gave: changed sources one by one, answers in blocks."""
+    kb, answers = evidence.kb, evidence.cases.answers(0)
     left = np.flatnonzero(np.isnan(found.conflict)).tolist()
     afresh = [i for i in left if i in sources]
     for done, i in enumerate(afresh):
@@ -154,7 +168,6 @@ def vary(
         columns = answered[start : start + limits.VARIANTS_AT_ONCE]
         cases = Cases.of([_with_answers(answers, variants[i]) for i in columns])
         found.fill(columns, solve(ground(kb, cases), propositions, options=options))
-    return found
 
 
 def _centred(drawn: Figures, intervals: Sequence[tuple[float, float]], conflict: float) -> Figures:

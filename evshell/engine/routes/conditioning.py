@@ -21,7 +21,7 @@ from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Job, Plan, Unsuited
 from evshell.engine.rules import Component, ground_rule
-from evshell.engine.tables import truth
+from evshell.engine.truth_tables import truth
 from evshell.language.propositions import TRUE, Is, all_of, conditions, conjuncts, mentioned
 from evshell.language.variables import Variable
 

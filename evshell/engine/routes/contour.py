@@ -12,7 +12,7 @@ from evshell.engine.arithmetic.arrays import Array, scatter
 from evshell.engine.arithmetic.products import Products
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, values_of
-from evshell.engine.tables import membership
+from evshell.engine.truth_tables import membership
 
 
 class SinglePlausibilities:

@@ -17,7 +17,7 @@ from evshell.engine.arithmetic.memory import expect_large_arrays
 from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.route import Job, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
-from evshell.engine.tables import HASH_FACTOR, Sets, as_sets
+from evshell.engine.truth_tables import HASH_FACTOR, Sets, as_sets
 from evshell.language.variables import Variable
 
 INTERSECTION = 8  # multiplications that take as long as one
@@ -117,10 +117,8 @@ class Focal:
         self._sets = listing.sets[self._live]
         self._queried = component.queried.get(frame, ())
         self._contour = SinglePlausibilities(component) if self._queried else None
-        self.work, self.width = (
-            INTERSECTION * intersections,
-            4 * len(listing.sets) + component.starts[-1],
-        )
+        self.work = INTERSECTION * intersections
+        self.width = 4 * len(listing.sets) + component.starts[-1]
 
     def reason(self) -> str:
         return f"one frame, with about {len(self._sets):,} focal sets"

@@ -21,7 +21,7 @@ from evshell.engine.routes.focal import INTERSECTION, Focal, is_denial
 from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.route import Job, Marginal, Unsuited, assemble
 from evshell.engine.rules import Component, GroundRule, values_of
-from evshell.engine.tables import membership
+from evshell.engine.truth_tables import membership
 from evshell.language.variables import Variable, members
 
 # A cell is one value within one focal set of the other evidence.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evshell.engine import limits
 from evshell.engine.rules import GroundRule
-from evshell.engine.tables import grid, truth, worlds
+from evshell.engine.truth_tables import grid, truth, worlds
 from evshell.language.propositions import (
     TRUE,
     Is,

@@ -8,7 +8,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.rules import GroundRule, ground_rule, hidden_frame, switch
-from evshell.engine.tables import grid, worlds
+from evshell.engine.truth_tables import grid, worlds
 from evshell.language.expressions import Call, Expression, Read, evaluate, variables_read
 from evshell.language.propositions import (
     TRUE,
@@ -30,9 +30,8 @@ def narrow(rules: Iterable[GroundRule]) -> list[GroundRule]:
     narrowed: list[GroundRule] = []
     for rule in rules:
         counts = len(rule.frames) > 1 and any(map(has_count, (rule.premise, *rule.outcomes)))
-        narrowed += (
-            _Chain(rule).rules if counts or _wide(rule.frames, limits.WIDEST_RULE) else [rule]
-        )
+        is_wide = counts or _wide(rule.frames, limits.WIDEST_RULE)
+        narrowed += _Chain(rule).rules if is_wide else [rule]
     return narrowed
 
 
@@ -69,11 +68,8 @@ def _results(step: Call) -> Variable | None:
 class _Chain:
     def __init__(self, rule: GroundRule) -> None:
         self.name, self.rules = rule.name, list[GroundRule]()
-        most = (
-            limits.WIDEST_ROW
-            if rule.certain and isinstance(rule.premise, And)
-            else limits.WIDEST_RULE
-        )
+        is_row = rule.certain and isinstance(rule.premise, And)  # of a probability table
+        most = limits.WIDEST_ROW if is_row else limits.WIDEST_RULE
         premise = self._shorten(rule.premise, most)
         outcomes = [self._conclude(outcome) for outcome in rule.outcomes]
         if len(outcomes) > 2 and _wide(mentioned(And(tuple(outcomes))), limits.WIDEST_RULE):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from evshell.engine.rules import Component, GroundRule, Queried, values_of
-from evshell.engine.tables import can_list, grid, truth
+from evshell.engine.truth_tables import can_list, grid, truth
 from evshell.language.propositions import FALSE, TRUE, Is, Proposition, conjuncts, mentioned, negate
 from evshell.language.variables import Variable
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags
 from evshell.engine.rules import GroundRule
-from evshell.engine.tables import grid, truth
+from evshell.engine.truth_tables import grid, truth
 from evshell.language.variables import Variable
 
 Scope = tuple[Variable, ...]

@@ -21,7 +21,7 @@ from evshell.engine.routes.diagram.frontier import Frontier
 from evshell.engine.routes.ordering import sweep
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
-from evshell.engine.tables import membership, worlds
+from evshell.engine.truth_tables import membership, worlds
 from evshell.language.propositions import Is, conjuncts
 from evshell.language.variables import Variable
 

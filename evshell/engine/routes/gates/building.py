@@ -67,9 +67,8 @@ def _build(request: _Request) -> Built | None:
                 for done in builder.gates():
                     reached[i] = done
                     if most * limits.NODE_WORK > limits.REPORTED_WORK:
-                        request.options.report(
-                            "building a decision diagram", done / len(modules.gates)
-                        )
+                        share = done / len(modules.gates)
+                        request.options.report("building a decision diagram", share)
                 return builder.run(partial(builder.finish, translated))
             failures[i] += 1
             del builder  # before the next takes its memory

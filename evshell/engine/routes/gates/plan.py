@@ -5,6 +5,8 @@
 An edge and its negation each have a chance of their own, so nothing is ever subtracted, and a
 figure keeps its digits however small it is. All is in one array of rows by cases: the edges, and
 then the branches' weights. The weights of a module's bit are the chances of its own two edges.
+
+Rauzy (1993), New algorithms for fault trees analysis.
 """
 
 from collections.abc import Sequence

@@ -32,9 +32,8 @@ class Weights:
                 for left, row in rows[i].items():
                     for mask, weight in outcomes:
                         if left & mask:
-                            terms.append(
-                                (row, weight, after.setdefault(left & mask, size + len(after)))
-                            )
+                            target = after.setdefault(left & mask, size + len(after))
+                            terms.append((row, weight, target))
                         else:
                             clashing.add(i)
                 rows[i], size = after, size + len(after)
@@ -68,19 +67,16 @@ class Weights:
         if self.divides:
             totals = scatter(masses[self._totalled], self._owners[self._totalled], self._totals)
             masses, surviving = masses * _inverse(totals)[self._owners], self._product(totals)
-        return (
-            masses,
-            [scatter(masses, rows, self.starts[-1]) for rows in self._branches],
-            surviving,
-        )
+        runs = [scatter(masses, rows, self.starts[-1]) for rows in self._branches]
+        return masses, runs, surviving
 
 
 def _inverse(totals: Array) -> Array:
     """1 / totals, or 0 where nothing survives."""
     if isinstance(totals, Traced):
         inverse = _inverse(totals.value)
-        slope = inverse * inverse * np.array(-1.0)
-        return totals.tape.record(inverse, (totals.step, lambda gradient: gradient * slope))
+        derivative = inverse * inverse * np.array(-1.0)
+        return totals.tape.record(inverse, (totals.step, lambda gradient: gradient * derivative))
     if isinstance(totals, Wide):
         return Wide.of(_inverse(totals.fraction), -totals.exponent)
     return np.divide(1.0, totals, out=np.zeros_like(totals), where=totals != 0)

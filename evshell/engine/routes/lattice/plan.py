@@ -30,7 +30,7 @@ from evshell.engine.routes.lattice.preparing import Prepared
 from evshell.engine.routes.lattice.states import States
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
-from evshell.engine.tables import along, truth
+from evshell.engine.truth_tables import along, truth
 from evshell.language.propositions import (
     TRUE,
     Is,

@@ -17,7 +17,7 @@ from evshell.engine.routes.lattice.states import NeedsCases, States, claims_of, 
 from evshell.engine.routes.lattice.unrolling import loop_through, on_cycles, unroll
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
-from evshell.engine.tables import can_list, grid, truth
+from evshell.engine.truth_tables import can_list, grid, truth
 from evshell.language.propositions import TRUE, And, Is, conjuncts, mentioned
 from evshell.language.variables import Variable
 

@@ -15,7 +15,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Flags, Floats, concatenate
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import GroundRule
-from evshell.engine.tables import as_sets, membership
+from evshell.engine.truth_tables import as_sets, membership
 from evshell.language.propositions import TRUE, Is, Join, conjuncts, mentioned, negate
 from evshell.language.variables import Variable, members
 

@@ -21,7 +21,7 @@ from evshell.engine.routes.contour import SinglePlausibilities
 from evshell.engine.routes.network.junction import JunctionTree
 from evshell.engine.routes.route import Job, Unsuited
 from evshell.engine.rules import Component, GroundRule
-from evshell.engine.tables import can_list, grid, truth, worlds
+from evshell.engine.truth_tables import can_list, grid, truth, worlds
 from evshell.language.propositions import TRUE, Is, Proposition, conjuncts, mentioned
 from evshell.language.variables import Variable, members
 
@@ -183,11 +183,9 @@ class Network:
         # Each queried frame's sets come twice: for Bel, and for Pl.
         sets = [Is(frame, mask) for frame, masks in self._queried.items() for mask in masks * 2]
         surviving = surviving.reshape((1, -1))
-        return (
-            concatenate([surviving, totals(masses, first_rows(frames), sets)])
-            if sets
-            else surviving
-        )
+        if not sets:
+            return surviving
+        return concatenate([surviving, totals(masses, first_rows(frames), sets)])
 
 
 def first_rows(frames: Sequence[Variable]) -> dict[Variable, int]:

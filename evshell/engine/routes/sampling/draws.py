@@ -18,7 +18,7 @@ from evshell.engine.arithmetic.arrays import Flags, Floats
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.routes.sampling.chaining import Bits
 from evshell.engine.rules import Component
-from evshell.engine.tables import can_list, grid, truth, worlds
+from evshell.engine.truth_tables import can_list, grid, truth, worlds
 
 ISLANDS = 32
 LEAST_MASS = 1e-200  # a surviving mass this small leaves the same conflict as any smaller one

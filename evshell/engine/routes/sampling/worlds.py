@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from evshell.engine.rules import Component
-from evshell.engine.tables import grid, truth, worlds
+from evshell.engine.truth_tables import grid, truth, worlds
 from evshell.language.propositions import TRUE, mentioned
 from evshell.language.variables import Variable
 

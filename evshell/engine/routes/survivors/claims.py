@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from evshell.engine.arithmetic.arrays import Flags, Floats, Index
 from evshell.engine.rules import Component, values_of
-from evshell.engine.tables import membership
+from evshell.engine.truth_tables import membership
 
 Words = NDArray[np.uint64]
 

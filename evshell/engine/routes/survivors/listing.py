@@ -5,6 +5,8 @@ first. A set is put aside as soon as no later rule can change what it counts for
 values are spared by them all, it will survive, and never as a single value. Denials spare most
 values, so they touch only the few sets that lie within their reach.
 
+    m(C) = Σ {m(A) w(B) : A ∩ B = C}        for a rule's outcomes B, with weights w
+
 The sets of all cases lie side by side, as an array of words by sets.
 """
 
@@ -14,7 +16,7 @@ import numpy as np
 
 from evshell.engine.arithmetic.arrays import Flags, Floats, Index, scatter
 from evshell.engine.routes.survivors.claims import Claims, Words, packed, runs
-from evshell.engine.tables import HASH_FACTOR
+from evshell.engine.truth_tables import HASH_FACTOR
 
 _SMALLEST = 1e-280  # a surviving mass above this has lost nothing that shows to underflow
 

@@ -24,7 +24,7 @@ from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Floats, Index
 from evshell.engine.routes.lattice.states import closure
 from evshell.engine.routes.survivors.claims import CaseRules, Claims
-from evshell.engine.tables import membership
+from evshell.engine.truth_tables import membership
 
 _NEXT_TO_NOTHING = 1e-30  # of a rule's least weight: it stands for a q of 0, which has no logarithm
 
