@@ -141,7 +141,9 @@ class Layers:
         def write_in(modes: Sequence[Mode], *remarks: str) -> Maps:
             further = pignistic, save_layers, subject if support else None
             mapper = Mapper(self.kb, self._stack, distinct(asked), modes, chosen, *further)
-            found = subject and Appraisal(subject, known, zones, zone_by).checked(mapper.products)
+            found = None
+            if subject:
+                found = Appraisal(subject, known, zones, zone_by).checked(mapper.products)
             place = Folder(Path(folder).expanduser(), inputs, replace)
             with place.changing():
                 extras = _extras(place, {CURVE: bool(known), ZONES: bool(zones), PREVIEW: preview})
@@ -162,7 +164,7 @@ class Layers:
         with self._opened():
             if preview and not find_spec("matplotlib"):  # say so before the work, not after
                 raise ModuleNotFoundError(name="matplotlib")
-            names = dict.fromkeys(map(os.fspath, files))
+            names = dict.fromkeys(os.fspath(file) for file in files)
             known = [read_sites(self._reader, name, self._stack.grid) for name in names]
             inputs = [*self._reader.files, *self.kb.texts, *(each.file for each in known)]
             try:

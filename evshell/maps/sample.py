@@ -54,15 +54,13 @@ def write_sample(name: str) -> None:
     _write_shapes(folder / "sightings.gpkg", list(shapely.points(sightings)))
     area = shapely.Polygon([(100, 300), (3900, 100), (3800, 2800), (1800, 2950), (200, 2600)])
     _write_shapes(folder / "survey.gpkg", [area])
-    _write_slides(
-        folder / "slides.csv", east, north, heights, shapely.contains_xy(area, east, north)
-    )
-
-
-def _write_slides(path: Path, east: Any, north: Any, heights: Any, surveyed: Any) -> None:
-    """They are likelier on steep ground, and near the river."""
     slope = np.degrees(np.arctan(np.hypot(*np.gradient(heights.astype(float), CELL))))
-    odds = (surveyed * np.exp(slope / 5 - np.abs(north - _river(east)) / 300)).ravel()
+    to_trail = shapely.distance(shapely.points(east, north), shapely.LineString(trail))
+    odds = shapely.contains_xy(area, east, north) * np.exp(slope / 6 - to_trail / 600)
+    _write_slides(folder / "slides.csv", east, north, odds.ravel())
+
+
+def _write_slides(path: Path, east: Any, north: Any, odds: Any) -> None:
     random = np.random.default_rng(2)
     cells = random.choice(odds.size, 180, replace=False, p=odds / odds.sum())
     rows = [

@@ -175,7 +175,9 @@ class LayerReader:
             if each.crs is None:
                 raise missing_crs(each.file, "to make cells of a size in metres")
         crs = placed[0].crs
-        boxes = np.array([each.bounds_in(crs) for each in files] or [rasters[0].grid.bounds])
+        boxes = np.array(
+            [each.bounds_in(crs) for each in files] if files else [rasters[0].grid.bounds]
+        )
         (west, south), (east, north) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
         tall = wide = cell_size / metres_per_unit(crs)
         if crs.is_geographic:

@@ -54,7 +54,9 @@ class Ranges(Classes):
         return f"number {quote(self.name)} in {low}..{high} open"
 
     def titles(self) -> Sequence[str]:
-        return [f"{low} to {high}" for low, high in pairwise(map(write_number, self.edges))]
+        titles = [f"{low} to {high}" for low, high in pairwise(map(write_number, self.edges))]
+        # A spreadsheet would take a leading minus for a formula.
+        return [f"from {title}" if title.startswith("-") else title for title in titles]
 
     def premises(self) -> Sequence[str]:
         last = write_number(self.edges[-1])

@@ -41,7 +41,8 @@ def quantiles(readings: Readings) -> Values:
     levels = np.linspace(0, 1, 201)
     groups = [own[~np.isnan(own)] for own in (readings.at_sites, readings.sample)]
     mixed = np.concatenate([np.quantile(own, levels) for own in groups if len(own)])
-    return np.quantile(mixed, np.linspace(TAIL, 1 - TAIL, PIECES + 1))
+    found: Values = np.quantile(mixed, np.linspace(TAIL, 1 - TAIL, PIECES + 1))
+    return found
 
 
 def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> Fit:

@@ -23,10 +23,10 @@ from evshell.words import in_words
 _FEW_CODES = 20  # whole numbers in a layer, up to which they are taken as classes
 _LEAST_SITES = 2 * density.FOLDS
 _MEANINGS = {
-    "density": "Each rule says how much denser or sparser the sites are than on average: a mass m "
-    "for `yes` multiplies their density by 1 / (1 - m), and one for `no` by 1 - m. The layers were "
-    "fitted together, so a rule may differ from the plain counts beside it. Belief ranks places; "
-    "it is not the chance of a site.",
+    "density": "Each rule says how much denser (yes) or sparser (no) sites are than on average: "
+    "a mass of 0.5 means twice or half, and 0.9 ten times or a tenth. The layers were fitted "
+    "together, so a rule may differ from the plain counts beside it. Belief ranks places; it is "
+    "not the chance of a site.",
     "ebf": "The masses are Bel and Dis of Carranza and Hale's evidential belief function, and what "
     "they leave is Unc. Each layer is counted alone, so layers that are alike count twice. Belief "
     "ranks places; it is not the chance of a site.",
