@@ -4,17 +4,18 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from evshell.api.knowledge_base import KnowledgeBase, load
 from evshell.api.options import ModeChoice
+from evshell.api.saving import flattened
 from evshell.consult.report import chosen_modes, modes_named
 from evshell.errors import Error, option
 from evshell.importers.drafting import Written
 from evshell.io import files
 from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
+from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
 from evshell.words import listed
 
@@ -36,7 +37,7 @@ class Draft:
 
     @classmethod
     def of(cls, written: Written, *sources: AnyPath) -> "Draft":
-        kb = KnowledgeBase.of(read_text(written.text, "<new file>", written.folder))
+        kb = KnowledgeBase.of(read_text(written.text, "<new file>"))
         return cls(written.text, kb, written.remarks, sources)
 
     def save(self, path: AnyPath, *, replace: bool = False) -> None:
@@ -44,10 +45,6 @@ class Draft:
 
         Unless `replace`, a file that is there already must be evshell's own, and unedited.
         """
-        if len(self.kb.texts) > 1:
-            there = read_text(self.text, os.fspath(path), Path(path).parent)
-            if list(there.texts.values()) != list(self.kb.texts.values()):
-                raise Error(f"{path} would include other files; save it beside the original")
         files.write_text(path, self.text, self.sources, replace=replace)
 
     def json(self) -> "DraftData":
@@ -118,6 +115,7 @@ def learn(
     cases = _without(cases, unwanted)
     sources = [table] if isinstance(table, str | os.PathLike) else []
     listing = Listing.of(findings, unlisted)
+    remarks: tuple[str, ...] = ()
     if start is None:
         learner = Learner.from_scratch(cases, truth, kept, listing)
         learner = replace(learner, codes=codes, coverage=coverage, ignored=ignored)
@@ -129,9 +127,14 @@ def learn(
     else:
         expert = start if isinstance(start, KnowledgeBase) else load(start)
         modes = chosen_modes(expert, mode)
-        learner = Learner.from_rules(expert, cases, truth, target, "bayes" in modes, listing)
         sources += expert.program.paths if expert.program else ()
-    draft = Draft.of(learner.learn(cases, lambda done: progress("Fitting", done)), *sources)
+        whole: RuleBase = expert
+        if len(expert.texts) > 1:
+            whole = read_text("".join(flattened(expert)).strip() + "\n")
+            remarks = ("The included files were written in place, so that their rules are fitted.",)
+        learner = Learner.from_rules(whole, cases, truth, target, "bayes" in modes, listing)
+    written = learner.learn(cases, lambda done: progress("Fitting", done))
+    draft = Draft.of(replace(written, remarks=(*remarks, *written.remarks)), *sources)
     if folds is None:
         return draft
     found = cross_validate(learner, cases, folds, modes, lambda done: progress("Folds", done))

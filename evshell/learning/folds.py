@@ -48,7 +48,7 @@ def cross_validate(
     found, rules = [], []
     for fold in np.unique(fold_of[truths >= 0]).tolist():
         written = learner.learn(table.only(fold_of != fold), lambda _: None)
-        kb = read_text(written.text, folder=written.folder)
+        kb = read_text(written.text)
         found.append(score(kb, table.only(fold_of == fold)))
         rules.append(len(kb.sources))
         progress((fold + 1) / folds)

@@ -27,7 +27,7 @@ from evshell.learning.weights import Truths
 from evshell.run.matching import Listing, find_column
 from evshell.run.series import cases_of, match_table
 from evshell.scoring.truth import read_labels, scored_frame
-from evshell.words import fold, listed, shown
+from evshell.words import fold, in_words, listed, shown
 
 SHOWN_FAULTS = 3
 
@@ -175,7 +175,9 @@ class Learner:
                 "No rules beat the baseline on unseen cases, so the file has only the base rates."
             )
         elif idle := [variable.name for variable in inputs if variable not in rules]:
-            remarks.append(f"Not needed, beside the other columns: {listed(idle)}.")
+            remarks.append(
+                f"Not needed, beside the other columns: {in_words(list(map(shown, idle)))}."
+            )
         remarks += found.remarks + _label_leaks(cases, truths)
         heading = drafting.comment(
             f"Learned from {cases.count:,} cases ({Path(table.name).name}). The masses were "
@@ -209,8 +211,8 @@ class Learner:
             remarks.append(f"The base rates were added, as the evidence `{BASE_RATES}`.")
         if found.kept:
             remarks.append(
-                f"Kept as they were: {listed(found.kept)}. A rule is fitted if it stands in the "
-                "main file, has a constant to fit, and bears on the labels in some case."
+                "A rule is fitted if it has a constant to fit, and bears on the labels in some "
+                f"case. Kept as they were: {in_words(list(map(shown, found.kept)))}."
             )
         if expert.priors and not self.priors:
             bayes = option("--mode bayes", 'mode="bayes"')
@@ -221,7 +223,7 @@ class Learner:
             remarks.append("The `shortlist` was set for the old masses; see `evshell evaluate`.")
         if found.changed and expert.cases:
             remarks.append("The `case` blocks still expect the old figures; see `evshell test`.")
-        return Written(found.text, folder=expert.program.folder if expert.program else None)
+        return Written(found.text)
 
 
 def _open_clause(variable: Variable, cases: Cases) -> str:

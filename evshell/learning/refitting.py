@@ -4,7 +4,6 @@ The fit raises the truth's share of the plausibility. Its gradient comes from th
 so chains and doubtful answers count as they do in a consultation.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
@@ -44,15 +43,13 @@ def refit(
     priors: bool,
     progress: Callable[[float], None],
 ) -> Refit:
+    """`kb` is one file, with no includes."""
     assert kb.program is not None
-    main, text = next(iter(kb.texts.items()))
-    own = [s for s in kb.program.statements if s.span.file == main]
+    (text,), own = kb.texts.values(), kb.program.statements
     statements = {s.whole().span: s for s in own if s.type == "source"}
-    # A file that is copied under a prefix, or a likelihood ratio, is not ours to rewrite.
-    spans = Counter(source.span for source in kb.stated)
     working, free = {source: source for source in kb.sources}, list[Constants]()
     for source in kb.stated:
-        if source.span in statements and source.ratio is None and spans[source.span] == 1:
+        if source.span in statements and source.ratio is None:
             working[source], found = constants_of(source, statements[source.span], cases)
             free += found
     sources = list(working.values())

@@ -33,7 +33,7 @@ class RuleWriter:
         if not claims:
             return []
         counts = np.bincount(self.truths, minlength=len(masses))
-        told = [f"{counts[i]:,} were {self._value(i)}" for i in _ranked(list(shares))]
+        told = [f"{_were(counts[i])} {self._value(i)}" for i in _ranked(list(shares))]
         because = _because(f"Of all {len(self.truths):,} cases, {', '.join(told)}.{remark}")
         return [drafting.flowed(f"evidence {BASE_RATES}: ", claims) + f"\n  {because}"]
 
@@ -94,7 +94,7 @@ class RuleWriter:
         seen = np.bincount(self.truths[rows], minlength=size)
         shares = np.bincount(self.truths, minlength=size) / len(self.truths)
         told = [
-            f"{seen[i]:,} were {self._value(i)} (base rate {_percent(shares[i])})" for i in claimed
+            f"{_were(seen[i])} {self._value(i)} (base rate {_percent(shares[i])})" for i in claimed
         ]
         text = f"Of {seen.sum():,} {where}, {', '.join(told)}."
         if all(seen[i] <= shares[i] * seen.sum() for i in claimed):
@@ -127,6 +127,10 @@ def _roundest(low: float, high: float) -> float:
         float(f"{x:.{digits}g}") for digits in range(1, 17) for x in (high, low / 2 + high / 2)
     )
     return next((cut for cut in rounded if low < cut <= high), high)
+
+
+def _were(count: int) -> str:
+    return "1 was" if count == 1 else f"{count:,} were"
 
 
 def _percent(share: float) -> str:

@@ -51,7 +51,7 @@ def validation_document(found: "Validation") -> Document:
     rows["Majority baseline"] = found.baseline
     opening = Paragraph(
         f"{counted(found.cases, 'case')} in {found.folds} folds, each scored by rules learned "
-        f"without it ({found.rules:.0f} on average)."
+        f"without it ({counted(round(found.rules), 'rule')} on average)."
     )
     cells = [
         (name, *(decimal(getattr(scores, field)) for field in _HEADINGS))

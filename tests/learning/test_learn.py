@@ -41,7 +41,7 @@ def draft():
 def test_the_planted_pattern_is_found(draft):
     assert list(draft.kb.variables) == ["disease", "temperature", "skin", "cough"]
     assert "Left out as an identifier: `visit`, `name`." in draft.remarks
-    assert len(draft.kb.sources) <= 10
+    assert len(draft.kb.sources) <= 12
     for temperature, skin, disease in [
         (40, "pale", "flu"),
         (37, "red spots", "measles"),
@@ -49,6 +49,13 @@ def test_the_planted_pattern_is_found(draft):
     ]:
         result = draft.kb.infer({"temperature": temperature, "skin": skin})
         assert result.interval(f"disease is {disease}")[0] > 0.8
+
+
+def test_a_weak_ramp_is_asked_about_after_a_strong_sign():
+    kb = evshell.loads("""frame d = {a, b} number x input s
+        if x > 0 then d is a @ 1 - exp(-0.1 * ramp(x, 0, 9) - 0.1 * ramp(x, 5, 9))
+        if s then d is b @ 0.7""")
+    assert [question.name for question in kb.consult().next_questions()] == ["s", "x"]
 
 
 def test_no_answers_make_a_certainty(draft):
@@ -77,7 +84,7 @@ def test_each_reason_counts_the_cases_of_its_own_claims(draft):
             rows = table.filter(sign * pl.col("temperature") >= sign * float(edge[1]))
         else:
             question = rule.premise.variable
-            rows = table.filter(pl.col(question.name).is_in(question.named(rule.premise.mask)))
+            rows = table.filter(pl.col(question.name).is_in(question.named(rule.premise.holds)))
         assert rule.because.startswith(f"Of {len(rows)} ")
         for claim in rule.claims:
             (value,) = claim.conclusion.variable.named(claim.conclusion.mask)

@@ -37,7 +37,7 @@ def test_an_experts_text_stays_and_only_masses_move(tmp_path):
     assert draft.kb.infer({"t": "yes"}).probability("d is b") == pytest.approx(0.9, abs=0.01)
     assert re.sub(r" @ [\d.]+| calibrated", "", draft.text) == re.sub(r" @ [\d.]+", "", EXPERT)
     assert "d is a @ 0\n" in draft.text and "@ 0.25" in draft.text
-    assert "Kept as they were: `idle`, `ramped`" in " ".join(draft.remarks)
+    assert "Kept as they were: `idle` and `ramped`" in " ".join(draft.remarks)
 
 
 NETWORK = """frame d = {a, b}  frame sign ask "?"  prior d = {a: 0.5, b: 0.5}
@@ -105,19 +105,16 @@ def test_likelihood_ratios_are_kept_and_a_second_fit_adds_no_base_rates():
     assert "ls 2 ln 0.5" in twice and twice.count("base_rates") == twice.count("calibrated") == 1
 
 
-def test_included_rules_are_kept_and_must_still_be_found(tmp_path):
-    (tmp_path / "base.ev").write_text("frame d = {a, b} input s rule old: if s then d is b @ 0.1")
-    (tmp_path / "top.ev").write_text('include "base.ev" rule new: if s then d is a @ 0.1')
-    (tmp_path / "away").mkdir()
-    draft = evshell.learn(
-        {"s": ["y"] * 20 + ["n"] * 20, "d": ["a"] * 20 + ["a", "b"] * 10},
-        "d",
-        start=tmp_path / "top.ev",
+def test_included_rules_are_fitted_in_place(tmp_path):
+    (tmp_path / "base.ev").write_text("frame d = {a, b} input s rule old: if s then d is a @ 0.1")
+    (tmp_path / "test.ev").write_text("input t rule seen: if t then d is b @ 0.1")
+    (tmp_path / "top.ev").write_text(
+        'include "base.ev" include "test.ev" as x include "test.ev" as y'
     )
-    old, new = (source.claims[0].mass.value for source in draft.kb.sources[:2])
-    assert old == 0.1 and new > 0.8
-    for path, message in [("away/new.ev", "base.ev"), ("base.ev", "base.ev")]:
-        with pytest.raises(evshell.Error, match=message):
-            draft.save(tmp_path / path)
-    draft.save(tmp_path / "new.ev")
-    assert evshell.load(tmp_path / "new.ev").sources[0].name == "old"
+    table = {"s": [1, 0, 0, 0] * 50, "x.t": [0, 1, 0, 0] * 50, "y.t": [0, 0, 1, 1] * 50}
+    draft = evshell.learn(table | {"d": list("abab") * 50}, "d", start=tmp_path / "top.ev", folds=2)
+    masses = {source.name: source.claims[0].mass.value for source in draft.kb.sources}
+    assert masses["old"] > 0.8 and masses["x.seen"] > 0.8 > masses["y.seen"]
+    assert "include" not in draft.text and "written in place" in draft.remarks[0]
+    with pytest.raises(evshell.Error, match=r"base\.ev"):
+        draft.save(tmp_path / "base.ev", replace=True)

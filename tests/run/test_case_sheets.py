@@ -140,7 +140,7 @@ def test_the_shared_sheets():
     draft = evshell.learn(repeated, "disease")
     assert any("read as one" in remark for remark in draft.remarks)
     assert evshell.loads(draft.text).evaluate(repeated, "disease").modes["ds"].accuracy == 1
-    assert "swelling" not in evshell.learn(repeated, "disease", ignore=["swelling"]).text
+    assert "input swelling" not in evshell.learn(repeated, "disease", ignore=["swelling"]).text
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ verdict is a set of linear inequalities, so one that holds at all the extremes h
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf, nan, nextafter, prod
+from math import exp, inf, nan, nextafter, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,20 @@ def ceiling(expression: Expression, case: Cases) -> float:
         left, right = (ceiling(argument, case) for argument in expression.arguments)
         if max(left, right) < inf:
             return left * right if expression.function == "*" else left + right
+    match expression:
+        case Call("-", (Constant(1), Call("exp", (exponent,)))):  # a weight of evidence
+            if (weight := _depth(exponent, case)) < inf:
+                return 1 - exp(-weight)
+    return inf
+
+
+def _depth(expression: Expression, case: Cases) -> float:
+    """How far below 0 an expression can go; infinite unless plainly bounded and not positive."""
+    match expression:
+        case Call("-", (left, right)):
+            return _depth(left, case) + ceiling(right, case)
+        case Call("*", (Constant(factor), right)) if factor < 0:
+            return -factor * ceiling(right, case)
     return inf
 
 
