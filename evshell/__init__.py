@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from evshell.web.publishing import publish as publish
     from evshell.web.server import serve as serve
     from evshell.web.server import web_app as web_app
+    from evshell.web.server import workbench as workbench
 else:
     # Imported on first use, so that `evshell --help` and users of Mass alone load no parser.
     _MODULES = {
@@ -62,6 +63,7 @@ else:
         "publish": "web.publishing",
         "serve": "web.server",
         "web_app": "web.server",
+        "workbench": "web.server",
     }
     __all__ = ["Error", "LimitError", "TotalConflict", *_MODULES]
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": ("evshell.cli.explain", "Say why an interval is what it is."),
     "serve": ("evshell.cli.serve", "Consult in a browser, with a JSON API."),
     "publish": ("evshell.cli.publish", "Write a static site that needs no server."),
+    "workbench": ("evshell.cli.workbench", "Edit rules and take lessons in a browser."),
     "history": ("evshell.cli.history", "Turn stored consultations into a table."),
     "check": ("evshell.cli.check", "Find errors and likely mistakes in rule files."),
     "test": ("evshell.cli.test", "Run the `case` blocks of rule files."),

@@ -11,7 +11,8 @@ MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml
 
 
 def page_assets() -> dict[str, bytes]:
-    own = {name: (STATIC / name).read_bytes() for name in ("page.css", "page.js", "icon.svg")}
+    names = "page.css", "page.js", "python.js", "icon.svg"
+    own = {name: (STATIC / name).read_bytes() for name in names}
     return own | {"page.css": stylesheet("document").encode() + own["page.css"]}
 
 

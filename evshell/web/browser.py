@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 
 from evshell.web.messages import Request
-from evshell.web.site import Settings, Site
+from evshell.web.site import Settings, responder
 
 
 def start(rules: str, hosting: str) -> Callable[[str], str]:
-    """Gives a function from a form's fields to the next page."""
-    site = Site.of(Settings(rules=rules, hosting=json.loads(hosting)))
-    return lambda form: site.respond(Request("POST", "", form)).body
+    """Gives a function from the body of a request to that of its reply."""
+    respond = responder(Settings(rules=rules, hosting=json.loads(hosting)))
+    return lambda body: respond(Request("POST", "", body)).body

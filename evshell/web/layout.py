@@ -25,6 +25,7 @@ _STATIC_POLICY = POLICY.replace("script-src 'self'", "script-src 'self' 'wasm-un
 class Hosting(TypedDict):
     assets: str  # the folder of the style and the script
     runtime: NotRequired[str]  # Pyodide's folder, if the engine runs in the browser
+    workbench: NotRequired[bool]  # in place of a consultation
 
 
 class Screen(NamedTuple):
@@ -75,13 +76,13 @@ def page(visit: Visit, screen: Screen, hosting: Hosting, *, recording: bool) -> 
         method="post",
         autocomplete="off",
     )
-    head = tag("head", *_head(f"{screen.title} · {title_of(kb)}", hosting))
+    top = tag("head", *head(f"{screen.title} · {title_of(kb)}", hosting))
     engine = json.dumps(hosting) if "runtime" in hosting else None
     body = tag("body", *_messages(hosting), form, data_engine=engine)
-    return f"<!DOCTYPE html>\n{tag('html', head, body, lang=current_language())}\n"
+    return f"<!DOCTYPE html>\n{tag('html', top, body, lang=current_language())}\n"
 
 
-def _head(title: str, hosting: Hosting) -> list[Html]:
+def head(title: str, hosting: Hosting, script: str = "page.js") -> list[Html]:
     assets = hosting["assets"]
     parts = [tag("meta", charset="utf-8")]
     if "runtime" in hosting:
@@ -93,7 +94,7 @@ def _head(title: str, hosting: Hosting) -> list[Html]:
         tag("title", title),
         tag("link", rel="icon", href=f"{assets}/icon.svg"),
         tag("link", rel="stylesheet", href=f"{assets}/page.css"),
-        tag("script", type="module", src=f"{assets}/page.js"),
+        tag("script", type="module", src=f"{assets}/{script}"),
     ]
 
 

@@ -19,8 +19,8 @@ from evshell.errors import Error
 
 # These go together: NumPy's wheel is built for this Pyodide's Python and platform.
 PYODIDE, NUMPY, PYTHON, PLATFORM = "314.0.8", "2.6.0", "3.14", "pyemscripten_2026_0_wasm32"
-# What a consultation imports besides NumPy. Each must work with no compiled part.
-LIBRARIES = ("click", "lark", "networkx", "polib", "wcwidth")
+# What the pages import besides NumPy. Each must work with no compiled part.
+LIBRARIES = ("click", "lark", "networkx", "polib", "pygments", "charset_normalizer", "wcwidth")
 
 _PYODIDE_FILE = f"pyodide-{PYODIDE}.tgz"
 _NUMPY_FILE = f"numpy-{NUMPY}-*-{PLATFORM}.whl"
@@ -33,6 +33,7 @@ _PYODIDE_PARTS = {
     "python_stdlib.zip": "python_stdlib.zip",
 }
 _UNUSED = re.compile(r"(^|/)(tests|f2py|include|__pycache__|_examples)/|\.(pyi|pxd|a)$|^\.\./")
+_OTHER_LANGUAGES = re.compile(r"pygments/(lexers|styles|formatters)/(?!__init__|_mapping)")
 _PACKAGE = Path(__file__).parent.parent
 _LONGEST_FETCH = 900  # seconds
 _NOTICE = f"""This folder holds Pyodide {PYODIDE}, under the Mozilla Public License 2.0, whose
@@ -63,7 +64,8 @@ def own_code() -> bytes:
 
 
 def _is_used(name: str) -> bool:
-    return not _UNUSED.search(name) and not name.endswith((".so", ".pyd"))
+    is_unused = _UNUSED.search(name) or _OTHER_LANGUAGES.match(name)
+    return not is_unused and not name.endswith((".so", ".pyd"))
 
 
 def _installed(name: str) -> Iterator[tuple[str, bytes]]:

@@ -1,4 +1,4 @@
-"""Serving a knowledge base. Importing this needs no web library."""
+"""Serving a knowledge base, or the workbench. Importing this needs no web library."""
 
 import os
 import socket
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.publishing import AnyPath
 from evshell.errors import Error, option
-from evshell.extras import needs_extra
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
@@ -28,9 +27,9 @@ def web_app(kb: KnowledgeBase, **options: Unpack[ServerOptions]) -> "Starlette":
 
     The options are `history`, `token`, `hosts`, `workers` and `time_limit`.
     """
-    from evshell.web.application import Application
+    from evshell.web.application import ConsultationApplication
 
-    return Application(kb, **options).asgi()
+    return ConsultationApplication(kb, **options).asgi()
 
 
 def serve(
@@ -42,14 +41,44 @@ def serve(
     **options: Unpack[ServerOptions],
 ) -> None:
     """Run `web_app` until Ctrl-C. `ready` is given the site's address. Port 0 is any free one."""
-    with needs_extra("web", "Serving a consultation"):
-        import uvicorn
-
     names = options.get("hosts", ())
     options["hosts"] = [host, *([names] if isinstance(names, str) else names)]
-    with _listening(host, port) as listener:
+    hint = option("--port or --host", "port= or host=")
+    _run(lambda: web_app(kb, **options), host, port, ready, hint)
+
+
+def workbench(
+    path: AnyPath | None = None,
+    port: int = 8001,
+    *,
+    encoding: str | None = None,
+    ready: Callable[[str], object] = print,
+) -> None:
+    """Run the editor and the lessons until Ctrl-C, for this user of this machine alone.
+
+    `path` is a rule file, which may be new or have errors, or a bundled name. `ready` is given the
+    address, which holds a secret. Port 0 is any free one.
+    """
+    from evshell.web.workbench.application import WorkbenchApplication
+
+    application = WorkbenchApplication(path, encoding)
+    ending = f"#key={application.secret}"  # a browser sends no fragment to a log or a proxy
+    hint = option("--port", "port=")
+    _run(application.asgi, "127.0.0.1", port, lambda address: ready(address + ending), hint)
+
+
+def _run(
+    make_app: Callable[[], "Starlette"],
+    host: str,
+    port: int,
+    ready: Callable[[str], object],
+    hint: str,
+) -> None:
+    import uvicorn
+
+    with _listening(host, port, hint) as listener:
         config = uvicorn.Config(
-            web_app(kb, **options),
+            make_app(),
             log_level="warning",
             access_log=False,
             server_header=False,
@@ -61,15 +90,15 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _listening(host: str, port: int, hint: str) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, TypeError, OverflowError) as error:
         number = getattr(error, "errno", None) or 0
         cause = (os.strerror(number) if number > 0 else "there is no such address").lower()
-        hint = f"choose another with {option('--port or --host', 'port= or host=')}"
-        raise Error(f"cannot listen on {host}, port {port}: {cause}; {hint}") from None
+        problem = f"cannot listen on {host}, port {port}: {cause}"
+        raise Error(f"{problem}; choose another with {hint}") from None
     # Connections inherit this. Without it, a small reply waits 40 ms behind its own headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,5 +1,6 @@
 """The pages and the JSON API of one knowledge base, with no web framework under them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from evshell.api.knowledge_base import KnowledgeBase
@@ -21,6 +22,15 @@ class Settings(TypedDict):
     rules: str
     hosting: Hosting
     history: NotRequired[str]
+
+
+def responder(settings: Settings) -> Callable[[Request], Response]:
+    """What a worker runs, in a process or in a browser."""
+    if settings["hosting"].get("workbench"):
+        from evshell.web.workbench.site import respond
+
+        return respond
+    return Site.of(settings).respond
 
 
 class Site:

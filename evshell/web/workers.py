@@ -15,7 +15,7 @@ from threading import Event, Timer
 from typing import Any
 
 from evshell.web.messages import Request, Response
-from evshell.web.site import Settings, Site
+from evshell.web.site import Settings, responder
 
 _STARTED_AT_ONCE = 2  # so that a second visitor need not wait for a process to start
 _LONGEST_WAIT = 30  # seconds in the queue
@@ -35,7 +35,7 @@ class Broken(Exception):
 
 class Workers:
     def __init__(self, settings: Settings, count: int, seconds: float) -> None:
-        self._seconds = seconds
+        self.seconds = seconds
         self._all = [_Worker(settings) for _ in range(count)]
         # The last one used is used next, so the rest start only if they are needed.
         self._idle: LifoQueue[_Worker] = LifoQueue()
@@ -56,7 +56,7 @@ class Workers:
         except Empty:
             raise Busy from None
         try:
-            return worker.respond(request, self._seconds)
+            return worker.respond(request, self.seconds)
         finally:
             self._idle.put(worker)
 
@@ -117,10 +117,10 @@ class _Worker:
 def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if settings := sys.stdin.readline():
-        site = Site.of(json.loads(settings))
+        respond = responder(json.loads(settings))
         print("true", flush=True)
         for line in sys.stdin:
-            print(json.dumps(site.respond(Request(*json.loads(line)))), flush=True)
+            print(json.dumps(respond(Request(*json.loads(line)))), flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from evshell.render.html import Html, tag
 from evshell.render.plots.graph_shapes import TEXT_LINE, Arrow, Placed, Point, graph_shapes
 
 _PIXELS = 104  # to an inch, which suits text of 12 pixels
+_SMALL = 900  # pixels; a graph no wider can shrink to fit a page, and stay legible
 _MARGIN = 0.05  # inches
 
 
@@ -17,7 +18,8 @@ def graph_svg(graph: RuleGraph) -> Html:
     arrows.sort(key=lambda arrow: arrow.fired)
     shapes = [*map(_arrow, arrows), *map(_box, boxes)]
     size = {"viewBox": f"{left} {top} {wide} {high}", "width": wide, "height": high}
-    return tag("svg", *shapes, **size, class_="graph", role="group", aria_label="Rule graph")
+    style = "graph small" if wide <= _SMALL else "graph"
+    return tag("svg", *shapes, **size, class_=style, role="group", aria_label="Rule graph")
 
 
 def _pixels(inches: float) -> float:

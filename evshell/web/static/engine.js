@@ -1,5 +1,5 @@
 // A worker that runs evshell's own Python on Pyodide. Its first message says where the files are,
-// and each later one holds a form's fields, to be answered with a page.
+// and each later one holds the body of a request, such as a form's fields.
 
 /** @param {URL} address */
 async function download(address) {

@@ -2,6 +2,8 @@
 // Every word and figure comes from Python. The answers are kept in the tab's own history entry,
 // so that Back and Reload lose nothing, and no address ever holds them.
 
+import { startPython } from "./python.js";
+
 const PATIENCE = 400; // milliseconds, before the visitor is told that work is going on
 
 /** @typedef {(fields: string) => Promise<string>} Ask */
@@ -20,29 +22,14 @@ async function askServer(fields) {
 
 /** @param {string} hosting @returns {Ask} */
 function startEngine(hosting) {
-  const worker = new Worker(new URL("engine.js", import.meta.url), { type: "module" });
-  const ready = new Promise((resolve, reject) => {
-    worker.onmessage = (event) => (event.data ? resolve(true) : reject());
-    worker.onerror = reject;
-    worker.postMessage(hosting);
-  });
-  ready.then(
+  const python = startPython(hosting);
+  python.ready.then(
     () => {
       isLoading = false;
-      document.documentElement.classList.add("ready");
-      // Only now, so that the copy for offline use comes from the cache, not a second download.
-      navigator.serviceWorker?.register("offline.js").catch(console.warn);
     },
     () => tell("failed"),
   );
-  return async (fields) => {
-    await ready;
-    const { port1, port2 } = new MessageChannel();
-    worker.postMessage(fields, [port2]);
-    return new Promise((resolve) => {
-      port1.onmessage = (event) => resolve(event.data);
-    });
-  };
+  return python.ask;
 }
 
 function form() {

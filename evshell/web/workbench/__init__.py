@@ -1,0 +1,1 @@
+"""The editor, its live figures and the lessons, in a browser."""
