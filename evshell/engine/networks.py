@@ -31,7 +31,7 @@ from evshell.engine.routes.network.plan import (
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.rules import Component, GroundRule, values_of
 from evshell.engine.truth_tables import membership, truth, worlds
-from evshell.language.model import Mode, RuleBase, Source, Table, numbers_needed
+from evshell.language.model import Mode, ProbabilityTable, RuleBase, Source, numbers_needed
 from evshell.language.propositions import TRUE, Is, Proposition, mentioned
 from evshell.language.tables import row_rule
 from evshell.language.variables import Variable
@@ -43,12 +43,14 @@ class Family:
 
     scope: tuple[Variable, ...]  # the parents, and then the frame
     chances: Floats  # rows by values
-    written: Table | Sequence[Source]  # a `table`, or its rules; none if it waits for a prior
+    written: (
+        ProbabilityTable | Sequence[Source]
+    )  # a `table`, or its rules; none if it waits for a prior
     owners: Index  # for each row, the place of the rule that states it
 
     def rule(self, place: int) -> Source:
         written = self.written
-        return row_rule(written, place) if isinstance(written, Table) else written[place]
+        return row_rule(written, place) if isinstance(written, ProbabilityTable) else written[place]
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language.cases import case
 from evshell.language.declarations import declare
 from evshell.language.logic import value_index
-from evshell.language.model import Quantity, Query, RuleBase, Source, Table, WithTables
+from evshell.language.model import ProbabilityTable, Quantity, Query, RuleBase, Source, WithTables
 from evshell.language.notes import note
 from evshell.language.propositions import mentioned
 from evshell.language.queries import distinct, quantity, queries, value_queries
@@ -112,7 +112,7 @@ def _passing(check: Callable[[Syntax], T], items: Sequence[Syntax]) -> tuple[T, 
 
 
 def _default_queries(
-    scope: Scope, rules: Sequence[Source], stated: Sequence[Table]
+    scope: Scope, rules: Sequence[Source], stated: Sequence[ProbabilityTable]
 ) -> tuple[Query, ...]:
     frames = [variable for variable in scope.variables.values() if variable.kind == "frame"]
     in_premises = {variable for rule in rules for variable in mentioned(rule.premise)}

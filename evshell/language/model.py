@@ -60,7 +60,7 @@ def numbers_needed(source: Source) -> tuple[Variable, ...]:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Table:
+class ProbabilityTable:
     """A frame's probabilities given its parents. It stands for one rule for each row."""
 
     frame: Variable
@@ -76,8 +76,8 @@ class WithTables(Sequence[Source]):
     """Some sources, and then the rows of tables, which become rules only if they are read."""
 
     stated: tuple[Source, ...]
-    tables: tuple[Table, ...]
-    row_rule: Callable[[Table, int], Source]
+    tables: tuple[ProbabilityTable, ...]
+    row_rule: Callable[[ProbabilityTable, int], Source]
 
     @cached_property
     def _all(self) -> tuple[Source, ...]:
@@ -189,7 +189,7 @@ class RuleBase:
             object.__setattr__(self, "kept", Kept(self.sources, self.priors))
 
     @property
-    def tables(self) -> tuple[Table, ...]:
+    def tables(self) -> tuple[ProbabilityTable, ...]:
         return self.sources.tables if isinstance(self.sources, WithTables) else ()
 
     @property

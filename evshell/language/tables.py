@@ -13,7 +13,7 @@ from evshell.belief.tolerance import SLACK, TOLERANCE
 from evshell.language import limits
 from evshell.language.answers import match_value, no_such_value
 from evshell.language.expressions import Constant
-from evshell.language.model import Claim, Source, Table
+from evshell.language.model import Claim, ProbabilityTable, Source
 from evshell.language.propositions import Is, all_of
 from evshell.language.reporter import attempt, each
 from evshell.language.scope import Scope
@@ -28,8 +28,8 @@ _VALUE = re.compile(rf'{STRING}|[^\s,"]+')
 _FIGURES = re.compile(r"[-+0-9.eE,\s]*")
 
 
-def tables(scope: Scope, statements: Sequence[Syntax]) -> tuple[Table, ...]:
-    found: dict[Variable, Table] = {}
+def tables(scope: Scope, statements: Sequence[Syntax]) -> tuple[ProbabilityTable, ...]:
+    found: dict[Variable, ProbabilityTable] = {}
     room = limits.PROBABILITIES
 
     def add(statement: Syntax) -> None:
@@ -53,7 +53,7 @@ def tables(scope: Scope, statements: Sequence[Syntax]) -> tuple[Table, ...]:
     return tuple(found.values())
 
 
-def row_rule(table: Table, row: int) -> Source:
+def row_rule(table: ProbabilityTable, row: int) -> Source:
     places = np.unravel_index(row, [len(parent.values) for parent in table.parents])
     given = [Is(v, 1 << int(place)) for v, place in zip(table.parents, places, strict=True)]
     chances = table.chances[row].tolist()
@@ -88,7 +88,7 @@ class _Rows:
         self.places: list[dict[str, int]] = [{} for _ in parents]  # of each value as written
         self.extents: dict[int, tuple[int, int]] = {}  # of each row in the file
 
-    def table(self, name: Syntax) -> Table:
+    def table(self, name: Syntax) -> ProbabilityTable:
         count = prod(len(parent.values) for parent in self.parents)
         chances = np.empty((count, len(self.frame.values)))
         for extent, values, figures in self._lines():
@@ -111,7 +111,9 @@ class _Rows:
         chances /= totals[:, None]
         chances.flags.writeable = False
         extents = tuple(self.extents[row] for row in range(count))
-        return Table(self.frame, self.parents, chances, name.span, self.block.file, extents)
+        return ProbabilityTable(
+            self.frame, self.parents, chances, name.span, self.block.file, extents
+        )
 
     def _lines(self) -> Iterator[tuple[tuple[int, int], str, str]]:
         start = self.block.start + 1

@@ -65,7 +65,7 @@ class Makeup:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Intermediate:
     """An intermediate conclusion, on all the evidence."""
 
     proposition: Proposition
@@ -90,7 +90,7 @@ class Why(Explanation):
     sources: tuple[Effect, ...]  # the greatest change first
     chain: tuple[ChainLink, ...]  # premises before conclusions
     links_left_out: int
-    findings: tuple[Finding, ...]
+    findings: tuple[Intermediate, ...]
     findings_left_out: int  # too many, or too costly to work out
 
 
@@ -228,7 +228,7 @@ def _link(contributors: Contributors, contributor: Contributor) -> ChainLink:
 
 def _findings(
     inference: Inference, chain: Sequence[Contributor], asked: Sequence[Variable]
-) -> tuple[tuple[Finding, ...], int]:
+) -> tuple[tuple[Intermediate, ...], int]:
     needed: dict[Variable, Proposition] = {}
     for contributor in chain:
         for p in conditions(contributor.premise) if isinstance(contributor, Source) else ():
@@ -236,4 +236,4 @@ def _findings(
                 needed.setdefault(p.variable, p)
     unasked = [p for frame, p in needed.items() if frame.name not in inference.answers]
     found = quick_bounds(inference, unasked[:MOST_FINDINGS])
-    return tuple(Finding(*pair) for pair in found.items()), len(unasked) - len(found)
+    return tuple(Intermediate(*pair) for pair in found.items()), len(unasked) - len(found)
