@@ -16,7 +16,7 @@ from evshell.language.tokens import STRING, tokenize, unquote
 from evshell.language.variables import Variable
 from evshell.language.writing import quote as quote
 from evshell.language.writing import quote_value
-from evshell.render.wording import listed
+from evshell.words import in_words
 
 _CONDITION = re.compile(r"(.+?)(?:\s+is\s+(not\s+)?|\s*=\s*)(.+)", re.IGNORECASE)
 _COMMENT = re.compile(rf"({STRING})|(?<!\S)#.*")
@@ -151,7 +151,7 @@ def _meant(kb: RuleBase, text: str) -> str | None:
             return meant
     meanings = [p for v in frames.values() if v.yes is None and (p := _condition(v, text))]
     if len(meanings) > 1:
-        raise Error(f"several frames have that value: {listed([f'`{p}`' for p in meanings])}")
+        raise Error(f"several frames have that value: {in_words([f'`{p}`' for p in meanings])}")
     return next(iter(meanings), None)
 
 

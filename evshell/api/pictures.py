@@ -16,7 +16,8 @@ from evshell.language.model import MODES, Query
 from evshell.language.phrasing import (
     query_words,
 )
-from evshell.render.wording import counted, decimal, listed
+from evshell.render.wording import counted, decimal
+from evshell.words import in_words
 
 with needs_extra("plots", "Drawing a picture"):
     from matplotlib.figure import Figure
@@ -83,7 +84,7 @@ def _prior_note(inference: Inference, queries: Sequence[Query]) -> list[str]:
     found = [(x[0], query_words(query)) for x, query in zip(figures, queries, strict=True) if x]
     mark = "~" if inference.errors["bayes"] else ""
     likeliest = [f"P({text}) = {mark}{decimal(p)}" for p, text in nlargest(3, found)]
-    return [f"{opening} {listed(likeliest)}."]
+    return [f"{opening} {in_words(likeliest)}."]
 
 
 def _asked(inference: Inference, queries: Sequence[Query]) -> Sequence[Query]:

@@ -34,10 +34,10 @@ from evshell.render.wording import (
     counted,
     decimal,
     estimate,
-    listed,
     set_name,
     verdict_sentence,
 )
+from evshell.words import in_words
 
 if TYPE_CHECKING:
     from evshell.consult.questions.checklists import Checklist
@@ -103,9 +103,9 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
             lines.append(line(f'"{source.because}"', 5, "faint"))
     if others := [source_name(source) for source in question.rules[1:]]:
         noun = "rules" if others[1:] else "rule"
-        lines.append(line(f"It also matters to the {noun} {listed(others)}."))
+        lines.append(line(f"It also matters to the {noun} {in_words(others)}."))
     if question.unlocks:
-        unlocked = listed([name_of(kb.variables[name]) for name in question.unlocks])
+        unlocked = in_words([name_of(kb.variables[name]) for name in question.unlocks])
         lines.append(line(f"It decides whether to ask {unlocked}."))
     lines += (line(f'It decides whether to advise: "{note.text}"') for note in question.notes[:3])
     for quantity in kb.quantities:
@@ -115,7 +115,7 @@ def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
         goals = (
             name_of(query.whole) if query.whole else query_words(query) for query in kb.queries
         )
-        lines.append(line(f"Its answer is evidence about {listed(list(dict.fromkeys(goals)))}."))
+        lines.append(line(f"Its answer is evidence about {in_words(list(dict.fromkeys(goals)))}."))
     return _text(lines or [line("It decides whether to ask another question.")], screen)
 
 
@@ -236,7 +236,7 @@ def _standing(verdict: Verdict | None, report: Report) -> str:
         return (
             f"{len(verdict.best):,} values tied"
             if tied[2:]
-            else f"{listed(values_named(verdict.frame, verdict.best))} tied"
+            else f"{in_words(values_named(verdict.frame, verdict.best))} tied"
         )
     rows = [row for row in report.rows if row.query.whole is verdict.frame]
     figure = rows[verdict.frame.values.index(best)].figures[verdict.mode]

@@ -26,7 +26,6 @@ from evshell.language.writing import write_proposition
 from evshell.translation import _, in_english, marked, with_local_marks
 from evshell.words import in_words
 
-listed = in_words
 MODE_NAMES: dict[Mode, str] = {
     "ds": "Dempster-Shafer",
     "bayes": "Bayes",
@@ -134,7 +133,7 @@ def estimate(figure: float, error: float, places: int = 3) -> str:
 
 
 def frames_named(report: Report, names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    return listed([name_of(report.variables[name]) for name in names], most)
+    return in_words([name_of(report.variables[name]) for name in names], most)
 
 
 def counted(count: int, noun: str) -> str:
@@ -161,7 +160,7 @@ def verdict_sentence(verdict: Verdict | None) -> str:
         return _(VERDICTS["no figures"]) + "."
     frame, names = verdict.frame, value_names(verdict.frame)
 
-    def named(values: Sequence[str], join: Callable[[list[str]], str] = listed) -> str:
+    def named(values: Sequence[str], join: Callable[[list[str]], str] = in_words) -> str:
         return join([names[value] for value in values]) if values else ""
 
     words = {
@@ -232,7 +231,7 @@ def amount_sentence(amount: Amount) -> str:
     if amount.value is not None:
         return f"{name}: {trimmed(amount.value)}"
     if amount.missing:
-        missing = listed([name_of(variable) for variable in amount.missing])
+        missing = in_words([name_of(variable) for variable in amount.missing])
         return _("{name}: not known without {missing}", name=name, missing=missing)
     return _("{name}: undefined for these answers", name=name)
 
@@ -306,7 +305,7 @@ def _filled_gaps(report: Report) -> Iterator[str]:
             values=set_name(gap.cause, gap.values),
         )
     if more := report.uncovered[_MOST_CAVEATS:]:
-        effects = listed(list(dict.fromkeys(name_of(gap.effect) for gap in more)))
+        effects = in_words(list(dict.fromkeys(name_of(gap.effect) for gap in more)))
         yield _("Bayes filled other gaps in the rules for {effects} likewise.", effects=effects)
 
 

@@ -20,7 +20,8 @@ from evshell.render.explanations.schema import (
     PooledData,
     SetMassData,
 )
-from evshell.render.wording import counted, listed
+from evshell.render.wording import counted
+from evshell.words import in_words
 
 _IDEAS = {
     "dempster": "Throws the conflict away and rescales what the sources agree on.",
@@ -75,7 +76,7 @@ def _sources(data: Combinations) -> Iterator[Block]:
     yield from left_out(len(data.sources) - _MOST_SOURCES, "more source")
     if others := [names.get(name, name) for name in data.left_out]:
         yield Paragraph(
-            f"Left out, as about other frames: {listed(others)}.",
+            f"Left out, as about other frames: {in_words(others)}.",
             hang=2,
         )
     if data.conflict == 0:

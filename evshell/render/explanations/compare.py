@@ -27,15 +27,9 @@ from evshell.render.explanations.english import (
     left_out,
     quoted,
 )
-from evshell.render.wording import (
-    MODE_NAMES,
-    caveats,
-    decimal,
-    frames_named,
-    listed,
-    verdict_sentence,
-)
+from evshell.render.wording import MODE_NAMES, caveats, decimal, frames_named, verdict_sentence
 from evshell.translation import _, counted
+from evshell.words import in_words
 
 MOST_ROWS, MOST_STEPS = 12, 30
 MOST_OF_A_KIND = 2
@@ -99,7 +93,7 @@ def _best(verdict: Verdict | None) -> str:
     if verdict is None:
         return _("no figures")
     if len(verdict.best) > 1:
-        return _("a tie of {values}", values=listed(values_named(verdict.frame, verdict.best), 3))
+        return _("a tie of {values}", values=in_words(values_named(verdict.frame, verdict.best), 3))
     if verdict.too_close:
         return _("too close to call")
     return value_names(verdict.frame)[verdict.best[0]] if verdict.best else _("undecided")
@@ -155,7 +149,7 @@ def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]
 def _difference(found: Difference, figure: FigureWriter) -> str:
     query = quoted(found.query) if found.query else ""
     name = name_of(found.variable) if found.variable else ""
-    rules = listed([label(source) for source in found.sources], 3) if found.sources else ""
+    rules = in_words([label(source) for source in found.sources], 3) if found.sources else ""
     match found.cause:
         case "ignorance":
             bel, pl, chance = found.figures

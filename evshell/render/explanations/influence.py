@@ -10,7 +10,7 @@ from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.compare import arithmetic_blocks
 from evshell.render.explanations.english import FigureWriter, answer_words, left_out, quoted
 from evshell.render.explanations.why import MOST_EFFECTS
-from evshell.render.wording import listed
+from evshell.words import in_words
 
 FIGURE_NAMES = {"bayes": "probability", "cf": "certainty factor"}
 
@@ -24,7 +24,9 @@ def blocks(found: Influence) -> Iterator[Block]:
         if not found.answers:
             sentences.append("Taking back any one answer would not visibly move it.")
     if found.without_priors is not None:
-        prior = f"the prior on {listed([name_of(found.variables[name]) for name in found.priors])}"
+        prior = (
+            f"the prior on {in_words([name_of(found.variables[name]) for name in found.priors])}"
+        )
         sentences.append(f"Without {prior} it would be {figure(found.without_priors)}.")
     yield Paragraph(" ".join(sentences))
     rows = []

@@ -26,8 +26,8 @@ from evshell.render.explanations.english import (
     capital,
     label,
 )
-from evshell.render.wording import listed
 from evshell.translation import _, counted
+from evshell.words import in_words
 
 MOST_VALUES, MOST_NAMED = 8, 12
 COLUMNS = 3  # of one intersection table; a wider one is cut into several
@@ -52,7 +52,7 @@ def blocks(steps: Steps) -> Iterator[Block]:
     for stage in steps.stages:
         yield from _stage(stage, figure)
     if steps.unused:
-        answers = listed([answer_words(given) for given in steps.unused], MOST_NAMED)
+        answers = in_words([answer_words(given) for given in steps.unused], MOST_NAMED)
         text = _(
             "Answers left out, since no rule that leads to {frame} fires on them: {answers}.",
             frame=name_of(steps.stages[-1].frame),
@@ -104,7 +104,7 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
 
 
 def _shortened(stage: Stage, some_shown: bool) -> str:
-    who = listed([label(each) for each in stage.unworked], MOST_NAMED)
+    who = in_words([label(each) for each in stage.unworked], MOST_NAMED)
     if some_shown:
         text = counted(
             "Shortened: the working for {count} further source is left out ({sources}).",
@@ -126,7 +126,7 @@ def _shortened(stage: Stage, some_shown: bool) -> str:
 
 def _introduction(operand: Operand) -> str:
     """What stands before an operand's masses."""
-    who = capital(listed([label(contributor) for contributor in operand.contributors], 4))
+    who = capital(in_words([label(contributor) for contributor in operand.contributors], 4))
     names = [
         name_of(v) if v.kind == "frame" else _("the answer to {name}", name=name_of(v))
         for v in operand.through
@@ -134,7 +134,7 @@ def _introduction(operand: Operand) -> str:
     if len(operand.contributors) > 1:
         sentences = [_("{sources} rest on shared evidence.", sources=who)]
         if names:
-            sentences.append(_("They read {names}.", names=listed(names)))
+            sentences.append(_("They read {names}.", names=in_words(names)))
         sentences.append(_("Worked out together, so that nothing counts twice, they give"))
         text = " ".join(sentences)
     elif operand.premise is not None:
@@ -147,7 +147,7 @@ def _introduction(operand: Operand) -> str:
         text = _(
             "{source}, allowing for how sure we are of {names}, gives",
             source=who,
-            names=listed(names),
+            names=in_words(names),
         )
     else:
         text = _("{source} gives", source=who)

@@ -12,7 +12,8 @@ from evshell.language.propositions import Is
 from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.compare import arithmetic_blocks
 from evshell.render.explanations.english import FigureWriter, label, left_out, ratio_name
-from evshell.render.wording import counted, listed
+from evshell.render.wording import counted
+from evshell.words import in_words
 
 MOST_VALUES, MOST_MEASURES = 8, 20
 _PRIORS = {
@@ -69,7 +70,7 @@ def _about_likelihoods(steps: BayesSteps) -> str:
 
 def _named(factor: Factor) -> str:
     labels = [label(each) for each in factor.contributors]
-    name = listed(labels, 3) if labels else "the rest, taken together"
+    name = in_words(labels, 3) if labels else "the rest, taken together"
     match factor.contributors:
         case [Source(ratio=float(ratio)) as rule]:
             whole = any(abs((each or 0) - ratio) <= 1e-6 * ratio for each in factor.likelihoods)

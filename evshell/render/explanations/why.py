@@ -21,8 +21,9 @@ from evshell.render.explanations.english import (
     quoted,
     source_parts,
 )
-from evshell.render.wording import MOST_DIGITS, listed
+from evshell.render.wording import MOST_DIGITS
 from evshell.translation import _, counted
+from evshell.words import in_words
 
 MOST_EFFECTS = 8
 
@@ -142,7 +143,7 @@ def _link(link: ChainLink) -> Item:
         return Item(_("You answered {answers}.", answers=answer_words(contributor)))
     details = []
     if link.answers:
-        answers = listed([answer_words(given) for given in link.answers], 8)
+        answers = in_words([answer_words(given) for given in link.answers], 8)
         details.append(_("You answered {answers}.", answers=answers))
     if contributor.because:
         details.append(f'"{contributor.because}"')

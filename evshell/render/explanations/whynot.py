@@ -16,8 +16,8 @@ from evshell.render.explanations.english import (
     quoted,
 )
 from evshell.render.explanations.why import standing, without
-from evshell.render.wording import listed
 from evshell.translation import _, counted
+from evshell.words import in_words
 
 MOST_APPLIED = 4
 
@@ -101,7 +101,9 @@ def _lack(lack: Lack, whynot: WhyNot, figure: FigureWriter) -> str:
 
 def _unmet(lack: Lack, needed: str) -> str:
     given = [answer_words(given) for given in lack.answers if given.answer is not None]
-    reason = _("you answered {answers}", answers=listed(given)) if given else _("that is ruled out")
+    reason = (
+        _("you answered {answers}", answers=in_words(given)) if given else _("that is ruled out")
+    )
     if "appl" in needed:  # "it applies only if it applies" reads badly
         return _("Not met: it counts only if {needed}, but {reason}.", needed=needed, reason=reason)
     return _("Not met: it applies only if {needed}, but {reason}.", needed=needed, reason=reason)

@@ -11,10 +11,11 @@ from evshell.errors import Error
 from evshell.render.document import Listing, Paragraph
 from evshell.render.messages import diagnostic_text
 from evshell.render.questions import MOST_GOALS
-from evshell.render.wording import counted, listed
+from evshell.render.wording import counted
 from evshell.shell.loop import Shell
 from evshell.shell.registry import REPLACE, Registry
 from evshell.shell.status import say_status
+from evshell.words import in_words
 
 commands = Registry[Shell]()
 GROUP = "The knowledge base"
@@ -162,4 +163,4 @@ def save(shell: Shell, argument: str) -> None:
     shell.safe.add(now.kb.added)
     shell.tell(f"Saved {counted(len(now.given), 'answer')} and the knowledge base to {name}.")
     if saved.failing:
-        shell.tell(f"Cases that no longer hold are kept as comments: {listed(saved.failing)}.")
+        shell.tell(f"Cases that no longer hold are kept as comments: {in_words(saved.failing)}.")
