@@ -80,7 +80,9 @@ def report_page(inference: Inference, wanted: str | None, more: bool = False) ->
     sections["Rules"] = list(_rules(kb, contributors))
     notices = []
     if error := max(error, inference.error):
-        words = f"Approximate: figures marked ~ are estimates, within {error:.2g} (95% bound)."
+        words = (
+            f"Approximate: figures marked ~, < or > are estimates, within {error:.2g} (95% bound)."
+        )
         notices.append(Paragraph(words, "warning"))
     return sectioned_page(kb.title or "Consultation", notices, sections)
 

@@ -11,7 +11,7 @@ from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
 from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
 from evshell.language.model import Source, numbers_needed
-from evshell.language.phrasing import short_name, source_name, source_words
+from evshell.language.phrasing import brief, given_name, short_name, source_name, source_words
 from evshell.language.propositions import (
     COMPARISONS,
     Compare,
@@ -20,6 +20,7 @@ from evshell.language.propositions import (
     Proposition,
     enough,
 )
+from evshell.translation import _, with_local_marks
 
 OVERSHOOT = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass
 ALMOST_ONE = 1 - 4 * limits.ULP  # what arithmetic can make of a mass of 1
@@ -112,22 +113,24 @@ def _in_range(figure: PerCase) -> bool:
 
 def called(source: Source) -> str:
     """For a message: its name, or else words for the codes that its name is made of."""
-    return source.name if source_name(source) == source.name else source_words(source)
+    return given_name(source) if source_name(source) == source.name else source_words(source)
 
 
 def invalid_masses(source: Source, case: Cases) -> str:
     """What is wrong with a source's masses in one case."""
     stated = [float(np.ravel(number(claim.mass, case))[0]) for claim in source.claims]
     reliability = float(np.ravel(number(source.reliability, case))[0])
-    figures = [("a mass", mass) for mass in stated] + [("its reliability", reliability)]
-    for what, figure in figures:
-        if not -OVERSHOOT <= figure <= 1 + OVERSHOOT:
-            size = "undefined" if np.isnan(figure) else f"{figure:.10g}, not in 0..1"
-            fault = f"{what} is {size}"
-            break
-    else:
-        fault = f"its masses sum to {sum(stated):.10g}, more than 1"
+    figures = [(_("a mass"), mass) for mass in stated] + [(_("its reliability"), reliability)]
+    fault = _("its masses sum to {total}, more than 1", total=brief(sum(stated), 10))
+    for what, figure in reversed(figures):  # so that the first fault is the one told
+        if np.isnan(figure):
+            fault = _("{what} is undefined", what=what)
+        elif not -OVERSHOOT <= figure <= 1 + OVERSHOOT:
+            fault = _("{what} is {figure}, not in 0..1", what=what, figure=brief(figure, 10))
     given = case.answers(0)
-    read = ", ".join(f"{short_name(v)} = {given[v.name]:g}" for v in numbers_needed(source))
+    numbers = {v: with_local_marks(f"{given[v.name]:g}") for v in numbers_needed(source)}
+    read = ", ".join(f"{short_name(v)} = {written}" for v, written in numbers.items())
+    if read:
+        fault = _("{fault} when {answers}", fault=fault, answers=read)
     place = f"{source.span}: " if source.span else ""
-    return f"{place}in {called(source)}, {fault}" + (f" when {read}" if read else "")
+    return place + _("in {source}, {fault}", source=called(source), fault=fault)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from evshell.language.expressions import Call, Constant, Expression, Read
 from evshell.language.model import Answer, Query, Source, numbers_needed
@@ -20,6 +20,8 @@ from evshell.language.propositions import (
     Relation,
     conditions,
     mentioned,
+    negate,
+    pin_a_count,
     tidy,
 )
 from evshell.language.tokens import STRING, is_path
@@ -159,8 +161,10 @@ def proposition_words(p: Proposition) -> str:
         clause = _(_COMPARISONS[operator][0], subject=subject, limit=limit)
         is_denied = isinstance(p, Relation) and p.negated
         return _("it is false that {clause}", clause=clause) if is_denied else clause
+    if isinstance(p, AtLeast) and p.at_most:
+        return _count(marked("at most {count}"), len(p.parts) - p.needed, [*map(negate, p.parts)])
     if isinstance(p, AtLeast):
-        return _count(p)
+        return _count(marked("at least {count}"), p.needed, p.parts)
     if len(mentioned(p)) == 1:
         if isinstance(joined := tidy(p), Is) and isinstance(p, Or):
             return proposition_words(joined)
@@ -215,7 +219,13 @@ def _findings(parts: Sequence[Proposition]) -> list[str]:
 
 
 def _parts(p: And | Or) -> Iterator[str]:
-    """Findings that stand together share their verb."""
+    """The halves of an `exactly` are told once. Findings that stand together share their verb."""
+    for place, (least, most) in enumerate(pairwise(p.parts if isinstance(p, And) else ())):
+        if isinstance(least, Or | AtLeast) and pin_a_count(least, most):
+            yield from _parts(And(p.parts[:place]))
+            yield _count(marked("exactly {count}"), least.needed, least.parts)
+            yield from _parts(And(p.parts[place + 2 :]))
+            return
     for side, run in groupby(p.parts, finding_side):
         parts = list(run)
         if side is None or len(parts) == 1:
@@ -229,15 +239,28 @@ def _parts(p: And | Or) -> Iterator[str]:
             yield _applies(either(_findings(parts), _ALL), side)
 
 
-def _count(p: AtLeast) -> str:
-    sides = set(map(finding_side, p.parts))
+def _count(bound: str, count: int, parts: Sequence[Proposition]) -> str:
+    sides, number = set(map(finding_side, parts)), _(bound, count=count)
     if sides not in ({True}, {False}):
-        clauses = "; ".join(map(proposition_words, p.parts))
-        return _("at least {needed} of these hold ({clauses})", needed=p.needed, clauses=clauses)
-    findings = in_words(_findings(p.parts), _ALL)
+        clauses = "; ".join(map(proposition_words, parts))
+        return counted(
+            "{number} of these holds ({clauses})",
+            "{number} of these hold ({clauses})",
+            count,
+            number=number,
+            clauses=clauses,
+        )
+    words = {"number": number, "findings": in_words(_findings(parts), _ALL)}
     if True in sides:
-        return _("at least {needed} of {findings} apply", needed=p.needed, findings=findings)
-    return _("at least {needed} of {findings} do not apply", needed=p.needed, findings=findings)
+        return counted(
+            "{number} of {findings} applies", "{number} of {findings} apply", count, **words
+        )
+    return counted(
+        "{number} of {findings} does not apply",
+        "{number} of {findings} do not apply",
+        count,
+        **words,
+    )
 
 
 def _comparison(p: Compare | Relation) -> tuple[str, str, str]:
@@ -290,14 +313,14 @@ def unanswered_words(variables: Sequence[Variable]) -> str:
 def source_words(source: Source) -> str:
     """`rule chest`, `evidence at line 7`, or `the rule on "Yellow leaves"` for one named `G01`."""
     is_rule = source.premise != TRUE
-    if place := _place(source):
+    if _is_unnamed(source):
         message = marked("rule at {place}") if is_rule else marked("evidence at {place}")
-        return _(message, place=place)
+        return _(message, place=given_name(source))
     if decoded := _decoded(source):
         message = marked("the rule {about}") if is_rule else marked("the evidence {about}")
         return _(message, about=decoded)
     message = marked("rule {name}") if is_rule else marked("evidence {name}")
-    return _(message, name=_own_name(source))
+    return _(message, name=given_name(source))
 
 
 def source_name(source: Source) -> str:
@@ -305,21 +328,21 @@ def source_name(source: Source) -> str:
     return _decoded(source) or source.name
 
 
-def _own_name(source: Source) -> str:
-    """The rule that an `ln` stands for is named after the author's."""
-    if source.ratio is not None and source.name.endswith(", absent"):
-        return _("{rule}, absent", rule=source.name.removesuffix(", absent"))
-    return source.name
-
-
-def _place(source: Source) -> str | None:
-    """The name of a source that the author left without one: `line 7`, or `line 7 of FILE`."""
-    if not source.span or not source.name.startswith(f"line {source.span.line}"):
-        return None
-    number, _of, file = _own_name(source).removeprefix("line ").partition(" of ")
+def given_name(source: Source) -> str:
+    """Its name, of which evshell made some: `line 7`, `line 7 of FILE`, or `NAME, absent`."""
+    name = source.name
+    if source.ratio is not None and name.endswith(", absent"):
+        name = _("{rule}, absent", rule=name.removesuffix(", absent"))
+    if not _is_unnamed(source):
+        return name
+    number, _of, file = name.removeprefix("line ").partition(" of ")
     if file:
         return _("line {number} of {file}", number=number, file=file)
     return _("line {number}", number=number)
+
+
+def _is_unnamed(source: Source) -> bool:
+    return bool(source.span and source.name.startswith(f"line {source.span.line}"))
 
 
 def _decoded(source: Source) -> str | None:
@@ -341,7 +364,7 @@ def _decoded(source: Source) -> str | None:
     if whole := meanings.get(fold(source.name)):
         return whole
     # Within a longer name, only a word with letters and digits is surely a code.
-    words = re.findall(r"[^\s_,:;()+&>/-]+", _own_name(source))
+    words = re.findall(r"[^\s_,:;()+&>/-]+", given_name(source))
     codes = [word for word in words if fold(word) in meanings and re.search(r"\d", word)]
     if not codes or (len(codes) == 1 and codes[0].isdigit() and codes[0] != words[0]):
         return None

@@ -21,6 +21,7 @@ from evshell.language.model import RuleBase, Source, numbers_needed
 from evshell.language.phrasing import name_of, value_names
 from evshell.language.propositions import TRUE, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable, members
+from evshell.translation import _, counted
 from evshell.words import in_words
 
 
@@ -39,7 +40,7 @@ def certainties(
             weights[row] = factors.score(p, cases, chaining.weights)
         reasons = list(chaining.reasons(queried)) if cases.count == 1 else []
         if any(map(_compares_frames, propositions)):
-            reasons.append("A query that compares frames has no certainty factor.")
+            reasons.append(_("A query that compares frames has no certainty factor."))
         return factors.factor(weights), tuple(reasons)
 
 
@@ -207,10 +208,17 @@ class BackwardChaining:
         givers = [(frame, giver) for frame in missing for giver in self.concluding[frame]]
         relating = {called(giver.source) for frame, giver in givers if frame in giver.related}
         for name in sorted(relating):
-            yield f"{name} relates several frames, which certainty factors cannot express."
+            yield _(
+                "{source} relates several frames, which certainty factors cannot express.",
+                source=name,
+            )
         for names in _cycles(givers) if self.circular else ():
-            verb = "make" if len(names) > 1 else "makes"
-            yield f"{in_words(names)} {verb} a cycle, which has no certainty factor."
+            yield counted(
+                "{sources} makes a cycle, which has no certainty factor.",
+                "{sources} make a cycle, which has no certainty factor.",
+                len(names),
+                sources=in_words(names),
+            )
 
     def _clashes(self, frame: Variable) -> Iterator[str]:
         certain = defaultdict(list)  # by row
@@ -220,10 +228,15 @@ class BackwardChaining:
         for row, own in sorted(certain.items()):
             if np.isnan(sum(given.weight for given in own)):
                 words = {each.source.name: called(each.source) for each in self.concluding[frame]}
-                names = in_words(sorted({words.get(given.name, "the answer") for given in own}))
-                value = value_names(frame)[frame.values[row]]
-                about = name_of(frame) + f" is {value}" * (frame.yes is None)
-                yield f"{names} give {about} both +1 and -1, which cannot be combined."
+                names = in_words(sorted({words.get(given.name, _("the answer")) for given in own}))
+                about, value = name_of(frame), value_names(frame)[frame.values[row]]
+                if frame.yes is None:
+                    about = _("{name} is {values}", name=about, values=value)
+                yield _(
+                    "{sources} give {claim} both +1 and -1, which cannot be combined.",
+                    sources=names,
+                    claim=about,
+                )
                 return
 
 
