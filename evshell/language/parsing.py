@@ -1,80 +1,19 @@
-"""Tokens to syntax trees, with lark. After an error, parsing resumes at the next statement."""
+"""Tokens to syntax trees. After an error, parsing resumes at the next statement."""
 
-from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 from itertools import islice
-from typing import Any, NamedTuple, NoReturn
-
-from lark import Lark
-from lark.lexer import Lexer
-from lark.parsers.lalr_analysis import Shift
+from typing import Any, NoReturn
 
 from evshell.language import limits
+from evshell.language.grammar import Reduce, tables
 from evshell.language.model import MODES
 from evshell.language.reporter import Abandoned, Reporter
-from evshell.language.syntax import File, Node, Syntax, Token
+from evshell.language.syntax import File, Node, Syntax, Token, parts
 from evshell.language.syntax_errors import describe_error, opens_statement
 from evshell.language.tokens import RESERVED, STATEMENTS, tokenize
 
 _END = "$END"
 _BOUNDS = frozenset({"at", "least", "most", "exactly"})
-
-
-class _NoLexer(Lexer):
-    """Tokens are fed by hand, so lark need not build a lexer."""
-
-    def __init__(self, configuration: Any) -> None:
-        pass
-
-    def lex(self, *arguments: Any) -> Any:
-        return iter(())
-
-
-class _Reduce(NamedTuple):
-    size: int
-    into: str
-    build: Callable[[list[Any]], Any] | None  # None if its one part stands for it
-
-
-class _Grammar(NamedTuple):
-    """Lark's tables in plain strings and numbers, which are run several times faster here."""
-
-    actions: dict[int, dict[str, Any]]  # by state and symbol: the next state, or a _Reduce
-    starts: dict[str, int]
-    ends: dict[str, int]
-    terminals: dict[str, str]  # of each keyword and symbol
-
-
-@cache
-def _grammar() -> _Grammar:
-    text = (files("evshell") / "grammars" / "evshell.lark").read_text(encoding="utf-8")
-    lark = Lark(
-        text,
-        parser="lalr",
-        lexer=_NoLexer,
-        start=["statement", "terms"],
-        tree_class=lambda kind, children: Node(str(kind), children),  # lark's own compare slowly
-        keep_all_tokens=True,
-        maybe_placeholders=False,
-    )
-    built = lark.parse_interactive(start="terms").parser_state.parse_conf
-
-    @cache
-    def reduction(rule: Any) -> _Reduce:
-        first, size = rule.expansion[:1], len(rule.expansion)
-        passes = rule.options.expand1 and not rule.alias and size == 1 and first[0].name[0] != "_"
-        return _Reduce(size, str(rule.origin.name), None if passes else built.callbacks[rule])
-
-    actions = {
-        state: {
-            str(name): to if kind is Shift else reduction(to) for name, (kind, to) in row.items()
-        }
-        for state, row in built.states.items()
-    }
-    terminals = {terminal.pattern.value: str(terminal.name) for terminal in lark.terminals}
-    table = built.parse_table
-    return _Grammar(actions, table.start_states, table.end_states, terminals)
 
 
 def parse_statements(file: File, report: Reporter, start: int = 0) -> list[Syntax]:
@@ -97,7 +36,7 @@ def parse_terms(file: File, report: Reporter) -> Syntax:
 
 class _Parser:
     def __init__(self, file: File, report: Reporter, start: int) -> None:
-        self.grammar = _grammar()
+        self.grammar = tables()
         self.terminals = self.grammar.terminals
         self.report = report
         self.tokens = list(islice(tokenize(file, start), limits.WORDS + 2 - report.words))
@@ -117,19 +56,21 @@ class _Parser:
             if terminal != _END and len(token.text) > limits.CHARACTERS:
                 message = f"longer than the limit of {limits.CHARACTERS:,} characters"
                 self.report.refuse(token, message)
-            while type(action := actions[states[-1]].get(terminal)) is _Reduce:
-                size, into, build = action
-                if build is None:
-                    states[-1] = actions[states[-2]][into]
+            while type(action := actions[states[-1]].get(terminal)) is Reduce:
+                size, into, kind, inlined, optional = action
+                if optional and size == 1 and not inlined:
+                    states[-1] = _passed_up(states[-2], states[-1], terminal)
                 else:
                     kept = len(values) - size
-                    values[kept:] = [build(values[kept:])]
+                    children = _spliced(values[kept:], inlined) if inlined else values[kept:]
+                    alone = optional and len(children) == 1
+                    values[kept:] = children if alone else [Node(kind, children)]
                     states[kept + 1 :] = [actions[states[kept]][into]]
                 if terminal == _END and states[-1] == end:
                     return values[-1]
             if action is None:
                 self._complain(first, states, end)
-            if terminal != token.type:
+            if terminal == "MODE":  # the checker cannot tell one from a name by its place
                 token = Token(terminal, token.text, token.file, token.start, token.end)
             states.append(action)
             values.append(token)
@@ -194,12 +135,32 @@ class _Parser:
             self.place += 1
 
 
+@cache
+def _passed_up(below: int, state: int, terminal: str) -> int:
+    """The state after a run of rules that only rename a part: a name is a factor, a product..."""
+    actions = tables().actions
+    while type(rule := actions[state].get(terminal)) is Reduce:
+        if not rule.optional or rule.size != 1 or rule.inlined:
+            break
+        state = actions[below][rule.into]
+    return state
+
+
+def _spliced(values: list[Syntax], inlined: list[int]) -> list[Syntax]:
+    """A repetition grows on its left. Its list is extended, since copying it would be quadratic."""
+    for place in reversed(inlined):
+        inner = parts(values[place])
+        inner += values[place + 1 :]
+        values = values[:place] + inner if place else inner
+    return values
+
+
 def _fits(terminal: str, states: list[int], end: int) -> bool:
     """Whether a terminal can really come next: an LALR state alone lists too many."""
     if not terminal.isupper():
         return False
-    actions = _grammar().actions
-    while isinstance(action := actions[states[-1]].get(terminal), _Reduce):
+    actions = tables().actions
+    while isinstance(action := actions[states[-1]].get(terminal), Reduce):
         del states[len(states) - action.size :]
         states.append(actions[states[-1]][action.into])
         if states[-1] == end:

@@ -1,9 +1,7 @@
 """Files and texts to rule bases and queries."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +22,6 @@ from evshell.words import shown
 
 T = TypeVar("T")
 Includes = bool | str | os.PathLike[str] | Mapping[str, str]
-_MANY_OBJECTS = 50_000
 _QUERY = "<query>"
 
 
@@ -122,22 +119,6 @@ def _tidy(text: str, file: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Reading keeps nearly all that it makes, and looking for garbage would double its time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                # This makes them old at once. Otherwise each generation would search them in turn.
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
-
-
 class _Reader:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -147,7 +128,6 @@ class _Reader:
         self.complete = True
         self.included = 0  # characters
 
-    @_without_collecting()
     def read(
         self,
         text: str,

@@ -82,6 +82,7 @@ def settings():
     ]
 
 before = settings()
+gc.disable = gc.enable = gc.freeze = None  # not even for a moment
 import evshell
 kb = evshell.load("flu")
 now = kb.consult("fever=yes", "all")

@@ -130,9 +130,8 @@ class OpenQuestions:
         """These questions, and those whose answers could unlock them."""
         found, pending = set(names), list(names)
         while pending:
-            earlier = {
-                v.name for v in mentioned(self.precondition(pending.pop()))
-            } & self.open - found
+            needed = {v.name for v in mentioned(self.precondition(pending.pop()))}
+            earlier = (needed & self.open) - found
             found |= earlier
             pending += earlier
         return found
