@@ -43,9 +43,7 @@ class Family:
 
     scope: tuple[Variable, ...]  # the parents, and then the frame
     chances: Floats  # rows by values
-    written: (
-        ProbabilityTable | Sequence[Source]
-    )  # a `table`, or its rules; none if it waits for a prior
+    written: ProbabilityTable | Sequence[Source]  # empty if it waits for a prior
     owners: Index  # for each row, the place of the rule that states it
 
     def rule(self, place: int) -> Source:

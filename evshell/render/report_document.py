@@ -106,7 +106,7 @@ def _table_blocks(report: Report, table: RankedTable) -> Iterator[Block]:
         bars.insert(0, Bar(label, leading.bel, leading.pl, cells))
     yield bar_table(table.heading, bars, columns, signed=first == "cf", ranked=True)
     if table.left_out:
-        more = counted(table.left_out, "more value")
+        more = f"{table.left_out:,} more value{'s' * (table.left_out > 1)}"
         yield Paragraph(f"... and {more}, ranked no higher", lead="  ")
     for mode, verdict in verdicts.items():
         # The first mode gives the verdict. With all three side by side, none is above the rest.
