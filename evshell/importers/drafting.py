@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from evshell.language.writing import quote, quote_text, quote_value, write_number
 from evshell.words import printable
@@ -15,7 +14,6 @@ WIDTH = 100
 class Written:
     text: str
     remarks: tuple[str, ...] = ()  # what its owner should know: gaps, guesses and things left out
-    folder: Path | None = None  # where its includes are found
 
 
 def document(*sections: Iterable[str]) -> str:

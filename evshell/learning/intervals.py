@@ -20,7 +20,7 @@ def masses_for(odds: Floats) -> list[float]:
     ignorance = 1 / (1 + (odds - 1).sum())
     decimals = max(2, 1 - floor(log10(ignorance)))
     # Many roundings must not use up the ignorance.
-    decimals += np.count_nonzero(odds > 1) > 8
+    decimals += int(np.count_nonzero(odds > 1) > 8)
     masses = (odds - 1) * ignorance
     rounded = masses.round(decimals)
     return list((rounded if 1 - rounded.sum() > ignorance / 2 else masses).tolist())
@@ -53,7 +53,8 @@ def shortlist_share(unseen: Unseen, coverage: float) -> float:
         return 1.0
     left = 1 - float(above[-misses])
     decimals = 1 - floor(log10(left))
-    return round(1 - (ceil(left * 10**decimals) - 1) / 10.0**decimals, decimals)
+    scale = 10.0**decimals
+    return round(1 - (ceil(left * scale) - 1) / scale, decimals)
 
 
 def shortfall(unseen: Unseen) -> tuple[float, float] | None:

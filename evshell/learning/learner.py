@@ -24,6 +24,7 @@ from evshell.learning.new_rules import learn_rules
 from evshell.learning.refitting import refit
 from evshell.learning.rules import BASE_RATES
 from evshell.learning.weights import Truths
+from evshell.run.findings import OTHER_FINDINGS
 from evshell.run.matching import Listing, find_column
 from evshell.run.series import cases_of, match_table
 from evshell.scoring.truth import read_labels, scored_frame
@@ -191,6 +192,8 @@ class Learner:
         # Every column stays answerable, whether or not it earned a rule.
         for name in columns:
             declared[name] += _open_clause(kb.variables[name], cases)
+        if lists:
+            declared.setdefault(OTHER_FINDINGS, f"input {OTHER_FINDINGS} open")
         unread = {*left_out, *map(tidy_name, self.ignored)} - {"", self.frame.name, *declared}
         ignored = [drafting.flowed("ignore ", sorted(map(quote, unread)))] if unread else []
         sections = heading, frame, [*declared.values(), *ignored], found.base, *rules.values()

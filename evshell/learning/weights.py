@@ -169,7 +169,7 @@ class _Model:
     def fit(
         self, penalty: float, start: Floats, allowed: NDArray[np.bool_] | None = None
     ) -> Floats:
-        def each_weight(by_condition: Floats) -> Floats:
+        def each_weight(by_condition: Floats | float) -> Floats:
             return np.broadcast_to(by_condition, start.shape).ravel()
 
         lasso, ridge = (

@@ -23,6 +23,7 @@ _WRAPPING = re.compile(r"""^[\s\[{"']*(?:[-*•]\s+|\d+[.)]\s+)?|[\s\]}"'.]+$"""
 _ITEM = re.compile(r"(.*?)\s*(?:(\(\s*[-+]\s*\)|-)|(@.*))?", re.DOTALL)
 _DENIAL = re.compile(r"(?i)(?:no|not|without|tidak(?: ada)?|tanpa|tdk)[\s_]+(.+)")
 _JOINERS = (re.compile(r"(?i)[+&]|\s(?:and|dan)\s"), re.compile(r"\s"))
+OTHER_FINDINGS = "other_findings"  # an `open` input of this name takes those that are not declared
 _BLANKS = UNKNOWN | EXPORTED_BLANKS
 _NOTHING = frozenset({"-", "\u2013", "0", "none", "nil", "tidak ada"})
 
@@ -61,6 +62,7 @@ class ListReader:
         self._names = NameFinder.of(self._questions.values())
         self._blanks = _BLANKS.union(locale_of(kb.language).unknown)
         pieces = (len(_PIECE.findall(text)) for text in spellings_of(self._questions.values()))
+        self._takes_others = any(v.open and v.name == OTHER_FINDINGS for v in kb.variables.values())
         self._longest = max(pieces, default=1) or 1
 
     def in_cell(self, cell: Any) -> list[Listed]:
@@ -83,7 +85,9 @@ class ListReader:
             found = [list(self._in_items(own, one)) for own in cells]
             for row, code in enumerate(column.codes.tolist()):
                 for name, answer in found[code]:
-                    if isinstance(answer, Error):
+                    if isinstance(answer, Error) and name and self._takes_others:
+                        said.setdefault(OTHER_FINDINGS, {})[row] = "unfamiliar"
+                    elif isinstance(answer, Error):
                         problems.append((row, name, answer))
                     elif said.setdefault(name, {}).setdefault(row, answer) != answer:
                         twice = f"{called(self._questions[name])} is listed with two answers"

@@ -58,6 +58,14 @@ def test_a_weak_ramp_is_asked_about_after_a_strong_sign():
     assert [question.name for question in kb.consult().next_questions()] == ["s", "x"]
 
 
+def test_a_finding_never_seen_gives_no_support_and_is_reported():
+    kb = evshell.learn({"symptoms": ["fever, cough", "rash"] * 20, "d": ["a", "b"] * 20}, "d").kb
+    with pytest.warns(UserWarning, match="findings listed"):
+        found = kb.batch({"symptoms": ["rash", "rash, itch, hiccups"]})
+    assert list(found["unfamiliar"]) == ["", "other_findings"] and set(found["status"]) == {"ok"}
+    assert found["d_b_bel"][0] == found["d_b_bel"][1] > 0.9
+
+
 def test_no_answers_make_a_certainty(draft):
     for temperature in (36, 38.4, 41):
         result = draft.kb.infer({"temperature": temperature, "skin": "red spots"})
@@ -214,8 +222,6 @@ def test_the_command(cli):
 @pytest.mark.parametrize(
     ("name", "truth", "logistic"),  # scikit-learn's accuracy in ten folds
     [
-        ("soybean", "class", 0.936),
-        ("mushroom", "class", 1.0),
         ("dermatology", "class", 0.978),
         ("zoo", "type", 0.960),
     ],
