@@ -138,10 +138,10 @@ class History:
                 "OR id IN (SELECT consultation FROM diagnoses) ORDER BY number",
                 (superseded,),
             ).fetchall()
-        return [
-            Record(id_, time, rules, mode, json.loads(given), json.loads(best), confirmed[id_])
-            for id_, time, rules, mode, given, best in rows
-        ]
+            return [
+                Record(id_, time, rules, mode, json.loads(given), json.loads(best), confirmed[id_])
+                for id_, time, rules, mode, given, best in rows
+            ]
 
     def rules(self, version: str) -> KnowledgeBase:
         """The knowledge base as it was for the records of that version."""
@@ -199,7 +199,7 @@ class History:
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 yield database
                 database.execute("COMMIT")
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError, json.JSONDecodeError) as error:
             raise StorageError(f"cannot use {self.path} as a history: {error}") from None
 
 

@@ -29,7 +29,7 @@ def read_sqlite(path: str, name: str) -> dict[str, Table]:
             base.execute("PRAGMA trusted_schema = OFF")
             titles = [title for (title,) in base.execute(listing)]
             return {title: _stored(base, title, name) for title in titles}
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise Error(f"cannot read {name} as a SQLite database: {printable(str(error))}") from None
 
 

@@ -168,7 +168,7 @@ def _cell(value: "exp.Expr") -> str | None:
     kind, parts = value.key, list(value.iter_expressions())
     if kind in ("null", "hexstring"):
         return None
-    if kind in ("literal", "national") or (kind == "column" and value.this.quoted):
+    if kind in ("literal", "national") or (kind == "column" and value.this.args.get("quoted")):
         return value.name
     if kind in ("introducer", "cast", "paren"):
         return _cell(parts[0])

@@ -91,3 +91,16 @@ def test_a_stray_cell_far_out_in_ods_is_refused(tmp_path):
         )
     with pytest.raises(evshell.LimitError, match="900,001 rows and 100 columns"):
         evshell.import_file(tmp_path / "far.ods")
+
+
+def test_a_damaged_database_or_history_is_refused(tmp_path):
+    path = tmp_path / "visits.db"
+    evshell.History(path, create=True).add(evshell.load("flu").consult({"fever": "yes"}))
+    whole = path.read_bytes()
+    path.write_bytes(whole.replace(b'{"fever": ', b'{"fever"; '))
+    with pytest.raises(evshell.Error, match="cannot use"):
+        evshell.History(path).records()
+    path.write_bytes(whole.replace(b"CREATE TABLE rules", b"CREATE \x90ABLE rules"))
+    for read in evshell.History, evshell.import_file:
+        with pytest.raises(evshell.Error, match="cannot"):
+            read(path)
