@@ -119,6 +119,8 @@ def ranges(name: str, readings: Readings, quantiles: Values) -> Ranges:
     gaps = np.diff(points)
     rooms = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
     first, last = rounded(low, gaps[0], ROUND_FLOOR), rounded(high, gaps[-1], ROUND_CEILING)
+    if 0 < first < (high - low) / 20:  # a distance could as well have been 0
+        first = 0.0
     inner = {rounded(point, room) for point, room in zip(points[1:-1], rooms[1:-1], strict=True)}
     return Ranges(name, [first, *sorted(cut for cut in inner if low < cut < last), last])
 
