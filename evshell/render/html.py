@@ -109,9 +109,10 @@ def _block(block: Block, top: int) -> Html:
     match block:
         case Heading(text, level):
             return tag(f"h{min(top + level, 6)}", text)
+        case Paragraph(text) if block is BAR_KEY:
+            return tag("p", _(text), class_="faint bar-key")
         case Paragraph():
-            words = _(block.words) if block is BAR_KEY else block.words
-            return tag("p", words, class_=_TONES.get(block.tone))
+            return tag("p", block.words, class_=_TONES.get(block.tone))
         case Listing(text, rules=True):
             from evshell.render.lexer import coloured
 

@@ -159,6 +159,9 @@ def screens(kb):
         for view in views:
             form = urlencode({"answers": urlencode(answers), "go": view})
             yield site.respond(Request("POST", "", form)).body
+    bad_answers = urlencode({f"is:{name}": "1,2.3" for name in kb.questions})
+    yield site.respond(Request("POST", "", f"answers=GONE%3D1&{bad_answers}")).body
+    yield site.refuse(Request("POST", ""), 503, "too busy").body
 
 
 def english_in(page):
