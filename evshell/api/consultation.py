@@ -249,7 +249,7 @@ class Consultation:
         """Those that can be asked now and bear on the queries, the best first."""
         from evshell.consult.questions.ranking import next_questions
 
-        return next_questions(self.inference, self.modes[0], self.given)
+        return next_questions(self.inference, self.result.first_mode(self.mode), self.given)
 
     @property
     def next_step(self) -> NextStep:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Literal, cast, overload
 
 from evshell.api.explained import Explained
 from evshell.api.options import ExplanationKind, Mode, ModeChoice
+from evshell.api.phrases import spelled_out
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
 from evshell.consult.inference import Inference
 from evshell.consult.notes import amounts
 from evshell.consult.report import (
     Report,
+    chosen_modes,
     figures_of,
     make_report,
     modes_named,
@@ -96,7 +98,7 @@ class Result(Renderable):
         With no mode, it has the figures of ds and, if the file has priors, those of Bayes.
         """
         modes = None if mode is None else modes_named(mode)
-        wanted = [read_reported(self.inference.kb, _text(text)) for text in queries]
+        wanted = [read_reported(self.inference.kb, self._spelled_out(text)) for text in queries]
         asked = [query for propositions, _ in wanted for query in propositions]
         quantities = [quantity for _, numbers in wanted for quantity in numbers]
         return make_report(self.inference, asked, modes, quantities)
@@ -136,10 +138,22 @@ class Result(Renderable):
         """
         from evshell.consult.explanations.dispatch import explain
 
-        about = None if subject is None else _text(subject)
-        first_mode = "ds" if mode is None else modes_named(mode)[0]
-        found = explain(self.inference, kind, about, first_mode, full, by_answers)
+        about = None if subject is None else self._spelled_out(subject)
+        found = explain(self.inference, kind, about, self.first_mode(mode), full, by_answers)
         return Explained(found, self.inference)
+
+    def first_mode(self, mode: ModeChoice | None = None) -> Mode:
+        """The mode that leads a report. If none is named, Bayes stands in for ds out of reach."""
+        kb = self.inference.kb
+        first, *others = chosen_modes(kb, mode)
+        if others and mode is None:
+            try:
+                self.inference.bounds([query.proposition for query in kb.queries])
+            except LimitError:
+                return others[0]
+            except TotalConflict:
+                pass  # which is for the caller to raise, or to explain
+        return first
 
     @overload
     def why(
@@ -222,11 +236,11 @@ class Result(Renderable):
         """One frame under every rule of combination."""
         return cast("explained.Combinations", self.explain("combine", self._declared(frame)))
 
-    def next_questions(self, mode: ModeChoice = "ds") -> list[NextQuestion]:
+    def next_questions(self, mode: ModeChoice | None = None) -> list[NextQuestion]:
         """The unanswered questions that can be asked now and bear on the queries, best first."""
         from evshell.consult.questions.ranking import next_questions
 
-        return next_questions(self.inference, modes_named(mode)[0])
+        return next_questions(self.inference, self.first_mode(mode))
 
     def plot(self, *queries: str, top: int = 20) -> Figure:
         """The intervals, with Bayes and certainty factors. With no queries, the file's own."""
@@ -290,7 +304,10 @@ class Result(Renderable):
 
     def _proposition(self, text: str, mode: Mode) -> Proposition:
         """A second value of a frame suggests a loop, so all its values are worked out at once."""
-        p = read_proposition(self.inference.kb, _text(text)).proposition
+        try:
+            p = read_proposition(self.inference.kb, _text(text)).proposition
+        except Error:  # tried second, so that a loop over values reads each only once
+            p = read_proposition(self.inference.kb, self._spelled_out(text)).proposition
         if isinstance(p, Is) and p.mask.bit_count() == 1:
             key = mode, p.variable
             if self._visited.setdefault(key, p) not in (p, None):
@@ -301,7 +318,11 @@ class Result(Renderable):
         return p
 
     def _queries(self, texts: Sequence[str]) -> list[Query]:
-        return [query for text in texts for query in read_queries(self.inference.kb, _text(text))]
+        kb = self.inference.kb
+        return [query for text in texts for query in read_queries(kb, self._spelled_out(text))]
+
+    def _spelled_out(self, text: str) -> str:
+        return spelled_out(self.inference.kb, _text(text))
 
     def _declared(self, frame: str | None) -> str | None:
         return None if frame is None else self._frame(frame).name

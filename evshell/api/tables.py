@@ -10,6 +10,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar, Unpack, cast, overload
 
 from evshell.api.options import InferenceOptions, ModeChoice, checked_options
+from evshell.api.phrases import spelled_out
 from evshell.consult.report import chosen_modes
 from evshell.errors import Error
 from evshell.io.files import AnyPath, check_writable, write_text
@@ -42,6 +43,7 @@ class BatchOptions(InferenceOptions, total=False):
     queries: str | Sequence[str]
     rule: Rule
     pignistic: bool
+    notes: bool
     truth: str | None
     findings: str | Sequence[str]
     unlisted: Unlisted
@@ -92,6 +94,7 @@ def batch(
     queries: str | Sequence[str] = (),
     rule: Rule = "dempster",
     pignistic: bool = False,
+    notes: bool = False,
     truth: str | None = None,
     findings: str | Sequence[str] = (),
     unlisted: Unlisted = "unknown",
@@ -115,7 +118,8 @@ def batch(
     rounds the figures. `decimal` ("point" or "comma"), `encoding` and `sheet` say how to read the
     table. `scheduler` is a Dask cluster's address. The other options are those of `infer`.
 
-    `rule` is another rule of combination, for a knowledge base with one frame.
+    `rule` is another rule of combination, for a knowledge base with one frame. `notes` adds a
+    column of the notes that each case calls for.
 
     `findings` names the columns that list findings, where that is not plain. A finding that is not
     listed is unanswered, unless `unlisted` is "no".
@@ -133,17 +137,17 @@ def batch(
         raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
     options, listing = checked_options(**given), Listing.of(findings, unlisted)
     texts = [queries] if isinstance(queries, str) else queries
-    reported = [read_reported(kb, text) for text in texts]
+    reported = [read_reported(kb, spelled_out(kb, text)) for text in texts]
     asked = [query for own, _ in reported for query in own]
     quantities = [each for _, own in reported for each in own] if texts else kb.quantities
     modes, remarks = _modes_under(kb, mode, [rule])
-    solver = RowSolver(kb, modes, options, pignistic, asked, digits, quantities, rule)
+    solver = RowSolver(kb, modes, options, pignistic, asked, digits, quantities, rule, notes)
     if not isinstance(table, str | os.PathLike):
         _refuse_in_memory(output=output, encoding=encoding, sheet=sheet, same_dialect=same_dialect)
-        result, notes = run_in_memory(
+        result, on_reading = run_in_memory(
             solver, table, truth, decimal, scheduler, options.progress, listing
         )
-        _warn([*notes, *remarks])
+        _warn([*on_reading, *remarks])
         return result
 
     import polars as pl

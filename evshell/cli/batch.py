@@ -48,6 +48,7 @@ unlisted_option = click.option(
     help="Another rule of combination, such as yager, pcr6, murphy, deng or er, for one frame.",
 )
 @click.option("--pignistic", is_flag=True, help="Add pignistic probabilities, as NAME_betp.")
+@click.option("--notes", is_flag=True, help="Add the notes that each case calls for, as `notes`.")
 @click.option("--truth", metavar="COLUMN", help="A column of labels, never read as answers.")
 @click.option(
     "--digits",

@@ -1,32 +1,35 @@
 """What the figures do not show: gaps that Bayes filled, opposed sources, unfamiliar answers."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, islice, product
 from operator import and_, or_
 
 import numpy as np
 
+from evshell.consult.inference import Inference
 from evshell.engine import Cases, Evidence, Flags, answer_name
 from evshell.language.model import RuleBase
-from evshell.language.propositions import TRUE, And, Is, Or, Proposition, mentioned
+from evshell.language.phrasing import name_of, values_named
+from evshell.language.propositions import TRUE, And, Is, Join, Or, Proposition, enough, mentioned
 from evshell.language.variables import Variable
 from evshell.language.writing import write_number
 from evshell.translation import _, with_local_marks
-from evshell.words import listed, shown
+from evshell.words import in_words, listed, shown
+
+_MOST_TRIALS = 20_000  # of a premise under a combination, for one effect: some milliseconds
 
 
 @dataclass(frozen=True, slots=True)
 class Uncovered:
-    """Rules lead from `cause` to `effect`, but none applies when `cause` has one of `values`.
+    """Rules lead from the causes to `effect`, but none applies when each has one of its values.
 
     Every value of `effect` is fully plausible there, which Bayes reads as a likelihood of 1.
     """
 
-    cause: Variable
-    values: tuple[str, ...]
+    causes: Mapping[Variable, tuple[str, ...]]
     effect: Variable
 
 
@@ -39,11 +42,39 @@ def uncovered(kb: RuleBase, effects: Collection[Variable]) -> Iterator[Uncovered
                 premises[effect].append(source.premise)
     for effect in filter(premises.__contains__, effects):
         any_rule = Or(tuple(premises[effect]))
-        # A gap can lie only in a frame that every premise mentions, so the first names them all.
-        for cause in mentioned(any_rule.parts[0]):
-            gap = cause.everything ^ _allowed_values(any_rule, cause)
-            if gap and cause.kind == "frame" and cause is not effect:
-                yield Uncovered(cause, cause.named(gap), effect)
+        # A gap in one frame alone needs every premise to mention it, so the first names them all.
+        gaps = [
+            {cause: cause.named(gap)}
+            for cause in _causes(any_rule.parts[0], effect)
+            if (gap := cause.everything ^ _allowed_values(any_rule, cause))
+        ]
+        for causes in gaps or _missing_combination(any_rule, effect):
+            yield Uncovered(causes, effect)
+
+
+def _causes(p: Proposition, effect: Variable) -> list[Variable]:
+    return [v for v in mentioned(p) if v.kind == "frame" and v is not effect]
+
+
+def _missing_combination(
+    any_rule: Or, effect: Variable
+) -> Iterator[dict[Variable, tuple[str, ...]]]:
+    """The first choice of a value for each cause under which no rule can apply, if there is one."""
+    causes = _causes(any_rule, effect)
+    choices = product(*(range(len(cause.values)) for cause in causes))
+    for places in islice(choices, _MOST_TRIALS // len(any_rule.parts)) if causes[1:] else ():
+        chosen = dict(zip(causes, places, strict=True))
+        if not _may_hold(any_rule, chosen):
+            yield {cause: (cause.values[place],) for cause, place in chosen.items()}
+            return
+
+
+def _may_hold(p: Proposition, chosen: Mapping[Variable, int]) -> bool:
+    if isinstance(p, Join):
+        return bool(enough(p, (_may_hold(part, chosen) for part in p.parts)))
+    if isinstance(p, Is) and p.variable in chosen:
+        return bool(p.holds >> chosen[p.variable] & 1)
+    return True
 
 
 def _allowed_values(p: Proposition, frame: Variable) -> int:
@@ -68,12 +99,21 @@ def unfamiliar(kb: RuleBase, cases: Cases) -> dict[Variable, Flags]:
     return {v: np.broadcast_to(flags, cases.count) for v, flags in found.items() if np.any(flags)}
 
 
-def unfamiliar_note(variable: Variable) -> str:
-    bounds = (with_local_marks(write_number(bound)) for bound in variable.known)
+def unfamiliar_notes(inference: Inference) -> tuple[str, ...]:
+    return tuple(map(_unfamiliar_note, unfamiliar(inference.kb, inference.evidence.cases)))
+
+
+def _unfamiliar_note(variable: Variable) -> str:
+    if variable.labels:
+        known = in_words(values_named(variable, variable.values))
+    elif variable.values:
+        known = listed(variable.values)
+    else:
+        known = "..".join(with_local_marks(write_number(bound)) for bound in variable.known)
     return _(
         "The answer to {name} is outside what the rules know ({known}), so it gives no support.",
-        name=shown(variable.name),
-        known=listed(variable.values) if variable.values else "..".join(bounds),
+        name=name_of(variable) if variable.label else shown(variable.name),
+        known=known,
     )
 
 

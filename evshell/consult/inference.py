@@ -75,6 +75,11 @@ class Inference:
         """The case, if the knowledge base is a Bayesian network without the help of priors."""
         return self.evidence.findings("ds", self.options)
 
+    @property
+    def fitted(self) -> bool:
+        """Whether the masses were fitted to cases, with their conflict allowed for."""
+        return any(variable.calibrated for variable in self.kb.variables.values())
+
     @cached_property
     def _posterior(self) -> tuple[list[tuple[float, float]], Mapping[Variable, int]] | None:
         if self.network is None:

@@ -7,11 +7,10 @@ from evshell.consult.caveats import (
     Uncovered,
     sources_are_opposed,
     uncovered,
-    unfamiliar,
-    unfamiliar_note,
+    unfamiliar_notes,
 )
 from evshell.consult.inference import Inference
-from evshell.consult.notes import Amount, amounts, answers_call_for, passes_line
+from evshell.consult.notes import Amount, amounts, answers_call_for, noted_frames, passes_line
 from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
 from evshell.engine import as_set
 from evshell.errors import Error, LimitError, TotalConflict
@@ -53,6 +52,7 @@ class Report:
     conflict: float | None  # None if it is out of reach
     total_conflict: bool  # only certainty factors are reported in spite of it
     network: bool  # of full tables, where the conflict only says how rare the answers are
+    fitted: bool  # to cases, with the conflict allowed for
     opposed: bool  # the conflict is high, and two sources back different values of one frame
     even_odds: tuple[str, ...]  # the frames that Bayes gave a uniform prior
     uncovered: tuple[Uncovered, ...]  # where Bayes found no rule
@@ -72,11 +72,6 @@ class Report:
     def high_conflict(self) -> bool:
         """Whether it is worth a warning."""
         return (self.conflict or 0) >= HIGH_CONFLICT and not self.network and not self.fitted
-
-    @property
-    def fitted(self) -> bool:
-        """Whether the masses were fitted to cases, with their conflict allowed for."""
-        return any(variable.calibrated for variable in self.variables.values())
 
     @property
     def exact(self) -> bool:
@@ -136,13 +131,9 @@ def make_report(
         queries, quantities = kb.queries, kb.quantities
     queries = list({(q.text, q.whole): q for q in queries or ()}.values())
     queried = dict.fromkeys(query.whole for query in queries if query.whole)
-    # A note needs its frame's verdict if it is on one value, or if a prior could undo it.
-    on_frames = [note.proposition for note in kb.notes if note.proposition != TRUE]
-    sets = filter(None, map(as_set, on_frames))
-    noted = [s.variable for s in sets if s.holds.bit_count() == 1 or s.variable.name in kb.priors]
     propositions = [query.proposition for query in queries]
-    propositions += on_frames
-    found, gaps = _work_out(inference, modes, [*queried, *noted], propositions)
+    propositions += (note.proposition for note in kb.notes if note.proposition != TRUE)
+    found, gaps = _work_out(inference, modes, [*queried, *noted_frames(kb)], propositions)
 
     by_mode = found | {mode: _Findings({}, {}, 0.0) for mode in modes if mode not in found}
     rows = [
@@ -165,13 +156,14 @@ def make_report(
         modes=tuple(by_mode),
         rows=tuple(rows),
         verdicts=verdicts,
-        notes=(*map(unfamiliar_note, unfamiliar(kb, inference.evidence.cases)), *notes),
+        notes=(*unfamiliar_notes(inference), *notes),
         withheld=withheld,
         awaiting=tuple(note for note, met in due.items() if not met),
         amounts=amounts(inference, dict.fromkeys(quantities)),
         conflict=conflict,
         total_conflict=inference.total_conflict,
         network=bool(inference.network),
+        fitted=inference.fitted,
         opposed=high and sources_are_opposed(inference.evidence),
         even_odds=inference.even_odds if "bayes" in found else (),
         uncovered=_uncovered(inference, propositions) if "bayes" in found else (),

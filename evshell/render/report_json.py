@@ -41,7 +41,7 @@ def report_data(report: Report) -> ReportData:
         "withheld_notes": [each.note.text for each in report.withheld],
         "unused_priors": list(report.unused_priors),
         "uncovered": [
-            {"cause": gap.cause.name, "values": list(gap.values), "effect": gap.effect.name}
+            {"effect": gap.effect.name, "causes": {v.name: list(x) for v, x in gap.causes.items()}}
             for gap in report.uncovered
         ],
         "numbers": {each.quantity.name: each.value for each in report.amounts},

@@ -65,11 +65,13 @@ class MassData(TypedDict):
 
 
 class UncoveredData(TypedDict):
-    """No rule concludes `effect` when `cause` has one of `values`: Bayes took a likelihood of 1."""
+    """No rule concludes `effect` when each cause has one of its values.
 
-    cause: str
-    values: list[str]
+    Bayes took a likelihood of 1 there.
+    """
+
     effect: str
+    causes: dict[str, list[str]]
 
 
 class ReportData(TypedDict):

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from math import ceil, floor
 
 from evshell.consult.notes import Amount
-from evshell.consult.report import Report
+from evshell.consult.report import HIGH_CONFLICT, Report
 from evshell.consult.verdict import Verdict
 from evshell.errors import option
 from evshell.language.model import Mode
@@ -246,13 +246,13 @@ def conflict_sentence(report: Report) -> str:
     figure = _conflict_figure(conflict, report.errors.get("ds", 0.0))
     if report.network and conflict:
         return _("{figure}. In a network, this only says how rare such a case is.", figure=figure)
-    if not report.high_conflict:
-        return figure
-    if report.fitted:
+    if report.fitted and conflict >= HIGH_CONFLICT:
         return _(
             "{figure}. In fitted rules that is ordinary, and the figures allow for it.",
             figure=figure,
         )
+    if not report.high_conflict:
+        return figure
     if report.opposed:
         return _(
             "{figure}, which is high. Some sources contradict each other, "
@@ -297,12 +297,15 @@ def _assumptions(report: Report) -> Iterator[str]:
 
 def _filled_gaps(report: Report) -> Iterator[str]:
     for gap in report.uncovered[:_MOST_CAVEATS]:
+        conditions = [
+            _("{cause} is {values}", cause=subject_of(cause), values=set_name(cause, values))
+            for cause, values in gap.causes.items()
+        ]
         yield _(
-            "No rule says what {effect} is when {cause} is {values}, so there Bayes "
-            "took every value of {effect} to be fully possible (a likelihood of 1).",
+            "No rule says what {effect} is when {conditions}, so there Bayes "
+            "took each of its values to be fully possible (a likelihood of 1).",
             effect=subject_of(gap.effect),
-            cause=subject_of(gap.cause),
-            values=set_name(gap.cause, gap.values),
+            conditions=in_words(conditions),
         )
     if more := report.uncovered[_MOST_CAVEATS:]:
         effects = in_words(list(dict.fromkeys(name_of(gap.effect) for gap in more)))

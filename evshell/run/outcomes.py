@@ -9,6 +9,7 @@ from evshell.belief.rules import Rule
 from evshell.consult.caveats import unfamiliar
 from evshell.engine import BlockSolver, Cases, Floats, Options, number
 from evshell.language.model import Mode, Quantity, Query, RuleBase
+from evshell.language.propositions import Proposition
 from evshell.language.queries import column_name
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay
@@ -16,6 +17,7 @@ from evshell.run.cells import Faults
 from evshell.run.columns import refuse_duplicates, result_columns
 from evshell.run.fusion import Fusion
 from evshell.run.labels import Labels, joined_labels
+from evshell.run.notes import NoteColumn
 from evshell.run.pignistic import pignistic
 from evshell.run.solving import Solved, is_approximate, solve_in_reach, verdicts_of
 from evshell.words import fold, listed
@@ -63,15 +65,19 @@ class RowSolver:
         digits: int | None = None,
         quantities: Sequence[Quantity] = (),
         rule: Rule = "dempster",
+        notes: bool = False,
     ) -> None:
         self.kb, self.modes, self.pignistic, self.digits = kb, modes, pignistic, digits
         self.results = result_columns(kb, modes, pignistic, queries=queries)
         options = replace(options, progress=relay)
-        self.solver: BlockSolver | Fusion = BlockSolver(
-            kb, self.results.propositions, modes, options
-        )
-        if rule != "dempster":
-            self.solver = Fusion(kb, self.results.propositions, rule, pignistic)
+
+        def solver_of(propositions: Sequence[Proposition]) -> BlockSolver | Fusion:
+            if rule == "dempster":
+                return BlockSolver(kb, propositions, modes, options)
+            return Fusion(kb, propositions, rule, pignistic)
+
+        self.solver = solver_of(self.results.propositions)
+        self.notes = NoteColumn(kb, solver_of) if notes else None
         self._first_rows: dict[Variable, int] = {}  # of the frames that are queried whole
         for row, query in enumerate(self.results.queries):
             if query.whole:
@@ -87,6 +93,8 @@ class RowSolver:
                 verdicts.append((_shortlist_column(frame), frame.name))
         if any(variable.open for variable in kb.variables.values()):
             verdicts.append(("unfamiliar", "unfamiliar"))
+        if notes:
+            verdicts.append(("notes", "notes"))
         figures = [(c.name, c.query.text) for c in self.results.columns if c.query]
         self.quantities = tuple({each.name: each for each in quantities}.values())
         numbers = [(quantity.column, quantity.name) for quantity in self.quantities]
@@ -125,6 +133,8 @@ class RowSolver:
                 labels[_agreement_column(frame)] = Labels(["", "agree", "disagree"], codes)
                 differing |= differs
         labels["status"], counts = self._status(solved, faults, int(differing.sum()))
+        if self.notes:
+            labels["notes"] = self.notes(cases, found.invalid)
         if outside := unfamiliar(self.kb, cases):
             flags = np.array(list(outside.values()))
             labels["unfamiliar"] = joined_labels([variable.name for variable in outside], flags)

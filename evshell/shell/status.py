@@ -20,8 +20,9 @@ def update_leader(shell: Shell, now: Consultation | None = None) -> Report:
 
 def say_advice(shell: Shell, report: Report) -> None:
     """A note on the answers may be urgent, so it is told at once, and only once."""
-    due = [note.text for note in shell.consultation.kb.notes if note.on_answers]
-    standing = [text for text in report.notes if text in due]
+    notes = shell.consultation.kb.notes
+    on_frames = {note.text for note in notes} - {note.text for note in notes if note.on_answers}
+    standing = [text for text in report.notes if text not in on_frames]
     for text in standing:
         if text not in shell.advised:
             shell.tell(f"Note: {text}", "strong")

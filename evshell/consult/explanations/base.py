@@ -46,6 +46,8 @@ class Explanation:
     # what is explained. None if the intervals say it all.
     beside: Report | None = None
     amounts: tuple[Amount, ...] = ()  # the file's queried numbers
+    unfamiliar: tuple[str, ...] = ()  # sentences on the answers outside what the rules know
+    ordinary_conflict: bool = False  # as in a network or fitted rules, where it is no warning
     # The knowledge base's own, so that what is known by name can be put in words.
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
     all_sources: Sequence[Source] = field(default=(), repr=False)

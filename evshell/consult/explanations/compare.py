@@ -128,7 +128,8 @@ def _widest(
 def _rivals(report: Report, working: Trace) -> Iterator[Difference]:
     for frame in frames_in(row.query.proposition for row in report.rows):
         favoured = [factor for factor in working.factors[frame.name] or () if factor > 0]
-        if len(favoured) > 1 and report.conflict:
+        # Factors that only repeat a distribution, as a network's first tables do, compete already.
+        if len(favoured) > 1 and report.conflict and abs(sum(favoured) - 1) > VISIBLE:
             yield Difference("rivals", variable=frame, figures=(sum(favoured),))
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, get_args
 
+from evshell.consult.caveats import unfamiliar_notes
 from evshell.consult.explanations import networks
 from evshell.consult.explanations.base import Explanation
 from evshell.consult.explanations.bayes import BayesSteps, bayes_steps
@@ -73,7 +74,7 @@ def explain(
             queries = queries or tuple(value_queries(found.frame))
         case "steps" if mode == "cf":
             found = certainty_steps(_by_answers(inference) if by_answers else inference, queries)
-        case "steps" if mode == "bayes":
+        case "steps" if mode == "bayes" or (inference.kb.tables and inference.network):
             found = bayes_steps(inference, _one_frame(kind, queries), more, by_answers)
         case "subsets":
             found = subsets(inference, _one_frame(kind, queries))
@@ -91,6 +92,8 @@ def explain(
     kb = inference.kb
     numbers = amounts(inference, kb.quantities)
     found = replace(found, mode=mode, priors=tuple(kb.priors), amounts=numbers)
+    ordinary = inference.fitted or bool(inference.network)
+    found = replace(found, unfamiliar=unfamiliar_notes(inference), ordinary_conflict=ordinary)
     found = replace(found, variables=kb.variables, all_sources=kb.sources)
     if kind == "compare" or (mode == "ds" and not found.priors):
         return found

@@ -180,7 +180,9 @@ def sensitivity(inference: Inference, case: Findings, query: Query, asked: Is) -
     for step in -masses, 1 - masses:
         surviving = 1 + slopes[:, 0] * step
         surviving[surviving < 1e-9] = np.nan  # on the way there, the figures stand still
-        ends.append(np.clip((now[1] + slopes[:, 1] * step) / surviving, 0, 1))
+        held = now[1] + slopes[:, 1] * step
+        held[held < ROUNDING * now[1]] = 0  # what is left of two terms that cancel
+        ends.append(np.clip(held / surviving, 0, 1))
     low, high = (np.where(np.isnan(end), now[1], end) for end in ends)
     widths = abs(high - low)
     swings = []

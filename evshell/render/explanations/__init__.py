@@ -55,6 +55,7 @@ def explanation_document(explanation: Explanation) -> Document:
     blocks += (
         Paragraph(_("{amount}, from the answers.", amount=amount_sentence(each))) for each in known
     )
+    blocks += (Paragraph(text, "warning") for text in explanation.unfamiliar)
     if (report := explanation.beside) is None:
         return blocks
     if report.modes[1:] and explanation.mode == "ds":

@@ -21,6 +21,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import (
     TRUE,
+    Is,
     mentioned,
     negate,
 )
@@ -52,9 +53,9 @@ class FigureWriter:
         """Of a conflict that is not total."""
         return _("almost 1") if conflict > 0.999999 else self(conflict)
 
-    def closing(self, conflict: float = 0.0) -> Iterator[Paragraph]:
+    def closing(self, conflict: float = 0.0, is_ordinary: bool = False) -> Iterator[Paragraph]:
         """What the reader is told unasked."""
-        if conflict >= HIGH_CONFLICT:
+        if conflict >= HIGH_CONFLICT and not is_ordinary:
             text = _(
                 "Take care: the conflict is {conflict}, which is high. That share of the evidence "
                 "is set aside, and the figures rest on the remainder. The `conflict` explanation "
@@ -87,6 +88,8 @@ def quoted(query: Query) -> str:
     words, p = query_words(query), query.proposition
     if finding_side(p) and words == proposition_words(p):  # a finding's label says it all
         return name_of(mentioned(p)[0])
+    if '"' in words and not query.label and isinstance(p, Is):
+        words = proposition_words(p)  # without the marks that the language needs around a name
     return words if '"' in words else f'"{words}"'
 
 
