@@ -1,6 +1,7 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
@@ -49,14 +50,9 @@ def read_workbook(
     path: str, name: str, sheet: str | None, expected: Collection[str], decimal: Mark | None
 ) -> Table:
     """The `sheet` named, or else the visible one that fits best."""
-    try:
-        merges = find_ods_merges(path, name) if path.lower().endswith(".ods") else None
-        with calamine.load_workbook(path) as book:
-            titles = _titles(book, name, sheet)
-            loaded = (_load(book, path, name, title, expected, merges) for title in titles)
-            best = max(filter(None, loaded), key=_Sheet.fit, default=None)
-    except _DAMAGE as error:
-        raise Error(f"cannot read {name} as a workbook: {error}") from None
+    with _opened(path, name, expected) as (book, load):
+        titles = _titles(book, name, sheet)
+        best = max(filter(None, map(load, titles)), key=_Sheet.fit, default=None)
     if best is None:
         raise Error(f"{name} is empty" if sheet is None else f"{listed(titles)} in {name} is empty")
     choice = f"Read the sheet {shown(best.title)}; {option('--sheet', 'sheet=')} names another."
@@ -67,15 +63,24 @@ def read_sheets(
     path: str, name: str, also: Collection[str], expected: Collection[str], decimal: Mark | None
 ) -> dict[str, Table]:
     """The visible sheets that are not empty, and the hidden ones named in `also`."""
+    with _opened(path, name, expected) as (book, load):
+        named = [title for title in book.sheet_names if fold(title) in map(fold, also)]
+        titles = dict.fromkeys([*_titles(book, name, None), *named])
+        loaded = list(map(load, titles))
+    return {sheet.title: _table(sheet, name, decimal, []) for sheet in loaded if sheet}
+
+
+@contextmanager
+def _opened(
+    path: str, name: str, expected: Collection[str]
+) -> Iterator[tuple[calamine.CalamineWorkbook, Callable[[str], _Sheet | None]]]:
+    """The workbook, and what loads a sheet by its title. Any damage is put into words."""
     try:
         merges = find_ods_merges(path, name) if path.lower().endswith(".ods") else None
         with calamine.load_workbook(path) as book:
-            named = [title for title in book.sheet_names if fold(title) in map(fold, also)]
-            titles = dict.fromkeys([*_titles(book, name, None), *named])
-            loaded = [_load(book, path, name, title, expected, merges) for title in titles]
+            yield book, lambda title: _load(book, path, name, title, expected, merges)
     except _DAMAGE as error:
         raise Error(f"cannot read {name} as a workbook: {error}") from None
-    return {sheet.title: _table(sheet, name, decimal, []) for sheet in loaded if sheet}
 
 
 def _titles(book: calamine.CalamineWorkbook, name: str, sheet: str | None) -> list[str]:

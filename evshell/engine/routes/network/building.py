@@ -65,12 +65,12 @@ def min_fill(scopes: Sequence[Scope]) -> list[Variable]:
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class TreeNode:
     shared: Scope  # the axes of its result: the frames that are mentioned outside it
     tables: list[int] = field(default_factory=list)  # of a leaf
     clique: Scope = ()  # of a leaf: the shared frames, and then its own
-    children: tuple["Node", ...] = ()
-    parent: "Node | None" = None
+    children: tuple["TreeNode", ...] = ()
+    parent: "TreeNode | None" = None
     place: int = 0
     reads: list[Variable] = field(default_factory=list)  # the frames whose marginals a leaf gives
     reader: Floats | None = None  # their values by the clique's entries, if that is small
@@ -90,17 +90,17 @@ class Node:
         self.matrices = -1, worlds(stack), worlds(rows), worlds(columns)
 
 
-def gather(scopes: Sequence[Scope]) -> Node:
+def gather(scopes: Sequence[Scope]) -> TreeNode:
     """The root of a tree that joins the tables in the order of elimination."""
-    holders: dict[Variable, dict[Node, None]] = defaultdict(dict)
-    roots: list[Node] = []
+    holders: dict[Variable, dict[TreeNode, None]] = defaultdict(dict)
+    roots: list[TreeNode] = []
 
-    def hold(node: Node) -> Node:
+    def hold(node: TreeNode) -> TreeNode:
         for frame in node.shared:
             holders[frame][node] = None
         return node
 
-    def join(a: Node, b: Node) -> Node:
+    def join(a: TreeNode, b: TreeNode) -> TreeNode:
         for node in a, b:
             for frame in node.shared:
                 del holders[frame][node]
@@ -108,21 +108,21 @@ def gather(scopes: Sequence[Scope]) -> Node:
         clique = tuple(dict.fromkeys(shared + a.clique + b.clique))
         room = max(limits.SMALL_CLIQUE, worlds(a.clique), worlds(b.clique))
         if a.tables and b.tables and worlds(clique) <= room and len(clique) < MOST_AXES - 1:
-            return hold(Node(shared, a.tables + b.tables, clique))
+            return hold(TreeNode(shared, a.tables + b.tables, clique))
         stack = tuple(frame for frame in shared if frame in a.shared and frame in b.shared)
         rows = tuple(frame for frame in a.shared if frame not in b.shared)
         columns = tuple(frame for frame in b.shared if frame not in a.shared)
         summed = tuple(frame for frame in a.shared if frame not in shared)
         a.arrange(stack, rows, summed)
         b.arrange(stack, summed, columns)
-        a.parent = b.parent = parent = Node(stack + rows + columns, children=(a, b))
+        a.parent = b.parent = parent = TreeNode(stack + rows + columns, children=(a, b))
         parent.result = -1, worlds(stack), worlds(rows), worlds(columns)
         return hold(parent)
 
-    def join_all(nodes: Iterable[Node]) -> Node:
+    def join_all(nodes: Iterable[TreeNode]) -> TreeNode:
         """The smallest first, and leaves before the rest, so that they can share a clique."""
 
-        def entry(node: Node) -> tuple[int, bool, int, Node]:
+        def entry(node: TreeNode) -> tuple[int, bool, int, TreeNode]:
             serial = next(serials)
             return worlds(node.shared), not node.tables, serial * (-1 if node.tables else 1), node
 
@@ -132,7 +132,7 @@ def gather(scopes: Sequence[Scope]) -> Node:
         return heap[0][-1]
 
     serials = count()
-    for leaf in [hold(Node(scope, [i], scope)) for i, scope in enumerate(scopes)]:
+    for leaf in [hold(TreeNode(scope, [i], scope)) for i, scope in enumerate(scopes)]:
         leaf.shared = tuple(frame for frame in leaf.clique if len(holders[frame]) > 1)
         for frame in set(leaf.clique) - set(leaf.shared):
             holders[frame].clear()

@@ -18,7 +18,7 @@ import numpy as np
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array, Floats, concatenate
-from evshell.engine.routes.network.building import Node, Scope, gather, table_shape
+from evshell.engine.routes.network.building import Scope, TreeNode, gather, table_shape
 from evshell.engine.routes.route import Unsuited
 from evshell.engine.truth_tables import worlds
 from evshell.language.variables import Variable
@@ -47,7 +47,7 @@ class JunctionTree:
             node.place = place
             self._nodes += node.children
         self._leaves = [node for node in self._nodes if node.tables]
-        self._homes: dict[Variable, Node] = {}
+        self._homes: dict[Variable, TreeNode] = {}
         for leaf in sorted(self._leaves, key=lambda leaf: worlds(leaf.clique)):
             leaf.result = -1, worlds(leaf.shared), worlds(leaf.clique) // worlds(leaf.shared)
             leaf.reads = [frame for frame in leaf.clique if frame not in self._homes]
@@ -80,12 +80,12 @@ class JunctionTree:
             clique = found.cliques[leaf.place].reshape(_around(leaf.clique, frame))
             clique = clique * likelihood.reshape((-1, 1, len(frame.values), 1))
             found.cliques[leaf.place] = clique.reshape(leaf.result)
-            node: Node | None = leaf
+            node: TreeNode | None = leaf
             while node and node.place not in changed:
                 changed[node.place], node = node, node.parent
         return self._raise(found, [changed[place] for place in sorted(changed)])
 
-    def _raise(self, found: Pass, nodes: Sequence[Node]) -> Pass:
+    def _raise(self, found: Pass, nodes: Sequence[TreeNode]) -> Pass:
         for node in reversed(nodes):
             if node.children:
                 a, b = node.children
@@ -97,10 +97,10 @@ class JunctionTree:
         return found
 
     def _down(
-        self, found: Pass, unit: Array, leaves: Collection[Node]
-    ) -> Iterable[tuple[Node, Array]]:
+        self, found: Pass, unit: Array, leaves: Collection[TreeNode]
+    ) -> Iterable[tuple[TreeNode, Array]]:
         """Each of these leaves, with the sum of the product of all the tables outside it."""
-        wanted: Collection[Node] = self._nodes
+        wanted: Collection[TreeNode] = self._nodes
         if len(leaves) < len(self._leaves):
             wanted = dict.fromkeys(leaves)
             for node in reversed(self._nodes):
@@ -156,7 +156,7 @@ class JunctionTree:
                 derivatives[i] = summed.reshape(len(summed), -1)
         return derivatives
 
-    def _spread(self, table: Array, i: int, leaf: Node) -> Array:
+    def _spread(self, table: Array, i: int, leaf: TreeNode) -> Array:
         return _aligned(table, self._scopes[i], leaf.clique)
 
 
