@@ -20,6 +20,7 @@ MOST_PRODUCTS = 30_000_000
 MOST_FOCAL_SETS = 2_000_000  # in a dict
 MOST_DENSE = 24  # hypotheses, for an array over all subsets
 SMALLEST = 1e-290
+_FEW_HYPOTHESES = 64  # past this, walking through the members of a set is slower than an array
 WIDE = decimal.Context(prec=20, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
@@ -116,9 +117,22 @@ def totals(focal: Focal, size: int, shared: bool = False) -> list[float]:
     if hasattr(focal, "totals"):
         dense: list[float] = focal.totals(shared)
         return dense
+    if size > _FEW_HYPOTHESES:
+        return _totals_by_array(focal, size, shared)
     sums = [0.0] * size
     for mask, mass in as_floats(focal).items():
         share = mass / mask.bit_count() if shared and mask else mass
         for place in members(mask):
             sums[place] += share
     return sums
+
+
+def _totals_by_array(focal: Focal, size: int, shared: bool) -> list[float]:
+    import numpy as np
+
+    sums, length = np.zeros(size), -(-size // 8)
+    for mask, mass in as_floats(focal).items():
+        packed = np.frombuffer(mask.to_bytes(length, "little"), np.uint8)
+        share = mass / mask.bit_count() if shared and mask else mass
+        sums += share * np.unpackbits(packed, count=size, bitorder="little")
+    return list(sums.tolist())
