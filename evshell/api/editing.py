@@ -22,8 +22,8 @@ from evshell.language.diagnostics import Diagnostic as Diagnostic
 from evshell.language.diagnostics import InvalidKnowledgeBase
 from evshell.language.lint import lint
 from evshell.language.model import Answer, Answers
-from evshell.language.phrasing import source_name
 from evshell.language.reading import read_file
+from evshell.language.source_names import source_name
 from evshell.language.syntax import Syntax, parts
 from evshell.language.variables import Span
 from evshell.language.writing import write_answer, write_number

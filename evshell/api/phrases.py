@@ -8,8 +8,8 @@ from evshell.errors import Error
 from evshell.language.answers import find_variable, match_value
 from evshell.language.locales import locale_of
 from evshell.language.model import RuleBase
-from evshell.language.phrasing import source_words as source_words
 from evshell.language.reading import read_queries, read_reported
+from evshell.language.source_names import source_words as source_words
 from evshell.language.syntax import File
 from evshell.language.tokens import STATEMENTS as STATEMENTS
 from evshell.language.tokens import STRING, tokenize, unquote

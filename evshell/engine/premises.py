@@ -11,7 +11,7 @@ from evshell.engine import limits
 from evshell.engine.cases import UNANSWERED, Cases, PerCase
 from evshell.language.expressions import Call, Constant, Expression, Read, evaluate
 from evshell.language.model import Source, numbers_needed
-from evshell.language.phrasing import brief, given_name, short_name, source_name, source_words
+from evshell.language.phrasing import brief, short_name
 from evshell.language.propositions import (
     COMPARISONS,
     Compare,
@@ -20,6 +20,7 @@ from evshell.language.propositions import (
     Proposition,
     enough,
 )
+from evshell.language.source_names import given_name, source_name, source_words
 from evshell.translation import _, with_local_marks
 
 OVERSHOOT = 5e-7  # how far past 0 or 1 the rounding of a stored float32 can take a mass

@@ -17,10 +17,10 @@ from evshell.language.phrasing import (
     query_words,
     reply_words,
     short_name,
-    source_name,
     value_names,
     values_named,
 )
+from evshell.language.source_names import source_name
 from evshell.language.variables import YES_NO, Variable
 from evshell.language.writing import quote, write_answer, write_number
 from evshell.render.document import Block, Group, Paragraph, Table, Tone
@@ -86,7 +86,7 @@ def _choices(variable: Variable) -> str:
 
 def purpose_text(question: "NextQuestion", kb: RuleBase, screen: Screen) -> str:
     """Why a question is asked: the rules that wait for it, and what it opens."""
-    from evshell.render.explanations.english import source_parts
+    from evshell.render.explanations.phrases import source_parts
 
     def line(text: str, indent: int = 3, tone: Tone = "plain") -> Paragraph:
         return Paragraph(text, tone, " " * indent)

@@ -11,7 +11,7 @@ from evshell.consult.explanations.why import why
 from evshell.consult.inference import Inference
 from evshell.engine import Options
 from evshell.render.explanations import explanation_document
-from evshell.render.explanations.english import source_sentence
+from evshell.render.explanations.phrases import source_sentence
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 

@@ -21,7 +21,8 @@ def marked_messages():
         imported = {
             alias.asname or alias.name: alias.name
             for node in ast.walk(tree)
-            if isinstance(node, ast.ImportFrom) and node.module.endswith(("translation", "english"))
+            if isinstance(node, ast.ImportFrom)
+            and node.module.endswith(("translation", "explanations.phrases"))
             for alias in node.names
             if alias.name in MARKERS
         }

@@ -14,8 +14,9 @@ from evshell.consult.verdict import Verdict, judge_one
 from evshell.engine import GroundRule
 from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import RuleBase
-from evshell.language.phrasing import short_name, source_name, source_words
+from evshell.language.phrasing import short_name
 from evshell.language.propositions import TRUE, mentioned
+from evshell.language.source_names import source_name, source_words
 from evshell.language.variables import Variable
 
 LIMIT = 400_000  # products for each rule, so that all of them answer within a second or two

@@ -29,7 +29,7 @@ from evshell.render.explanations import (
     why,
     whynot,
 )
-from evshell.render.explanations.english import FigureWriter, quoted
+from evshell.render.explanations.phrases import FigureWriter, quoted
 from evshell.render.wording import amount_sentence, caveats, verdict_sentence
 from evshell.translation import _
 

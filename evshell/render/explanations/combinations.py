@@ -6,14 +6,11 @@ from heapq import nlargest
 from evshell.belief.mass import Mass
 from evshell.consult.explanations.combinations import Combinations, Pooled
 from evshell.consult.report import HIGH_CONFLICT
-from evshell.language.phrasing import (
-    name_of,
-    source_name,
-    values_named,
-)
+from evshell.language.phrasing import name_of, values_named
+from evshell.language.source_names import source_name
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Group, Heading, Paragraph, Table
-from evshell.render.explanations.english import FigureWriter, left_out
+from evshell.render.explanations.phrases import FigureWriter, left_out
 from evshell.render.explanations.schema import (
     CombinationsData,
     ExplanationData,

@@ -19,7 +19,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import Is, has_count
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     and_more,
     capital,

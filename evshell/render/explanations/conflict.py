@@ -10,7 +10,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import Proposition
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     answer_words,
     capital,

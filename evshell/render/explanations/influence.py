@@ -8,7 +8,7 @@ from evshell.language.phrasing import (
 )
 from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.compare import arithmetic_blocks
-from evshell.render.explanations.english import FigureWriter, answer_words, left_out, quoted
+from evshell.render.explanations.phrases import FigureWriter, answer_words, left_out, quoted
 from evshell.render.explanations.why import MOST_EFFECTS
 from evshell.words import in_words
 

@@ -11,7 +11,7 @@ from evshell.language.model import Source
 from evshell.language.phrasing import brief, proposition_words
 from evshell.language.propositions import TRUE
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     and_more,
     capital,
     label,

@@ -9,7 +9,7 @@ from evshell.language.phrasing import (
     proposition_words,
 )
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     label,
     left_out,

@@ -19,7 +19,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.variables import Variable
 from evshell.render.document import Block, Heading, Paragraph, Table, bar_table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     and_more,
     answer_words,

@@ -11,7 +11,7 @@ from evshell.language.phrasing import brief, name_of, proposition_words, values_
 from evshell.language.propositions import Is
 from evshell.render.document import Block, Heading, Paragraph, Table
 from evshell.render.explanations.compare import arithmetic_blocks
-from evshell.render.explanations.english import FigureWriter, label, left_out, ratio_name
+from evshell.render.explanations.phrases import FigureWriter, label, left_out, ratio_name
 from evshell.render.wording import counted
 from evshell.words import in_words
 

@@ -11,7 +11,7 @@ from evshell.language.phrasing import (
 )
 from evshell.language.propositions import Is, tidy
 from evshell.render.document import Block, Heading, Item, Items, Paragraph, Table, bar_table
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     and_more,
     answer_words,

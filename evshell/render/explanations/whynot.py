@@ -8,7 +8,7 @@ from evshell.language.phrasing import (
     unanswered_words,
 )
 from evshell.render.document import Block, Heading, Item, Items, Paragraph
-from evshell.render.explanations.english import (
+from evshell.render.explanations.phrases import (
     FigureWriter,
     and_more,
     answer_words,

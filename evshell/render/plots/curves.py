@@ -13,7 +13,7 @@ from evshell.language.phrasing import (
     query_words,
 )
 from evshell.language.variables import Variable
-from evshell.render.explanations.english import FigureWriter, answer_words, label
+from evshell.render.explanations.phrases import FigureWriter, answer_words, label
 from evshell.render.explanations.sensitivity import parameter_words
 from evshell.render.html import BELIEVED, POSSIBLE
 from evshell.render.plots import canvas

@@ -6,9 +6,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from evshell.consult.explanations.graph import MOST_ARROWS, RuleGraph, RuleNode
-from evshell.language.phrasing import reply_words, source_name
+from evshell.language.phrasing import reply_words
+from evshell.language.source_names import source_name
 from evshell.language.variables import Variable
-from evshell.render.explanations.english import FigureWriter
+from evshell.render.explanations.phrases import FigureWriter
 from evshell.render.plots.labels import folded
 from evshell.render.plots.layout import Edge, GraphLayout, layered
 from evshell.render.wording import counted, decimal

@@ -6,7 +6,7 @@ from typing import Any
 
 from evshell.consult.report import Report, Row
 from evshell.language.model import Mode
-from evshell.render.explanations.english import FigureWriter
+from evshell.render.explanations.phrases import FigureWriter
 from evshell.render.html import BELIEVED, POSSIBLE
 from evshell.render.plots import canvas
 from evshell.render.report_document import ranked_tables

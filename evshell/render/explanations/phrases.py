@@ -16,8 +16,6 @@ from evshell.language.phrasing import (
     name_of,
     proposition_words,
     query_words,
-    source_name,
-    source_words,
 )
 from evshell.language.propositions import (
     TRUE,
@@ -25,6 +23,7 @@ from evshell.language.propositions import (
     mentioned,
     negate,
 )
+from evshell.language.source_names import source_name, source_words
 from evshell.render import wording
 from evshell.render.document import Bar, Paragraph
 from evshell.render.wording import estimate
@@ -79,7 +78,7 @@ def and_more(one: str, several: str, count: int) -> Iterator[Paragraph]:
 
 
 def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
-    """Says that a list was shortened, if `count` is above 0."""
+    """As `and_more`, for the explanations that no page shows, which are always in English."""
     if count > 0:
         yield Paragraph(f"... and {wording.counted(count, noun)}{remark}.", "aside")
 
