@@ -80,6 +80,9 @@ class RuleFile(RuleBase):
         return sources[found[0]]
 
     def _rewritten(self, rule: Source, statement: str) -> Self:
+        whole = rule.name.removesuffix(", absent")
+        if whole != rule.name and any(s.name == whole and s.span == rule.span for s in self.stated):
+            raise Error(f"this is the `ln` of {shown(whole)}; change that rule instead")
         old, text = self._statement_of(rule), statement
         head = parts(parts(old)[0])
         if re.match(r"\s*if\b", text, re.IGNORECASE) and head and head[0].text.lower() != "if":

@@ -39,6 +39,9 @@ def _unzipped(path: files.AnyPath, encoding: str | None) -> str:
 
 
 def write_network(network: BifNetwork, origin: str) -> Written:
+    if _size_of_rows(network) > MOST_BYTES:
+        limit = f"the limit of {MOST_BYTES >> 20} MB for a rule file"
+        raise LimitError(f"written out, the tables of {origin} would pass {limit}")
     heading = drafting.comment(
         f"Imported from {origin}. This is a Bayesian network, so Bel and Pl are both the "
         "probability. A table's columns are its frame's values, in their declared order."
@@ -52,6 +55,15 @@ def write_network(network: BifNetwork, origin: str) -> Written:
     tables = [(_table if network.parents[n] else _root)(network, n) for n in network.states]
     query = drafting.flowed("query ", list(map(quote, network.states)))
     return Written(drafting.document(heading, frames, *tables, [query]))
+
+
+def _size_of_rows(network: BifNetwork) -> int:
+    """Roughly, in characters. One `default` may stand for very many rows."""
+    widths = {name: max(map(len, states)) + 2 for name, states in network.states.items()}
+    return sum(
+        len(rows) * (sum(map(widths.__getitem__, network.parents[name])) + 6)
+        for name, rows in network.tables.items()
+    )
 
 
 def _root(network: BifNetwork, name: str) -> list[str]:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import polars as pl
 
-from evshell.errors import Error, LimitError
+from evshell.errors import Error
 from evshell.io.layout import unique_names
 from evshell.io.table import Table
-from evshell.words import printable, shown
+from evshell.words import printable
 
 MOST_ROWS = 1_000_000
+_SAMPLE = 100  # rows, by which to tell what a longer table is for
 _COMPUTED = 2  # how SQLite marks a column that it works out on each reading
 
 
@@ -28,24 +29,25 @@ def read_sqlite(path: str, name: str) -> dict[str, Table]:
         with closing(sqlite3.connect(address, uri=True)) as base:
             base.execute("PRAGMA trusted_schema = OFF")
             titles = [title for (title,) in base.execute(listing)]
-            return {title: _stored(base, title, name) for title in titles}
+            return {title: _stored(base, title) for title in titles}
     except (sqlite3.Error, UnicodeError) as error:
         raise Error(f"cannot read {name} as a SQLite database: {printable(str(error))}") from None
 
 
-def _stored(base: sqlite3.Connection, title: str, name: str) -> Table:
+def _stored(base: sqlite3.Connection, title: str) -> Table:
+    """A fault stays on the table, since it matters only if that one is used."""
     listing = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != ?"
     header = [column for (column,) in base.execute(listing, (title, _COMPUTED))]
     query = f"SELECT {', '.join(map(_quoted, header))} FROM {_quoted(title)}"
     faults = {}
     try:
         rows = base.execute(query).fetchmany(MOST_ROWS + 1)
-    except sqlite3.OperationalError:  # which matters only if this table is used
+    except sqlite3.OperationalError:
         base.text_factory = lambda text: text.decode(errors="replace")
         rows = base.execute(query).fetchmany(MOST_ROWS + 1)
         base.text_factory, faults = str, {0: "some of its text is not UTF-8"}
     if len(rows) > MOST_ROWS:
-        raise LimitError(f"{shown(title)} in {name} passes {MOST_ROWS:,} rows")
+        rows, faults = rows[:_SAMPLE], {0: f"it passes the limit of {MOST_ROWS:,} rows"}
     return replace(table_of(header, rows), faults=faults)
 
 

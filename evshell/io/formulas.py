@@ -34,6 +34,7 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
             last_in_column[cell.rstrip(digits)] = cell
         elif tag.endswith("main f") and "microsoft" not in tag:  # extensions have an `f` too
             formulas.append(cell)
+            last_in_column[cell.rstrip(digits)] = cell
 
     with ZipFile(path) as archive:
         _check_size(archive, name)

@@ -35,10 +35,15 @@ def _for_excel(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _fits(column: pl.Series) -> bool:
-    """Excel keeps 15 digits, and has neither time zones nor dates before 1900."""
+    """Excel keeps 15 digits, and has neither time zones nor dates before 1900.
+
+    The library would drop the part of a second.
+    """
     cells = nameless(printable_column(column))
     if column.dtype.is_integer() or column.dtype.is_decimal():
         return bool((as_text(cells).str.strip_chars("-0.").str.len_bytes() <= 15).all())
+    if column.dtype == pl.Datetime and (cells.dt.nanosecond() != 0).any():
+        return False
     if column.dtype in (pl.Date, pl.Datetime):
         return not getattr(column.dtype, "time_zone", None) and (cells.dt.year() >= 1900).all()
     return column.dtype == pl.Boolean or column.dtype.is_float()

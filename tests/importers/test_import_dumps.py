@@ -104,3 +104,24 @@ def test_a_damaged_database_or_history_is_refused(tmp_path):
     for read in evshell.History, evshell.import_file:
         with pytest.raises(evshell.Error, match="cannot"):
             read(path)
+
+
+def test_too_many_rows_matter_only_in_a_table_that_is_used(tmp_path, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "app.db")) as base:
+        base.executescript(f"{LINKS} {FLU} {COLD} CREATE TABLE users (name);")
+        base.executescript("INSERT INTO users VALUES ('a'), ('b'), ('c');")
+    monkeypatch.setattr("evshell.io.databases.MOST_ROWS", 2)
+    assert len(evshell.import_file(tmp_path / "app.db").kb.sources) == 2
+    monkeypatch.setattr("evshell.io.databases.MOST_ROWS", 1)
+    with pytest.raises(evshell.Error, match=r"`links` in .* passes the limit"):
+        evshell.import_file(tmp_path / "app.db")
+
+
+def test_a_network_too_long_to_write_out_is_refused(tmp_path):
+    parents = [f"p{n}" for n in range(14)]
+    blocks = [f"variable {p} {{ type discrete [2] {{ {'a' * 99}, b }}; }}" for p in [*parents, "t"]]
+    blocks += [f"probability ({p}) {{ table 0.5, 0.5; }}" for p in parents]
+    blocks += [f"probability (t | {', '.join(parents)}) {{ default 0.5, 0.5; }}"]
+    (tmp_path / "wide.bif").write_text("\n".join(blocks))
+    with pytest.raises(evshell.LimitError, match="written out"):
+        evshell.import_file(tmp_path / "wide.bif")

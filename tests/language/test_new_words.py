@@ -51,3 +51,10 @@ def test_a_missing_certainty_factor_is_told_with_labels():
 def test_short_text_cannot_stand_for_endless_text(text):
     with pytest.raises(evshell.LimitError, match=r"limit of (64 MB|500 characters)"):
         evshell.loads(text, include={"long.ev": "#" * (1 << 20)})
+
+
+def test_half_of_a_rule_with_ratios_is_not_deleted_with_the_other_half():
+    start = evshell.loads("frame ore input rock rule r: if rock then ore ls 4 ln 0.5").consult()
+    with pytest.raises(evshell.Error, match="the `ln` of `r`"):
+        start.delete_rule("r, absent")
+    assert not start.delete_rule("r").kb.sources
