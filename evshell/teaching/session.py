@@ -68,6 +68,7 @@ class LessonSession:
     def _open(self, lesson: Lesson, progress: Progress | None) -> None:
         self._page = _Page()
         self._tutor = Tutor(self._page)
+        self._tutor.can_quit = False
         for name in ("save", "quit"):
             command = self._tutor.shell.commands[name]
             self._tutor.shell.commands[name] = replace(command, run=_refuse)

@@ -41,6 +41,7 @@ class Tutor:
         self.player: Player | None = None  # of the lesson under way
         self.latest: Player | None = None  # which stays when its lesson is over
         self.offered: str | None = None  # the lesson that Enter starts
+        self.can_quit = True
         self._add_commands(self.shell.commands)
 
     def run(self, name: str | None) -> int:
@@ -188,7 +189,8 @@ class Tutor:
             self.offered = str(number + 1)
             key = "Enter" if self.shell.console.interactive else f"`lesson {number + 1}`"
             onward = f"{key} starts the next"
-        self.shell.tell(f"The shell is yours to experiment in. {onward}; `quit` leaves.")
+        leaving = "; `quit` leaves" if self.can_quit else ""
+        self.shell.tell(f"The shell is yours to experiment in. {onward}{leaving}.")
 
     def _set_prompt(self) -> None:
         """The usual status line shows the leader's figures, which would give answers away."""

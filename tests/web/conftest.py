@@ -5,7 +5,10 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -25,18 +28,39 @@ def serving():
     """`with serving("car") as (address, process):` runs `evshell serve`."""
 
     @contextmanager
-    def run(*words, **environment):
-        command = [sys.executable, "-m", "evshell", "serve", *map(str, words), "--port", "0"]
+    def run(*words, command="serve", **environment):
+        line = [sys.executable, "-m", "evshell", command, *map(str, words), "--port", "0"]
         environment = os.environ | environment
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, text=True, env=environment
-        ) as server:
+        with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as server:
             try:
                 yield server.stdout.readline().split()[-1], server
             finally:
                 server.terminate()
 
     return run
+
+
+@contextmanager
+def _static_host(folder):
+    """Gives its address, and a list of all that it was asked."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.requestline)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", asked
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def static_host():
+    need(shutil.which("npm"), "npm")
+    return _static_host
 
 
 @pytest.fixture(scope="module")

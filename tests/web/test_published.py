@@ -4,11 +4,7 @@ import gzip
 import os
 import shutil
 import time
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Thread
 
 import pytest
 
@@ -24,6 +20,7 @@ COIN = 'title "{}" language "es" frame f = {{a, b}} input seen rule r: if seen t
 # What survives is 0.1 ** 400, below the smallest float, and WebAssembly gives no sign of that.
 TINY = "frame f = {a, b}\n" + "evidence f is a @ 0.9\nevidence f is b @ 0.9\n" * 400
 TINY += "case even:\n  expect f is a: [0.5, 0.5]"
+ROUTE_CASES = (Path(__file__).parent / "route_cases.py").read_text()
 # Each file's own cases, then every screen after some answers.
 EVERYTHING = """
 import json
@@ -45,7 +42,7 @@ def check(rules):
 
 check
 """
-IN_PYODIDE = """async ([app, runtime, code, files]) => {
+IN_PYODIDE = """async ([app, runtime, code, files, routes]) => {
   const { loadPyodide } = await import(`${runtime}/pyodide.js`);
   const createPyodideModule = (await import(`${runtime}/pyodide.asm.js`)).default;
   const python = await loadPyodide({ indexURL: runtime, createPyodideModule });
@@ -53,25 +50,9 @@ IN_PYODIDE = """async ([app, runtime, code, files]) => {
     python.unpackArchive(await (await fetch(archive)).arrayBuffer(), "zip");
   }
   const check = python.runPython(code);
-  return files.map((rules) => JSON.parse(check(rules)));
+  const found = files.map((rules) => JSON.parse(check(rules)));
+  return [found, JSON.parse(python.runPython(`${routes}\\nrun()`))];
 }"""
-
-
-@contextmanager
-def static_host(folder):
-    """Gives its address, and a list of all that it was asked."""
-    asked = []
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            asked.append(self.requestline)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", asked
-        finally:
-            server.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +73,7 @@ def test_it_is_small_and_holds_nothing_of_this_machine(hosted):
     assert str(Path(evshell.__file__).parent) not in rules.read_text()
 
 
-def test_a_consultation_under_a_sub_path_and_then_offline(hosted, visitor, queried):
+def test_a_consultation_under_a_sub_path_and_then_offline(hosted, static_host, visitor, queried):
     with static_host(hosted) as (host, asked):
         farmer = visitor(f"{host}/a b/car/")
         assert farmer.heading.startswith("When you turn the key")
@@ -114,7 +95,7 @@ def test_a_consultation_under_a_sub_path_and_then_offline(hosted, visitor, queri
     assert farmer.figures() == queried("car", "cranking=clicks", "headlights=dim")
 
 
-def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, visitor):
+def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, static_host, visitor):
     evshell.publish(evshell.loads(COIN.format("Una", 0.6)), tmp_path)
     with static_host(tmp_path) as (host, asked):
         farmer = visitor(host)
@@ -138,7 +119,7 @@ def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, visitor):
     assert "Otra" in offline.title()
 
 
-def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
+def test_without_script_no_answer_is_sent_to_the_host(hosted, static_host, browser):
     with (
         static_host(hosted) as (host, asked),
         browser.new_context(java_script_enabled=False) as off,
@@ -151,13 +132,14 @@ def test_without_script_no_answer_is_sent_to_the_host(hosted, browser):
     assert all(line.startswith("GET") for line in asked)
 
 
-def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, visitor):
+def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, static_host, visitor):
     paths = [*bundled().values(), *CONFORMANCE]
     files = [*(pack(evshell.load(path)) for path in paths), TINY]
     app, runtime = (next(hosted.rglob(f"{name}-*")).name for name in ("app", "runtime"))
     with static_host(hosted / "a b" / "car") as (host, _):
         page = visitor(f"{host}/{app}/").page
-        found = page.evaluate(IN_PYODIDE, [f"{host}/{app}", f"{host}/{runtime}", EVERYTHING, files])
+        folders = f"{host}/{app}", f"{host}/{runtime}"
+        found, routes = page.evaluate(IN_PYODIDE, [*folders, EVERYTHING, files, ROUTE_CASES])
     troubled = [
         p
         for p, (passed, _, seen) in zip([*paths, "tiny"], found, strict=True)
@@ -165,3 +147,8 @@ def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, vis
     ]
     assert troubled == []
     assert sum(count for _, count, _ in found) > 100
+    assert len(routes) == 9
+    for name, (miss, bound, plan) in routes.items():
+        print(name, miss, bound, plan)
+        assert (0 < bound < 0.03) if "draws" in name else bound == 0, name
+        assert miss <= 1e-9 + 2 * bound, name
