@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from evshell.errors import Error
 from evshell.render import plain_words
 from evshell.render.html import Html, tag
-from evshell.render.translation import _, counted
+from evshell.translation import _, counted
 from evshell.web import controls, results
-from evshell.web.layout import Screen, go, heading, notice
+from evshell.web.layout import View, go, heading, notice
 from evshell.web.visit import PASSED, Visit
 
 _MOST_TOGETHER = 30  # with a larger group, the best of its questions are asked
 _FEWEST_TO_SEARCH = 9
 
 
-def question(visit: Visit, name: str, *, alone: bool = False) -> Screen:
+def question(visit: Visit, name: str, *, alone: bool = False) -> View:
     """`alone` is for changing one answer: it leaves the group out, and leads back to the result."""
     together = [name] if alone else _asked_with(visit, name)
     card = _group(visit, together) if together[1:] else _single(visit, name)
@@ -37,7 +37,7 @@ def question(visit: Visit, name: str, *, alone: bool = False) -> Screen:
     elif not alone:
         content += _so_far(visit)
     view = f"{'change' if alone else 'ask'}:{name}"
-    return Screen(view, "questions", step, content, then="result" if alone else "guide")
+    return View(view, "questions", step, content, then="result" if alone else "guide")
 
 
 def _asked_with(visit: Visit, name: str) -> list[str]:
@@ -95,7 +95,7 @@ def _so_far(visit: Visit) -> list[Html]:
     return [tag("section", summary, see, class_="card so-far"), results.advice(report.notes)]
 
 
-def checklist(visit: Visit) -> Screen:
+def checklist(visit: Visit) -> View:
     consultation = visit.consultation
     states = consultation.questions
     groups: dict[str | None, list[Html]] = {}
@@ -126,7 +126,7 @@ def checklist(visit: Visit) -> Screen:
         content.append(tag("p", more, " ", update, id="growing", class_="aside"))
     see = go("result", _("See the result"), style="button primary wide")
     content.append(tag("div", see, class_="pinned"))
-    return Screen("checklist", "checklist", _("Checklist"), content, then="result")
+    return View("checklist", "checklist", _("Checklist"), content, then="result")
 
 
 def _search() -> Html:

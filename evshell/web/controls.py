@@ -6,7 +6,7 @@ from math import isfinite
 from evshell.render import plain_words
 from evshell.render.html import Html, joined, tag
 from evshell.render.plain_words import Variable
-from evshell.render.translation import _, current_language, marked
+from evshell.translation import _, current_language, marked
 from evshell.web.visit import PASSED, Visit, encoded
 
 DEGREES = {

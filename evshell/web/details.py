@@ -7,8 +7,8 @@ from evshell.errors import LimitError
 from evshell.render import plain_words
 from evshell.render.document import Document, Heading, Paragraph
 from evshell.render.html import Html, document_html, tag
-from evshell.render.translation import _, marked
-from evshell.web.layout import Screen, go, heading
+from evshell.translation import _, marked
+from evshell.web.layout import View, go, heading
 from evshell.web.visit import Visit
 
 KINDS = {
@@ -33,7 +33,7 @@ def menu(current: str | None = None, subject: str = "") -> Html:
     return tag("div", *buttons, class_="chips")
 
 
-def explanation(visit: Visit, kind: str, subject: str) -> Screen:
+def explanation(visit: Visit, kind: str, subject: str) -> View:
     """`subject` is one of the knowledge base's own queries; by default, the leader."""
     if subject not in (query.text for query in visit.consultation.kb.queries):
         subject = ""
@@ -48,7 +48,7 @@ def explanation(visit: Visit, kind: str, subject: str) -> Screen:
         title, document = document[0].text, document[1:]
     card = tag("section", heading(title), document_html(document, top=2), class_="card document")
     content = [tag("div", back, class_="step"), menu(kind, subject), card]
-    return Screen(f"{kind}:{subject}", "result", name, content)
+    return View(f"{kind}:{subject}", "result", name, content)
 
 
 def _document(visit: Visit, kind: str, subject: str) -> Document:

@@ -9,7 +9,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from evshell.api.rule_file import RuleFile
 from evshell.render.html import Html, tag
-from evshell.render.translation import _, current_language
+from evshell.translation import _, current_language
 from evshell.web.visit import PASSED, Visit, encoded
 
 POLICY = (
@@ -25,10 +25,10 @@ _STATIC_POLICY = POLICY.replace("script-src 'self'", "script-src 'self' 'wasm-un
 class Hosting(TypedDict):
     assets: str  # the folder of the style and the script
     runtime: NotRequired[str]  # Pyodide's folder, if the engine runs in the browser
-    workbench: NotRequired[bool]  # in place of a consultation
+    module: NotRequired[str]  # whose `respond` runs the site, if it is not a consultation
 
 
-class Screen(NamedTuple):
+class View(NamedTuple):
     view: str  # the `go` that shows it again
     tab: str
     title: str  # it goes into the browser's history, so it tells nothing of the answers
@@ -59,7 +59,7 @@ def title_of(kb: RuleFile) -> str:
     return kb.title or _("Consultation")
 
 
-def page(visit: Visit, screen: Screen, hosting: Hosting, *, recording: bool) -> str:
+def page(visit: Visit, screen: View, hosting: Hosting, *, recording: bool) -> str:
     kb = visit.consultation.kb
     rest = "rest" if screen.tab == "questions" else None
     form = tag(
@@ -98,7 +98,7 @@ def head(title: str, hosting: Hosting, script: str = "page.js") -> list[Html]:
     ]
 
 
-def _header(visit: Visit, screen: Screen) -> Html:
+def _header(visit: Visit, screen: View) -> Html:
     tabs = {"questions": _("Questions"), "checklist": _("Checklist"), "result": _("Result")}
     buttons = (
         go(view, name, style="tab", aria_current="page" if view == screen.tab else None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.publishing import AnyPath, pack, write_folder
 from evshell.errors import Error, option
-from evshell.render.translation import language
+from evshell.translation import language
 from evshell.web import runtime
 from evshell.web.assets import STATIC, digest_of, in_folder, page_assets
 from evshell.web.layout import Hosting, title_of
@@ -56,12 +56,12 @@ def _consultation(kb: KnowledgeBase) -> _Contents:
 
 def _workbench(kb: KnowledgeBase | None) -> _Contents:
     from evshell.api.editing import rule_text
-    from evshell.web.workbench import page
+    from evshell.web.workbench import page, site
 
     opening = rule_text(kb) if kb else None
 
     def first_page(hosting: Hosting) -> str:
-        return page.page({**hosting, "workbench": True}, opening)
+        return page.page({**hosting, "module": site.__name__}, opening)
 
     return _Contents(page.TITLE, "", page.assets(), first_page)
 

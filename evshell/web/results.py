@@ -6,9 +6,9 @@ from evshell.errors import LimitError, TotalConflict
 from evshell.render import plain_words
 from evshell.render.html import Html, joined, tag
 from evshell.render.plain_words import Finding, Possibility
-from evshell.render.translation import _, counted
+from evshell.translation import _, counted
 from evshell.web import controls, details
-from evshell.web.layout import Screen, go, heading, notice
+from evshell.web.layout import View, go, heading, notice
 from evshell.web.visit import Visit
 
 _MOST_SHOWN = 5  # possibilities, before the rest are folded away
@@ -17,7 +17,7 @@ _MOST_FOLDED = 45
 _MOST_SUGGESTED = 3  # questions
 
 
-def result(visit: Visit, saved: str | None) -> Screen:
+def result(visit: Visit, saved: str | None) -> View:
     report = visit.consultation.report()
     findings, statements = plain_words.findings(report), plain_words.statements(report)
     content = [_verdict(finding, first=not place) for place, finding in enumerate(findings)]
@@ -40,7 +40,7 @@ def result(visit: Visit, saved: str | None) -> Screen:
         content.append(tag("p", saved, id="saved", class_="aside"))
     printing = tag("button", _("Print"), type="button", id="print", class_="button with-script")
     content.append(tag("div", printing, go("restart", _("Start again")), class_="actions"))
-    return Screen("result", "result", _("Result"), content)
+    return View("result", "result", _("Result"), content)
 
 
 def _card(title: str, *content: str, style: str = "") -> Html:
@@ -156,7 +156,7 @@ def answers(visit: Visit, suspects: Collection[str] = ()) -> Html:
     return _card(_("Your answers"), *content) if given else Html()
 
 
-def contradiction(visit: Visit, clash: TotalConflict) -> Screen:
+def contradiction(visit: Visit, clash: TotalConflict) -> View:
     names = [name.removeprefix("answer:") for name in clash.clash if name.startswith("answer:")]
     if not names:
         return failure(visit, _("The rules contradict each other, whatever the answers."))
@@ -170,13 +170,13 @@ def contradiction(visit: Visit, clash: TotalConflict) -> Screen:
     return _no_result(visit, _("These answers do not fit together"), content, names)
 
 
-def out_of_reach(visit: Visit) -> Screen:
+def out_of_reach(visit: Visit) -> View:
     what = _("This could not be worked out in time. Try again, or take back some answers.")
     content = [tag("p", what), go(visit.view, _("Try again"))]
     return _no_result(visit, _("No result for now"), content)._replace(status=422)
 
 
-def failure(visit: Visit, reason: str) -> Screen:
+def failure(visit: Visit, reason: str) -> View:
     what = _("The rules cannot handle these answers. Please tell the owner of this site.")
     content = [tag("p", what), tag("pre", reason)]
     return _no_result(visit, _("No result for now"), content)._replace(status=422)
@@ -184,7 +184,7 @@ def failure(visit: Visit, reason: str) -> Screen:
 
 def _no_result(
     visit: Visit, title: str, content: Sequence[Html], suspects: Collection[str] = ()
-) -> Screen:
+) -> View:
     card = tag("section", heading(title), joined(content), class_="card verdict trouble")
     again = tag("div", go("restart", _("Start again")), class_="actions")
-    return Screen("result", "result", _("Result"), [card, answers(visit, suspects), again])
+    return View("result", "result", _("Result"), [card, answers(visit, suspects), again])

@@ -1,14 +1,15 @@
 """The pages and the JSON API of one knowledge base, with no web framework under them."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.publishing import unpack
 from evshell.errors import Error, LimitError, TotalConflict
-from evshell.render.translation import _, language
+from evshell.translation import _, language
 from evshell.web import asking, details, json_api, results
-from evshell.web.layout import Hosting, Screen, page
+from evshell.web.layout import Hosting, View, page
 from evshell.web.messages import Request, Response, error_response
 from evshell.web.visit import Visit, read_form
 
@@ -26,9 +27,8 @@ class Settings(TypedDict):
 
 def responder(settings: Settings) -> Callable[[Request], Response]:
     """What a worker runs, in a process or in a browser."""
-    if settings["hosting"].get("workbench"):
-        from evshell.web.workbench.site import respond
-
+    if module := settings["hosting"].get("module"):
+        respond: Callable[[Request], Response] = import_module(module).respond
         return respond
     return Site.of(settings).respond
 
@@ -65,11 +65,11 @@ class Site:
             visit = read_form(self.kb, request.body, settle=False)
             return self._page(visit, results.out_of_reach(visit)._replace(status=status))
 
-    def _page(self, visit: Visit, screen: Screen) -> Response:
+    def _page(self, visit: Visit, screen: View) -> Response:
         html = page(visit, screen, self.hosting, recording=self.history is not None)
         return Response(screen.status, "text/html", html)
 
-    def _screen(self, visit: Visit) -> Screen:
+    def _screen(self, visit: Visit) -> View:
         view, _colon, subject = visit.view.partition(":")
         try:
             if view == "checklist":

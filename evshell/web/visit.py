@@ -23,7 +23,7 @@ from evshell.api.consultation import Consultation
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.errors import Error
 from evshell.render import plain_words
-from evshell.render.translation import _
+from evshell.translation import _
 
 PASSED = "?"
 _SECRET = re.compile(r"[\w-]{22}", re.ASCII)

@@ -3,7 +3,8 @@
 import pytest
 
 import evshell
-from evshell.api.publishing import CONTENTS, pack, unpack, write_folder
+from evshell.api.publishing import pack, unpack, write_folder
+from evshell.io.folders import CONTENTS
 
 FIRST = {"app-1/a.js": b"1", "index.html": b"first"}
 SECOND = {"app-2/a.js": b"2", "index.html": b"second"}

@@ -147,8 +147,8 @@ def test_the_engine_runs_on_pyodide_with_numpy_and_pure_python_alone(hosted, sta
     ]
     assert troubled == []
     assert sum(count for _, count, _ in found) > 100
-    assert len(routes) == 9
-    for name, (miss, bound, plan) in routes.items():
-        print(name, miss, bound, plan)
+    assert "1 gate that" in routes["gates"][2]
+    assert "cycles unrolled: 1" in routes["cycle"][2]
+    for name, (miss, bound, _) in routes.items():
         assert (0 < bound < 0.03) if "draws" in name else bound == 0, name
         assert miss <= 1e-9 + 2 * bound, name

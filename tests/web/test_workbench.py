@@ -32,7 +32,7 @@ def show(text, view="intervals", includes=None, mode="ds", **answers):
 
 
 def test_the_coloured_lines_are_the_text_with_the_mistake_marked():
-    text = 'title "😀 <b>"\n\n\tframe f # 𝛩\nif 𝒳 then g\n"open\n\x0c\u2028 '
+    text = 'title "😀 <b>"\n\n\tframe f # 𝛩\nif 𐐀 then g\n"open\n\x0c\u2028 '
     reply = read(text)
     assert "\n".join("".join(piece for piece, _ in line) for line in reply["lines"]) == text
     assert not reply["valid"]

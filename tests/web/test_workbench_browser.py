@@ -14,7 +14,7 @@ rule hot: if fever then disease is flu @ 0.6
 """
 # Quick to read, but each of its many cases combines a thousand sources.
 COSTLY = "frame f = {a, b}\n" + "evidence f is a @ 0.5\nevidence f is b @ 0.5\n" * 500
-COSTLY += "".join(f"case c{i}: expect f is a: [0.5, 0.5]\n" for i in range(4000))
+COSTLY += "".join(f"case c{i}: expect f is a: [0.5, 0.5]\n" for i in range(1000))
 
 
 class Student:
@@ -31,8 +31,14 @@ class Student:
             self.page.get_by_role("button", name=name, exact=True).first.click()
             self.wait()
 
+    def paste(self, text):
+        """In one step. Playwright's `fill` would enter it a line at a time."""
+        script = "(area, text) => { area.value = text; area.dispatchEvent(new Event('input')) }"
+        self.page.focus("#text")
+        self.page.locator("#text").evaluate(script, text)
+
     def write(self, text):
-        self.page.fill("#text", text)
+        self.paste(text)
         self.wait()
 
     def answer(self, question, value):
@@ -212,20 +218,17 @@ def test_published_it_is_small_and_all_of_it_runs_offline(published, static_host
     student.wait()
     assert student.flu == ["0.300", "1.000"]
 
-
-def test_a_costly_case_leaves_the_published_editor_working(published, static_host, visitor):
-    with static_host(published) as (host, _):
-        student = Student(visitor(f"{host}/a class/", desktop=True))
-        page = student.page
-        page.clock.install()
-        student.press("Cases")
-        page.fill("#text", COSTLY)
-        page.wait_for_selector("#editor:not([aria-busy])")
-        page.fill("#text", RULES + "if")
-        page.wait_for_selector("#tally:text('1 error')")
-        assert page.get_attribute("#figures", "aria-busy")
-        page.clock.fast_forward(20_000)
-        page.wait_for_selector("#view:has-text('took too long')")
-        student.write(RULES)
-        student.press("Intervals")
-        assert student.flu == ["0.000", "0.500"]
+    # A costly case is stopped, and meanwhile the editor goes on working.
+    page = student.page
+    page.clock.install()
+    student.press("Cases")
+    student.paste(COSTLY)
+    page.wait_for_selector("#editor:not([aria-busy])")
+    student.paste(RULES + "if")
+    page.wait_for_selector("#tally:text('1 error')")
+    assert page.get_attribute("#figures", "aria-busy")
+    page.clock.fast_forward(30_000)
+    page.wait_for_selector("#view:has-text('took too long')")
+    student.write(RULES)
+    student.press("Intervals")
+    assert student.flu == ["0.000", "0.500"]

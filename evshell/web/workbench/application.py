@@ -13,7 +13,7 @@ from evshell.web.assets import in_folder
 from evshell.web.layout import Hosting
 from evshell.web.messages import Request, Response, error_response, json_response
 from evshell.web.site import Settings
-from evshell.web.workbench import page
+from evshell.web.workbench import page, site
 from evshell.web.workers import Workers
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class WorkbenchApplication(Application):
 
     def __init__(self, path: AnyPath | None, encoding: str | None) -> None:
         folder, assets = in_folder("app", page.assets())
-        hosting = Hosting(assets=folder, workbench=True)
+        hosting = Hosting(assets=folder, module=site.__name__)
         self.secret = secrets.token_urlsafe(24)
         self.file = None if path is None else OpenFile(path, encoding)
         opening = self.file.read()[0] if self.file else None

@@ -12,7 +12,7 @@ from evshell.errors import Error
 Chosen = Mapping[str, Sequence[str]]  # by question: what was chosen, and how surely
 
 
-class Case(NamedTuple):
+class Answered(NamedTuple):
     consultation: Consultation
     misfits: dict[str, str]  # why an answer was left out, by its question
 
@@ -26,7 +26,7 @@ def _reading(text: str, includes: tuple[tuple[str, str], ...]) -> editing.Readin
     return editing.read(text, dict(includes))
 
 
-def case_of(kb: KnowledgeBase, chosen: Chosen) -> Case:
+def case_of(kb: KnowledgeBase, chosen: Chosen) -> Answered:
     """An edit can leave an answer with no place. It is kept, since the next edit may mend that."""
     answers, misfits = {}, {}
     for name, (value, sure) in chosen.items():
@@ -38,4 +38,4 @@ def case_of(kb: KnowledgeBase, chosen: Chosen) -> Case:
             answers[name] = written
         except Error as error:
             misfits[name] = str(error)
-    return Case(kb.consult(answers, "all"), misfits)
+    return Answered(kb.consult(answers, "all"), misfits)

@@ -8,12 +8,12 @@ from evshell.render.html import Html, joined, tag
 from evshell.render.plain_words import Variable
 from evshell.render.wording import counted
 from evshell.web.visit import encoded
-from evshell.web.workbench.case import Case, Chosen
+from evshell.web.workbench.case import Answered, Chosen
 
 _MOST_SLIDERS = 100
 
 
-def answers(case: Case, chosen: Chosen) -> Html:
+def answers(case: Answered, chosen: Chosen) -> Html:
     kb = case.consultation.kb
     rows = [
         _question(kb.variables[name], chosen.get(name, ("", "")), name in case.misfits)
@@ -53,7 +53,7 @@ def _text_field(value: str, **attributes: object) -> Html:
     return tag("input", type="text", value=value, autocomplete="off", **attributes)
 
 
-def masses(case: Case) -> Html:
+def masses(case: Answered) -> Html:
     """Those of the rules that have fired come first."""
     texts = case.consultation.kb.texts
     found = sorted(written_masses(case.consultation), key=lambda mass: not mass.fired)

@@ -19,13 +19,14 @@ export const DEFAULTS = { answers: {}, view: "intervals", mode: "ds", subject: "
 export let work = { ...setup.fresh, ...DEFAULTS };
 export let workKey = "";
 let isSliding = false;
+let answersShown = ""; // most edits leave them alone, and there may be thousands
 
 /** @param {string} key @param {Work} other */
 export function takeUp(key, other) {
   if (key !== workKey) {
     for (const id of ["view", "answers", "masses", "problems"]) byId(id).replaceChildren();
     byId("scroller").scrollTop = 0;
-    names.text = "";
+    names.text = answersShown = "";
   }
   if (key !== workKey || other.text !== work.text) editor.load(other.text);
   workKey = key;
@@ -65,7 +66,8 @@ const readText = oneAtATime(async () => {
   fill(byId("problems"), reply.problems ?? "");
   if (reply.lines) editor.colour(reply.lines);
   if (!reply.valid) return;
-  fill(byId("answers"), reply.answers);
+  if (reply.answers !== answersShown) fill(byId("answers"), reply.answers);
+  answersShown = reply.answers;
   fill(byId("masses"), reply.masses);
   byId("masses").inert = false;
 });
@@ -110,6 +112,7 @@ byId("masses").addEventListener("input", (event) => {
 });
 
 byId("answers").addEventListener("input", () => {
+  answersShown = "";
   const pairs = all("[data-question]").map((row) => {
     const [field, sure] = /** @type {HTMLInputElement[]} */ (all("select, input", row));
     const value = field.tagName === "SELECT" ? decodeURIComponent(field.value) : field.value;

@@ -15,6 +15,7 @@ let lines = [];
 let steps = [];
 let step = 0;
 let lastEdit = 0;
+let wasTyped = false;
 
 /** @param {Line} line */
 function textOf(line) {
@@ -156,7 +157,9 @@ area.addEventListener("input", (event) => {
   if (area.value === steps[step].text) return;
   // A large change, such as deleting everything, is always a step of its own.
   const isLarge = Math.abs(area.value.length - steps[step].text.length) > 20;
-  if (isLarge || event.timeStamp - lastEdit > PAUSE || !lastEdit) step++;
+  const goesOn = lastEdit && event.timeStamp - lastEdit < PAUSE && event.isTrusted === wasTyped;
+  if (isLarge || !goesOn) step++;
+  wasTyped = event.isTrusted;
   steps = [...steps.slice(0, step), { text: area.value, caret: area.selectionEnd }];
   steps = steps.slice(-MOST_UNDOS);
   step = steps.length - 1;

@@ -3,7 +3,7 @@
 import { startPython } from "../python.js";
 import { setup, tell } from "./page.js";
 
-const TIME_LIMIT = 20_000; // milliseconds of work on one request in the browser
+const TIME_LIMIT = 30_000; // milliseconds of work on one request in the browser
 const PATIENCE = 2000; // before the editor stops waiting behind a case, and gets its own worker
 const KEY = "evshell workbench key";
 
