@@ -36,10 +36,12 @@ class Uncovered:
 def uncovered(kb: RuleBase, effects: Collection[Variable]) -> Iterator[Uncovered]:
     """The gaps in the rules that conclude `effects`, in their order."""
     premises: dict[Variable, list[Proposition]] = defaultdict(list)
-    for source in kb.sources:
+    for source in kb.stated:
         if source.premise is not TRUE:
             for effect in {v for claim in source.claims for v in mentioned(claim.conclusion)}:
                 premises[effect].append(source.premise)
+    for table in kb.tables:  # a table is full, and so leaves no gap
+        premises.pop(table.frame, None)
     for effect in filter(premises.__contains__, effects):
         any_rule = Or(tuple(premises[effect]))
         # A gap in one frame alone needs every premise to mention it, so the first names them all.
@@ -125,7 +127,7 @@ def sources_are_opposed(evidence: Evidence) -> bool:
     """
     observations = {answer_name(name) for name in evidence.kb.variables}
     backed: dict[Variable, set[int]] = defaultdict(set)
-    for rule in evidence.rules:
+    for rule in evidence.beside_tables:
         if rule.premise is TRUE and rule.name not in observations:
             for outcome, weight in zip(rule.outcomes, rule.weights, strict=True):
                 if isinstance(outcome, Is) and weight > 0.5:

@@ -131,7 +131,7 @@ class Inference:
 
     def focal_sets_if_cheap(self, frame: Variable) -> dict[int, float] | None:
         """For a report, which must take hardly longer with them than without."""
-        size = 0 if self.network else len(self.evidence.rules) * len(frame.values)
+        size = 0 if self.network else len(self.evidence.beside_tables) * len(frame.values)
         if frame not in self._focal_sets and size <= _BRIEF_SIZE and not self.errors["ds"]:
             self._focal_sets[frame] = None
             with suppress(LimitError):

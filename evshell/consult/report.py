@@ -309,7 +309,7 @@ def _uncovered(inference: Inference, asked: Sequence[Proposition]) -> tuple[Unco
     if inference.evidence.findings("bayes"):  # its tables are full
         return ()
     answered = [kb.variables[name] for name in inference.answers]
-    evidence = [claim.conclusion for s in kb.sources if s.premise is TRUE for claim in s.claims]
+    evidence = [claim.conclusion for s in kb.stated if s.premise is TRUE for claim in s.claims]
     observed = answered + [frame for p in evidence for frame in mentioned(p)]
     open_ended = [frame for p in asked for frame in mentioned(p) if frame.name not in kb.priors]
     return tuple(uncovered(kb, dict.fromkeys(observed + open_ended)))

@@ -12,6 +12,7 @@ from evshell.engine.arithmetic.arrays import Flags
 from evshell.engine.budget import Budget
 from evshell.engine.cases import Cases, PerCase
 from evshell.engine.evaluation import combine
+from evshell.engine.extensions import Border, Core, border, core_of
 from evshell.engine.grounding import Grounder, answer_name, priors
 from evshell.engine.networks import Findings, network_of
 from evshell.engine.options import Options
@@ -61,9 +62,29 @@ class Evidence:
 
     def findings(self, mode: Mode, options: Options | None = None) -> Findings | None:
         """The cases, if in this mode the knowledge base is a Bayesian network."""
-        if not isinstance(self.rules, _OnNetwork) or mode not in self.rules.findings.network.modes:
+        findings = self.rules.findings if isinstance(self.rules, _OnNetwork) else None
+        if not findings or mode not in findings.network.modes:
             return None
-        return self.rules.findings if not options or options.route in (None, "network") else None
+        return findings if not options or options.route in (None, "network") else None
+
+    @property
+    def core(self) -> Core | None:
+        """The network that the `table` statements make, which further rules may extend."""
+        return core_of(self.kb) if isinstance(self.rules, _OnNetwork) else None
+
+    def border(self, wanted: Sequence[Proposition], mode: Mode, planner: Planner) -> Border | None:
+        """What stands in for the tables, if further rules or frames extend a network."""
+        core = self.core
+        if not core or planner.options.route:
+            return None
+        rules = [*self.beside_tables, *(priors(self.kb) if mode == "bayes" else ())]
+        return border(core.network, rules, self.cases.count, wanted, planner.budget)
+
+    @cached_property
+    def beside_tables(self) -> Sequence[GroundRule]:
+        """The rules, without the rows and roots of a network of `table` statements."""
+        core = self.core
+        return Grounder(core.rest, self.cases).ground().rules if core else self.rules
 
     def rules_in(self, mode: Mode) -> Sequence[GroundRule]:
         """The Bayesian mode has the priors as further rules."""
@@ -83,6 +104,8 @@ class Evidence:
         """For one case. This is far cheaper than the conflict itself."""
         if findings := self.findings(mode):
             return bool(findings.posterior(mode).log_total[0] == -np.inf)
+        if small := self.border((), mode if self.kb.priors else "ds", Planner(Options(), Budget())):
+            return bool(small.total_conflict[0]) or _is_total(small.rules)
         # Priors only take worlds away, so what survives them survives without them.
         if self.findings("bayes") and not self.in_total_conflict("bayes"):
             return False
@@ -149,7 +172,7 @@ class _OnNetwork(Sequence[GroundRule]):
 
     kb: RuleBase
     cases: Cases
-    findings: Findings
+    findings: Findings | None  # None if further rules extend the network
 
     @cached_property
     def _all(self) -> list[GroundRule]:
@@ -172,6 +195,9 @@ def ground(kb: RuleBase, cases: Cases) -> Evidence:
         if all(len(r.frames) == 1 and r.frames[0] in network.frames for r in grounding.rules):
             findings = Findings(network, grounding.rules, cases.count)
             return Evidence(kb, cases, _OnNetwork(kb, cases, findings), grounding.invalid)
+    if core := core_of(kb):
+        faulty = Grounder(core.rest, cases).ground().invalid
+        return Evidence(kb, cases, _OnNetwork(kb, cases, None), faulty)
     grounding = Grounder(kb, cases).ground()
     return Evidence(kb, cases, grounding.rules, grounding.invalid)
 

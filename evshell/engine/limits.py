@@ -91,6 +91,8 @@ LARGEST_CLIQUE = 1 << 32  # a clique is never written out, so this only stops a 
 LARGEST_JUNCTION_TREE = 200_000_000  # all the arrays of both passes
 MATRIX_SPEED = 8  # how much quicker a multiplication is inside a matrix product
 MOST_JOINT = 256  # combinations of values that are tried for a query over several frames
+SMALL_BORDER = 16  # worlds of the frames that further rules touch; these few are always tried
+MOST_BORDER = 1024  # past this, planning for those worlds takes longer than planning for the rows
 LEAST_TOTAL = 1e-250  # of a network's surviving mass, below which its derivatives may overflow
 
 # Sampling. The 95% bound of a figure is 0.98 / sqrt(independent draws that survive).

@@ -46,7 +46,7 @@ def marginal(inference: Inference, frame: Variable) -> dict[int, float] | None:
     """The mass on each set of a frame's values; None if they are too many, or only estimates."""
     if inference.errors["ds"]:
         return None
-    rules = () if inference.network else inference.evidence.rules
+    rules = () if inference.network else inference.evidence.beside_tables
     tied = any(frame in rule.frames and rule.frames[1:] for rule in rules)
     try:
         if tied and (masses := _from_beliefs(inference, frame)):

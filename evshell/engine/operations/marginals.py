@@ -13,6 +13,7 @@ from evshell.engine.arithmetic.wide import ratios
 from evshell.engine.budget import Budget, OutOfReach
 from evshell.engine.evaluation import chunks, clear_rounding, distinct_cases, without_underflow
 from evshell.engine.evidence import Evidence
+from evshell.engine.operations.solving import solve
 from evshell.engine.options import Options
 from evshell.engine.planner import LISTING, Planner, Plans, components
 from evshell.engine.routes.lattice.plan import Lattice
@@ -20,6 +21,7 @@ from evshell.engine.routes.route import Choice, Job, Marginal
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.simplifying.coarsening import coarsen
 from evshell.engine.truth_tables import membership
+from evshell.language.propositions import Is
 from evshell.language.variables import Variable
 
 
@@ -34,11 +36,11 @@ def marginal(
 
     Plans that were `made` for its figures may serve again.
     """
-    if findings := evidence.findings("ds", options):
-        chances = findings.posterior("ds").of(frame)[:, 0].tolist()
-        return {1 << value: chance for value, chance in enumerate(chances) if chance > 0}
+    if (chances := _on_network(evidence, frame, options, budget)) is not None:
+        return {1 << value: p for value, p in enumerate(chances[:, 0].tolist()) if p > 0}
     planner = Planner(options, budget or Budget())
-    sets, (masses,) = _masses(_component(evidence.rules, frame, planner), 1, planner, made)
+    component = _component(_rules(evidence, frame, planner), frame, planner)
+    sets, (masses,) = _masses(component, 1, planner, made)
     found: dict[int, float] = defaultdict(float)
     for mask, mass in zip(sets, masses[:, 0].tolist(), strict=True):
         if mass > 0:
@@ -60,10 +62,11 @@ def pignistic(
         sharing = held / held.sum(axis=0)
         return np.hstack([sharing @ chunk for chunk in masses])
 
-    if findings := evidence.findings("ds", options):
-        return findings.posterior("ds", [frame]).of(frame)
+    if (chances := _on_network(evidence, frame, options)) is not None:
+        return chances
     planner = Planner(options, Budget(), plans)
-    component, cases = _component(evidence.rules, frame, planner), evidence.cases.count
+    component = _component(_rules(evidence, frame, planner), frame, planner)
+    cases = evidence.cases.count
     try:
         return shared_out(component, cases, planner)
     except OutOfReach:
@@ -74,6 +77,24 @@ def pignistic(
     for firing, places in distinct_cases(component, cases, alone):
         found[:, places] = shared_out(_component(firing, frame, alone), 1, alone)
     return found
+
+
+def _on_network(
+    evidence: Evidence, frame: Variable, options: Options, budget: Budget | None = None
+) -> Floats | None:
+    """Values by cases, for a frame of a network: all its mass is on single values."""
+    if findings := evidence.findings("ds", options):
+        return findings.posterior("ds", [frame]).of(frame)
+    if not evidence.core or frame not in evidence.core.network.frames:
+        return None
+    values = [Is(frame, 1 << place) for place in range(len(frame.values))]
+    return solve(evidence, values, ("ds",), replace(options, exact=True), budget).plausibility
+
+
+def _rules(evidence: Evidence, frame: Variable, planner: Planner) -> Sequence[GroundRule]:
+    """A frame that extends a network needs no row of its tables."""
+    border = evidence.border([Is(frame, 1)], "ds", planner)
+    return border.rules if border and not border.total_conflict.any() else evidence.rules
 
 
 def _component(rules: Sequence[GroundRule], frame: Variable, planner: Planner) -> Component:

@@ -12,7 +12,7 @@ from evshell.engine.evidence import Evidence
 from evshell.engine.figures import Figures
 from evshell.engine.options import Options
 from evshell.engine.planner import Planner, Plans
-from evshell.engine.rules import even_odds
+from evshell.engine.rules import GroundRule, even_odds
 from evshell.engine.targets import Target, target
 from evshell.language.model import TOLERANCE, Mode
 from evshell.language.propositions import Proposition, mentioned
@@ -67,16 +67,22 @@ def _intervals(
 ) -> Figures:
     if ready := _on_network(evidence, propositions, "ds", planner):
         return ready
+    cases = evidence.cases.count
+    if border := evidence.border(propositions, "ds", planner):
+        return border.complete(_planned_intervals(border.rules, border.asked, cases, planner))
+    return _planned_intervals(evidence.rules, propositions, cases, planner)
+
+
+def _planned_intervals(
+    rules: Sequence[GroundRule], propositions: Sequence[Proposition], cases: int, planner: Planner
+) -> Figures:
     targets = [target(p) for p in propositions]
     # A proposition over several frames ties them together, so each is solved on its own.
     plain = [i for i, each in enumerate(targets) if not each.rules]
     groups = [[i] for i, each in enumerate(targets) if each.rules]
     if plain or not groups:
         groups.insert(0, plain)
-    found = [
-        combine(evidence.rules, [targets[i] for i in group], evidence.cases.count, planner)
-        for group in groups
-    ]
+    found = [combine(rules, [targets[i] for i in group], cases, planner) for group in groups]
     whole = found[0]
     if len(found) > 1:
         order = np.argsort(np.concatenate(groups))
@@ -90,14 +96,30 @@ def _intervals(
 def _probabilities(
     evidence: Evidence, propositions: Sequence[Proposition], planner: Planner, into: Figures
 ) -> Floats:
+    cases = evidence.cases.count
+    ready = _on_network(evidence, propositions, "bayes", planner)
+    if not ready and (border := evidence.border(propositions, "bayes", planner)):
+        own = Figures.blank(cases)
+        own.belief = own.plausibility = _shares(border.rules, border.asked, cases, planner, own)
+        own.errors = {"ds": own.errors["bayes"]} if own.errors else {}
+        ready = border.complete(own)
+    if not ready:
+        return _shares(evidence.rules_in("bayes"), propositions, cases, planner, into)
+    _record(into, "bayes", ready)
+    return ready.plausibility
+
+
+def _shares(
+    rules: Sequence[GroundRule],
+    propositions: Sequence[Proposition],
+    cases: int,
+    planner: Planner,
+    into: Figures,
+) -> Floats:
     """The plausibility transform, with the priors as rules: P(x) = Pl(x) / Σ Pl(y).
 
     Cobb and Shenoy (2006), On the plausibility transformation method.
     """
-    if ready := _on_network(evidence, propositions, "bayes", planner):
-        _record(into, "bayes", ready)
-        return ready.plausibility
-    rules, cases = evidence.rules_in("bayes"), evidence.cases.count
     probabilities = np.empty((len(propositions), cases))
     plain = {}
     for i, p in enumerate(propositions):
