@@ -9,6 +9,7 @@ from starlette.testclient import TestClient
 import evshell
 from evshell.api.bundled import bundled
 from evshell.api.editing import ChangedElsewhere, OpenFile
+from evshell.api.teaching.reading import bundled_lessons
 from evshell.web.messages import Request
 from evshell.web.workbench.application import WorkbenchApplication
 from evshell.web.workbench.site import respond
@@ -106,6 +107,22 @@ def test_nothing_that_is_typed_reads_or_writes_a_file(tmp_path, monkeypatch):
     assert "did you mean `secret.ev`" not in reply["html"]
     assert "error" in ask("lesson", name="own")
     assert not (tmp_path / "out.ev").exists()
+
+
+@pytest.mark.parametrize("name", bundled_lessons())
+def test_every_lesson_can_be_played_with_mistakes(name):
+    reply = ask("lesson", name=name)
+    while reply["waiting"] != "command":
+        for line in {"enter": [""], "figure": ["banana", "skip"]}.get(
+            reply["waiting"], ["if", "skip"]
+        ):
+            reply = ask("lesson", name=name, state=reply["state"], line=line)
+    assert reply["standing"].startswith("done, 0 of")
+    assert ask("lesson", name=name, state=json.loads(json.dumps(reply["state"]))) == reply
+    rules = ask("lesson rules", name=name, state=reply["state"])
+    assert "left out" not in show(rules["text"], **rules["answers"])
+    following = ask("lesson", name=name, state=reply["state"], line="lesson 1")
+    assert following["html"].count('class="turn"') == 1
 
 
 def test_files_from_a_device_are_decoded_and_may_include_each_other():

@@ -1,10 +1,15 @@
 """The tutorial's lessons. The page keeps the progress, and sends it with each line."""
 
 import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from evshell.api import editing
 from evshell.api.teaching.progress import MOST_LINES
+from evshell.errors import LimitError
+from evshell.render.document import Block, Listing, Paragraph, Tone
 from evshell.render.html import Html, document_html, joined, tag
 
 if TYPE_CHECKING:
@@ -16,14 +21,21 @@ _PROMPTS = {
     "enter": "Go on, or type a command",
     "command": "A command",
 }
+_PLACE, _EXCERPT = re.compile(r"^<\w+>:\d+:\d+: "), re.compile(r" *\d* \| ")
 _recent: dict[str, "LessonSession"] = {}  # by its state, so that a line need not replay the rest
 
 
 def play(name: str, state: object = None, line: str | None = None) -> dict[str, Any]:
     session = _session(name, state)
-    if line is not None:
-        is_full = len(session.progress.lines) >= MOST_LINES
-        session.send("restart" if is_full else line)
+    saves = line is not None and line.lower().split()[:1] == ["save"]  # which the editor does
+    if line is not None and not saves:
+        before = len(session.progress.lines)
+        if before >= MOST_LINES:
+            raise LimitError(f"a lesson keeps at most {MOST_LINES:,} lines; start it again")
+        session.send(line)
+        # Another lesson, or the same afresh, starts on a clean page.
+        if session.progress.lesson != name or len(session.progress.lines) < before:
+            session = _session(session.progress.lesson, None)
     _recent[json.dumps(session.state(), sort_keys=True)] = session
     progress = session.progress
     return {
@@ -32,6 +44,7 @@ def play(name: str, state: object = None, line: str | None = None) -> dict[str, 
         "standing": progress.standing,
         "html": joined(map(_turn, session.turns)),
         "waiting": session.waiting,
+        "saves": saves,
         "prompt": _PROMPTS.get(session.waiting, session.prompt),
     }
 
@@ -54,4 +67,19 @@ def _session(name: str, state: object) -> "LessonSession":
 
 def _turn(turn: "Turn") -> Html:
     typed = [tag("p", turn.line, class_="typed", dir="auto")] if turn.line else []
-    return tag("div", *typed, document_html(turn.blocks, top=2), class_="turn")
+    blocks = (part for block in turn.blocks for part in _unfolded(block))
+    return tag("div", *typed, document_html(blocks, top=2), class_="turn")
+
+
+def _unfolded(block: Block) -> Iterator[Block]:
+    """A mistake's words as paragraphs, which wrap on a phone, around the line that it points at."""
+    if not isinstance(block, Listing) or not _PLACE.match(block.text):
+        yield block
+        return
+    for is_excerpt, lines in groupby(block.text.split("\n"), lambda x: bool(_EXCERPT.match(x))):
+        if is_excerpt:
+            yield Listing("\n".join(_EXCERPT.sub("", line, 1) for line in lines))
+        else:
+            for line in filter(None, lines):
+                tone: Tone = "warning" if _PLACE.match(line) else "plain"
+                yield Paragraph(_PLACE.sub("", line).strip(), tone)

@@ -91,7 +91,8 @@ const readFile = oneAtATime(async () => {
   if (workKey !== fileKey || work.version !== before) return;
   if (file.error) return tell(file.error);
   const isNew = file.version !== work.version;
-  const clashes = isNew && work.text !== work.saved && work.text !== file.text;
+  // If the file was deleted, the text here may be the last copy.
+  const clashes = isNew && work.text !== file.text && (work.text !== work.saved || !file.text);
   byId("changed").hidden = !clashes;
   if (isNew && !clashes) takeUp(fileKey, /** @type {Work} */ (asRead(file, work)));
   if (isNew || JSON.stringify(file.includes) !== JSON.stringify(work.includes)) {

@@ -16,12 +16,16 @@ function stateOf(name) {
   return store.get(`lesson ${name}`)?.state ?? null;
 }
 
+async function toEditor() {
+  open(await ask("lesson rules", { name, state: stateOf(name) }));
+}
+
 /** Whether it went well. @param {string | null} line */
 async function play(line) {
   const asked = name;
   lesson.ariaBusy = "true";
   let reply = await ask("lesson", { name, state: stateOf(name), line });
-  if (asked !== name) return false;
+  if (asked !== name) return true;
   // Going on to another lesson must not wipe out what was done in it before.
   if (!reply.error && reply.name !== name && stateOf(reply.name)) {
     reply = await ask("lesson", { name: reply.name, state: stateOf(reply.name) });
@@ -31,6 +35,7 @@ async function play(line) {
     tell(reply.error);
     return false;
   }
+  if (reply.saves) return toEditor().then(() => true);
   name = reply.name;
   store.place({ lesson: name });
   store.put(`lesson ${name}`, { state: reply.state, standing: reply.standing });
@@ -76,7 +81,7 @@ onClick("#restart", () => {
     return play(null);
   });
 });
-onClick("#take", async () => open(await ask("lesson rules", { name, state: stateOf(name) })));
+onClick("#take", toEditor);
 
 addEventListener("screen", () => {
   for (const entry of all("[data-lesson]")) {
