@@ -92,7 +92,7 @@ def _so_far(visit: Visit) -> list[Html]:
         lines.append(tag("p", tag("strong", headline), tag("span", standing), dir="auto"))
     summary = tag("div", *lines)
     see = go("result", _("See the result"))
-    return [tag("section", summary, see, class_="card so-far"), results.advice(report.notes)]
+    return [tag("section", summary, see, class_="card so-far"), results.advice(report.advice)]
 
 
 def checklist(visit: Visit) -> View:

@@ -26,7 +26,7 @@ def result(visit: Visit, saved: str | None) -> View:
     if statements and not findings:
         content.append(_card(_("Findings"), _key(statements), _bars(statements)))
     content += map(notice, plain_words.cautions(report))
-    content += [advice(report.notes), _amounts(plain_words.amounts(report)), _next(visit)]
+    content += [advice(report.advice), _amounts(plain_words.amounts(report)), _next(visit)]
     several = [finding for finding in findings if finding.possibilities[1:]]
     content += [_possibilities(finding, named=len(findings) > 1) for finding in several]
     singles = [f.possibilities[0] for f in findings if not f.possibilities[1:]] + statements

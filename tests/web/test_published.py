@@ -100,7 +100,7 @@ def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, static_host, visito
     with static_host(tmp_path) as (host, asked):
         farmer = visitor(host)
         farmer.press("Sí")
-        assert "60% de los indicios" in farmer.page.inner_text("main")
+        assert "60% de la evidencia" in farmer.page.inner_text("main")
         wait_until_kept(farmer.page)
         (old,) = farmer.page.evaluate("caches.keys()")
         deadline = time.monotonic() + 300
@@ -108,7 +108,7 @@ def test_new_rules_reach_a_visitor_who_has_the_old(tmp_path, static_host, visito
         os.utime(tmp_path / "index.html", (2e9, 2e9))  # the host tells time in whole seconds
         asked.clear()
         farmer.reload()
-        assert "90% de los indicios" in farmer.page.inner_text("main")
+        assert "90% de la evidencia" in farmer.page.inner_text("main")
         while farmer.page.evaluate("old => caches.has(old)", old):
             farmer.page.wait_for_timeout(100)
             assert time.monotonic() < deadline

@@ -121,9 +121,10 @@ def _bench() -> Html:
         aria_label="Editor",
     )
     views = (_button(name, "chip", data_view=view) for view, name in VIEWS.items())
+    enlarge = _button("Enlarge", "link", id="enlarge", aria_pressed="false")
     figures = tag(
         "section",
-        tag("div", *views, class_="chips", role="group", aria_label="What to show"),
+        tag("div", *views, enlarge, class_="chips", role="group", aria_label="What to show"),
         tag(
             "p", "Nothing here is up to date until the rules have no error.", id="stale", hidden=""
         ),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 import click
@@ -22,6 +23,7 @@ VIEWS = {
     "intervals": "Intervals",
     "steps": "Worked steps",
     "why": "Why?",
+    "whynot": "Why not?",
     "graph": "Graph",
     "cases": "Cases",
 }
@@ -37,11 +39,12 @@ def show(
         return {"html": None}
     consultation, misfits = case_of(kb, answers)
     parts = [_warning(f"The answer to {name} is left out: {why}") for name, why in misfits.items()]
-    if view in ("steps", "why"):
+    if view in ("steps", "why", "whynot"):
         subjects = list(kb.frames) if view == "steps" else [query.text for query in kb.queries]
         subject = subject if subject in subjects else ""
-        parts.append(_settings(mode if mode in MODE_NAMES else "ds", subjects, subject))
-        consultation = consultation.with_mode(mode if mode in MODE_NAMES else "ds")
+        mode = mode if mode in MODE_NAMES else "ds"
+        parts.append(_settings(mode, subjects, subject))
+        consultation = replace(consultation, mode=mode)
     try:
         if view in _OTHERS:
             parts += _OTHERS[view](consultation)
@@ -88,7 +91,7 @@ def _graph(consultation: Consultation) -> Iterator[Html]:
         yield _html(Paragraph("There are no rules to draw yet."))
         return
     graph = editing.graph_of(consultation)
-    yield tag("div", graph_svg(graph), class_="drawing", tabindex=0)
+    yield graph_svg(graph)
     yield _html(*(Paragraph(note, "faint") for note in graph_notes(graph)))
 
 

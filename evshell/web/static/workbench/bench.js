@@ -126,6 +126,9 @@ byId("view").addEventListener("change", (event) => {
   change({ [menu.dataset.setting ?? ""]: decodeURIComponent(menu.value) });
 });
 
+onClick("#enlarge", (button) => {
+  button.ariaPressed = String(byId("bench").classList.toggle("enlarged"));
+});
 onClick("#clear", () => change({ answers: {} }));
 onClick("[data-view]", ({ dataset }) => {
   /** @type {Element} */ (byId("view").parentElement).scrollTo(0, 0);

@@ -40,6 +40,14 @@ export function tell(message = "", stays = false) {
   if (!stays) timer = setTimeout(() => tell("", true), READING_TIME);
 }
 
+// A message that stays would cover what the user turns to next.
+addEventListener("pointerdown", () => isTelling("loading") || tell());
+
+/** @param {string} message */
+export function isTelling(message) {
+  return byId("messages").textContent === setup.messages[message];
+}
+
 /** @param {string} screen */
 export function go(screen) {
   document.body.dataset.screen = screen;

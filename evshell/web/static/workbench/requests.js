@@ -1,7 +1,7 @@
 // Asks Python: the server that this page came from, or else a worker in this browser.
 
 import { startPython } from "../python.js";
-import { byId, setup, tell } from "./page.js";
+import { isTelling, setup, tell } from "./page.js";
 
 const TIME_LIMIT = 30_000; // milliseconds of work on one request in the browser
 const PATIENCE = 2000; // before the editor stops waiting behind a case, and gets its own worker
@@ -48,7 +48,7 @@ let key = "";
 if (forCases) {
   tell("loading", true);
   forCases.python.ready.then(
-    () => byId("messages").textContent === setup.messages.loading && tell(),
+    () => isTelling("loading") && tell(),
     () => tell("unreachable", true),
   );
 }
