@@ -45,7 +45,8 @@ class Report:
     modes: tuple[Mode, ...]  # the first has figures; it ranks the values and picks the notes
     rows: tuple[Row, ...]  # in the order asked; a frame's values in declared order
     verdicts: Mapping[str, Mapping[Mode, Verdict | None]]  # by the name of a frame queried whole
-    notes: tuple[str, ...]
+    advice: tuple[str, ...]  # the file's notes that apply
+    unfamiliar: tuple[str, ...]  # sentences on the answers outside what the rules know
     withheld: tuple[Withheld, ...]
     awaiting: tuple[Note, ...]  # those that lack only their conditions on inputs and numbers
     amounts: tuple[Amount, ...]
@@ -63,6 +64,10 @@ class Report:
     variables: Mapping[str, Variable] = field(compare=False, repr=False)  # for their labels
     # A frame's focal sets, or None if they would be slow to find. Few readers want them.
     masses: Callable[[Variable], Mapping[int, float] | None] = field(compare=False, repr=False)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.unfamiliar, *self.advice)
 
     @property
     def error(self) -> float:
@@ -150,13 +155,14 @@ def make_report(
     }
     notes, withheld = _notes([note for note, met in due.items() if met], found)
     conflict = inference.conflict if "ds" in found else inference.conflict_if_cheap
-    high = (conflict or 0) >= HIGH_CONFLICT and not inference.network
+    high = (conflict or 0) >= HIGH_CONFLICT and not inference.network and not inference.fitted
     return Report(
         title=kb.title,
         modes=tuple(by_mode),
         rows=tuple(rows),
         verdicts=verdicts,
-        notes=(*unfamiliar_notes(inference), *notes),
+        advice=notes,
+        unfamiliar=unfamiliar_notes(inference),
         withheld=withheld,
         awaiting=tuple(note for note, met in due.items() if not met),
         amounts=amounts(inference, dict.fromkeys(quantities)),

@@ -36,6 +36,7 @@ _HABITS = (
     (r"\bexpect\b.*:\s*(\(.*|[\d.]+\s*)", r",.*\d", "an interval is written `[0.2, 0.9]`"),
     (r"\bexpect\b.*=\s*", r"\[", "a `:` comes before the expected figures"),
     (r"\bnumber\b.*\bin\b[^.]*", r"[-\[(]|to\b", "a range is written `in 0..120`"),
+    (r'\b(label|ask)\s*".*"\s*', r"=\s*\{", 'the values come first: `x = {a, b} label "..."`'),
     (r"\bin\s*", r"[\[(]", "a set goes in braces, `x in {a, b}`; a range is `x in 1..5`"),
     (r"(\bis|\bis not|=)\s*", r"\{", "for one of several values, write `x in {a, b}`"),
     (r"\bthen\s*", r"\{", "name the frame, as in `disease in {flu, cold}`"),

@@ -85,7 +85,7 @@ def amounts(report: Report) -> dict[str, str]:
 
 
 def cautions(report: Report) -> list[str]:
-    sentences = []
+    sentences = [sentence.replace("`", "") for sentence in report.unfamiliar]
     if not report.exact:
         error = percent(max(report.error, 0.01))
         sentences.append(
@@ -183,6 +183,9 @@ class _Wording:
         return [*sentences, _chance_sentence(yes.name, self._percent(yes.chance, "bayes"))]
 
     def _for_and_against(self, name: str, interval: tuple[float, ...]) -> str:
+        if self.report.network:  # where the interval is one probability
+            chance = self._percent(interval[0], "ds")
+            return _("The chance of {name} is {chance}.", name=name, chance=chance)
         return _(
             "{support} of the evidence is for {name}, and {against} is against it.",
             name=name,
@@ -249,7 +252,9 @@ def _chance_sentence(name: str, chance: str) -> str:
 def _possibility(report: Report, row: Row, name: str, in_play: bool = True) -> Possibility:
     interval, bayes = row.figures.get("ds"), row.figures.get("bayes")
     parts = []
-    if interval:
+    if interval and report.network:
+        parts.append(_("chance {chance}", chance=percent(interval[0])))
+    elif interval:
         rough = bool(report.errors["ds"])
         support, against = percent(interval[0], rough), percent(1 - interval[1], rough)
         parts.append(_("{support} for, {against} against", support=support, against=against))

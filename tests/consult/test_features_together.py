@@ -6,6 +6,7 @@ import pytest
 
 import evshell
 from evshell.consult.inference import Inference
+from evshell.render import plain_words
 
 PUMP = """
 frame D = {P1: "Worn bearing", P2: "Cavitation", P3: "Seal leak"} label "Fault"
@@ -130,3 +131,36 @@ def test_bayes_explains_and_asks_where_the_intervals_are_out_of_reach(monkeypatc
 def test_a_heading_has_one_pair_of_quotation_marks():
     result = evshell.loads('frame size = {"<50", ">50"}  evidence size is ">50" @ 0.6').infer({})
     assert 'Why "size is >50"?' in said(result.why())
+
+
+@pytest.mark.parametrize("kind", ["why", "whynot", "steps", "subsets", "conflict", "compare"])
+def test_no_explanation_warns_of_ordinary_conflict(kind):
+    for rules, answers in (LEARNED, {"test": "yes"}), (NETWORK, {"wet": "yes"}):
+        result = evshell.loads(rules).infer(answers)
+        assert result.conflict > 0.7 and "is high" not in said(result.explain(kind))
+
+
+def test_the_pages_call_a_probability_a_chance():
+    report = evshell.loads(NETWORK).infer({"wet": "yes"}).report()
+    (finding,) = plain_words.findings(report)
+    assert finding.sentences == ["The chance of Rain is 69%."]  # 18 / 26
+    assert finding.possibilities[0].summary == "chance 69%"
+
+
+def test_the_pages_caution_only_about_what_is_amiss_in_fitted_rules():
+    report = evshell.loads(LEARNED).infer({"test": "yes", "age": 500}).report()
+    (caution,) = plain_words.cautions(report)
+    assert caution.startswith("The answer to Age is outside") and not report.advice
+
+
+def test_a_sweep_takes_a_label_and_the_range_that_the_rules_know():
+    pytest.importorskip("matplotlib")
+    rules = LEARNED.replace('"Age"', '"Years lived"')
+    figure = evshell.loads(rules).infer({}).plot_sweep("Years lived")
+    assert figure.axes[0].get_xlim() == pytest.approx((0, 100), abs=6)
+
+
+@pytest.mark.parametrize("clause", ["label", "ask"])
+def test_a_clause_before_the_values_gets_a_hint(clause):
+    with pytest.raises(evshell.Error, match="the values come first"):
+        evshell.loads(f'frame D {clause} "Fault" = {{a, b}}')

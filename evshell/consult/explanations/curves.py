@@ -80,6 +80,8 @@ def sweep(
             inference, asked, [with_mass(contributors, swept, x) for x in points.tolist()]
         )
         return Sweep(tuple(queries), swept, points, swept.mass, figures)
+    if between is None and swept.open:
+        between = swept.known
     points, now = _points(name, swept.low, swept.high, between), inference.answers.get(swept.name)
     assert not isinstance(now, Answer)
     figures = varied(inference, asked, [WithAnswers({swept.name: x}) for x in points.tolist()])
@@ -112,7 +114,7 @@ def _swept(inference: Inference, contributors: Contributors, name: str) -> Param
         **variables,
         **{key: (source, 0) for key, source in sources.items()},
     }
-    matches = match_names(name, known)
+    matches = match_names(name, known) or [n for n in kb.variables_named(name) if n in known]
     if len(matches) != 1:
         choices = [
             *(key for key, v in variables.items() if v.kind == "number"),

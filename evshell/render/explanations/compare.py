@@ -50,7 +50,7 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
         yield Items(tuple(_differences(comparison, figure)))
     if comparison.arithmetic:
         yield from arithmetic_blocks(comparison.arithmetic)
-    yield from figure.closing(report.conflict or 0.0)
+    yield from figure.closing(report.conflict or 0.0, comparison.ordinary_conflict)
 
 
 def _figures(report: Report) -> Iterator[Block]:

@@ -71,7 +71,7 @@ def _partial(conflict: Conflict, figure: FigureWriter) -> Iterator[Block]:
             "The pairs below do not disagree. Conflict also arises when sources spread their "
             "weight over several values, or when something unlikely has been seen."
         )
-    elif conflict.conflict - conflict.error >= HIGH_CONFLICT:
+    elif conflict.conflict - conflict.error >= HIGH_CONFLICT and not conflict.ordinary_conflict:
         yield Paragraph(
             "This is high. An answer or a rule may be wrong, the case may be a rare one, two "
             "things may be true at once, or the truth may be none of the listed values.",

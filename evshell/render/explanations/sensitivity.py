@@ -47,7 +47,7 @@ def blocks(found: Sensitivity) -> Iterator[Block]:
         )
     yield Heading("What would change the verdict")
     yield from _flips(found, figure)
-    yield from figure.closing(found.conflict)
+    yield from figure.closing(found.conflict, found.ordinary_conflict)
 
 
 def parameter_words(parameter: Parameter) -> str:

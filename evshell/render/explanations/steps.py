@@ -62,7 +62,7 @@ def blocks(steps: Steps) -> Iterator[Block]:
     if steps.conflict:
         conflict = figure.conflict(steps.conflict)
         yield Paragraph(_("The conflict of the whole case is {conflict}.", conflict=conflict))
-    yield from figure.closing(steps.conflict)
+    yield from figure.closing(steps.conflict, steps.ordinary_conflict)
 
 
 def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:

@@ -158,4 +158,4 @@ def subset_blocks(found: Subsets) -> Iterator[Block]:
         name += f"{{{', '.join(values_named(frame, each.values))}}}"
         rows.append((name, figure(each.mass), figure(each.bel), figure(each.pl)))
     yield Table(("A", "m(A)", "Bel(A)", "Pl(A)"), rows, "lrrr")
-    yield from FigureWriter(found.error).closing(found.conflict)
+    yield from FigureWriter(found.error).closing(found.conflict, found.ordinary_conflict)

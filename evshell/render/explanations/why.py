@@ -57,7 +57,7 @@ def blocks(why: Why) -> Iterator[Block]:
     elif effects:
         yield Heading(_("What each rule and answer contributes"))
         yield from without(effects, why.bel, why.pl, figure)
-    yield from figure.closing(why.conflict)
+    yield from figure.closing(why.conflict, why.ordinary_conflict)
 
 
 def standing(bel: float, pl: float, figure: FigureWriter, makeup: Makeup | None = None) -> str:

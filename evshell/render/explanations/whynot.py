@@ -52,7 +52,7 @@ def blocks(whynot: WhyNot) -> Iterator[Block]:
     if whynot.against:
         yield Heading(_("What counts against it"))
         yield from without(whynot.against, whynot.bel, whynot.pl, figure)
-    yield from figure.closing(whynot.conflict)
+    yield from figure.closing(whynot.conflict, whynot.ordinary_conflict)
 
 
 def _applied(candidate: Candidate) -> Item:
