@@ -9,7 +9,15 @@ from evshell.belief.tolerance import TOLERANCE, is_excessive
 from evshell.language.expressions import Constant, Expression, Read
 from evshell.language.likelihoods import from_likelihood_ratios
 from evshell.language.model import Claim, Source, numbers_needed
-from evshell.language.propositions import TRUE, Compare, Is, Proposition, all_of, mentioned
+from evshell.language.propositions import (
+    TRUE,
+    Compare,
+    Is,
+    Proposition,
+    all_of,
+    conjuncts,
+    mentioned,
+)
 from evshell.language.reporter import Abandoned, attempt, each
 from evshell.language.roles import constant, over_frames, over_numbers, premise
 from evshell.language.scope import Scope
@@ -112,7 +120,8 @@ def _within_known_ranges(source: Source) -> list[Proposition]:
         Compare(operator, Read(number), Constant(end))
         for number in read
         for operator, end in zip((">=", "<="), number.known, strict=True)
-        if math.isfinite(end) and not _stays_inside(source.premise, number, operator[0], end)
+        if math.isfinite(end)
+        and not any(_stays_inside(p, number, operator[0], end) for p in conjuncts(source.premise))
     ]
 
 

@@ -25,7 +25,7 @@ def filtered(features: Features, text: str) -> Features:
     if not (names := match_names(name, features.attributes)):
         known = listed(features.attributes, 30) or "none"
         raise Error(f"{features.file} has no attribute {shown(name)}; it has {known}")
-    cells = [_text(cell) for cell in features.attributes[names[0]]]
+    cells = [cell_text(cell) for cell in features.attributes[names[0]]]
     values = [value for value in dict.fromkeys(cells) if value]
     try:
         passing = {value for value in values if _passes(value, operator, wanted)}
@@ -38,7 +38,7 @@ def filtered(features: Features, text: str) -> Features:
     return replace(features, shapes=features.shapes[kept], attributes=attributes)
 
 
-def _text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     return "" if cell is None or cell != cell else str(cell).strip()
 
 

@@ -186,7 +186,9 @@ def _choose_band(file: str, dataset: Any, wanted: str | None) -> int:
         raise Error(f"{file} holds several rasters; name one: {listed(dataset.subdatasets)}")
     if wanted is None:
         if dataset.count - len(_alpha_bands(dataset)) > 1:
-            raise Error(f"{file} has {dataset.count} bands; choose one, as in {file}#1")
+            names = [name for name in dataset.descriptions if name]
+            bands = f"the bands {listed(names)}" if names else f"{dataset.count} bands"
+            raise Error(f"{file} has {bands}; choose one, as in {file}#{names[0] if names else 1}")
         return 1
     for band, description in zip(dataset.indexes, dataset.descriptions, strict=True):
         if wanted in (str(band), description):

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,13 @@ from evshell.maps.grid import Grid, Values, Window
 from evshell.maps.outputs import MapFiles
 from evshell.maps.products import Product
 from evshell.maps.sources import LayerReader, LayerSource
+from evshell.words import shown
 
+if TYPE_CHECKING:
+    from evshell.maps.vectors import Features
+
+# Fewer denials than these are more likely to be remarks on sites than a sample of absences.
+_FEWEST_ABSENCES, _LEAST_ABSENT = 5, 0.2
 _RANKED = ("bel", "pl", "betp", "p", "cf")
 _DENIAL = re.compile(r"0(\.0*)?|false|none|absent|absence|negative|no[tn]?([_ -].*)?")
 
@@ -71,7 +79,8 @@ def read_sites(reader: LayerReader, given: AnyPath, grid: Grid) -> Sites:
 
     name = os.fspath(given)
     source = LayerSource.of(name).found()
-    features = replace(reader, files=[], warnings=[]).features(source)
+    features = replace(reader, files=[], warnings=[]).features(source, attributes=True)
+    _refuse_absences(name, source, features)
     if source.is_table and features.crs is None:
         features = replace(features, crs=grid.crs)
     parts, _ = features.parts()
@@ -86,6 +95,28 @@ def read_sites(reader: LayerReader, given: AnyPath, grid: Grid) -> Sites:
         )
     total = len(inside) + features.unplaced
     return Sites(name, source.file, cells[:, inside], total, features.unplaced, features.remarks)
+
+
+def _refuse_absences(name: str, source: LayerSource, features: "Features") -> None:
+    """Surveys often list the places without a site too, and those must not count as sites."""
+    from evshell.maps.filters import cell_text
+
+    # A filter by `=` shows that the user has chosen among the kinds of place.
+    if any(re.match(r"[^<>]*=", text) for text in source.filters):
+        return
+    for attribute, cells in features.attributes.items():
+        counts = Counter(text for cell in cells.tolist() if (text := cell_text(cell)))
+        denials = [text for text in counts if _DENIAL.fullmatch(text.casefold())]
+        if len(counts) != 2 or len(denials) != 1:
+            continue
+        (no,), (yes,) = denials, counts.keys() - denials
+        if counts[no] >= max(_FEWEST_ABSENCES, _LEAST_ABSENT * len(cells)):
+            raise Error(
+                f"{counts[no]:,} places in {source.file} have {shown(no)} under "
+                f"{shown(attribute)}, so they may be places without a site. "
+                f'Give "{name}#{attribute}={yes}" to leave them out, '
+                f'or "{name}#{attribute}={yes}|{no}" if all are sites'
+            )
 
 
 def subject_of(queries: Sequence[Query]) -> tuple[Query, list[str]]:

@@ -235,3 +235,22 @@ def test_the_process_is_left_as_it_was():
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(write, "abcdefgh"))
     assert settings() == before and before[0] > 64 << 20
+
+
+@pytest.mark.parametrize(("yes", "no"), [("TRUE", "FALSE"), ("1", "0"), ("present", "absent")])
+def test_places_without_a_site_are_not_taken_for_sites(cli, yes, no):
+    rows = [f"500005,4500005,2001,{found}" for found in [yes] * 4 + [no] * 6]
+    Path("survey.csv").write_text("\n".join(["x,y,year,found", *rows]))
+
+    def run(filters):
+        return cli("map", "low.ev", "z=good.tif", "--sites", f"survey.csv{filters}", "-o", "out")
+
+    for unsettled in run(""), run("#year>=2000"):
+        assert unsettled.exit_code == 2 and f"#found={yes}" in unsettled.stderr
+    assert "against 4 sites" in run(f"#found={yes}").stdout
+    assert "against 10 sites" in run(f"#found={yes}|{no}").stdout
+
+
+def test_a_range_inside_the_known_one_is_told_once():
+    kb = evshell.loads("frame site  number z in 0..77 open  if 10 <= z < 20 then site @ 0.5")
+    assert "77" not in str(kb.infer({"z": 15}).why())
