@@ -18,7 +18,7 @@ from evshell.engine.arithmetic.arrays import Array, Flags, Floats
 from evshell.engine.arithmetic.wide import Wide, raising_on_underflow, ratios
 from evshell.engine.figures import Figures
 from evshell.engine.planner import Planner, Task, out_of_reach
-from evshell.engine.routes.route import Choice, Estimator, Unsuited
+from evshell.engine.routes.route import Choice, Unsuited, estimates
 from evshell.engine.rules import Component, GroundRule
 from evshell.engine.targets import Target, queried_sets
 from evshell.language.model import Mode
@@ -76,7 +76,7 @@ def _run(task: Task, cases: int, planner: Planner) -> Figures:
         return _case_by_case(task, cases, planner)
     plan = task.choice.plan
     errors: dict[Mode, Floats] = {}
-    if isinstance(plan, Estimator):
+    if estimates(plan):
         try:
             rows, error = plan.estimate(task.component.weights(cases))
         except Unsuited as reason:

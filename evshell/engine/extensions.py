@@ -170,7 +170,7 @@ def border(
     budget: Budget,
 ) -> Border | None:
     """None if the rules beside the tables touch too much of the network."""
-    findings, others = [], []
+    findings, others = list[GroundRule](), list[GroundRule]()
     for rule in rules:
         alone = len(rule.frames) == 1 and rule.frames[0] in network.frames
         (findings if alone else others).append(rule)

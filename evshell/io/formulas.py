@@ -1,7 +1,9 @@
 """What calamine does not tell of a sheet: its extent, formulas in .xlsx, merged cells in .ods."""
 
+import re
 from collections import defaultdict
 from string import digits
+from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -13,6 +15,9 @@ MOST_CELLS = 30_000_000  # calamine holds the whole rectangle, at 32 bytes a cel
 MOST_BYTES = 2 << 30
 _ODS = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
 _ODS_VALUE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0 value-type"
+_FORMULA = re.compile(rb"f(?<=[<:]f)[\s>/]")
+_COLUMN = re.compile(rb"""r\s*=\s*["']([A-Za-z]++)[0-9]""")
+_FAR_ROW = re.compile(rb"""r\s*=\s*["'][A-Za-z]*+([0-9]{5,20})""")  # past row 9,999
 Merge = tuple[tuple[int, int], tuple[int, int]]  # its first and last cell, counting from 0
 
 
@@ -43,15 +48,32 @@ def find_formulas(path: str, name: str, sheet: str) -> dict[tuple[int, int], tup
         targets = {link.get("Id"): link.attrib["Target"] for link in links}
         entry = {each.get("name"): each for each in book.iterfind(".//{*}sheet")}[sheet]
         link = next(value for key, value in entry.items() if key.endswith("}id"))
+        member = "xl/" + targets[link].removeprefix("/xl/")
+        with archive.open(member) as part:
+            if _is_plain(part):
+                return {}
         parser = expat.ParserCreate(namespace_separator=" ")
         parser.StartElementHandler = on_element
-        with archive.open("xl/" + targets[link].removeprefix("/xl/")) as part:
+        with archive.open(member) as part:
             parser.ParseFile(part)
     ends = [_position(end) for end in ("A1", *last_in_column.values())]
     height, width = (max(places) + 1 for places in zip(*ends, strict=True))
     _check_extent(name, sheet, height, width)
     stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     return dict.fromkeys(map(_position, formulas), (None, 0) if stale else (None,))
+
+
+def _is_plain(sheet: IO[bytes]) -> bool:
+    """Whether it surely has no formula and fits. Searching is far quicker than parsing."""
+    columns, height, text = {b"A"}, 9999, b""
+    while more := sheet.read(1 << 20):
+        text = text[-100:] + more  # a tag may straddle two reads
+        if _FORMULA.search(text):
+            return False
+        columns.update(_COLUMN.findall(text))
+        height = max([height, *map(int, set(_FAR_ROW.findall(text)))])
+    last = max(columns, key=lambda letters: (len(letters), letters.upper()))
+    return len(last) <= 3 and height * (_position(f"{last.decode().upper()}1")[1] + 1) <= MOST_CELLS
 
 
 def find_ods_merges(path: str, name: str) -> dict[str, list[Merge]]:

@@ -209,6 +209,8 @@ class Contributors:
             for condition in (c for claim in source.claims for c in conditions(claim.conclusion)):
                 holds = condition.holds if isinstance(condition, Is) else 0
                 for frame in mentioned(condition):
-                    self._unopposed[frame] = self._unopposed.get(frame, frame.everything) & holds
-                    sources += waiting.pop(frame, ())
+                    before = self._unopposed.get(frame)
+                    self._unopposed[frame] = holds if before is None else before & holds
+                    if self._unopposed[frame] != before:
+                        sources += waiting.pop(frame, ())
         return fired

@@ -7,7 +7,7 @@ A route is a class. Given a component and a job, it makes a plan and states its 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeGuard
 
 import numpy as np
 
@@ -66,7 +66,6 @@ class Marginal(Plan, Protocol):
         """Unnormalised: a row for each of the focal sets."""
 
 
-@runtime_checkable
 class Estimator(Protocol):
     """A plan whose method depends on the weights, and whose figures may have an error."""
 
@@ -75,6 +74,10 @@ class Estimator(Protocol):
 
         The bound is 0 where they are exact. Raises `Unsuited` if these weights defeat it.
         """
+
+
+def estimates(plan: object) -> TypeGuard[Estimator]:
+    return hasattr(plan, "estimate")
 
 
 @dataclass(frozen=True)
