@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from evshell.errors import Error
@@ -19,6 +19,13 @@ MOST_BYTES = 16 << 20
 _ROUTINES = re.compile(r"^DELIMITER +(?!;\s)\S.*?(?:^DELIMITER +;\s|\Z)", re.M | re.S | re.I)
 _MYSQL = re.compile(r"`|\) *ENGINE *=")
 _SQLITE = re.compile(r"^(PRAGMA|BEGIN TRANSACTION)", re.M)  # which may have backticks too
+_QUOTED = "'[^']*+'|\"[^\"]*+\""
+_TRIGGER = re.compile(r"CREATE\s+(\w+\s+)?TRIGGER\b.*?\bBEGIN\b", re.S | re.I)
+_INSERT = re.compile(r"INSERT\s[^']*?\bVALUES\s*+(?=\()", re.I)
+_PLAIN_CELL = re.compile(r"'((?:[^'\\]++|'')*+)'|(-?\d++(?:\.\d++)?+)|(NULL)")
+_CELL = r"\s*+(?:'(?:[^'\\]++|'')*+'|-?\d++(?:\.\d++)?+|NULL)\s*+"  # the same, with no groups
+_PLAIN_ROW = re.compile(rf"\({_CELL}(?:,{_CELL})*+\)")
+_PLAIN_ROWS = re.compile(rf"{_PLAIN_ROW.pattern}\s*+(?:,\s*+{_PLAIN_ROW.pattern}\s*+)*+")
 _CONSTRAINTS = {"PRIMARY", "FOREIGN", "UNIQUE", "KEY", "INDEX", "CONSTRAINT", "CHECK", "FULLTEXT"}
 _CLOCK = re.compile(r"CURRENT_\w+|(NOW|DATE|DATETIME|SYSDATE|UNIX_TIMESTAMP|UUID)\(", re.I)
 _ESCAPE = re.compile(r"\\\\|\\u(00[01][0-9a-fA-F])")  # as SQLite writes control characters
@@ -62,15 +69,17 @@ def read_dump(text: str, name: str) -> dict[str, Table]:
         import sqlglot
     if re.search(r"^COPY .* FROM stdin;", text, re.M):
         raise Error(f"{name} holds its rows in COPY blocks; dump it again with --inserts")
-    is_mysql = _MYSQL.search(text) and not _SQLITE.search(text)
+    is_mysql = bool(_MYSQL.search(text)) and not _SQLITE.search(text)
     dialect = sqlglot.Dialect.get_or_raise("mysql" if is_mysql else "sqlite")
     text = _ROUTINES.sub(lambda routine: "\n" * routine[0].count("\n"), text)
     tables: dict[str, _Dumped] = {}  # by title, in lower case
     place = name
     try:
-        for tokens in _statements(dialect.tokenize(text)):
-            line = tokens[0].line
-            place, words = f"{name}, line {line}", _words(tokens[:2])
+        for line, sql in _statements(text, is_mysql):
+            place = f"{name}, line {line}"
+            sql, plain_rows = _without_plain_rows(sql)
+            tokens = dialect.tokenize(sql)
+            words = _words(tokens[:2]) or [""]
             if words == ["CREATE", "TABLE"]:
                 _create(tokens, tables)
             elif words == ["DROP", "TABLE"]:
@@ -80,8 +89,8 @@ def read_dump(text: str, name: str) -> dict[str, Table]:
                 if altered := tables.get(tokens[2].text.lower()):
                     altered.refuse(line, "renames it or a column")
             elif words[0] in ("INSERT", "UPDATE", "DELETE", "TRUNCATE"):
-                for statement in filter(None, dialect.parser().parse(tokens, text)):
-                    _change(statement, tables, line)
+                for statement in filter(None, dialect.parser().parse(tokens, sql)):
+                    _change(statement, tables, line, plain_rows)
             elif words[0] == "REPLACE":
                 raise Error(f"{place}: REPLACE is not read; dump the rows as INSERT statements")
     except (sqlglot.errors.SqlglotError, RecursionError):
@@ -93,18 +102,35 @@ def _words(tokens: "Iterable[Token]") -> list[str]:
     return [token.text.upper() for token in tokens]
 
 
-def _statements(tokens: "Iterable[Token]") -> "Iterator[list[Token]]":
-    """Those in the body of a trigger are left out, since they have not happened."""
-    in_trigger = False
-    for is_end, run in groupby(tokens, lambda token: token.token_type.name == "SEMICOLON"):
-        statement = list(run)
-        first, *next_two = _words(statement[:3])
-        if first == "CREATE" and "TRIGGER" in next_two:
-            in_trigger = "BEGIN" in _words(statement)
-        elif first == "END":
+def _statements(text: str, is_mysql: bool) -> Iterator[tuple[int, str]]:
+    """Each with its line. Those in a trigger's body are left out, since they have not happened."""
+    comment = r"--[^\n]*+|/\*.*?(?:\*/|\Z)" + r"|\#[^\n]*+" * is_mysql
+    quoted = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+["]""" if is_mysql else _QUOTED
+    piece = rf"""[^;'"`/#-]++|{comment}|{quoted}|`[^`]*+`|['"`].*|[^;]"""
+    line, counted, in_trigger = 1, 0, False
+    for found in re.finditer(rf"(?:\s++|{comment})*+((?:{piece})*+);?", text, re.S):
+        line, counted = line + text.count("\n", counted, found.start(1)), found.start(1)
+        if _TRIGGER.match(found[1]):
+            in_trigger = True
+        elif not in_trigger:
+            yield line, found[1]
+        elif found[1][:3].upper() == "END":
             in_trigger = False
-        elif not is_end and not in_trigger:
-            yield statement
+
+
+def _without_plain_rows(sql: str) -> tuple[str, list[list[str | None]]]:
+    """Rows of plain cells are the bulk of a dump, and sqlglot is many times slower on them."""
+    head = _INSERT.match(sql)
+    if not head or not _PLAIN_ROWS.fullmatch(sql, head.end()):
+        return sql, []
+    rows = [
+        [
+            None if null else number or text.replace("''", "'")
+            for text, number, null in _PLAIN_CELL.findall(row[0])
+        ]
+        for row in _PLAIN_ROW.finditer(sql, head.end())
+    ]
+    return head[0] + "(NULL)", rows
 
 
 def _create(tokens: "list[Token]", tables: dict[str, _Dumped]) -> None:
@@ -143,7 +169,9 @@ def _definitions(tokens: "Iterable[Token]") -> "Iterator[list[Token]]":
             return
 
 
-def _change(statement: "exp.Expr", tables: dict[str, _Dumped], line: int) -> None:
+def _change(
+    statement: "exp.Expr", tables: dict[str, _Dumped], line: int, plain_rows: list[list[str | None]]
+) -> None:
     from sqlglot import exp
 
     if (target := statement.find(exp.Table)) is None:
@@ -153,7 +181,9 @@ def _change(statement: "exp.Expr", tables: dict[str, _Dumped], line: int) -> Non
         columns = [column.name for column in statement.this.expressions] or dumped.columns
         known = set(map(str.lower, dumped.columns))
         dumped.columns += [column for column in columns if column.lower() not in known]
-        for row in statement.expression.expressions:
+        for cells in plain_rows:
+            dumped.add(columns, cells)
+        for row in () if plain_rows else statement.expression.expressions:
             try:
                 dumped.add(columns, list(map(_cell, row.expressions)))
             except _Computed:

@@ -1,5 +1,6 @@
 """Databases and dumps as their own tools write them."""
 
+import random
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -17,7 +18,7 @@ COLD = "INSERT INTO links VALUES ('cold', 'cough', 0.5);\n"
 def dumped(tmp_path, text):
     pytest.importorskip("sqlglot")
     path = tmp_path / "dump.sql"
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     return path
 
 
@@ -125,3 +126,14 @@ def test_a_network_too_long_to_write_out_is_refused(tmp_path):
     (tmp_path / "wide.bif").write_text("\n".join(blocks))
     with pytest.raises(evshell.LimitError, match="written out"):
         evshell.import_file(tmp_path / "wide.bif")
+
+
+def test_random_text_survives_a_dump(tmp_path):
+    rng = random.Random(0)
+    pieces = [*"';\"`\\(),#\n é", "--", "/*", "*/", "NULL", "VALUES (1)", "END"]
+    rows = [("<" + "".join(rng.choices(pieces, k=4)) + ">", str(n)) for n in range(300)]
+    with closing(sqlite3.connect(":memory:")) as base:
+        base.execute("CREATE TABLE links (disease, symptom)")
+        base.executemany("INSERT INTO links VALUES (?, ?)", rows)
+        text = "\n-- it's a comment;\n".join(base.iterdump())
+    assert read_tables(dumped(tmp_path, text))["links"].frame.rows() == rows
