@@ -7,7 +7,7 @@ from evshell.errors import Error as Error
 from evshell.errors import LimitError as LimitError
 from evshell.errors import TotalConflict as TotalConflict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A type checker reads the first branch, and so refuses a name that is not there.
 if TYPE_CHECKING:
