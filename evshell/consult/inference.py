@@ -138,6 +138,17 @@ class Inference:
                 self._focal_sets[frame] = self.focal_sets(frame, _BRIEF_WORK)
         return self._focal_sets.get(frame)
 
+    def bounds_if_cheap(self, p: Proposition) -> tuple[float, float] | None:
+        """Exact, and only beside figures that are exact too."""
+        if self.errors["ds"]:
+            return None
+        exactly, budget = Options(exact=True), Budget(Budget.QUICK)
+        try:
+            found = engine.solve(self.evidence, [p], options=exactly, budget=budget)
+        except LimitError:
+            return None
+        return found.belief.item(), found.plausibility.item()
+
     def _recall(self, mode: Mode, propositions: Sequence[Proposition]) -> list[Any]:
         """A tuple of figures for each proposition."""
         known = self._known[mode]

@@ -11,7 +11,13 @@ from evshell.consult.caveats import (
 )
 from evshell.consult.inference import Inference
 from evshell.consult.notes import Amount, amounts, answers_call_for, noted_frames, passes_line
-from evshell.consult.verdict import Reversal, Verdict, judge_one, with_leading_set
+from evshell.consult.verdict import (
+    Reversal,
+    Verdict,
+    judge_one,
+    with_leading_set,
+    with_majority_set,
+)
 from evshell.engine import as_set
 from evshell.errors import Error, LimitError, TotalConflict
 from evshell.language.model import MODES, TOLERANCE, Mode, Note, Quantity, Query, RuleBase
@@ -249,9 +255,12 @@ def _verdict(
     if verdict.nothing_known:
         cancelled = mode == "cf" and frame in inference.frames_given_a_factor
         return replace(verdict, kind="cancelled") if cancelled else verdict
-    if mode == "ds" and _a_set_could_lead([figure for figure in figures if figure]):
-        return with_leading_set(verdict, inference.focal_sets_if_cheap(frame) or {})
-    return verdict
+    intervals = [figure for figure in figures if figure]
+    if mode != "ds" or not _a_set_could_lead(intervals):
+        return verdict
+    if (masses := inference.focal_sets_if_cheap(frame)) is not None:
+        return with_leading_set(verdict, masses)
+    return with_majority_set(verdict, intervals, inference.bounds_if_cheap)
 
 
 def _a_set_could_lead(intervals: Sequence[tuple[float, ...]]) -> bool:

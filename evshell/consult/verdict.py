@@ -1,6 +1,6 @@
 """The verdict on a frame, for a block of cases or for one. `render/wording.py` puts it in words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from math import fsum
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evshell.engine import Flags, Floats
 from evshell.language.model import TOLERANCE, Mode
+from evshell.language.propositions import Is
 from evshell.language.variables import Variable
 
 Kind = Literal["nothing_known", "cancelled", "too_close", "undecided", "tied", "narrow", "leads"]
@@ -18,6 +19,7 @@ Strength = Literal["none", "faint", "weak", "moderate", "strong", "certain"]
 
 # A strength needs a Bel, probability or factor above its line. The lines change only the wording.
 _STRENGTHS: dict[Strength, float] = {"strong": 0.75, "moderate": 0.5, "weak": 0.2, "faint": 0.0}
+_LARGEST_TRIED = 10  # values: a longer list is no finding, and would cost another inference
 _NARROW = 0.8  # of the leader's score: a runner-up at 0.45 against 0.55 makes the lead narrow
 
 
@@ -207,6 +209,33 @@ def with_leading_set(verdict: Verdict, masses: Mapping[int, float]) -> Verdict:
         return verdict
     pl = fsum(mass for mask, mass in masses.items() if mask & heaviest)
     return replace(verdict, leading_set=LeadingSet(values, min(bel, 1.0), min(pl, 1.0)))
+
+
+def with_majority_set(
+    verdict: Verdict,
+    intervals: Sequence[tuple[float, ...]],
+    bounds_of: Callable[[Is], tuple[float, float] | None],
+) -> Verdict:
+    """A leading set where the focal sets are too many to list, as after many denials.
+
+    The values above the steepest fall in Pl are tried. They lead if their Bel is above 0.5, and
+    more of it is left undivided than any one of them has.
+    """
+    frame = verdict.frame
+    bel, pl = np.array(intervals).T
+    order = np.argsort(-pl, kind="stable")[: _LARGEST_TRIED + 1]
+    count = 1 + int(np.diff(pl[order]).argmin())
+    if count == 1 or pl[order[count]] > 0.5:  # the set's Bel is at most 1 less that Pl
+        return verdict
+    beliefs = {place: bel[place] for place in order[:count].tolist()}
+    mask = sum(1 << place for place in beliefs)
+    values = frame.named(mask)
+    if not set(verdict.best) <= set(values) or not (bounds := bounds_of(Is(frame, mask))):
+        return verdict
+    undivided = bounds[0] - sum(beliefs.values())
+    if bounds[0] <= 0.5 or undivided <= max(beliefs.values()):
+        return verdict
+    return replace(verdict, leading_set=LeadingSet(values, *bounds))
 
 
 def shortlisted(figures: Floats, share: float) -> Flags:

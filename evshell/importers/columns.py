@@ -13,6 +13,7 @@ from evshell.importers import headings
 from evshell.io.layout import loose_name, tidy_name, unique_names
 from evshell.io.numbers import Mark, plain_number
 from evshell.io.table import Table
+from evshell.language.marks import CROSSES, DASHES, FILLED, TICKS, TIMES, TYPED_TICKS
 from evshell.language.tokens import as_number
 from evshell.words import fold, shown
 
@@ -21,9 +22,20 @@ _COUNTERS = {"no", "no.", "nr", "nr.", "nomor", "#", "index", "row", "unnamed: 0
 _FIGURE = re.compile(r"[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?\s*%?")
 _BLANKS = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 _TOTALS = ("total", "sum", "jumlah")
-# Wingdings shows a tick for `ü`.
-_TICKS = {"x", "yes", "y", "true", "v", "+", "*", "√", "•", "ya", "iya", "ada", fold("ü")}
-_CROSSES = {"no", "n", "false", "tidak", "tdk", "t", *"-\u2013\u2014✗✘❌✖✕\u00d7☐○"}
+_TICKS = {
+    "x",
+    "yes",
+    "y",
+    "true",
+    "*",
+    "ya",
+    "iya",
+    "ada",
+    *TICKS,
+    *map(fold, TYPED_TICKS),
+    *FILLED,
+}
+_CROSSES = {"no", "n", "false", "unchecked", "tidak", "tdk", "t", TIMES, *CROSSES, *DASHES}
 
 
 def flag(name: str, value: str) -> str:

@@ -12,6 +12,7 @@ from evshell.importers.knowledge import Entry, Knowledge, key
 from evshell.importers.layouts import SheetLayout
 from evshell.importers.namings import Naming, Reading, follows
 from evshell.io.layout import tidy_name
+from evshell.language.marks import CIRCLE, TICKS, TYPED_TICKS, circle_is_in_doubt
 from evshell.words import did_you_mean, listed, shown
 
 _CODED = re.compile(r"([A-Za-z]{1,3}\d+) ?(?:[:=\u2013] ?|- |\((?=.*\)$))(.+)")
@@ -187,7 +188,12 @@ class RowReader:
 
     def check_ticks(self, columns: list[Column]) -> None:
         marks = Counter(cell for column in columns for cell in column.filled if tick(cell))
-        others = [mark for mark in marks if key(mark) in "✓✔√v☑✅"]
+        if circle_is_in_doubt({mark.lower().removesuffix("\ufe0f") for mark in marks}):
+            raise Error(
+                f"{self.sheet.name} has `{CIRCLE}` beside other marks for yes, so it could mean "
+                "yes or no; write `-` for no, or use one mark for yes"
+            )
+        others = [mark for mark in marks if key(mark) in TICKS | TYPED_TICKS]
         if others and ("x" in marks or "X" in marks):
             raise Error(
                 f"{self.sheet.name} has both {shown(others[0])} and `x`, so `x` could mean yes or "

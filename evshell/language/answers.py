@@ -11,6 +11,7 @@ import numpy as np
 from evshell.errors import Error
 from evshell.language.expressions import Constant
 from evshell.language.locales import locale_of
+from evshell.language.marks import CROSSES, TICKS
 from evshell.language.model import Answer, RuleBase
 from evshell.language.phrasing import short_name, value_names
 from evshell.language.tokens import STRING, as_number, unquote
@@ -22,8 +23,8 @@ Given = Answer | float | None  # None is unknown
 
 UNKNOWN = frozenset({"", "?", "unknown", "na", "n/a", "nan"})
 _SYNONYMS = {
-    **dict.fromkeys(("yes", "y", "true", "x", 1.0, *"✓✔☑✅√"), ("yes", "true")),
-    **dict.fromkeys(("no", "n", "false", 0.0, *"✗✘❌☐"), ("no", "false")),
+    **dict.fromkeys(("yes", "y", "true", "x", 1.0, *TICKS), ("yes", "true")),
+    **dict.fromkeys(("no", "n", "false", 0.0, *CROSSES), ("no", "false")),
 }
 _STRING = re.compile(rf"(?<!\\){STRING}")
 

@@ -41,8 +41,9 @@ def saved_sentence(kb: RuleBase, path: str) -> str:
     if len(frames) == 1:
         about += f" of {counted(len(frames[0].values), 'value')}"
     inputs = len(kb.variables) - len(frames)
-    others = counted(inputs, "input") if inputs else counted(len(kb.priors), "prior")
-    return f"Wrote {path}: {about}, {others} and {counted(len(kb.sources), 'rule')}."
+    if inputs:
+        about += f", {counted(inputs, 'input')}"
+    return f"Wrote {path}: {about} and {counted(len(kb.sources), 'rule')}."
 
 
 def validation_document(found: "Validation") -> Document:

@@ -1,18 +1,27 @@
-"""Ticks and crosses in the columns of yes/no questions. An `x` may be either."""
+"""Ticks and crosses in the columns of yes/no questions. An `x` or a circle may be either."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from evshell.errors import Error
+from evshell.language.marks import (
+    CIRCLE,
+    CROSSES,
+    DASHES,
+    FILLED,
+    TICKS,
+    TIMES,
+    TYPED_TICKS,
+    circle_is_in_doubt,
+)
 from evshell.run.cells import Coded
 
-_TICKS = frozenset([*"✓✔☑✅√🗸vü○⭕+", "checked"])  # `ü` is a tick in the font Wingdings
-_EXES = frozenset("x\u00d7")
-_DASHES = frozenset("-\u2013—")
-_DENIALS = frozenset([*"✗✘❌✖✕☐", "unchecked"])
-_MEANINGS = dict.fromkeys([*_TICKS, *"☒●•"], "yes") | dict.fromkeys(_DENIALS, "no")
-MARKS = frozenset([*_MEANINGS, *_EXES, *_DASHES])
+_TICKS = TICKS | TYPED_TICKS | {CIRCLE}
+_EXES = frozenset(["x", TIMES])
+_DENIALS = CROSSES | {"unchecked"}
+_MEANINGS = dict.fromkeys(_TICKS | FILLED, "yes") | dict.fromkeys(_DENIALS, "no")
+MARKS = frozenset([*_MEANINGS, *_EXES, *DASHES])
 
 
 def mark_of(cell: Any) -> str:
@@ -29,9 +38,11 @@ class Ticks:
         self._meanings = dict(_MEANINGS)
         self.notes: list[str] = []
         if self._seen & (_TICKS | _EXES):
-            self._meanings |= dict.fromkeys(_DASHES, "no")
+            self._meanings |= dict.fromkeys(DASHES, "no")
         crossed = [own for own in marks if own & _EXES]
-        if not self._seen & _TICKS:
+        if circle_is_in_doubt(self._seen):
+            del self._meanings[CIRCLE]
+        elif not self._seen & _TICKS:
             self._meanings |= dict.fromkeys(_EXES, "yes")
         elif crossed and _x_denies(crossed):
             self._meanings |= dict.fromkeys(_EXES, "no")
@@ -42,6 +53,8 @@ class Ticks:
         mark = mark_of(cell) if isinstance(cell, str) else ""
         if mark in _EXES and mark not in self._meanings:
             return Error("an `x` among ticks could mean yes or no; write which")
+        if mark == CIRCLE and mark not in self._meanings:
+            return Error(f"`{CIRCLE}` beside other marks for yes could mean yes or no; write which")
         return self._meanings.get(mark, cell)
 
     def read(self, column: Coded) -> Coded:
@@ -50,6 +63,11 @@ class Ticks:
             raise Error(
                 "far down the table, both ticks and `x` turn up, so `x` could mean yes or no; "
                 "write `yes` or `no` in its place"
+            )
+        if CIRCLE in self._meanings and circle_is_in_doubt(self._seen):
+            raise Error(
+                f"far down the table, both `{CIRCLE}` and other marks for yes turn up, so it "
+                "could mean yes or no; write `yes` or `no` in its place"
             )
         return replace(column, values=list(map(self.meaning, column.values)))
 

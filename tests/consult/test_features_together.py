@@ -164,3 +164,42 @@ def test_a_sweep_takes_a_label_and_the_range_that_the_rules_know():
 def test_a_clause_before_the_values_gets_a_hint(clause):
     with pytest.raises(evshell.Error, match="the values come first"):
         evshell.loads(f'frame D {clause} "Fault" = {{a, b}}')
+
+
+def test_a_set_leads_though_denials_make_its_masses_too_many_to_list():
+    rules = f"frame d = {{{', '.join(f'd{i}' for i in range(40))}}}\n"
+    rules += "evidence d in {d0, d1, d2} @ 0.85\n"
+    for i in range(3, 22):  # none speaks against the three, or can leave them alone standing
+        rules += f"evidence d not in {{d{i}, d{i + 1}, d{i + 17}}} @ 0.2\n"
+    report = evshell.loads(rules).infer({}).report()
+    leading = report.verdicts["d"]["ds"].leading_set
+    assert report.masses(report.variables["d"]) is None and report.exact
+    assert (leading.values, leading.bel) == (("d0", "d1", "d2"), pytest.approx(0.85))
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "is_clear"),
+    [
+        ("○", "", True),
+        ("○", "\u00d7", True),
+        ("○", "-", True),
+        ("checked", "unchecked", True),
+        ("✔", "✖", True),
+        ("☒", "☐", True),
+        ("●", "○", False),
+        ("✓", "○", False),
+        ("x", "○", False),
+    ],
+)
+def test_a_mark_means_the_same_in_an_experts_table_and_in_cases(cli, tmp_path, yes, no, is_clear):
+    links, cases, rules = (tmp_path / name for name in ("links.csv", "cases.csv", "rules.ev"))
+    links.write_text(f"disease,spots,wilt\nrust,{yes},{no}\nrot,{no},{yes}\n", "utf-8")
+    cases.write_text(f"id,spots,wilt\n1,{yes},{no}\n2,{no},{yes}\n", "utf-8")
+    rules.write_text("frame d = {rust, rot} input spots input wilt if spots then d is rust")
+    imported, run = cli("import", links), cli("batch", rules, cases)
+    if is_clear:
+        assert "if spots then disease is rust\n" in imported.stdout
+        assert [line.split(",")[-2] for line in run.stdout.splitlines()[1:]] == ["rust", ""]
+    else:
+        assert (imported.exit_code, run.exit_code) == (2, 1)
+        assert all("could mean yes or no" in said(each.stderr) for each in (imported, run))
