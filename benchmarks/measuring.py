@@ -40,7 +40,7 @@ class Measurement:
 def best_of(work: Callable[[Any], Any], prepare: Callable[[], Any] = lambda: None) -> Measurement:
     """The quickest of up to 7 runs, each on a freshly prepared input; fewer if they are slow."""
     runs, loads, began = [], [], time.perf_counter()
-    while len(runs) < 7 and time.perf_counter() - began < (1.0 if runs[1:] else 3.0):
+    while len(runs) < 7 and time.perf_counter() - began < (0.6 if runs[1:] else 2.0):
         start = time.perf_counter()
         prepared = prepare()
         loads.append(time.perf_counter() - start)

@@ -140,6 +140,22 @@ def table(source: str) -> Measurement:
     return per_case(best_of(work), ROWS_IN_TABLE)
 
 
+def extended(source: str, more: bool) -> Measurement:
+    """A report on each case. With `more`, a further rule concludes a further frame."""
+    with _bif(source) as path:
+        made, cases = evshell.import_file(path), _cases(path, 3, same_leaves=False)
+    frame = made.kb.variables[list(made.kb.frames)[-1]]
+    rule = f'\nframe act\nif "{frame.name}" is "{frame.values[0]}" then act @ 0.8\nquery act'
+    kb = evshell.loads(made.text + rule * more)
+
+    def work(_: None) -> list[float]:
+        for answers in cases:
+            kb.infer(answers).report()
+        return []
+
+    return per_case(best_of(work), len(cases))
+
+
 def load(source: str | int, shape: str = "") -> Measurement:
     with _bif(source, shape) as path:
         rules = path.with_suffix(".ev")
@@ -210,6 +226,15 @@ def _row(name: str, job: str, target: float, *shape: str, files: tuple[str, ...]
 ROWS = [
     _row("networks, all marginals", "marginals", 2, files=FILES),
     _row("networks, 1,000 rows", "table", 20, files=FILES),
+    Row(
+        "pathfinder with a further rule",
+        ("networks.extended", SEED, True),
+        "the network alone",
+        ("networks.extended", SEED, False),
+        1 / 10,
+        same_work=False,
+        files=("networks/pathfinder.bif.gz",),
+    ),
     _row("loading barley", "load", 1 / 10, files=("barley.bif.gz",)),
     _row("a network like mildew", "marginals", 2, "mildew"),
     *(_row(f"loading a network like {s}", "load", 1 / 10, s) for s in ("mildew", "diabetes")),

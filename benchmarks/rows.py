@@ -46,7 +46,8 @@ def _beside(peer: str, job: str, shape: str, size: int, target: float, summed: i
     args = shape, size, SEED
     name = f"{shape} {size}" + f", {summed} seeds summed" * bool(summed)
     row = Row(name, ("ours.one_case", *args), peer, (job, *args), target, needs=(peer.lower(),))
-    return replace(row, summed=summed, overall="sum") if summed else row
+    # ProbLog takes minutes on some seeds, and a lower bound is enough to meet the target.
+    return replace(row, summed=summed, overall="sum", limit=8) if summed else row
 
 
 def _beyond(shape: str, size: int, *smaller: Any) -> Row:

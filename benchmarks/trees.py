@@ -44,6 +44,12 @@ def asked(call: str, path: str, imprecise: bool = False) -> Measurement:
     return replace(best_of(solve, load), exact=all(exact))
 
 
+def loaded_and_asked(path: str) -> Measurement:
+    """Loading counts, since SCRAM's time includes reading its file."""
+    found = asked("query", path)
+    return replace(found, seconds=found.seconds + (found.loading or 0), loading=None)
+
+
 def scram(path: str) -> Measurement:
     """The whole program, listing no cut set of more than one event. It prints only six digits, so
     the answer is that of `answers.csv`, where that has one that agrees."""
@@ -72,8 +78,8 @@ def _known(path: str) -> list[float]:
 
 ROWS = [
     Row(
-        "fault trees, summed",
-        ("trees.asked", "query", SEED),
+        "fault trees with their loading, summed",
+        ("trees.loaded_and_asked", SEED),
         "SCRAM",
         ("trees.scram", SEED),
         1,
