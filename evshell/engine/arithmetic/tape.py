@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,8 @@ class Tape:
 
 def _total(shares: list[Any], shape: tuple[int, ...]) -> Array:
     """Thousands of small gathers from one array cost one scatter, not one each."""
+    if len(shares) == 1 and not isinstance(shares[0], tuple):
+        return shares[0]
     whole = [share for share in shares if not isinstance(share, tuple)]
     if len(whole) < len(shares):
         rows, gradients = zip(*(share for share in shares if isinstance(share, tuple)), strict=True)
@@ -64,7 +67,8 @@ class Traced:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self.value.shape)
+        shape: tuple[int, ...] = self.value.shape
+        return shape
 
     def _then(self, value: Array, pullback: Pullback) -> "Traced":
         return self.tape.record(value, (self.step, pullback))
@@ -75,7 +79,8 @@ class Traced:
         return self._then(self.value[index], lambda s: (rows, s.reshape((len(rows), *shape[1:]))))
 
     def reshape(self, shape: tuple[int, ...]) -> "Traced":
-        return self._then(self.value.reshape(shape), lambda s: s.reshape(self.shape))
+        before, value = self.shape, self.value.reshape(shape)
+        return self if value.shape == before else self._then(value, methodcaller("reshape", before))
 
     def transpose(self, axes: Sequence[int]) -> "Traced":
         return self._then(self.value.transpose(axes), lambda s: s.transpose(np.argsort(axes)))

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from evshell.engine import limits
 from evshell.engine.arithmetic.arrays import Array
+from evshell.engine.arithmetic.tape import Traced
 from evshell.engine.options import Progress
 from evshell.engine.routes.ordering import smallest_first
 from evshell.engine.routes.route import Unsuited
@@ -62,7 +63,10 @@ class Elimination:
             product = None
             for table, shape in bucket:
                 factor, tables[table] = tables[table].reshape(shape), None
-                product = factor if product is None else product * factor
+                if product is None:
+                    product = factor
+                else:  # only a traced array knows how to multiply by one that is not
+                    product = factor * product if isinstance(factor, Traced) else product * factor
             assert product is not None
             if self._progress:
                 self._progress("summing tables", step / len(self._steps))

@@ -216,13 +216,18 @@ class Lattice:
         link = self._states[frame].link
         return (link.T if scope and scope[0] % 2 else link)[..., None]
 
-    def _contract(self, weights: Array) -> tuple[Array, list[Array]]:
-        """The table over the kept frame, and the links that went into it."""
+    def _contract(self, weights: Array, tape: Tape | None = None) -> tuple[Array, list[Array]]:
+        """The table over the kept frame, and its links. `tape` follows the queried ones."""
         if self._sums:
             sums = scatter(weights[self._addends], self._into, len(self._sums))
             weights = concatenate([weights, sums])
         ones = weights[0]
-        links = [ones * link for link in self._links]
+        # The links are constants, which a tape of the weights need not follow.
+        plain = ones.value if isinstance(ones, Traced) and self._factors else ones
+        links = [plain * link for link in self._links]
+        if tape:
+            queried = len(self._component.queried)
+            links[:queried] = map(tape.record, links[:queried])
         tables = [factor(weights) for factor in self._factors] + links
         if not tables:
             return weights[:1], links
@@ -237,7 +242,7 @@ class Lattice:
             return self._states[self._kept].readout @ table if self._kept else table
         # The gradient of the surviving mass in a frame's link is that frame's own table.
         tape = Tape()
-        surviving, links = self._contract(tape.record(weights))
+        surviving, links = self._contract(weights, tape)
         assert isinstance(surviving, Traced)
         own_links = links[: len(self._component.queried)]
         gradients = tape.gradients(surviving, np.ones(surviving.shape), own_links)
