@@ -14,7 +14,7 @@ from evshell.engine.routes.gates.plan import Gates
 from evshell.engine.routes.hierarchy import Hierarchy
 from evshell.engine.routes.lattice.plan import Lattice
 from evshell.engine.routes.network.plan import Network
-from evshell.engine.routes.route import Choice, Job, Plan, Unsuited, estimates
+from evshell.engine.routes.route import Choice, Job, Plan, Unsuited
 from evshell.engine.routes.sampling.plan import Sampling
 from evshell.engine.routes.survivors.plan import conditioning_plan, focal_plan
 from evshell.engine.rules import Component, GroundRule, Queried, even_odds
@@ -84,7 +84,7 @@ def choose(
         except Unsuited as reason:
             declined[name] = str(reason)
             continue
-        if estimates(plan):
+        if hasattr(plan, "estimate"):
             # It may not be exact, so it displaces no plan; and no later route would do better.
             return best or Choice(component, name, plan, dict(declined))
         if best:
