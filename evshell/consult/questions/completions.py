@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evshell.consult.questions.open_questions import OpenQuestions, hypotheses_of
-from evshell.engine import Cases, Choices, answer_name, ground, number
+from evshell.engine import Cases, Choices, answer_name, ground, number, without_prior
 from evshell.language.expressions import Call, Constant, Expression, Read, variables_read
 from evshell.language.model import Claim, Source
 from evshell.language.propositions import (
@@ -93,7 +93,8 @@ class Completions:
         self.listed = True  # False if some question has too many kinds of answer
         self._sets: dict[Variable, set[int]] = {}
         self._tests: dict[Variable, set[tuple[str, float]]] = {}
-        self.kb = replace(remaining.kb, sources=tuple(map(self._loosened, sources)))
+        kept = (*map(self._loosened, sources), *_silenced(remaining, sources))
+        self.kb = replace(remaining.kb, sources=kept)
         for variable, sets in self._sets.items():
             self._choice(variable, self._overlaps(sets))
         for variable, tests in self._tests.items():
@@ -171,6 +172,16 @@ class Completions:
         free = Variable(f"\0{len(self.axes)}", "number")
         self.axes.append(_Axis(tuple(v.name for v in mentioned(p)), {free.name: [0.0, 1.0]}, True))
         return Compare(">", Read(free), Constant(0.0))
+
+
+def _silenced(remaining: OpenQuestions, sources: Sequence[Source]) -> list[Source]:
+    """Silent stand-ins for the sources left out, whose frames Bayes would else give even odds."""
+    if remaining.mode != "bayes":
+        return []
+    kb, one = remaining.kb, Constant(1.0)
+    bereft = set(without_prior(replace(kb, sources=tuple(sources)))) - set(without_prior(kb))
+    read = dict.fromkeys(v for source in sources for v in mentioned(source.premise))
+    return [Source(f"\0{v.name}", FALSE, (Claim(Is(v, 1), one),), one) for v in read if v in bereft]
 
 
 def _probes(variable: Variable, tests: set[tuple[str, float]]) -> list[float]:

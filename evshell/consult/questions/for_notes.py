@@ -22,6 +22,7 @@ def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
     if not notes or not remaining.ready:
         return {}
     report = make_report(remaining.inference, modes=(remaining.mode,))
+    effects = _effects(remaining)
     waiting: dict[str, list[Note]] = {}
     for note in notes:
         left = remaining.remainder(note.when)
@@ -33,6 +34,7 @@ def needed_by_notes(remaining: OpenQuestions) -> dict[str, list[Note]]:
             continue
         else:
             names = set(_leading_to(remaining, note.proposition))
+            names = _following_from(effects, names)
         for name in remaining.with_prerequisites(names & remaining.open):
             waiting.setdefault(name, []).append(note)
     return {name: waiting[name] for name in remaining.ready if name in waiting}
@@ -62,6 +64,27 @@ def _leading_to(remaining: OpenQuestions, goal: Proposition) -> Iterator[str]:
                     seen.add(source)
                     yield from remaining.awaited(source)
                     pending += conditions(remaining.live[source])
+
+
+def _effects(remaining: OpenQuestions) -> dict[str, set[str]]:
+    """By frame, those concluded from it. Their answers tell of it, though not to MYCIN."""
+    effects: dict[str, set[str]] = {}
+    askable = any(remaining.kb.variables[name].kind == "frame" for name in remaining.open)
+    if askable and remaining.mode != "cf":
+        for effect, sources in remaining.concluding.items():
+            for cause in (v for s in sources for v in mentioned(s.premise) if v.kind == "frame"):
+                effects.setdefault(cause.name, set()).add(effect.name)
+    return effects
+
+
+def _following_from(effects: dict[str, set[str]], causes: set[str]) -> set[str]:
+    """These names, and the frames that rules conclude from them through any chain."""
+    found, pending = set(causes), list(causes)
+    while pending:
+        further = effects.get(pending.pop(), set()) - found
+        found |= further
+        pending += further
+    return found
 
 
 def _could_support(source: Source, wanted: Proposition) -> bool:
