@@ -129,6 +129,7 @@ byId("view").addEventListener("change", (event) => {
 onClick("#enlarge", (button) => {
   button.ariaPressed = String(byId("bench").classList.toggle("enlarged"));
 });
+addEventListener("screen", () => byId("bench").matches(".enlarged") && byId("enlarge").click());
 onClick("#clear", () => change({ answers: {} }));
 onClick("[data-view]", ({ dataset }) => {
   /** @type {Element} */ (byId("view").parentElement).scrollTo(0, 0);
