@@ -35,3 +35,16 @@ def test_a_sign_is_asked_for_a_note_on_its_cause():
     """)
     assert kb.consult().next_question.name == "puddle"
     assert kb.infer({"puddle": "yes"}).notes == ("Check the hose.",)  # 0.09 / 0.18
+
+
+def test_what_would_weaken_a_rule_against_a_note_is_asked():
+    kb = evshell.loads("""
+        frame flat  frame leak  frame new ask "Is the hose new?"
+        evidence flat @ 0.9
+        if new then not leak @ 0.9
+        note leak above 0.4: "Check the hose."
+        query flat
+    """)
+    now = kb.consult(mode="bayes")  # with even odds on `new`, a leak has 0.55 / 1.55
+    assert now.next_question.name == "new"
+    assert now.answer({"new": "no"}).report().notes == ("Check the hose.",)

@@ -88,9 +88,12 @@ def _following_from(effects: dict[str, set[str]], causes: set[str]) -> set[str]:
 
 
 def _could_support(source: Source, wanted: Proposition) -> bool:
+    """A source against it counts too if it rests on a frame, since answers may weaken that."""
+
     def excludes(p: Proposition) -> bool:
         if not isinstance(p, Is) or not isinstance(wanted, Is):
             return False
         return p.variable is wanted.variable and not p.holds & wanted.holds
 
-    return not all(excludes(claim.conclusion) for claim in source.claims)
+    on_frames = any(variable.kind == "frame" for variable in mentioned(source.premise))
+    return on_frames or not all(excludes(claim.conclusion) for claim in source.claims)
