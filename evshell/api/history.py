@@ -21,6 +21,7 @@ from evshell.api.consultation import Consultation
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.publishing import pack, unpack, version_of
 from evshell.api.rule_file import RuleFile
+from evshell.consult.verdict import Verdict
 from evshell.errors import Error
 from evshell.io.files import AnyPath, cause_of, checked_name
 from evshell.language.answers import find_variable, match_value, no_such_value
@@ -92,7 +93,7 @@ class History:
         """
         report = consultation.report()
         first = {frame: by_mode[report.modes[0]] for frame, by_mode in report.verdicts.items()}
-        verdicts = {frame: verdict.best if verdict else None for frame, verdict in first.items()}
+        verdicts = {frame: verdict and _as_shown(verdict) for frame, verdict in first.items()}
         version, source = self._version(consultation.kb)
         answers, mode = consultation.answers, consultation.mode
         secret = visit or secrets.token_hex()
@@ -205,6 +206,11 @@ class History:
 
 class StorageError(Error):
     """The history's file cannot be read or written."""
+
+
+def _as_shown(verdict: Verdict) -> tuple[str, ...]:
+    """Where the priors reverse a verdict, the visitor is shown both leaders."""
+    return verdict.best + (verdict.reversal.best if verdict.reversal else ())
 
 
 def _checked_diagnosis(kb: KnowledgeBase, diagnosis: str | Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,8 @@
 """`evshell history`."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import click
 
 from evshell.api.history import History
@@ -7,7 +10,7 @@ from evshell.cli import options as shared
 from evshell.render.document import Paragraph, Table
 from evshell.render.terminal import Screen, show
 from evshell.render.text import document_text
-from evshell.render.wording import counted
+from evshell.render.wording import counted, value_labels
 from evshell.words import printable
 
 _MOST_SHOWN = 20
@@ -58,14 +61,20 @@ def command(
 
 def _show_latest(history: History, superseded: bool) -> None:
     records = history.records(superseded=superseded)
+    rules_of = cache(history.rules)
+
+    def named(version: str, frame: str, values: Sequence[str]) -> str:
+        labels = value_labels(rules_of(version).variables[frame])
+        return " | ".join(labels.get(value, value) for value in values) or "none"
+
     rows = [
         (
-            record.id,
-            record.time[:16].replace("T", " "),
-            "; ".join(" | ".join(best or ()) or "none" for best in record.verdicts.values()),
-            "; ".join(record.confirmed.values()),
+            each.id,
+            each.time[:16].replace("T", " "),
+            "; ".join(named(each.rules, f, best or ()) for f, best in each.verdicts.items()),
+            "; ".join(named(each.rules, f, [value]) for f, value in each.confirmed.items()),
         )
-        for record in records[-_MOST_SHOWN:]
+        for each in records[-_MOST_SHOWN:]
     ]
     confirmed = sum(bool(record.confirmed) for record in records)
     summary = f"{counted(len(records), 'consultation')}, {confirmed:,} confirmed."

@@ -203,3 +203,9 @@ def test_a_mark_means_the_same_in_an_experts_table_and_in_cases(cli, tmp_path, y
     else:
         assert (imported.exit_code, run.exit_code) == (2, 1)
         assert all("could mean yes or no" in said(each.stderr) for each in (imported, run))
+
+
+def test_a_history_has_labels_and_both_leaders_where_the_prior_reverses(cli, tmp_path):
+    history = evshell.History(tmp_path / "visits.db", create=True)
+    history.confirm(history.add(evshell.loads(PUMP + PRIOR).consult({"noise": "yes"})), "P3")
+    assert "Cavitation | Worn bearing Seal leak" in said(cli("history", history.path).stdout)
