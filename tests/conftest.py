@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 
 from evshell.cli.main import main
+
+# The tests already use every core, and BLAS's own threads would only wait for one another.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True, scope="session")
