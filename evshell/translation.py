@@ -1,6 +1,6 @@
 """evshell's own words in other languages, from the gettext files in `locales/`.
 
-Mark a whole sentence with `_("...")`, `counted(...)` or `marked("...")`, and name its parts in
+Mark a whole sentence with `_("...")`, `plural(...)` or `marked("...")`, and name its parts in
 braces. A test fails if a marked sentence is missing from any of the files. Only the pages
 choose a language, so the command line and JSON are English, and never read a file.
 """
@@ -55,7 +55,7 @@ def _(message: str, /, **parts: object) -> str:
     return message.format_map(parts)
 
 
-def counted(one: str, several: str, count: int, /, **parts: object) -> str:
+def plural(one: str, several: str, count: int, /, **parts: object) -> str:
     """The form of the message that goes with `count`, which is also one of its parts."""
     if in_english():
         message = one if count == 1 else several

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from itertools import islice, pairwise
 
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 
 
 def by_fold(names: Iterable[str]) -> dict[str, list[str]]:
@@ -56,7 +56,7 @@ def in_words(names: Sequence[str], most: int = 5) -> str:
     if len(names) > most:
         names = [
             *names[: most - 1],
-            counted("{count} other one", "{count} others", len(names) - most + 1),
+            plural("{count} other one", "{count} others", len(names) - most + 1),
         ]
     *several, last = names
     return _("{several} and {last}", several=", ".join(several), last=last) if several else last

@@ -20,7 +20,7 @@ from evshell.language.reading import read_text
 from evshell.words import listed
 
 if TYPE_CHECKING:
-    from evshell.io.table import Table
+    from evshell.io.table import DataTable
     from evshell.learning.folds import Validation
     from evshell.render.drafts import DraftData
 
@@ -90,7 +90,7 @@ def learn(
     """
     from evshell.learning.folds import cross_validate
     from evshell.learning.learner import Learner
-    from evshell.run.matching import Listing
+    from evshell.run.matching import ListOptions
 
     if not isinstance(truth, str) or not truth.strip():
         raise Error("name the column that holds the labels")
@@ -114,7 +114,7 @@ def learn(
     ignored = tuple(cases.header[place] for place in unwanted)
     cases = _without(cases, unwanted)
     sources = [table] if isinstance(table, str | os.PathLike) else []
-    listing = Listing.of(findings, unlisted)
+    listing = ListOptions.of(findings, unlisted)
     remarks: tuple[str, ...] = ()
     if start is None:
         learner = Learner.from_scratch(cases, truth, kept, listing)
@@ -143,7 +143,7 @@ def learn(
 
 def _as_table(
     table: Any, truth: str, sheet: str | None, encoding: str | None, decimal: Mark | None
-) -> "Table":
+) -> "DataTable":
     from evshell.io.reading import read_table
     from evshell.run.memory import as_table
 
@@ -152,13 +152,13 @@ def _as_table(
     return as_table(table, decimal)
 
 
-def _places(table: "Table", names: Iterable[str]) -> set[int]:
+def _places(table: "DataTable", names: Iterable[str]) -> set[int]:
     from evshell.run.matching import find_columns
 
     wanted = [names] if isinstance(names, str) else names
     return {i for name in wanted for i in find_columns(table.header, str(name), table.name)}
 
 
-def _without(table: "Table", places: set[int]) -> "Table":
+def _without(table: "DataTable", places: set[int]) -> "DataTable":
     kept = [place for place in range(table.frame.width) if place not in places]
     return replace(table, frame=table.frame[:, kept], header=tuple(table.header[i] for i in kept))

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from evshell.render.document import Block
-from evshell.render.evaluation import evaluation_document
-from evshell.render.evaluation_json import EvaluationData, evaluation_data
+from evshell.render.evaluation.document import evaluation_document
+from evshell.render.evaluation.json import EvaluationData, evaluation_data
 from evshell.render.formats import Renderable
-from evshell.render.report_json import json_text
+from evshell.render.report.json import json_text
 from evshell.render.terminal import Screen
 from evshell.scoring import scoring
 

@@ -45,7 +45,7 @@ class Explained(Renderable, Generic[T]):
         return explanation_json(self.data, self._inference)
 
     def to_json(self) -> str:
-        from evshell.render.report_json import json_text
+        from evshell.render.report.json import json_text
 
         return json_text(self.to_dict())
 

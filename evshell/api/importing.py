@@ -60,7 +60,7 @@ def import_file(
         return Draft.of(import_network(path, encoding), path)
     from evshell.importers.columns import Sheet
     from evshell.importers.joining import join
-    from evshell.importers.namings import Reading
+    from evshell.importers.namings import ReadingOptions
     from evshell.importers.symptoms import Shape, write_symptoms
     from evshell.io.reading import DATABASES, read_tables
 
@@ -89,7 +89,7 @@ def import_file(
         ]
         if not tables:
             raise Error(f"{each} holds no table")
-    reading = Reading(disease, symptom, weight, rows, blank, aside, lists, wholes, titles)
+    reading = ReadingOptions(disease, symptom, weight, rows, blank, aside, lists, wholes, titles)
     shape = Shape(frame, multiple, other, reliability, language)
     origin = in_words([Path(each).name for each in paths])
     return Draft.of(write_symptoms(join(sheets, reading), shape, origin), *paths)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from evshell.maps.sites import SuccessCurve
     from evshell.maps.stack import CellCounts
     from evshell.maps.zones import Zone
-    from evshell.render.map_json import MapsData
+    from evshell.render.maps.json import MapsData
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,12 @@ class Maps(Renderable):
     @property
     def faults(self) -> list[str]:
         """For each cause of bad cells, a sentence that names the first such place."""
-        from evshell.render.map_text import fault_sentences
+        from evshell.render.maps.text import fault_sentences
 
         return fault_sentences(self.written)
 
     def document(self) -> Iterator[Block]:
-        from evshell.render.map_text import appraisal_blocks, summary_block
+        from evshell.render.maps.text import appraisal_blocks, summary_block
 
         yield summary_block(self.written, self.extras, self.remarks)
         if self.appraisal:
@@ -81,7 +81,7 @@ class Maps(Renderable):
 
     def json(self) -> "MapsData":
         """What `evshell map --json` prints."""
-        from evshell.render.map_json import maps_data
+        from evshell.render.maps.json import maps_data
 
         return maps_data(self.written, self.appraisal, self.remarks)
 
@@ -103,7 +103,7 @@ class Place(Renderable):
 
     def document(self) -> Iterator[Block]:
         from evshell.render.explanations import explanation_document
-        from evshell.render.map_text import place_block
+        from evshell.render.maps.text import place_block
 
         yield place_block(self.kb, self.point, self.answers)
         for explanation in self.explanations:

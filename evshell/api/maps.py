@@ -191,8 +191,8 @@ class Layers:
             yield f"Edited styles, left as they were: {in_words(edited, 6)}."
         samples = {}
         if preview:
-            from evshell.render.map_picture import overview_png, thumbnails
-            from evshell.render.map_styles import colours_of, qgis_style
+            from evshell.render.maps.picture import overview_png, thumbnails
+            from evshell.render.maps.styles import colours_of, qgis_style
 
             samples = thumbnails(written)
             folder.write(PREVIEW, overview_png(self.kb.title, written, samples, found))
@@ -239,7 +239,7 @@ def extent_of(like: AnyPath | None, cell_size: float | None, mask: AnyPath | Non
 
 
 def _write_tables(folder: "Folder", found: "Appraisal") -> None:
-    from evshell.render.map_text import curve_csv, zones_csv
+    from evshell.render.maps.text import curve_csv, zones_csv
 
     if found.sites:
         folder.write(CURVE, curve_csv(found).encode(errors="replace"))

@@ -6,7 +6,6 @@ from evshell.api import saving
 from evshell.api.knowledge_base import KnowledgeBase, loads
 from evshell.api.rule_file import RuleFile
 from evshell.io.files import AnyPath as AnyPath
-from evshell.io.folders import CONTENTS as CONTENTS
 from evshell.io.folders import write_folder as write_folder
 
 

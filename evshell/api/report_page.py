@@ -21,7 +21,7 @@ from evshell.language.writing import quote
 from evshell.render.document import Block, Document, Heading, Listing, Paragraph, Picture, Table
 from evshell.render.explanations import explanation_document
 from evshell.render.html import sectioned_page
-from evshell.render.report_document import report_blocks
+from evshell.render.report.document import report_blocks
 from evshell.render.wording import counted
 
 _EXPLANATIONS: dict[Kind, str] = {

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from evshell.consult.explanations.base import Explanation
     from evshell.consult.questions.credit import NextQuestion
     from evshell.render.document import Document
-    from evshell.render.schema import ReportData
+    from evshell.render.report.schema import ReportData
 
 
 class Result(Renderable):
@@ -105,18 +105,18 @@ class Result(Renderable):
 
     def to_dict(self, *queries: str, mode: ModeChoice | None = None) -> ReportData:
         """What `evshell query --json` prints, as dictionaries and lists."""
-        from evshell.render.report_json import report_data
+        from evshell.render.report.json import report_data
 
         return report_data(self.report(*queries, mode=mode))
 
     def to_json(self, *queries: str, mode: ModeChoice | None = None) -> str:
-        from evshell.render.report_json import json_text
+        from evshell.render.report.json import json_text
 
         return json_text(self.to_dict(*queries, mode=mode))
 
     def clash_json(self, clash: TotalConflict) -> str:
         """What `--json` prints in place of figures, when reading them has raised `clash`."""
-        from evshell.render.report_json import json_text, total_conflict_data
+        from evshell.render.report.json import json_text, total_conflict_data
 
         conflict = self.inference.conflict_if_cheap  # under 1 if only a prior is contradicted
         return json_text({"conflict": conflict} | total_conflict_data(clash))
@@ -334,7 +334,7 @@ class Result(Renderable):
         return variable
 
     def document(self) -> Document:
-        from evshell.render.report_document import titled_blocks
+        from evshell.render.report.document import titled_blocks
 
         return tuple(titled_blocks(self.report()))
 

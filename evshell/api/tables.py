@@ -128,14 +128,14 @@ def batch(
     and a summary is returned. `same_dialect` keeps the input's separator, decimal mark and
     encoding. Someone's own work is written over only with `replace`.
     """
-    from evshell.run.matching import Listing
+    from evshell.run.matching import ListOptions
     from evshell.run.memory import run_in_memory
     from evshell.run.outcomes import RowSolver
 
     _check_truth("" if truth is None else truth)
     if digits not in (None, *range(1, 15)):
         raise Error(f"`digits` is a whole number from 1 to 14, not {digits!r}")
-    options, listing = checked_options(**given), Listing.of(findings, unlisted)
+    options, listing = checked_options(**given), ListOptions.of(findings, unlisted)
     texts = [queries] if isinstance(queries, str) else queries
     reported = [read_reported(kb, spelled_out(kb, text)) for text in texts]
     asked = [query for own, _ in reported for query in own]
@@ -202,8 +202,8 @@ def evaluate(
     from evshell.api.evaluation import Evaluation
     from evshell.belief.rules import RULES
     from evshell.io.reading import read_blocks
-    from evshell.render.evaluation import evaluation_page
-    from evshell.run.matching import Listing, headings_of
+    from evshell.render.evaluation.document import evaluation_page
+    from evshell.run.matching import ListOptions, headings_of
     from evshell.run.memory import blocks_of
     from evshell.scoring import scoring
 
@@ -235,7 +235,7 @@ def evaluate(
             target=frame,
             against=against,
             scheduler=scheduler,
-            listing=Listing.of(findings, unlisted),
+            listing=ListOptions.of(findings, unlisted),
             rules=rules,
         )
     found = dataclasses.replace(found, notes=(*found.notes, *remarks))

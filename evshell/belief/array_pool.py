@@ -48,7 +48,9 @@ class ArrayPool(Pool):
         return nullcontext(self.sources)
 
     def log_weights(self, source: Focal) -> Mapping[int, Any]:
-        family = transforms.Family(self.size, transforms.Family.closed(self.size, source).sets)
+        family = transforms.SetFamily(
+            self.size, transforms.SetFamily.closed(self.size, source).sets
+        )
         masses = np.array(np.broadcast_arrays(*(source.get(mask, 0.0) for mask in family.sets)))
         commonality = family.sums(masses, supersets=True)
         logs = transforms.of_log_commonality(np.log(commonality), family)

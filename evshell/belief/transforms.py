@@ -23,7 +23,7 @@ _MOST_WIDE = 1 << 16  # sets: beyond that, decimals are too slow
 _ROUNDING = 4 * np.finfo(float).eps
 
 
-class Family:
+class SetFamily:
     """Sets in rising order of mask, from the empty one to the frame: those given, or else all."""
 
     def __init__(self, size: int, sets: Iterable[int] | None = None) -> None:
@@ -43,7 +43,7 @@ class Family:
         self._within = np.array([masks & mask == mask for mask in masks])
 
     @classmethod
-    def closed(cls, size: int, sets: Iterable[int]) -> "Family":
+    def closed(cls, size: int, sets: Iterable[int]) -> "SetFamily":
         """One that holds every intersection of the sets."""
         closure = {(1 << size) - 1}
         most = min(MOST_LISTED - 1, 1 << size // 2 + 1) if size <= MOST_DENSE else MOST_LISTED
@@ -85,15 +85,15 @@ def check_kind(kind: str) -> None:
 def to_array(focal: Focal, size: int, kind: str) -> Vector:
     check_kind(kind)
     if kind == "weights":
-        return _weights(_log_weights(focal, Family(size)))
+        return _weights(_log_weights(focal, SetFamily(size)))
     masses = array_of(as_floats(focal), size).copy()
     if kind == "mass":
         return masses
-    values = _summed(masses, Family(size), kind)
+    values = _summed(masses, SetFamily(size), kind)
     return values[::-1] if kind == "pl" else values
 
 
-def _summed(masses: Vector, family: Family, kind: str) -> Vector:
+def _summed(masses: Vector, family: SetFamily, kind: str) -> Vector:
     """A function from masses, which it may change; Pl is given for the complement of each set."""
     if kind in ("bel", "pl"):
         masses[0] = 0
@@ -110,7 +110,7 @@ def to_listing(focal: Focal, size: int, kind: str) -> dict[int, float]:
     if kind == "weights":
         logs = log_weights(focal, size)
         return dict(zip(logs, _weights(np.array([*logs.values()])).tolist(), strict=True))
-    family = Family(size, focal)
+    family = SetFamily(size, focal)
     sets = [family.sets[-1] & ~mask for mask in family.sets] if kind == "pl" else family.sets
     values = _summed(family.vector(as_floats(focal)), family, kind)
     return dict(zip(sets, values.tolist(), strict=True))
@@ -118,8 +118,8 @@ def to_listing(focal: Focal, size: int, kind: str) -> dict[int, float]:
 
 def from_array(values: Vector, size: int, kind: str) -> Focal:
     if kind == "weights":
-        return _from_logs(_logarithms(values), Family(size))
-    return _inverted(values[::-1] if kind == "pl" else values, Family(size), kind)
+        return _from_logs(_logarithms(values), SetFamily(size))
+    return _inverted(values[::-1] if kind == "pl" else values, SetFamily(size), kind)
 
 
 def from_listing(values: Mapping[int, float], size: int, kind: str) -> Focal:
@@ -130,11 +130,11 @@ def from_listing(values: Mapping[int, float], size: int, kind: str) -> Focal:
     if kind == "pl":
         values = {everything & ~mask: value for mask, value in values.items()}
     ends = {0: 1.0, everything: 0.0} if kind in ("pl", "commonality") else {everything: 1.0}
-    family = Family(size, values)
+    family = SetFamily(size, values)
     return _inverted(family.vector({**ends, **values}), family, kind)
 
 
-def _inverted(values: Vector, family: Family, kind: str) -> Focal:
+def _inverted(values: Vector, family: SetFamily, kind: str) -> Focal:
     """Masses from a function; Pl is given for the complement of each set."""
     if values.min() < -TOLERANCE or values.max() > 1 + TOLERANCE:
         raise Error(f"the values of {kind} must be from 0 to 1")
@@ -161,12 +161,12 @@ def _cleaned(masses: Vector, rounding: Vector, kind: str) -> Vector:
 
 def log_weights(focal: Focal, size: int) -> dict[int, float]:
     """ln w of Smets's canonical decomposition, wherever w is not 1."""
-    family = Family.closed(size, focal)
+    family = SetFamily.closed(size, focal)
     logs = _log_weights(focal, family)
     return {family.sets[i]: float(logs[i]) for i in np.flatnonzero(logs).tolist()}
 
 
-def _log_weights(focal: Focal, family: Family) -> Vector:
+def _log_weights(focal: Focal, family: SetFamily) -> Vector:
     if family.sets[-1] not in focal:
         raise Error("conjunctive weights need some mass on the whole frame; discount it first")
     with decimal.localcontext(WIDE):
@@ -176,7 +176,7 @@ def _log_weights(focal: Focal, family: Family) -> Vector:
     return of_log_commonality(logs, family)
 
 
-def of_log_commonality(logs: Vector, family: Family) -> Vector:
+def of_log_commonality(logs: Vector, family: SetFamily) -> Vector:
     """ln w(A) is the Möbius inverse of ln q(frame) - ln q(A). The first axis is the sets'."""
     weights = family.sums(logs[-1] - logs, supersets=True, inverse=True)
     weights[np.abs(weights) < NO_WEIGHT] = 0
@@ -198,11 +198,11 @@ def _logarithms(weights: Vector) -> Vector:
 
 
 def from_log_weights(logs: Mapping[int, float], size: int, normalise: bool = False) -> Focal:
-    family = Family.closed(size, logs)
+    family = SetFamily.closed(size, logs)
     return _from_logs(family.vector(logs), family, normalise)
 
 
-def _from_logs(logs: Vector, family: Family, normalise: bool = False) -> Focal:
+def _from_logs(logs: Vector, family: SetFamily, normalise: bool = False) -> Focal:
     logs = np.append(logs[:-1], 0.0)  # the frame's own weight says nothing
     above = family.sums(logs, supersets=True)
     top = above[1:].min()  # commonalities are in units of the greatest, against underflow

@@ -9,7 +9,7 @@ from evshell.api.options import InferenceOptions
 from evshell.cli import options as shared
 from evshell.cli.batch import findings_option, let_ctrl_c_end_waits, unlisted_option
 from evshell.render.batch import fault_lines
-from evshell.render.evaluation import evaluation_document
+from evshell.render.evaluation.document import evaluation_document
 from evshell.render.terminal import Screen, show
 from evshell.render.text import document_text
 from evshell.words import printable

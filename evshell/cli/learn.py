@@ -13,7 +13,7 @@ from evshell.cli.map import GRID_OPTIONS, grid_options, import_pyogrio_quickly
 from evshell.render.drafts import validation_document
 from evshell.render.messages import diagnostic_text
 from evshell.render.progress import ProgressBar
-from evshell.render.report_json import json_text
+from evshell.render.report.json import json_text
 from evshell.render.terminal import Screen, show
 from evshell.render.text import document_text
 

@@ -15,7 +15,7 @@ from evshell.api.maps import HeightUnit, Layers, Ranking
 from evshell.api.options import InferenceOptions, ModeChoice
 from evshell.cli import options as shared
 from evshell.render.messages import diagnostic_text
-from evshell.render.report_json import json_text
+from evshell.render.report.json import json_text
 from evshell.render.terminal import Screen, show
 from evshell.render.text import document_text
 

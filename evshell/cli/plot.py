@@ -4,7 +4,7 @@ import click
 
 from evshell.api.options import InferenceOptions
 from evshell.cli import options as shared
-from evshell.render.report_document import TOP
+from evshell.render.report.document import TOP
 from evshell.render.terminal import show
 from evshell.words import printable
 

@@ -5,9 +5,9 @@ import click
 from evshell.api.options import InferenceOptions, ModeChoice
 from evshell.cli import options as shared
 from evshell.errors import TotalConflict
-from evshell.render.report_document import TOP
-from evshell.render.report_json import json_text, report_data
-from evshell.render.report_text import plan_text, report_text
+from evshell.render.report.document import TOP
+from evshell.render.report.json import json_text, report_data
+from evshell.render.report.text import plan_text, report_text
 from evshell.render.terminal import Screen, show
 
 

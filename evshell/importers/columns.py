@@ -12,7 +12,7 @@ from evshell.errors import Error, LimitError, option
 from evshell.importers import headings
 from evshell.io.layout import loose_name, tidy_name, unique_names
 from evshell.io.numbers import Mark, plain_number
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.language.marks import CROSSES, DASHES, FILLED, TICKS, TIMES, TYPED_TICKS
 from evshell.language.tokens import as_number
 from evshell.words import fold, shown
@@ -114,7 +114,7 @@ class Column:
 class Sheet:
     """One table to import, whether it was a file, a sheet or part of a database."""
 
-    table: Table
+    table: DataTable
     title: str
     file: str
     is_part: bool = False  # of a workbook or database that has others
@@ -193,7 +193,7 @@ class Sheet:
         return f"if weights are on another scale, give the one that means certain as `{giving}`"
 
 
-def _under_groups(table: Table) -> Table:
+def _under_groups(table: DataTable) -> DataTable:
     """A first header may only group the columns, and the next row name them."""
     if len(table.lines) < 2:
         return table
@@ -211,13 +211,13 @@ def _under_groups(table: Table) -> Table:
     return _with_header(table, below, note)
 
 
-def _with_header(table: Table, header: tuple[str, ...], note: str) -> Table:
+def _with_header(table: DataTable, header: tuple[str, ...], note: str) -> DataTable:
     body = table.only(table.lines > table.lines[0])
     frame = body.frame.rename(dict(zip(body.frame.columns, unique_names(header), strict=True)))
     return replace(body, frame=frame, header=header, notes=(*table.notes, note))
 
 
-def _without_footnotes(table: Table) -> Table:
+def _without_footnotes(table: DataTable) -> DataTable:
     """Lone cells under the table, set off from it by a blank row, name no disease or symptom."""
     cells = sum(column.is_not_null().to_numpy().astype(int) for column in table.frame)
     lone = np.logical_and.accumulate(np.equal(cells, 1)[::-1])[::-1]
@@ -228,7 +228,7 @@ def _without_footnotes(table: Table) -> Table:
     return replace(table.only(~notes), notes=(*table.notes, remark))
 
 
-def _without_idle_rows(table: Table) -> Table:
+def _without_idle_rows(table: DataTable) -> DataTable:
     """Without a last row of totals, copies of the header, and rows marked as deleted."""
     if not table.frame.height:
         return table

@@ -11,7 +11,7 @@ from evshell.importers.headings import DISEASE, SYMPTOM
 from evshell.importers.knowledge import Knowledge, key
 from evshell.importers.layouts import SheetLayout, find_weights, sheet_layout, unreadable
 from evshell.importers.matrices import MassReader, MatrixReader
-from evshell.importers.namings import Naming, Reading
+from evshell.importers.namings import Naming, ReadingOptions
 from evshell.importers.pairs import PairReader
 from evshell.importers.rows import RowReader
 from evshell.words import did_you_mean, fold, in_words, listed, shown
@@ -19,7 +19,7 @@ from evshell.words import did_you_mean, fold, in_words, listed, shown
 _READERS = {"list": RowReader, "pairs": PairReader, "matrix": MatrixReader, "masses": MassReader}
 
 
-def join(sheets: Sequence[Sheet], reading: Reading) -> Knowledge:
+def join(sheets: Sequence[Sheet], reading: ReadingOptions) -> Knowledge:
     """The lists of diseases and symptoms are read first, so that the links can name them."""
     _check_options(sheets, reading)
     layouts = _choose(_layouts(sheets, reading), reading)
@@ -53,7 +53,7 @@ def join(sheets: Sequence[Sheet], reading: Reading) -> Knowledge:
     return knowledge
 
 
-def _check_options(sheets: Sequence[Sheet], reading: Reading) -> None:
+def _check_options(sheets: Sequence[Sheet], reading: ReadingOptions) -> None:
     """An option that names nothing is a slip. Also sets aside the columns that are ignored."""
     titles = [sheet.title for sheet in sheets]
     where = _files(sheets)
@@ -76,7 +76,7 @@ def _files(sheets: Sequence[Sheet]) -> str:
     return in_words(list(dict.fromkeys(sheet.file for sheet in sheets)))
 
 
-def _is_passed_over(sheet: Sheet, reading: Reading) -> bool:
+def _is_passed_over(sheet: Sheet, reading: ReadingOptions) -> bool:
     if not sheet.is_part or reading.chooses(sheet):
         return False
     is_ignored = fold(sheet.title) in map(fold, reading.ignore)
@@ -87,7 +87,7 @@ def _names_a_side(sheet: Sheet) -> bool:
     return any(headings.side(column.heading) for column in sheet.columns)
 
 
-def _layouts(sheets: Sequence[Sheet], reading: Reading) -> list[SheetLayout]:
+def _layouts(sheets: Sequence[Sheet], reading: ReadingOptions) -> list[SheetLayout]:
     """A file must be understood. A workbook or database may hold other things too."""
     wanted = [sheet for sheet in sheets if not _is_passed_over(sheet, reading)]
     if not any(sheet.is_database or _names_a_side(sheet) for sheet in wanted):
@@ -156,7 +156,7 @@ def _likeness_to_a_list(layout: SheetLayout) -> tuple[bool, ...]:
     return bool(naming.label), naming.name.is_unique, not has_own_id, is_titled
 
 
-def _lists(layouts: list[SheetLayout], reading: Reading) -> list[SheetLayout]:
+def _lists(layouts: list[SheetLayout], reading: ReadingOptions) -> list[SheetLayout]:
     """The lists, with those that give labels first.
 
     In a workbook or database, many tables mention a disease or a symptom. A second list counts
@@ -183,7 +183,7 @@ def _is_unknown(column: Column) -> bool:
     return not column.holds_weights and not headings.is_known(column.heading)
 
 
-def _choose(layouts: list[SheetLayout], reading: Reading) -> list[SheetLayout]:
+def _choose(layouts: list[SheetLayout], reading: ReadingOptions) -> list[SheetLayout]:
     """Of the tables in one workbook or database, just one links, unless the user names more."""
     has_pairs = any(layout.kind == "pairs" for layout in layouts)
     for layout in layouts:

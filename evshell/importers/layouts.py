@@ -11,7 +11,7 @@ from evshell.importers.headings import DETAILS, DISEASE, SIDES, SYMPTOM, WEIGHTS
 from evshell.importers.knowledge import key
 from evshell.importers.namings import (
     Naming,
-    Reading,
+    ReadingOptions,
     find_naming,
     find_namings,
     leading_names,
@@ -72,7 +72,7 @@ def column_options() -> str:
     return option("`--disease COLUMN --symptom COLUMN`", "disease= and symptom=")
 
 
-def sheet_layout(sheet: Sheet, reading: Reading, alone: bool) -> SheetLayout | None:
+def sheet_layout(sheet: Sheet, reading: ReadingOptions, alone: bool) -> SheetLayout | None:
     """None if the headings name neither a disease nor a symptom."""
     _split_sentences(sheet)
     if masses := _masses(sheet, reading):
@@ -105,7 +105,7 @@ def sheet_layout(sheet: Sheet, reading: Reading, alone: bool) -> SheetLayout | N
     return None if is_forced and not layout.across and not alone else layout
 
 
-def _pairs(layout: SheetLayout, reading: Reading) -> SheetLayout:
+def _pairs(layout: SheetLayout, reading: ReadingOptions) -> SheetLayout:
     """A wide table of cases may happen to have a column such as `nerve signs`."""
     symptoms = layout.namings[SYMPTOM][0].name
     unknown = [column for column in layout.rest if not any(column.roles)]
@@ -170,7 +170,7 @@ def names_in_set(heading: str) -> list[str]:
     return lists.items(re.sub(r" or | atau | U |[/+]", ",", bare))
 
 
-def _masses(sheet: Sheet, reading: Reading) -> SheetLayout | None:
+def _masses(sheet: Sheet, reading: ReadingOptions) -> SheetLayout | None:
     """Some heading is a set, or joins the names of other headings."""
     across = [c for c in sheet.columns if c.holds_weights and not c.counts_rows]
     single = {key(column.heading) for column in across}
@@ -235,7 +235,7 @@ def _may_weigh(column: Column, layout: SheetLayout) -> bool:
     return layout.kind == "pairs" and column.holds_weights and not is_other and not is_count
 
 
-def find_weights(layout: SheetLayout, reading: Reading, may_guess: bool) -> list[Column]:
+def find_weights(layout: SheetLayout, reading: ReadingOptions, may_guess: bool) -> list[Column]:
     """The column of weights, or MB and MD. With `may_guess`, its heading need not say so."""
     sheet = layout.sheet
     if chosen := sheet.find(reading.weight):

@@ -11,7 +11,7 @@ from evshell.words import fold
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadingOptions:
     """How to read the tables, where their headings do not tell."""
 
     disease: str | None = None
@@ -51,7 +51,7 @@ class Naming:
         return [column for column in (self.id, self.name, self.label) if column]
 
 
-def _side_of(column: Column, sheet: Sheet, reading: Reading) -> str | None:
+def _side_of(column: Column, sheet: Sheet, reading: ReadingOptions) -> str | None:
     """A matrix may have a column of weights called `Murphy's sign` or `Symptom 1`."""
     for which in SIDES:
         if column in sheet.find(reading.chosen(which)):
@@ -72,7 +72,7 @@ def _side_of(column: Column, sheet: Sheet, reading: Reading) -> str | None:
     return headings.side(column.heading)
 
 
-def side_of_title(sheet: Sheet, reading: Reading) -> str | None:
+def side_of_title(sheet: Sheet, reading: ReadingOptions) -> str | None:
     for which in SIDES:
         if reading.own_words(which).intersection(headings.words(sheet.title)):
             return which
@@ -80,7 +80,7 @@ def side_of_title(sheet: Sheet, reading: Reading) -> str | None:
     return sides.pop() if len(sides) == 1 else None
 
 
-def find_namings(sheet: Sheet, which: str, reading: Reading) -> list[Naming]:
+def find_namings(sheet: Sheet, which: str, reading: ReadingOptions) -> list[Naming]:
     found = [column for column in sheet.columns if _side_of(column, sheet, reading) == which]
     chosen = sheet.find(reading.chosen(which))
     plain = [c for c in found if c in chosen or not {*DETAILS, "aside"}.intersection(c.roles)]
@@ -101,7 +101,9 @@ def find_namings(sheet: Sheet, which: str, reading: Reading) -> list[Naming]:
     return [naming] if naming else []
 
 
-def find_naming(sheet: Sheet, which: str, found: list[Column], reading: Reading) -> Naming | None:
+def find_naming(
+    sheet: Sheet, which: str, found: list[Column], reading: ReadingOptions
+) -> Naming | None:
     """A bare `code` or `name` joins the column beside it or, in a list, any column."""
     other = headings.opposite(which)
     is_shared = any(_side_of(column, sheet, reading) == other for column in sheet.columns)

@@ -10,7 +10,7 @@ from evshell.importers.columns import Column, flag, tick
 from evshell.importers.headings import DETAILS, DISEASE, SYMPTOM
 from evshell.importers.knowledge import Entry, Knowledge, key
 from evshell.importers.layouts import SheetLayout
-from evshell.importers.namings import Naming, Reading, follows
+from evshell.importers.namings import Naming, ReadingOptions, follows
 from evshell.io.layout import tidy_name
 from evshell.language.marks import CIRCLE, TICKS, TYPED_TICKS, circle_is_in_doubt
 from evshell.words import did_you_mean, listed, shown
@@ -28,7 +28,7 @@ def code_and_label(text: str) -> tuple[str, str] | None:
 class RowReader:
     """What every layout needs: names, weights and notes. By itself, it reads a list."""
 
-    def __init__(self, layout: SheetLayout, reading: Reading, knowledge: Knowledge) -> None:
+    def __init__(self, layout: SheetLayout, reading: ReadingOptions, knowledge: Knowledge) -> None:
         self.layout, self.reading, self.knowledge = layout, reading, knowledge
         self.sheet = layout.sheet
         self.details = self._details()

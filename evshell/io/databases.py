@@ -10,7 +10,7 @@ import polars as pl
 
 from evshell.errors import Error
 from evshell.io.layout import unique_names
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.words import printable
 
 MOST_ROWS = 1_000_000
@@ -18,7 +18,7 @@ _SAMPLE = 100  # rows, by which to tell what a longer table is for
 _COMPUTED = 2  # how SQLite marks a column that it works out on each reading
 
 
-def read_sqlite(path: str, name: str) -> dict[str, Table]:
+def read_sqlite(path: str, name: str) -> dict[str, DataTable]:
     """Views, virtual tables and computed columns are passed over: they would run the file's SQL."""
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     file = Path(path).resolve()
@@ -34,7 +34,7 @@ def read_sqlite(path: str, name: str) -> dict[str, Table]:
         raise Error(f"cannot read {name} as a SQLite database: {printable(str(error))}") from None
 
 
-def _stored(base: sqlite3.Connection, title: str) -> Table:
+def _stored(base: sqlite3.Connection, title: str) -> DataTable:
     """A fault stays on the table, since it matters only if that one is used."""
     listing = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != ?"
     header = [column for (column,) in base.execute(listing, (title, _COMPUTED))]
@@ -55,7 +55,7 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def table_of(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
+def table_of(header: Sequence[str], rows: Sequence[Sequence[object]]) -> DataTable:
     texts = [[None if c is None or isinstance(c, bytes) else str(c) for c in row] for row in rows]
     schema = dict.fromkeys(unique_names(header), pl.String)
-    return Table.of(pl.DataFrame(texts, schema, orient="row"))
+    return DataTable.of(pl.DataFrame(texts, schema, orient="row"))

@@ -13,7 +13,7 @@ import polars as pl
 
 from evshell.errors import Error
 from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout
-from evshell.io.table import Lines, Table, filled
+from evshell.io.table import DataTable, Lines, filled
 from evshell.io.text import MOST_LINE, TextFile
 from evshell.words import listed
 
@@ -63,7 +63,7 @@ class _Dialect:
         return "\n".join([*records, ""])
 
 
-def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iterator[Table]:
+def read_delimited(file: TextFile, expected: Collection[str], rows: int) -> Iterator[DataTable]:
     head, _ = next(file.stretches(_HEAD), ("", 0))
     dialect, layout = _find_dialect(head, file.name, expected)
     line_length = len(head) // head.count("\n")
@@ -110,7 +110,7 @@ def _block(
     body: str,
     lines: Lines,
     done: float,
-) -> Table:
+) -> DataTable:
     heading = dialect.separator.join(map(str, range(layout.width)))
     data = f"{heading}\n{body}".encode()
     parse = partial(
@@ -141,7 +141,7 @@ def _block(
             )
     frame = frame[kept]
     frame.columns = layout.names
-    table = Table(
+    table = DataTable(
         frame,
         lines,
         name,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from evshell.errors import Error
 from evshell.extras import needs_extra
 from evshell.io.databases import table_of
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -53,7 +53,7 @@ class _Dumped:
     def refuse(self, line: int, deed: str) -> None:
         self.fault = f"line {line} {deed}, and SQL is never run; dump it afresh"
 
-    def table(self) -> Table:
+    def table(self) -> DataTable:
         rows = [[row.get(column.lower()) for column in self.columns] for row in self.rows]
         table = table_of(self.columns, rows if self.columns else [])
         return replace(table, faults={0: self.fault} if self.fault else {})
@@ -63,7 +63,7 @@ class _Computed(Exception):
     """A cell that only running the SQL would give."""
 
 
-def read_dump(text: str, name: str) -> dict[str, Table]:
+def read_dump(text: str, name: str) -> dict[str, DataTable]:
     """From CREATE TABLE and INSERT, as MySQL and SQLite write them."""
     with needs_extra("sql", "Reading a .sql file"):
         import sqlglot

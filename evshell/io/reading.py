@@ -18,7 +18,7 @@ from evshell.io.files import AnyPath, cause_of, checked_name, encoding_notes, re
 from evshell.io.layout import loose_name
 from evshell.io.numbers import Clues, Mark
 from evshell.io.records import read_json_lines, read_parquet
-from evshell.io.table import Table, as_text
+from evshell.io.table import DataTable, as_text
 from evshell.io.text import TextFile, encoding_of_file
 from evshell.words import shown
 
@@ -34,7 +34,7 @@ def read_table(
     expected: Collection[str] = (),
     *,
     decimal: Mark | None = None,
-) -> Table:
+) -> DataTable:
     """A whole table as text, without the spaces round a cell; a blank cell is null.
 
     `expected` column names help to find the header. `numbers.plain_number` reads the figures.
@@ -49,7 +49,7 @@ def read_tables(
     expected: Collection[str] = (),
     *,
     decimal: Mark | None = None,
-) -> dict[str, Table]:
+) -> dict[str, DataTable]:
     """Every table of a workbook, database or dump by its title; any other file's under "".
 
     Hidden sheets are read only if they are among `sheets`. A dump's faults stay on their tables,
@@ -86,7 +86,7 @@ def read_tables(
     }
 
 
-def _whole(blocks: list[Table]) -> Table:
+def _whole(blocks: list[DataTable]) -> DataTable:
     for block in blocks:
         for row, fault in block.faults.items():
             raise Error(f"{block.place(row)}: {fault}")
@@ -112,7 +112,7 @@ def read_blocks(
     *,
     decimal: Mark | None = None,
     numbers: Collection[str] = (),
-) -> Generator[Table, None, None]:
+) -> Generator[DataTable, None, None]:
     """At least one block, of about `rows` rows each. Cells are as typed, and keep their types.
 
     The name's ending gives the format, and `-` is delimited text on standard input. The columns
@@ -160,7 +160,7 @@ def _by_format(
     expected: Collection[str],
     rows: int,
     decimal: Mark | None,
-) -> Iterator[Table]:
+) -> Iterator[DataTable]:
     suffix = Path(name).suffix.lower()
     if suffix in WORKBOOKS:
         from evshell.io.workbooks import read_workbook
@@ -181,14 +181,16 @@ def _by_format(
     return (block.with_decimal(decimal) for block in blocks)
 
 
-def _with_marks(read: Callable[[], Iterator[Table]], numbers: Collection[str]) -> Iterator[Table]:
+def _with_marks(
+    read: Callable[[], Iterator[DataTable]], numbers: Collection[str]
+) -> Iterator[DataTable]:
     """Gathers clues as the blocks go by, and reads ahead only for a cell that they leave open."""
     wanted = set(map(loose_name, numbers))
     clues: dict[int, Clues] = {}
     relied_on: dict[int, Mark | None] = {}
     has_read_ahead = False
 
-    def gather(block: Table) -> None:
+    def gather(block: DataTable) -> None:
         for column, heading in enumerate(block.header):
             if column not in block.marks and loose_name(heading) in wanted:
                 clues[column] = clues.get(column, Clues()) | block.clues(column)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from evshell.errors import Error
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.io.text import TextFile
 from evshell.words import shown
 
@@ -39,7 +39,7 @@ def _any_time_zone() -> Iterator[None]:
                 del os.environ[_ANY_ZONE]
 
 
-def read_parquet(path: str, name: str, rows: int) -> Iterator[Table]:
+def read_parquet(path: str, name: str, rows: int) -> Iterator[DataTable]:
     with open(path, "rb") as file:  # polars would take some names for patterns or addresses
         scan = pl.scan_parquet(file)
         # Polars cannot write a zone that is a bare offset, such as +05:30.
@@ -53,11 +53,11 @@ def read_parquet(path: str, name: str, rows: int) -> Iterator[Table]:
         for start in range(0, height, 4 * rows):
             with _any_time_zone():
                 frame = scan.slice(start, 4 * rows).collect()
-            for block in Table.of(frame).blocks(rows):
+            for block in DataTable.of(frame).blocks(rows):
                 yield replace(block, name=name, lines=block.lines + start, done=start / height)
 
 
-def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
+def read_json_lines(file: TextFile, rows: int) -> Iterator[DataTable]:
     """A key or a wider type may first turn up on the last line, so the rows wait on disk."""
     columns, count, shares = pl.DataFrame(), 0, []
     with tempfile.TemporaryFile() as waiting:
@@ -75,7 +75,7 @@ def read_json_lines(file: TextFile, rows: int) -> Iterator[Table]:
         for done in shares:
             frame, numbers = pickle.load(waiting)
             frame = pl.concat([columns, frame], how="diagonal_relaxed")
-            for block in Table(frame, numbers, file.name, tuple(frame.columns)).blocks(rows):
+            for block in DataTable(frame, numbers, file.name, tuple(frame.columns)).blocks(rows):
                 yield replace(block, done=done)
 
 

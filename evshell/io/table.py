@@ -15,7 +15,7 @@ Lines = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class DataTable:
     """A whole table, or one block of it. A blank cell is null."""
 
     frame: pl.DataFrame
@@ -33,11 +33,11 @@ class Table:
     done: float = 1.0  # the share of the file that has been read
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, decimal: Mark | None = None) -> "Table":
+    def of(cls, frame: pl.DataFrame, decimal: Mark | None = None) -> "DataTable":
         lines = np.arange(1, frame.height + 1)
         return cls(frame, lines, header=tuple(frame.columns)).with_decimal(decimal)
 
-    def with_decimal(self, decimal: Mark | None) -> "Table":
+    def with_decimal(self, decimal: Mark | None) -> "DataTable":
         """With the user's word on the decimal mark, which holds for every column."""
         if decimal is None:
             return self
@@ -65,14 +65,14 @@ class Table:
         """Such as `cases.csv, line 12`, for the frame's row of that index."""
         return f"{self.name}, {'line' if self.separator else 'row'} {self.lines[row]}"
 
-    def only(self, keep: NDArray[np.bool_]) -> "Table":
+    def only(self, keep: NDArray[np.bool_]) -> "DataTable":
         if keep.all():
             return self
         moved = np.cumsum(keep) - 1
         faults = {int(moved[row]): fault for row, fault in self.faults.items() if keep[row]}
         return replace(self, frame=self.frame.filter(keep), lines=self.lines[keep], faults=faults)
 
-    def unpadded(self) -> "Table":
+    def unpadded(self) -> "DataTable":
         """Without the rows that hold nothing, even beyond the last heading."""
         if not self.padded:
             return self
@@ -81,7 +81,7 @@ class Table:
         skipped = self.blank_rows + int((~keep).sum())
         return replace(self.only(keep), blank_rows=skipped, padded=False)
 
-    def blocks(self, rows: int) -> Iterator["Table"]:
+    def blocks(self, rows: int) -> Iterator["DataTable"]:
         """At least one block, of up to `rows` rows, from a table that has no faults."""
         height = max(self.frame.height, 1)
         for start in range(0, height, rows):

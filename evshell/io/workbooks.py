@@ -18,7 +18,7 @@ from evshell.errors import Error, option
 from evshell.io.formulas import Merge, find_formulas, find_ods_merges
 from evshell.io.layout import SAMPLE_ROWS, Layout, find_layout, tidy_name, unique_names
 from evshell.io.numbers import Clues, Mark
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.words import fold, listed, shown
 
 UNCOMPUTED = "#FORMULA NEVER COMPUTED"
@@ -48,7 +48,7 @@ class _Sheet:
 
 def read_workbook(
     path: str, name: str, sheet: str | None, expected: Collection[str], decimal: Mark | None
-) -> Table:
+) -> DataTable:
     """The `sheet` named, or else the visible one that fits best."""
     with _opened(path, name, expected) as (book, load):
         titles = _titles(book, name, sheet)
@@ -61,7 +61,7 @@ def read_workbook(
 
 def read_sheets(
     path: str, name: str, also: Collection[str], expected: Collection[str], decimal: Mark | None
-) -> dict[str, Table]:
+) -> dict[str, DataTable]:
     """The visible sheets that are not empty, and the hidden ones named in `also`."""
     with _opened(path, name, expected) as (book, load):
         named = [title for title in book.sheet_names if fold(title) in map(fold, also)]
@@ -123,7 +123,7 @@ def _load(
     return _Sheet(title, grid, layout)
 
 
-def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> Table:
+def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> DataTable:
     grid, layout = sheet.grid, sheet.layout
     header, columns = [], []
     for place, (heading, *cells) in enumerate(grid[layout.row :].T.tolist()):
@@ -135,7 +135,7 @@ def _table(sheet: _Sheet, name: str, decimal: Mark | None, notes: list[str]) -> 
     usual: Mark = "comma" if any("comma" in each.proven for each in clues) else "point"
     marks = [decimal or each.mark(usual) for each in clues]
     frame = pl.DataFrame(dict(zip(unique_names(header), map(_column, columns, marks), strict=True)))
-    return Table(
+    return DataTable(
         frame,
         np.arange(layout.row + 2, len(grid) + 1),
         name,

@@ -25,7 +25,7 @@ from evshell.language.propositions import (
 from evshell.language.tokens import STRING, is_path
 from evshell.language.variables import YES_NO, Variable
 from evshell.language.writing import quote, write_expression, write_number, write_proposition
-from evshell.translation import _, counted, current_language, in_english, marked, with_local_marks
+from evshell.translation import _, current_language, in_english, marked, plural, with_local_marks
 from evshell.words import in_words
 
 # Each as a clause, and as the second half of a range.
@@ -49,7 +49,7 @@ def brief(figure: float, digits: int = 4) -> str:
 def either(names: Sequence[str], most: int = 6) -> str:
     """`a, b or c`, or the first few and a count of the others."""
     if len(names) > most:
-        names = [*names[:4], counted("{count} other", "one of {count} others", len(names) - 4)]
+        names = [*names[:4], plural("{count} other", "one of {count} others", len(names) - 4)]
     *several, last = names
     return _("{several} or {last}", several=", ".join(several), last=last) if several else last
 
@@ -241,7 +241,7 @@ def _count(bound: str, count: int, parts: Sequence[Proposition]) -> str:
     sides, number = set(map(finding_side, parts)), _(bound, count=count)
     if sides not in ({True}, {False}):
         clauses = "; ".join(map(proposition_words, parts))
-        return counted(
+        return plural(
             "{number} of these holds ({clauses})",
             "{number} of these hold ({clauses})",
             count,
@@ -250,10 +250,10 @@ def _count(bound: str, count: int, parts: Sequence[Proposition]) -> str:
         )
     words = {"number": number, "findings": in_words(_findings(parts), _ALL)}
     if True in sides:
-        return counted(
+        return plural(
             "{number} of {findings} applies", "{number} of {findings} apply", count, **words
         )
-    return counted(
+    return plural(
         "{number} of {findings} does not apply",
         "{number} of {findings} do not apply",
         count,
@@ -305,4 +305,4 @@ def answer_words(variable: Variable, answer: Answer | float | None) -> str:
 
 def unanswered_words(variables: Sequence[Variable]) -> str:
     names = in_words([name_of(variable) for variable in variables])
-    return counted("{names} is unanswered", "{names} are unanswered", len(variables), names=names)
+    return plural("{names} is unanswered", "{names} are unanswered", len(variables), names=names)

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from evshell.errors import Error
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.language.model import Mode
 from evshell.language.reading import read_text
 from evshell.learning.learner import Learner
@@ -33,7 +33,7 @@ class Validation:
 
 def cross_validate(
     learner: Learner,
-    table: Table,
+    table: DataTable,
     folds: int,
     modes: Sequence[Mode],
     progress: Callable[[float], None],

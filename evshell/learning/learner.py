@@ -12,7 +12,7 @@ from evshell.errors import Error, option
 from evshell.importers import drafting
 from evshell.importers.drafting import Written
 from evshell.io.layout import tidy_name
-from evshell.io.table import Table, as_text
+from evshell.io.table import DataTable, as_text
 from evshell.language.model import RuleBase
 from evshell.language.reading import read_text
 from evshell.language.variables import Variable
@@ -25,7 +25,7 @@ from evshell.learning.refitting import refit
 from evshell.learning.rules import BASE_RATES
 from evshell.learning.weights import Truths
 from evshell.run.findings import OTHER_FINDINGS
-from evshell.run.matching import Listing, find_column
+from evshell.run.matching import ListOptions, find_column
 from evshell.run.series import cases_of, match_table
 from evshell.scoring.truth import read_labels, scored_frame
 from evshell.words import fold, in_words, listed, shown
@@ -42,14 +42,14 @@ class Learner:
     expert: RuleBase | None = None
     keep: frozenset[str] = frozenset()  # columns to use, whatever they look like
     priors: bool = False  # the expert's masses are fitted for the Bayesian mode
-    listing: Listing = Listing()  # noqa: RUF009
+    listing: ListOptions = ListOptions()  # noqa: RUF009
     codes: Mapping[str, bool] = field(default_factory=dict)  # by column: codes, or else amounts
     coverage: float | None = None  # how often the shortlist must hold the truth
     ignored: tuple[str, ...] = ()  # the columns that were taken out of the table
 
     @classmethod
     def from_scratch(
-        cls, table: Table, truth: str, keep: frozenset[str], listing: Listing
+        cls, table: DataTable, truth: str, keep: frozenset[str], listing: ListOptions
     ) -> "Learner":
         place = find_column(table.header, truth, table.name)
         values = hypotheses(table.frame.to_series(place), table.mark(place))
@@ -71,16 +71,16 @@ class Learner:
     def from_rules(
         cls,
         expert: RuleBase,
-        table: Table,
+        table: DataTable,
         truth: str,
         target: str | None,
         priors: bool,
-        listing: Listing,
+        listing: ListOptions,
     ) -> "Learner":
         frame = scored_frame(expert, table, find_column(table.header, truth, table.name), target)
         return cls(truth, frame, expert, priors=priors, listing=listing)
 
-    def learn(self, table: Table, progress: Callable[[float], None]) -> Written:
+    def learn(self, table: DataTable, progress: Callable[[float], None]) -> Written:
         labels, truths = read_labels(
             self.frame, table, find_column(table.header, self.truth, table.name)
         )
@@ -105,7 +105,7 @@ class Learner:
             written = self._new(table, truths, remarks, progress)
         return replace(written, remarks=tuple(remarks))
 
-    def _cases(self, kb: RuleBase, table: Table, remarks: list[str]) -> Cases:
+    def _cases(self, kb: RuleBase, table: DataTable, remarks: list[str]) -> Cases:
         frame = kb.variables[self.frame.name]
         matching = match_table(kb, table, self.truth, frame, self.listing)
         cases, faults = cases_of(table, matching)
@@ -116,7 +116,7 @@ class Learner:
         return cases
 
     def _columns(
-        self, table: Table, lists: list[int], language: str, remarks: list[str]
+        self, table: DataTable, lists: list[int], language: str, remarks: list[str]
     ) -> tuple[dict[str, ColumnKind], list[str]]:
         """Those to learn from, by name, and the names of the others."""
         label = find_column(table.header, self.truth, table.name)
@@ -151,7 +151,11 @@ class Learner:
         return declared, [name for name in columns if name not in declared]
 
     def _new(
-        self, table: Table, truths: Truths, remarks: list[str], progress: Callable[[float], None]
+        self,
+        table: DataTable,
+        truths: Truths,
+        remarks: list[str],
+        progress: Callable[[float], None],
     ) -> Written:
         texts = (as_text(cells).unique().drop_nulls() for cells in table.frame)
         language = language_of(own for own in texts if len(own) <= 20)
@@ -202,7 +206,7 @@ class Learner:
     def _refitted(
         self,
         expert: RuleBase,
-        table: Table,
+        table: DataTable,
         truths: Truths,
         remarks: list[str],
         progress: Callable[[float], None],

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evshell.io.layout import heads_a_list, stem_of
-from evshell.io.table import Table, as_text
+from evshell.io.table import DataTable, as_text
 from evshell.language.tokens import as_number
 from evshell.learning.columns import is_yes_or_no, language_of
 from evshell.run.findings import denied_by, is_filler, items_of, subject_of
@@ -15,7 +15,7 @@ _CODES = re.compile(r"[A-Za-z]{1,3}\d+(?:[\s+&]+[A-Za-z]{1,3}\d+)+")  # `G01 G02
 _SAMPLE = 1000  # rows
 
 
-def list_columns(table: Table, label: int) -> list[int]:
+def list_columns(table: DataTable, label: int) -> list[int]:
     """Those headed `symptoms`, `symptom_1` or the like, unless each is a question of its own."""
     families: dict[str, list[int]] = {}
     for place, heading in enumerate(table.header):
@@ -24,7 +24,7 @@ def list_columns(table: Table, label: int) -> list[int]:
     return sorted(i for places in families.values() if holds_lists(table, places) for i in places)
 
 
-def holds_lists(table: Table, places: Sequence[int]) -> bool:
+def holds_lists(table: DataTable, places: Sequence[int]) -> bool:
     """Some row names several things, and few name one twice, as rows of grades would."""
     columns = [as_text(table.frame.to_series(place).head(_SAMPLE)).to_list() for place in places]
     cells = {cell.strip() for column in columns for cell in column if cell}
@@ -37,7 +37,7 @@ def holds_lists(table: Table, places: Sequence[int]) -> bool:
     return sum(len(set(row)) < len(row) for row in several) < 0.2 * len(several)
 
 
-def findings_in(table: Table, places: Sequence[int], others: Sequence[str]) -> list[str]:
+def findings_in(table: DataTable, places: Sequence[int], others: Sequence[str]) -> list[str]:
     """Each under its commonest spelling, but for the `others`, which have columns of their own."""
     counts: Counter[str] = Counter()
     for place in places:

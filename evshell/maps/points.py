@@ -10,7 +10,7 @@ from evshell.errors import Error
 from evshell.io.layout import loose_name
 from evshell.io.numbers import Mark, plain_number
 from evshell.io.reading import read_table
-from evshell.io.table import Table
+from evshell.io.table import DataTable
 from evshell.language.tokens import as_number
 from evshell.maps.vectors import Features
 from evshell.words import in_words, listed
@@ -48,13 +48,13 @@ def read_points(
     return Features(file, crs, shapes, {name: c.to_numpy() for name, c in columns}, remarks)
 
 
-def _column(table: Table, names: str) -> list[int]:
+def _column(table: DataTable, names: str) -> list[int]:
     """The places of the columns that have one of these names."""
     wanted = set(map(loose_name, names.split()))
     return [place for place, name in enumerate(table.header) if loose_name(name) in wanted]
 
 
-def _points(table: Table, x: int, y: int, in_degrees: bool) -> Any:
+def _points(table: DataTable, x: int, y: int, in_degrees: bool) -> Any:
     """None for a row that lacks either number."""
     mark = table.mark(x) or table.mark(y)  # a pair is written in one way
     coordinates = np.empty((table.frame.height, 2))

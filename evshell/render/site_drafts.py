@@ -7,7 +7,7 @@ from evshell.learning.sites.learner import Learned
 from evshell.learning.sites.rules import ClassCounts
 from evshell.render.document import Block, Group, Paragraph, Table
 from evshell.render.drafts import DraftData
-from evshell.render.map_text import csv_text
+from evshell.render.maps.text import csv_text
 from evshell.render.wording import counted, decimal
 
 

@@ -11,10 +11,10 @@ from evshell.engine import Progress
 from evshell.io.files import AnyPath
 from evshell.io.numbers import Mark
 from evshell.io.reading import BLOCK_ROWS, read_blocks
-from evshell.io.table import Table, filled
+from evshell.io.table import DataTable, filled
 from evshell.io.writing import Format, Target, could_be_formula, open_output
 from evshell.run.blocks import run_blocks
-from evshell.run.matching import Listing, Matching, headings_of
+from evshell.run.matching import ListOptions, Matching, headings_of
 from evshell.run.outcomes import Counts, RowSolver, renaming_notes
 from evshell.run.series import (
     SHOWN_FAULTS,
@@ -57,7 +57,7 @@ class _Work:
     by_position: bool  # nothing but its place tells which case a row is
     streamed: bool  # so it may end on a screen
 
-    def __call__(self, table: Table) -> _Done:
+    def __call__(self, table: DataTable) -> _Done:
         table = table if self.by_position else table.unpadded()
         columns = coded_columns(table, self.matching)
         found = self.solver(*cases_of(table, self.matching, columns))
@@ -88,7 +88,7 @@ def run_batch(
     target: Target,
     *,
     truth: str | None = None,
-    listing: Listing = Listing(),  # noqa: B008
+    listing: ListOptions = ListOptions(),  # noqa: B008
     encoding: str | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
@@ -139,14 +139,14 @@ def _without_controls(text: bytes) -> bytes:
     return _CONTROL.sub(lambda match: printable(match[0].decode()).encode(), text)
 
 
-def _by_position(first: Table, matching: Matching) -> bool:
+def _by_position(first: DataTable, matching: Matching) -> bool:
     """Where the cases carry something beside answers, such as a name, a blank row is no case."""
     rows, answers = first.unpadded().frame, matching.used
     others = (rows[:, [place]] for place in range(rows.width) if place not in answers)
     return not any(filled(column).sum() >= 0.9 * rows.height for column in others)
 
 
-def _headings(table: Table, renamed: dict[str, str]) -> Sequence[str]:
+def _headings(table: DataTable, renamed: dict[str, str]) -> Sequence[str]:
     """As they were typed, where a format allows blank and repeated ones."""
     pairs = zip(table.frame.columns, table.header, strict=True)
     return [renamed.get(column, heading) for column, heading in pairs]

@@ -29,14 +29,14 @@ _NEGATIVE = re.compile(r"\b(no|not|without|tidak|tanpa|bukan|out)\b|n't|absen|ne
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class ListOptions:
     """The user's word on lists of findings."""
 
     columns: Sequence[str] = ()  # `sign` stands for `sign_1`, `sign_2` and so on
     unlisted: Unlisted = "unknown"
 
     @classmethod
-    def of(cls, findings: str | Sequence[str], unlisted: Unlisted) -> "Listing":
+    def of(cls, findings: str | Sequence[str], unlisted: Unlisted) -> "ListOptions":
         if unlisted not in ("unknown", "no"):
             raise Error(f"an unlisted finding is `unknown` or `no`, not {unlisted!r}")
         return cls([findings] if isinstance(findings, str) else list(map(str, findings)), unlisted)
@@ -81,7 +81,7 @@ def match_columns(
     truth: str | None = None,
     name: str = "the table",
     scored: Variable | None = None,
-    listing: Listing = Listing(),
+    listing: ListOptions = ListOptions(),
 ) -> Matching:
     """Refuses a table in which no column answers anything. `sample` gives its first rows.
 

@@ -22,12 +22,12 @@ from evshell.language.variables import Variable
 from evshell.run.blocks import run_blocks
 from evshell.run.cells import Coded, code_array, code_objects, holds_dates
 from evshell.run.labels import Labels
-from evshell.run.matching import Listing, Matching, match_columns
+from evshell.run.matching import ListOptions, Matching, match_columns
 from evshell.run.outcomes import Outcomes, RowSolver, renaming_notes
 from evshell.words import shown
 
 if TYPE_CHECKING:
-    from evshell.io.table import Table
+    from evshell.io.table import DataTable
 
 Cutter = Callable[[slice], Coded]  # some rows of one column
 _SAMPLE = 4096  # rows that show how the columns are to be read
@@ -44,7 +44,7 @@ def run_in_memory(
     decimal: Mark | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    listing: Listing = Listing(),  # noqa: B008
+    listing: ListOptions = ListOptions(),  # noqa: B008
 ) -> tuple[Any, list[str]]:
     """The table with its result columns, and notes on how its columns were taken."""
     table = _checked(table)
@@ -84,7 +84,7 @@ def run_in_memory(
     return result, [*matching.notes, *renaming_notes(renamed), *refusal.splitlines()]
 
 
-def blocks_of(table: Any, decimal: Mark | None) -> Generator["Table", None, None]:
+def blocks_of(table: Any, decimal: Mark | None) -> Generator["DataTable", None, None]:
     """A table in memory, in blocks like those of a file."""
     from evshell.io.reading import BLOCK_ROWS
 
@@ -93,11 +93,11 @@ def blocks_of(table: Any, decimal: Mark | None) -> Generator["Table", None, None
     yield from replace(whole, marks=marks).blocks(BLOCK_ROWS)
 
 
-def as_table(table: Any, decimal: Mark | None) -> "Table":
-    from evshell.io.table import Table
+def as_table(table: Any, decimal: Mark | None) -> "DataTable":
+    from evshell.io.table import DataTable
 
     table = _checked(table)
-    return replace(Table.of(as_polars(table), decimal), header=tuple(_columns(table)[0]))
+    return replace(DataTable.of(as_polars(table), decimal), header=tuple(_columns(table)[0]))
 
 
 def as_polars(table: Any) -> Any:
@@ -188,9 +188,9 @@ def _cutter(column: Any, variable: Variable, decimal: Mark | None) -> Cutter:
 
 def _mark_of(column: Any, decimal: Mark | None) -> Mark | None:
     """The decimal mark of a whole polars column."""
-    from evshell.io.table import Table
+    from evshell.io.table import DataTable
 
-    return Table.of(column.to_frame("cells"), decimal).mark(0)
+    return DataTable.of(column.to_frame("cells"), decimal).mark(0)
 
 
 def _as_array(column: Any) -> NDArray[Any]:

@@ -10,28 +10,28 @@ from numpy.typing import NDArray
 
 from evshell.engine import Cases
 from evshell.io.numbers import Mark
-from evshell.io.table import Table, nameless
+from evshell.io.table import DataTable, nameless
 from evshell.language.model import RuleBase
 from evshell.language.variables import Variable
 from evshell.run.cells import FEW, Coded, Faults, add_faults, code_array, code_objects, holds_dates
 from evshell.run.labels import Labels
-from evshell.run.matching import Listing, Matching, match_columns
+from evshell.run.matching import ListOptions, Matching, match_columns
 
 SHOWN_FAULTS = 5
 
 
-def coded_column(table: Table, place: int, variable: Variable) -> Coded:
+def coded_column(table: DataTable, place: int, variable: Variable) -> Coded:
     mark = table.mark(place) if variable.kind == "number" else None
     coded = code_series(table.frame.to_series(place), variable, mark)
     return replace(coded, mark=table.mark(place)) if coded.has_marks else coded
 
 
-def coded_columns(table: Table, matching: Matching) -> dict[int, Coded]:
+def coded_columns(table: DataTable, matching: Matching) -> dict[int, Coded]:
     return {place: coded_column(table, place, v) for place, v in matching.used.items()}
 
 
 def match_table(
-    kb: RuleBase, first: Table, truth: str | None, scored: Variable | None, listing: Listing
+    kb: RuleBase, first: DataTable, truth: str | None, scored: Variable | None, listing: ListOptions
 ) -> Matching:
     top = first.unpadded()
 
@@ -44,14 +44,14 @@ def match_table(
 
 
 def cases_of(
-    table: Table, matching: Matching, columns: Mapping[int, Coded] | None = None
+    table: DataTable, matching: Matching, columns: Mapping[int, Coded] | None = None
 ) -> tuple[Cases, Faults]:
     cases, faults = matching.cases(columns or coded_columns(table, matching), table.frame.height)
     add_faults(faults, table.faults.items())
     return cases, faults
 
 
-def first_faults(table: Table, faults: Faults) -> list[str]:
+def first_faults(table: DataTable, faults: Faults) -> list[str]:
     return [f"{table.place(row)}: {faults[row]}" for row in sorted(faults)[:SHOWN_FAULTS]]
 
 

@@ -15,13 +15,13 @@ from evshell.consult.report import each_value
 from evshell.engine import BlockSolver, Options
 from evshell.errors import Error, LimitError
 from evshell.io.reading import BLOCK_ROWS
-from evshell.io.table import Table, as_text
+from evshell.io.table import DataTable, as_text
 from evshell.language.model import TOLERANCE, Mode, RuleBase, Source
 from evshell.language.variables import Variable
 from evshell.run.blocks import relay, run_blocks
 from evshell.run.fusion import Fusion
 from evshell.run.labels import Labels, joined_labels
-from evshell.run.matching import Listing, find_column, variable_named
+from evshell.run.matching import ListOptions, find_column, variable_named
 from evshell.run.series import SHOWN_FAULTS, cases_of, first_faults, match_table
 from evshell.run.solving import is_approximate, solve_in_reach, verdicts_of
 from evshell.scoring.firing import fired, frame_conditions
@@ -82,7 +82,7 @@ class Evaluation:
 
 def evaluate(
     kb: RuleBase,
-    table: Table | Iterable[Table],
+    table: DataTable | Iterable[DataTable],
     truth: str,
     modes: Sequence[Mode] = ("ds",),
     options: Options = Options(),  # noqa: B008
@@ -90,7 +90,7 @@ def evaluate(
     target: str | None = None,
     against: RuleBase | None = None,
     scheduler: str | None = None,
-    listing: Listing = Listing(),  # noqa: B008
+    listing: ListOptions = ListOptions(),  # noqa: B008
     rules: Sequence[Rule] = ("dempster",),
 ) -> Evaluation:
     """Score `kb` on a table, or on its blocks, whose column `truth` holds the labels.
@@ -98,7 +98,7 @@ def evaluate(
     `target` names the frame that they are values of, where that is not plain. A bad cell, such as
     a value that `kb` has never seen, is taken as unanswered and counted.
     """
-    blocks = table.blocks(BLOCK_ROWS) if isinstance(table, Table) else iter(table)
+    blocks = table.blocks(BLOCK_ROWS) if isinstance(table, DataTable) else iter(table)
     first = next(blocks)
     new = _Version(kb, first, truth, modes, options, target, listing, rules[0])
     old = None
@@ -211,12 +211,12 @@ class _Version:
     def __init__(
         self,
         kb: RuleBase,
-        first: Table,
+        first: DataTable,
         truth: str,
         modes: Sequence[Mode],
         options: Options,
         target: str | None,
-        listing: Listing,
+        listing: ListOptions,
         rule: Rule,
     ) -> None:
         self.kb, self.modes, self.threshold = kb, modes, options.threshold
@@ -231,7 +231,9 @@ class _Version:
             else Fusion(kb, asked, rule)
         )
 
-    def score(self, table: Table, names: Sequence[str | None]) -> tuple[_Tally, dict[Mode, Labels]]:
+    def score(
+        self, table: DataTable, names: Sequence[str | None]
+    ) -> tuple[_Tally, dict[Mode, Labels]]:
         """The tally of labelled rows, and each mode's verdict on each."""
         cases, faults = cases_of(table, self.matching)
         labels, truth = read_labels(self.frame, table, self.column)
@@ -265,7 +267,7 @@ class _Version:
         return tally, best
 
 
-def _identifier(first: Table, version: _Version) -> int | None:
+def _identifier(first: DataTable, version: _Version) -> int | None:
     """The first column that is neither an answer nor the label, and that tells cases apart."""
     used = {version.column, *version.matching.used}
     top = first.frame.head(1000)
@@ -285,7 +287,7 @@ class _Scorer:
     rivals: Mapping[Rule, _Version]  # the new version under each rule that is compared
     identifier: int | None
 
-    def __call__(self, block: Table) -> _Tally:
+    def __call__(self, block: DataTable) -> _Tally:
         _, truth = read_labels(self.new.frame, block, self.new.column)
         labelled = truth >= 0
         tally = _Tally(rows=Counter(unlabelled=int((~labelled).sum())), done=block.done)
@@ -294,7 +296,7 @@ class _Scorer:
                 tally.add(self._score(table))
         return tally
 
-    def _score(self, table: Table) -> _Tally:
+    def _score(self, table: DataTable) -> _Tally:
         names: list[str | None] = [None] * table.frame.height
         if self.identifier is not None:
             names = as_text(table.frame.to_series(self.identifier)).to_list()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evshell.errors import Error, option
 from evshell.io.numbers import Mark
-from evshell.io.table import Table, as_text
+from evshell.io.table import DataTable, as_text
 from evshell.language.answers import choose, find_variable
 from evshell.language.model import Answer, RuleBase
 from evshell.language.variables import Variable
@@ -20,7 +20,9 @@ from evshell.run.ticks import Ticks
 from evshell.words import listed, shown
 
 
-def read_labels(frame: Variable, table: Table, column: int) -> tuple[list[str], NDArray[np.intp]]:
+def read_labels(
+    frame: Variable, table: DataTable, column: int
+) -> tuple[list[str], NDArray[np.intp]]:
     """The frame's values and then other labels; and each row's place there, or -1 if blank."""
     coded = code_text(as_text(table.frame.to_series(column)))
     places = {value: place for place, value in enumerate(frame.values)}
@@ -50,7 +52,7 @@ def _label(frame: Variable, text: str, mark: Mark | None, names: NameFinder) -> 
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-def scored_frame(kb: RuleBase, table: Table, column: int, target: str | None) -> Variable:
+def scored_frame(kb: RuleBase, table: DataTable, column: int, target: str | None) -> Variable:
     """The frame named by `target` or by the column, or else the one that most labels fit."""
     heading = table.header[column]
     named = variable_named(kb, heading) if target is None else find_variable(kb, target)

@@ -17,7 +17,7 @@ from evshell.render.questions import (
     question_text,
     status_text,
 )
-from evshell.render.report_document import titled_blocks
+from evshell.render.report.document import titled_blocks
 from evshell.render.wording import counted
 from evshell.shell.completion import Asking
 from evshell.shell.loop import Shell

@@ -14,7 +14,7 @@ from evshell.api.teaching.lesson import (
     ShellLines,
     WritingTask,
 )
-from evshell.api.teaching.tasks import Draft, first_difference
+from evshell.api.teaching.tasks import Attempt, first_difference
 from evshell.errors import Error
 from evshell.render.document import Listing, Tone
 from evshell.render.wording import decimal
@@ -31,7 +31,7 @@ class Player:
         self.asked = self.right_first_time = 0
         self._steps = iter(lesson.steps)
         self._missed = False  # whether the step in hand has had a wrong try
-        self._draft = Draft(shell.consultation)
+        self._draft = Attempt(shell.consultation)
         self._share_case()
 
     def advance(self) -> None:
@@ -44,7 +44,7 @@ class Player:
                 continue
             if isinstance(step, Prediction | WritingTask):
                 self.asked, self._missed = self.asked + 1, False
-                self._draft = Draft(self.shell.consultation)
+                self._draft = Attempt(self.shell.consultation)
             self._show(step)
             if isinstance(step, Pause | Prediction | WritingTask):
                 self.waiting = step

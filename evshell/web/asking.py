@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from evshell.errors import Error
-from evshell.render import plain_words
 from evshell.render.html import Html, tag
-from evshell.translation import _, counted
+from evshell.render.report import plain_words
+from evshell.translation import _, plural
 from evshell.web import controls, results
 from evshell.web.layout import View, go, heading, notice
 from evshell.web.visit import PASSED, Visit
@@ -117,7 +117,7 @@ def checklist(visit: Visit) -> View:
         content.append(tag("section", named, rows, class_="card group"))
     content.append(tag("p", _("Nothing matches."), id="no-match", class_="aside", hidden=""))
     if waiting := len(states) - count:
-        more = counted(
+        more = plural(
             "{count} more question may appear as you answer.",
             "{count} more questions may appear as you answer.",
             waiting,

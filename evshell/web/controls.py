@@ -3,9 +3,9 @@
 from functools import lru_cache
 from math import isfinite
 
-from evshell.render import plain_words
 from evshell.render.html import Html, joined, tag
-from evshell.render.plain_words import Variable
+from evshell.render.report import plain_words
+from evshell.render.report.plain_words import Variable
 from evshell.translation import _, current_language, marked
 from evshell.web.visit import PASSED, Visit, encoded
 

@@ -4,9 +4,9 @@ from typing import cast
 
 from evshell.api.options import ExplanationKind
 from evshell.errors import LimitError
-from evshell.render import plain_words
 from evshell.render.document import Document, Heading, Paragraph
 from evshell.render.html import Html, document_html, tag
+from evshell.render.report import plain_words
 from evshell.translation import _, marked
 from evshell.web.layout import View, go, heading
 from evshell.web.visit import Visit
@@ -54,7 +54,7 @@ def explanation(visit: Visit, kind: str, subject: str) -> View:
 def _document(visit: Visit, kind: str, subject: str) -> Document:
     consultation = visit.consultation
     if kind == "figures":
-        from evshell.render.report_document import report_blocks
+        from evshell.render.report.document import report_blocks
 
         return list(report_blocks(consultation.report(), top=0))
     if kind == "whynot" and not subject:  # of the leader, it is the runner-up that people wonder at

@@ -11,7 +11,7 @@ from evshell.api.knowledge_base import KnowledgeBase
 from evshell.api.options import ModeChoice
 from evshell.api.publishing import pack, version_of
 from evshell.errors import Error, LimitError, TotalConflict
-from evshell.render.schema import ReportData
+from evshell.render.report.schema import ReportData
 from evshell.web.messages import Request, Response, error_response, json_response
 from evshell.words import listed
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from evshell.errors import LimitError, TotalConflict
-from evshell.render import plain_words
 from evshell.render.html import Html, joined, tag
-from evshell.render.plain_words import Finding, Possibility
-from evshell.translation import _, counted
+from evshell.render.report import plain_words
+from evshell.render.report.plain_words import Finding, Possibility
+from evshell.translation import _, plural
 from evshell.web import controls, details
 from evshell.web.layout import View, go, heading, notice
 from evshell.web.visit import Visit
@@ -93,7 +93,7 @@ def _possibilities(finding: Finding, named: bool) -> Html:
     shown, folded = every[:count], every[count : count + _MOST_FOLDED]
     content = [_bars(shown)]
     if folded:
-        summary = tag("summary", counted("{count} more", "{count} more", len(every) - count))
+        summary = tag("summary", plural("{count} more", "{count} more", len(every) - count))
         more = Html()
         if len(every) > count + len(folded):
             more = go("figures", _("All the figures"), style="link")
@@ -151,7 +151,7 @@ def answers(visit: Visit, suspects: Collection[str] = ()) -> Html:
     content = [tag("p", _("Choose one to change it."), class_="aside screen-only")]
     content.append(entries([name for name in given if given[name] is not None]))
     if passed := [name for name in given if given[name] is None]:
-        summary = tag("summary", counted("{count} not known", "{count} not known", len(passed)))
+        summary = tag("summary", plural("{count} not known", "{count} not known", len(passed)))
         content.append(tag("details", summary, entries(passed)))
     return _card(_("Your answers"), *content) if given else Html()
 

@@ -22,7 +22,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 from evshell.api.consultation import Consultation
 from evshell.api.knowledge_base import KnowledgeBase
 from evshell.errors import Error
-from evshell.render import plain_words
+from evshell.render.report import plain_words
 from evshell.translation import _
 
 PASSED = "?"

@@ -6,9 +6,9 @@ import click
 import pytest
 
 import evshell
-from evshell.render import schema
-from evshell.render.report_json import report_data
-from evshell.render.report_text import report_text
+from evshell.render.report import schema
+from evshell.render.report.json import report_data
+from evshell.render.report.text import report_text
 from evshell.render.terminal import Screen
 
 RULES = """

@@ -6,7 +6,7 @@ import pytest
 
 import evshell
 from evshell.consult.inference import Inference
-from evshell.render import plain_words
+from evshell.render.report import plain_words
 
 PUMP = """
 frame D = {P1: "Worn bearing", P2: "Cavitation", P3: "Seal leak"} label "Fault"

@@ -127,7 +127,7 @@ def test_an_interrupted_run_keeps_the_old_maps_and_leaves_nothing_else(cli, thre
 def test_an_interrupted_picture_keeps_the_old_maps(cli, gis, three, monkeypatch):
     cli(*three, "-o", "out", "--no-preview")
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
-    picture = "evshell.render.map_picture.overview_png"
+    picture = "evshell.render.maps.picture.overview_png"
     monkeypatch.setattr(picture, lambda *_: signal.raise_signal(2))
     assert cli(*three[:3], "-o", "out").exit_code == 130
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before

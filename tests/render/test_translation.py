@@ -7,10 +7,10 @@ import polib
 import pytest
 
 import evshell
-from evshell.translation import LOCALES, _, counted, current_language, language, languages
+from evshell.translation import LOCALES, _, current_language, language, languages, plural
 
-MARKERS = {"_", "marked", "counted", "and_more"}
-PLURAL = {"counted", "and_more"}
+MARKERS = {"_", "marked", "plural", "and_more"}
+PLURAL = {"plural", "and_more"}
 
 
 def marked_messages():
@@ -58,7 +58,7 @@ def test_the_language_holds_for_one_block_and_one_thread():
         assert _("Question {number}", number=2) == "Pregunta 2"
         assert elsewhere.submit(_, "Result").result() == "Result"
         forms = "{count} other", "one of {count} others"
-        assert [counted(*forms, n) for n in (1, 3)] == ["1 más", "una de otras 3 opciones"]
+        assert [plural(*forms, n) for n in (1, 3)] == ["1 más", "una de otras 3 opciones"]
     assert _("Result") == "Result"
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import evshell
 from evshell.api.bundled import bundled
-from evshell.render.plain_words import percent
+from evshell.render.report.plain_words import percent
 from evshell.web.details import KINDS
 from evshell.web.messages import Request
 from evshell.web.site import Site

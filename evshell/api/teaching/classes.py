@@ -23,7 +23,7 @@ from evshell.api.teaching.exercises import (
 from evshell.api.teaching.handouts import write_table
 from evshell.api.teaching.key import Key, key_path, read_key
 from evshell.api.teaching.problems import ConflictLevel, Problem, ProblemSize
-from evshell.api.teaching.questions import Question
+from evshell.api.teaching.questions import ExerciseQuestion
 from evshell.api.teaching.roster import Student, file_stem, identity, read_roster, told_apart
 from evshell.errors import Error
 from evshell.io.files import AnyPath, WouldReplace, cause_of, check_writable, write_text
@@ -153,7 +153,7 @@ def _problem_of(student: Student, topic: Topic, salt: str, shape: ProblemSize) -
 
 
 def _sheet(
-    student: Student, problems: Sequence[AnyProblem], asked: Sequence[Sequence[Question]]
+    student: Student, problems: Sequence[AnyProblem], asked: Sequence[Sequence[ExerciseQuestion]]
 ) -> Iterator[Block]:
     """It names no seed, which would fetch the solution."""
     yield Heading(f"Sheet for {student.label}", 0)

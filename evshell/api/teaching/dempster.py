@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from evshell.api.knowledge_base import loads
 from evshell.api.teaching.problems import Problem
-from evshell.api.teaching.questions import Question
+from evshell.api.teaching.questions import ExerciseQuestion
 from evshell.belief.combination import combine
 from evshell.belief.frame import Frame
 from evshell.belief.mass import Mass
@@ -64,7 +64,7 @@ def empty_grid(problem: Problem) -> list[Block]:
     return [grid, Room(4 + 10 * len(later))]
 
 
-def questions(problem: Problem) -> tuple[Question, ...]:
+def questions(problem: Problem) -> tuple[ExerciseQuestion, ...]:
     """Figures that can be marked: the conflict, and the intervals of a value and of a pair."""
     frame = Frame(problem.values)
     sources = [
@@ -80,7 +80,7 @@ def questions(problem: Problem) -> tuple[Question, ...]:
     }
     leader = max(problem.values, key=lambda value: round(masses.get(frozenset([value]), 0), 9))
     found = [
-        Question(
+        ExerciseQuestion(
             "What is the conflict, K?",
             conflict,
             "The sum of the products whose sets have nothing in common",
@@ -92,7 +92,7 @@ def questions(problem: Problem) -> tuple[Question, ...]:
     return tuple(found)
 
 
-def _interval(values: Sequence[str], masses: Masses, conflict: float) -> Iterator[Question]:
+def _interval(values: Sequence[str], masses: Masses, conflict: float) -> Iterator[ExerciseQuestion]:
     """`masses` are the sums of the products, before they are divided by 1 - K."""
     asked, kept = frozenset(values), 1 - conflict
     inside = [mass for each, mass in masses.items() if each <= asked]
@@ -118,7 +118,9 @@ def _interval(values: Sequence[str], masses: Masses, conflict: float) -> Iterato
             own["divided by K, not by 1 - K"] = sum(terms) / conflict
         added = " + ".join(f"{term:.4g}" for term in terms) or "0"
         working = f"{f'({added})' if terms[1:] else added} / {kept:.4g}"
-        yield Question(f"What is {name}({_braced(values)})?", sum(terms) / kept, working, own)
+        yield ExerciseQuestion(
+            f"What is {name}({_braced(values)})?", sum(terms) / kept, working, own
+        )
 
 
 def solution(problem: Problem, with_method: bool) -> Iterator[Block]:

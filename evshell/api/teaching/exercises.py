@@ -14,7 +14,7 @@ from evshell.api.teaching.problems import (
     ProblemSize,
     draw_problem,
 )
-from evshell.api.teaching.questions import Question
+from evshell.api.teaching.questions import ExerciseQuestion
 from evshell.api.teaching.stories import StoryProblem, bayes_problem, certainty_problem
 from evshell.errors import Error, option
 from evshell.io.files import AnyPath, write_text
@@ -140,7 +140,7 @@ def statement_of(problem: AnyProblem) -> list[Block]:
     return list(dempster.statement(problem) if isinstance(problem, Problem) else problem.statement)
 
 
-def questions_of(problem: AnyProblem) -> Sequence[Question]:
+def questions_of(problem: AnyProblem) -> Sequence[ExerciseQuestion]:
     return dempster.questions(problem) if isinstance(problem, Problem) else problem.questions
 
 
@@ -148,7 +148,7 @@ def place_to_answer(lines: int = 2) -> list[Block]:
     return [Room(lines), Blanks(["Answer"])]
 
 
-def worked(questions: Sequence[Question]) -> Items:
+def worked(questions: Sequence[ExerciseQuestion]) -> Items:
     items = (Item(q.text, [f"{q.working} = {decimal(q.value, 4)}"]) for q in questions)
     return Items(tuple(items), numbered=True)
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from evshell.api.teaching.questions import Question
+from evshell.api.teaching.questions import ExerciseQuestion
 from evshell.api.teaching.roster import Student
 from evshell.errors import Error
 from evshell.io.files import AnyPath, read_text
@@ -19,7 +19,7 @@ FORMAT, VERSION = "evshell key", 1
 @dataclass(frozen=True, slots=True)
 class Key:
     settings: dict[str, Any]  # the options that the problems were drawn with
-    questions: dict[Student, tuple[Question, ...]]
+    questions: dict[Student, tuple[ExerciseQuestion, ...]]
 
     def text(self) -> str:
         students = [
@@ -52,6 +52,8 @@ def read_key(folder: AnyPath) -> Key:
         raise Error(f"{path} is damaged; remove it, and make the same sheets again") from None
 
 
-def _question(data: dict[str, Any]) -> Question:
+def _question(data: dict[str, Any]) -> ExerciseQuestion:
     slips = {slip: float(figure) for slip, figure in data["slips"].items()}
-    return Question(data["text"], float(data["value"]), data["working"], slips, data["odds"])
+    return ExerciseQuestion(
+        data["text"], float(data["value"]), data["working"], slips, data["odds"]
+    )

@@ -9,7 +9,7 @@ from typing import Literal
 from evshell.api.teaching.guesses import agrees, means_unsure, read_figure
 from evshell.api.teaching.handouts import write_table
 from evshell.api.teaching.key import Key, key_path, read_key
-from evshell.api.teaching.questions import Question
+from evshell.api.teaching.questions import ExerciseQuestion
 from evshell.api.teaching.roster import Student
 from evshell.api.teaching.submissions import Register, Submission, latest, read_submissions
 from evshell.errors import Error
@@ -141,7 +141,7 @@ def _mark_student(
     return StudentMark(student.id, student.name, tuple(marked), note)
 
 
-def mark_answer(typed: str, question: Question) -> MarkedAnswer:
+def mark_answer(typed: str, question: ExerciseQuestion) -> MarkedAnswer:
     if not typed.strip(" -") or means_unsure(typed):
         return MarkedAnswer(typed, question.value, "blank")
     figure = _figure_in(typed)

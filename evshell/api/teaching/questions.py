@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ExerciseQuestion:
     text: str
     value: float
     working: str  # the arithmetic, without its result
@@ -27,6 +27,6 @@ def one_of(random: Random, among: Sequence[T]) -> T:
     return among[int(random.random() * len(among))]
 
 
-def tells_slips_apart(questions: Sequence[Question]) -> bool:
+def tells_slips_apart(questions: Sequence[ExerciseQuestion]) -> bool:
     """Whether no slip could pass for the right answer."""
     return all(abs(slip - q.value) > 0.02 for q in questions for slip in q.slips.values())

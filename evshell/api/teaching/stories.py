@@ -6,7 +6,7 @@ Changing the stories, or how they are drawn from, changes the problems that teac
 from dataclasses import dataclass
 from random import Random
 
-from evshell.api.teaching.questions import Question, one_of, sample, tells_slips_apart
+from evshell.api.teaching.questions import ExerciseQuestion, one_of, sample, tells_slips_apart
 from evshell.render.document import Block, Listing, Paragraph, Table
 
 
@@ -25,7 +25,7 @@ class StoryProblem:
     title: str
     statement: tuple[Block, ...]
     method: str
-    questions: tuple[Question, ...]
+    questions: tuple[ExerciseQuestion, ...]
     rules: str  # as a knowledge base, whose `case` holds the findings
 
 
@@ -93,12 +93,12 @@ def _chance(odds: float) -> float:
 
 def _bayes_questions(
     h: str, signs: list[str], prior: float, rates: list[tuple[float, float]]
-) -> tuple[Question, ...]:
+) -> tuple[ExerciseQuestion, ...]:
     (seen, absent), ((hit, alarm), (hit2, alarm2)) = signs, rates
     total = prior * hit + (1 - prior) * alarm
     ls, ln, odds = hit / alarm, (1 - hit2) / (1 - alarm2), prior / (1 - prior)
     return (
-        Question(
+        ExerciseQuestion(
             f"What is P({seen}), the chance of {seen} in one taken at random?",
             total,
             f"{prior:g} x {hit:g} + {1 - prior:g} x {alarm:g}",
@@ -107,7 +107,7 @@ def _bayes_questions(
                 "the base rate forgotten": (hit + alarm) / 2,
             },
         ),
-        Question(
+        ExerciseQuestion(
             f"What is P({h} | {seen})?",
             prior * hit / total,
             f"{prior:g} x {hit:g} / {total:.4g}",
@@ -118,14 +118,14 @@ def _bayes_questions(
                 "odds given for a probability": odds * ls,
             },
         ),
-        Question(
+        ExerciseQuestion(
             f"What is LS, the sufficiency ratio, of {seen}?",
             ls,
             f"{hit:g} / {alarm:g}",
             {"the ratio upside down": 1 / ls, "LN given for LS": (1 - hit) / (1 - alarm)},
             odds=True,
         ),
-        Question(
+        ExerciseQuestion(
             f"What is LN, the necessity ratio, of {absent}?",
             ln,
             f"{1 - hit2:g} / {1 - alarm2:g}",
@@ -136,7 +136,7 @@ def _bayes_questions(
             },
             odds=True,
         ),
-        Question(
+        ExerciseQuestion(
             f"What is P({h} | {seen}, no {absent})?",
             _chance(odds * ls * ln),
             f"The odds are {prior:g} / {1 - prior:g} x {ls:.4g} x {ln:.4g} = {odds * ls * ln:.4g}, "
@@ -192,12 +192,12 @@ def certainty_problem(seed: int) -> StoryProblem:
 
 def _certainty_questions(
     h: str, strengths: list[float], answers: list[float]
-) -> tuple[Question, ...]:
+) -> tuple[ExerciseQuestion, ...]:
     (s1, s2, s3), (a, b, c, d, e) = strengths, answers
     first, second, md = s1 * min(a, b), s2 * max(c, d), s3 * e
     mb = first + second - first * second
     return (
-        Question(
+        ExerciseQuestion(
             f"What certainty factor does R1 alone give to {h}?",
             first,
             f"{s1} x min({a}, {b})",
@@ -207,7 +207,7 @@ def _certainty_questions(
                 "the rule's strength left out": min(a, b),
             },
         ),
-        Question(
+        ExerciseQuestion(
             f"What certainty factor does R2 alone give to {h}?",
             second,
             f"{s2} x max({c}, {d})",
@@ -217,7 +217,7 @@ def _certainty_questions(
                 "the rule's strength left out": max(c, d),
             },
         ),
-        Question(
+        ExerciseQuestion(
             f"What is MB, the measure of belief in {h}?",
             mb,
             f"{first:g} + {second:g} - {first:g} x {second:g}",
@@ -227,13 +227,13 @@ def _certainty_questions(
                 "the factors multiplied": first * second,
             },
         ),
-        Question(
+        ExerciseQuestion(
             f"What is MD, the measure of disbelief in {h}?",
             md,
             f"{s3} x {e}",
             {"MD given a minus sign": -md, "the premise's factor left out": s3},
         ),
-        Question(
+        ExerciseQuestion(
             f"What is the certainty factor of {h}, by (MB - MD) / (1 - min(MB, MD))?",
             (mb - md) / (1 - min(mb, md)),
             f"({mb:g} - {md:g}) / (1 - {min(mb, md):g})",

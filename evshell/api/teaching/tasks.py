@@ -34,7 +34,7 @@ def first_difference(task: WritingTask, attempt: Consultation, model: Consultati
     return None
 
 
-class Draft:
+class Attempt:
     """The statements typed for one task, of which a later may mend an earlier."""
 
     def __init__(self, start: Consultation) -> None:

@@ -21,7 +21,7 @@ from evshell.language.model import RuleBase, Source, numbers_needed
 from evshell.language.phrasing import name_of, value_names
 from evshell.language.propositions import TRUE, Proposition, Relation, conditions, mentioned
 from evshell.language.variables import Variable, members
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 from evshell.words import in_words
 
 
@@ -213,7 +213,7 @@ class BackwardChaining:
                 source=name,
             )
         for names in _cycles(givers) if self.circular else ():
-            yield counted(
+            yield plural(
                 "{sources} makes a cycle, which has no certainty factor.",
                 "{sources} make a cycle, which has no certainty factor.",
                 len(names),

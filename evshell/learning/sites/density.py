@@ -30,7 +30,7 @@ _SURENESS = 2.0  # standard errors by which held-out sites must beat an even spr
 
 
 @dataclass(frozen=True)
-class Fit:
+class DensityFit:
     weights: list[Floats]  # for each layer: at the edges of its ranges, or of each class
     auc: float  # of sites that were left out in turn, against the sampled cells
     beats_chance: bool
@@ -45,7 +45,7 @@ def quantiles(readings: Readings) -> Values:
     return found
 
 
-def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> Fit:
+def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> DensityFit:
     """The strength is the one under which left-out sites are likeliest."""
     at_sites, at_cells = [], []
     for own, readings in zip(classes, layers, strict=True):
@@ -71,7 +71,7 @@ def fit(classes: Sequence[Classes], layers: Sequence[Readings]) -> Fit:
     for i, own in enumerate(classes):
         if isinstance(own, Ranges):
             parts[i] = np.interp(own.edges, _knots(own), parts[i])
-    return Fit(parts, float(ranks[best].mean()), beats_chance)
+    return DensityFit(parts, float(ranks[best].mean()), beats_chance)
 
 
 def _knots(ranges: Ranges) -> Sequence[float]:

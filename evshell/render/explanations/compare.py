@@ -28,7 +28,7 @@ from evshell.render.explanations.phrases import (
     quoted,
 )
 from evshell.render.wording import MODE_NAMES, caveats, decimal, frames_named, verdict_sentence
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 from evshell.words import in_words
 
 MOST_ROWS, MOST_STEPS = 12, 30
@@ -138,7 +138,7 @@ def _differences(comparison: Comparison, figure: FigureWriter) -> Iterator[Item]
         for difference in shown:
             text = _difference(difference, figure)
             if difference is shown[-1] and (more := len(found) - len(shown)):
-                text += " " + counted(
+                text += " " + plural(
                     "The same happens in {count} more place.",
                     "The same happens in {count} more places.",
                     more,

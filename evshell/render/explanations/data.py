@@ -15,7 +15,7 @@ from evshell.language.propositions import Proposition
 from evshell.language.writing import write_answer, write_proposition
 from evshell.render.explanations import schema
 from evshell.render.explanations.combinations import combinations_data
-from evshell.render.report_json import report_data
+from evshell.render.report.json import report_data
 
 SCHEMAS = {
     "Why": schema.WhyData,

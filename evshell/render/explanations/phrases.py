@@ -24,10 +24,9 @@ from evshell.language.propositions import (
     negate,
 )
 from evshell.language.source_names import source_name, source_words
-from evshell.render import wording
 from evshell.render.document import Bar, Paragraph
-from evshell.render.wording import estimate
-from evshell.translation import _, counted, marked
+from evshell.render.wording import counted, estimate
+from evshell.translation import _, marked, plural
 
 MOST_IN_A_SENTENCE = 3  # claims
 
@@ -74,13 +73,13 @@ class FigureWriter:
 def and_more(one: str, several: str, count: int) -> Iterator[Paragraph]:
     """Says that a list was shortened, if it was. Like `counted`, it marks a message."""
     if count > 0:
-        yield Paragraph(counted(one, several, count), "aside")
+        yield Paragraph(plural(one, several, count), "aside")
 
 
 def left_out(count: int, noun: str, remark: str = "") -> Iterator[Paragraph]:
     """As `and_more`, for the explanations that no page shows, which are always in English."""
     if count > 0:
-        yield Paragraph(f"... and {wording.counted(count, noun)}{remark}.", "aside")
+        yield Paragraph(f"... and {counted(count, noun)}{remark}.", "aside")
 
 
 def quoted(query: Query) -> str:

@@ -6,7 +6,7 @@ Rules, frames and answers stand as their names, and propositions as their text. 
 
 from typing import TypedDict
 
-from evshell.render.schema import ReportData
+from evshell.render.report.schema import ReportData
 
 
 class ExplanationData(TypedDict):

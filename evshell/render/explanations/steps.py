@@ -26,7 +26,7 @@ from evshell.render.explanations.phrases import (
     capital,
     label,
 )
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 from evshell.words import in_words
 
 MOST_VALUES, MOST_NAMED = 8, 12
@@ -106,14 +106,14 @@ def _stage(stage: Stage, figure: FigureWriter) -> Iterator[Block]:
 def _shortened(stage: Stage, some_shown: bool) -> str:
     who = in_words([label(each) for each in stage.unworked], MOST_NAMED)
     if some_shown:
-        text = counted(
+        text = plural(
             "Shortened: the working for {count} further source is left out ({sources}).",
             "Shortened: the working for {count} further sources is left out ({sources}).",
             stage.sources_left_out,
             sources=who,
         )
     else:
-        text = counted(
+        text = plural(
             "Shortened: the working for {count} source is left out ({sources}).",
             "Shortened: the working for {count} sources is left out ({sources}).",
             stage.sources_left_out,
@@ -171,7 +171,7 @@ def _set(frame: Variable, values: Sequence[str]) -> str:
 
 def _braced(values: Sequence[str]) -> str:
     if len(values) > 6:
-        values = [*values[:4], counted("{count} more", "{count} more", len(values) - 4)]
+        values = [*values[:4], plural("{count} more", "{count} more", len(values) - 4)]
     return f"{{{', '.join(values)}}}"
 
 

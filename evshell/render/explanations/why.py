@@ -22,7 +22,7 @@ from evshell.render.explanations.phrases import (
     source_parts,
 )
 from evshell.render.wording import MOST_DIGITS
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 from evshell.words import in_words
 
 MOST_EFFECTS = 8
@@ -97,7 +97,7 @@ def _makeup(makeup: Makeup, figure: FigureWriter) -> Table:
     for side, portion in sides.items():
         parts = [(words(share.values), share.mass) for share in portion.shares]
         if more := portion.count - len(parts):
-            rest = counted("... and {count} smaller share", "... and {count} smaller shares", more)
+            rest = plural("... and {count} smaller share", "... and {count} smaller shares", more)
             parts.append((rest, portion.mass - sum(share.mass for share in portion.shares)))
         for place, (values, mass) in enumerate(parts):
             rows.append(("" if place else side, figure(mass), values))

@@ -16,7 +16,7 @@ from evshell.render.explanations.phrases import (
     quoted,
 )
 from evshell.render.explanations.why import standing, without
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 from evshell.words import in_words
 
 MOST_APPLIED = 4
@@ -116,8 +116,8 @@ def _rules_behind(lack: Lack) -> str:
     if not count:
         return ""
     if lack.rules and lack.rules_left_out:
-        return counted(
+        return plural(
             "{count} rule could show it, such as:", "{count} rules could show it, such as:", count
         )
-    text = counted("{count} rule could show it", "{count} rules could show it", count)
+    text = plural("{count} rule could show it", "{count} rules could show it", count)
     return text + (":" if lack.rules else ".")

@@ -9,7 +9,7 @@ from evshell.language.model import Mode
 from evshell.render.explanations.phrases import FigureWriter
 from evshell.render.html import BELIEVED, POSSIBLE
 from evshell.render.plots import canvas
-from evshell.render.report_document import ranked_tables
+from evshell.render.report.document import ranked_tables
 from evshell.render.wording import caveats, conflict_sentence, counted, decimal
 
 _MOST_ROWS = 40

@@ -5,7 +5,7 @@ from typing import Any
 from evshell.api.phrases import frame_in, spelled_out
 from evshell.errors import Error, TotalConflict
 from evshell.render.questions import clash_block, masses_table, whatif_block
-from evshell.render.report_document import plan_blocks, titled_blocks
+from evshell.render.report.document import plan_blocks, titled_blocks
 from evshell.render.wording import MODE_NAMES
 from evshell.shell.loop import Shell
 from evshell.shell.registry import Registry

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evshell.api.completion import values_of
 from evshell.api.editing import MAIN, WrittenMass, written_masses
 from evshell.render.html import Html, joined, tag
-from evshell.render.plain_words import Variable
+from evshell.render.report.plain_words import Variable
 from evshell.render.wording import counted
 from evshell.web.visit import encoded
 from evshell.web.workbench.case import Answered, Chosen

@@ -14,7 +14,7 @@ from evshell.errors import Error, TotalConflict
 from evshell.render.document import Block, Listing, Paragraph
 from evshell.render.html import Html, document_html, joined, tag
 from evshell.render.outcomes import failure_text, tally_text
-from evshell.render.report_document import report_blocks
+from evshell.render.report.document import report_blocks
 from evshell.render.wording import MODE_NAMES
 from evshell.web.visit import encoded
 from evshell.web.workbench.case import Chosen, case_of, reading

@@ -12,7 +12,7 @@ from evshell.language.phrasing import query_words
 from evshell.language.variables import Variable as Variable
 from evshell.language.writing import write_number
 from evshell.render.wording import decimal, digits, trimmed, value_labels
-from evshell.translation import _, counted, in_english, marked, with_local_marks
+from evshell.translation import _, in_english, marked, plural, with_local_marks
 
 Tone = Literal["firm", "leaning", "open"]
 
@@ -237,7 +237,7 @@ class _Wording:
         names = [self.names[value] for value in self.verdict.ranking if value in chosen]
         if len(names) > _MOST_NAMED:
             more = len(names) - _MOST_NAMED + 1
-            names[_MOST_NAMED - 1 :] = [counted("{count} other", "one of {count} others", more)]
+            names[_MOST_NAMED - 1 :] = [plural("{count} other", "one of {count} others", more)]
         if len(names) == 1:
             return names[0]
         return _("{several} or {last}", several=", ".join(names[:-1]), last=names[-1])

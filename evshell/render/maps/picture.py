@@ -13,8 +13,8 @@ from evshell.maps.grid import Grid, Values
 from evshell.maps.outputs import MapFiles
 from evshell.maps.products import Product
 from evshell.maps.sites import Sites
-from evshell.render.map_styles import Colours, colours_of
-from evshell.render.map_text import KINDS, caption, short_names
+from evshell.render.maps.styles import Colours, colours_of
+from evshell.render.maps.text import KINDS, caption, short_names
 from evshell.render.plots.canvas import drawing, folded, picture_bytes
 from evshell.render.wording import decimal
 

@@ -20,7 +20,7 @@ from evshell.render.wording import (
     set_name,
     verdict_sentence,
 )
-from evshell.translation import _, counted
+from evshell.translation import _, plural
 
 TOP = 20  # values of a frame
 _HEADINGS: dict[Mode, tuple[str, ...]] = {"ds": ("Bel", "Pl"), "bayes": ("Bayes",), "cf": ("CF",)}
@@ -49,7 +49,7 @@ def report_blocks(report: Report, top: int = TOP, most_tables: int | None = 40) 
     for table in shown:
         yield Group(list(_table_blocks(report, table)))
     if left_out := len(tables) - len(shown):
-        more = counted("... and {count} more table.", "... and {count} more tables.", left_out)
+        more = plural("... and {count} more table.", "... and {count} more tables.", left_out)
         yield Paragraph(more, "aside")
     if report.amounts:
         yield Group([Paragraph(amount_sentence(each), hang=2) for each in report.amounts])

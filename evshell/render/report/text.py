@@ -1,7 +1,7 @@
 """A consultation's report on a terminal."""
 
 from evshell.consult.report import Report
-from evshell.render.report_document import TOP, plan_blocks, titled_blocks
+from evshell.render.report.document import TOP, plan_blocks, titled_blocks
 from evshell.render.terminal import Screen
 from evshell.render.text import document_text
 

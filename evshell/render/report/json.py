@@ -7,7 +7,13 @@ from evshell.consult.verdict import Verdict
 from evshell.errors import TotalConflict
 from evshell.language.propositions import Is
 from evshell.language.variables import Variable
-from evshell.render.schema import MassData, ReportData, ResultData, TotalConflictData, VerdictData
+from evshell.render.report.schema import (
+    MassData,
+    ReportData,
+    ResultData,
+    TotalConflictData,
+    VerdictData,
+)
 from evshell.render.wording import value_labels, verdict_sentence
 
 _MOST_MEMBERS = 10_000  # of all of a frame's focal sets together, lest they swamp the figures

@@ -1,0 +1,1 @@
+"""What a run of `evshell map` shows: text, JSON, an overview and styles."""
