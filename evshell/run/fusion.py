@@ -36,7 +36,7 @@ from evshell.language.variables import Variable
 from evshell.words import listed
 
 Rows = NDArray[np.intp]
-_MOST_MASSES = 1 << 23  # held at once, if every choice of sets made a new one
+_MOST_MASSES = 1 << 20  # held at once, if every choice of sets made a new one; they fit a cache
 
 
 @dataclass(slots=True)
