@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from benchmarks.measuring import ROOT, measure
+from benchmarks.measuring import measure
 from benchmarks.report import duration
 
 PROBLOG = "ProbLog", "peers.problog"
@@ -54,7 +54,7 @@ def draw_line(axes: Axes, name: str, job: str, shape: str, args: argparse.Namesp
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.scaling", description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs/images/scaling.png")
+    parser.add_argument("-o", "--output", type=Path, default="scaling.png")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--limit", type=float, default=20, help="seconds for each point")
     args = parser.parse_args()
