@@ -121,3 +121,14 @@ def progress_of(options: InferenceOptions) -> ProgressBar:
     bar = options["progress"]
     assert isinstance(bar, ProgressBar)
     return bar
+
+
+def port_option(default: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--port",
+        type=click.IntRange(0, 65535),
+        metavar="N",
+        default=default,
+        show_default=True,
+        help="0 takes any free port.",
+    )

@@ -11,14 +11,7 @@ from evshell.words import printable
 
 @click.command("serve")
 @shared.kb_argument
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    default=8000,
-    show_default=True,
-    help="0 takes any free port.",
-)
+@shared.port_option(8000)
 @click.option(
     "--host",
     metavar="ADDRESS",

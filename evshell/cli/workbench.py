@@ -8,14 +8,7 @@ from evshell.render.terminal import show
 
 @click.command("workbench")
 @click.argument("kb_name", metavar="[KB]", required=False)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    default=8001,
-    show_default=True,
-    help="0 takes any free port.",
-)
+@shared.port_option(8001)
 @shared.encoding_option
 def command(kb_name: str | None, port: int, encoding: str | None) -> None:
     """Edit rules beside their live figures, and take the lessons, in a browser.
