@@ -105,8 +105,10 @@ def evaluate(
     if against is not None:
         same_name = next(iter(against.variables_named(new.frame.name)), None)
         old = _Version(against, first, truth, modes, options, same_name, listing, rules[0])
-    compared = rules if len(rules) > 1 else ()
-    rivals = {r: _Version(kb, first, truth, ("ds",), options, target, listing, r) for r in compared}
+    rivals = {rules[0]: new} if len(rules) > 1 and "ds" in modes else {}
+    for rule in rules if len(rules) > 1 else ():
+        if rule not in rivals:
+            rivals[rule] = _Version(kb, first, truth, ("ds",), options, target, listing, rule)
     scorer = _Scorer(new, old, rivals, _identifier(first, new))
     tally = _Tally()
     tallies = run_blocks(scorer, chain([first], blocks), scheduler, progress=options.progress)
@@ -302,7 +304,8 @@ class _Scorer:
             names = as_text(table.frame.to_series(self.identifier)).to_list()
         tally, after = self.new.score(table, names)
         for rule, version in self.rivals.items():
-            tally.by_rule[rule] = version.score(table, names)[0].sums["ds"]
+            own = tally if version is self.new else version.score(table, names)[0]
+            tally.by_rule[rule] = own.sums["ds"]
         if self.old is None:
             return tally
         older, before = self.old.score(table, names)
